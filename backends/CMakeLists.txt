@@ -1,0 +1,1 @@
+# Each backend is a folder; an optional one says why when it is left out.

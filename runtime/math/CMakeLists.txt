@@ -1,0 +1,2 @@
+add_library(pyre_math INTERFACE)
+ash_room(pyre_math)

@@ -1,0 +1,15 @@
+# Tests and benchmarks stay out of bin/ and lib/, which mirror an install.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+
+add_subdirectory(bench)
+
+find_package(Catch2 2.13 QUIET)
+if(NOT Catch2_FOUND)
+  ash_left_out("tests" "Catch2 2.13 was not found")
+  return()
+endif()
+
+add_subdirectory(support)
+add_subdirectory(runtime)
+add_subdirectory(backends)

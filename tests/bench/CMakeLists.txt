@@ -1,0 +1,12 @@
+add_custom_target(benchmarks)
+add_dependencies(benchmarks products)
+
+# ash_benchmark(NAME SOURCES ... [LINK ...]): a program that `./dev bench NAME` runs.
+function(ash_benchmark name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LINK")
+  add_executable(${name}_bench EXCLUDE_FROM_ALL ${ARG_SOURCES})
+  target_link_libraries(${name}_bench PRIVATE ${ARG_LINK})
+  set_target_properties(${name}_bench PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/benchmarks)
+  add_dependencies(benchmarks ${name}_bench)
+endfunction()

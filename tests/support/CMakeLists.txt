@@ -1,0 +1,17 @@
+add_library(test_support STATIC main.cpp process.cpp scratch.cpp)
+ash_room(test_support)
+target_link_libraries(test_support PUBLIC Catch2::Catch2 Threads::Threads)
+target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE
+  PRIVATE ASH_BUILD_DIR="${PROJECT_BINARY_DIR}" ASH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Optimising Catch2's templates costs more than it saves.
+target_compile_options(test_support PUBLIC -O0)
+
+include(Catch)
+
+# ash_tests(NAME SOURCES ... [LINK ...]): each TEST_CASE becomes the CTest test "NAME.its title".
+function(ash_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LINK")
+  add_executable(${name}_tests ${ARG_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE test_support ${ARG_LINK})
+  catch_discover_tests(${name}_tests TEST_PREFIX "${name}." PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
+endfunction()

@@ -1,0 +1,1 @@
+# Each program is a folder.
