@@ -1,1 +1,2 @@
 # Each backend is a folder; an optional one says why when it is left out.
+add_subdirectory(cpu)
