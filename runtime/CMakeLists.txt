@@ -4,3 +4,4 @@ install(DIRECTORY include/ DESTINATION include)
 
 add_subdirectory(math)
 add_subdirectory(backend)
+add_subdirectory(interface)
