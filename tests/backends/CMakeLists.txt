@@ -1,1 +1,3 @@
 # One folder for each backend.
+add_subdirectory(conformance)
+add_subdirectory(cpu)

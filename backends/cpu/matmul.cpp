@@ -1,0 +1,188 @@
+// c is cut into a grid of rectangles, and each is one thread's task for the whole of k. Threads therefore
+// share no packed data and never wait for each other. A task goes through k in blocks, reloading c for each,
+// which keeps every element's chain in order.
+#include "backends/cpu/operations.h"
+#include "backends/cpu/team.h"
+
+namespace pyre::cpu {
+namespace {
+
+constexpr uint64_t kPackedDepth = 384;
+constexpr uint64_t kLeastPackedColumns = 128;
+constexpr uint64_t kStreamedDepth = 16;
+constexpr uint64_t kMostInPlaceRows = 4 * kTileRows;
+constexpr uint64_t kMostInPlaceColumns = 64;
+constexpr uint64_t kLeastNarrowDepth = 8;
+
+constexpr uint64_t kMostTaskRows = 2048;
+constexpr uint64_t kMostTaskColumns = 4096;
+constexpr uint64_t kLeastWorkPerThread = 1 << 16;
+constexpr uint64_t kRowsPerCall = 32 * kTileRows; // between two looks at the watcher
+
+// A product within both limits is one call of a kernel: b stays in the first-level cache as it is.
+constexpr uint64_t kSmallElements = 4608;
+constexpr uint64_t kSmallWork = 1 << 19;
+
+enum class Method {
+    Packed,   // a block of b is copied to stay in the second-level cache while the rows of a go by
+    InPlace,  // b is so small or so slim that a copy would gain nothing
+    Streamed, // a has so few rows that b is best read once, a few rows at a time
+    Narrow,
+};
+
+struct Blocking {
+    Method method;
+    uint64_t depth;
+    uint64_t columns;
+};
+
+bool suitsNarrowKernel(const MatmulPiece& piece, const Kernels& kernels) {
+    return piece.n <= kernels.narrowColumns && piece.m > kTileRows && piece.k >= kLeastNarrowDepth;
+}
+
+// Equal blocks, so that the last one is not a sliver.
+uint64_t evenly(uint64_t size, uint64_t most) {
+    return divideRoundingUp(size, divideRoundingUp(size, most));
+}
+
+Blocking chooseBlocking(const MatmulPiece& piece, const Processor& processor) {
+    const uint64_t panel = processor.kernels.panelColumns;
+    if (suitsNarrowKernel(piece, processor.kernels))
+        return {Method::Narrow, kMostNarrowElements / piece.n, piece.n};
+    if (piece.m <= kMostInPlaceRows && piece.n <= kMostInPlaceColumns)
+        return {Method::InPlace, kMostUnpackedDepth, piece.n};
+    if (piece.m <= kTileRows)
+        return {Method::Streamed, kStreamedDepth, kMostTaskColumns};
+    const uint64_t capacity = processor.store.capacity();
+    const uint64_t depth = evenly(piece.k, std::min(kPackedDepth, capacity / kLeastPackedColumns));
+    return {Method::Packed, depth, std::min(capacity / depth / panel * panel, kMostTaskColumns)};
+}
+
+MatmulPiece rowsOf(const MatmulPiece& whole, uint64_t first, uint64_t count) {
+    return {count, whole.k, whole.n, whole.a.from(first, 0), whole.b, whole.c.from(first, 0)};
+}
+
+MatmulPiece columnsOf(const MatmulPiece& whole, uint64_t first, uint64_t count) {
+    return {whole.m, whole.k, count, whole.a, whole.b.from(0, first), whole.c.from(0, first)};
+}
+
+MatmulPiece depthOf(const MatmulPiece& whole, uint64_t first, uint64_t count) {
+    return {whole.m, count, whole.n, whole.a.from(0, first), whole.b.from(first, 0), whole.c};
+}
+
+// One side of the grid: `size` elements in nearly equal parts, cut at multiples of `unit`.
+struct Cuts {
+    uint64_t size;
+    uint64_t unit;
+    uint64_t parts = 1;
+
+    uint64_t units() const { return divideRoundingUp(size, unit); }
+    uint64_t longest() const { return divideRoundingUp(units(), parts) * unit; }
+    uint64_t start(uint64_t part) const {
+        return std::min(size, (units() / parts * part + std::min(part, units() % parts)) * unit);
+    }
+    uint64_t length(uint64_t part) const { return start(part + 1) - start(part); }
+
+    // Into the least multiple of `threads` parts that keeps each within `most`.
+    void divide(uint64_t threads, uint64_t most) {
+        const uint64_t needed = divideRoundingUp(units(), divideRoundingUp(most, unit));
+        parts = std::min(units(), divideRoundingUp(needed, threads) * threads);
+    }
+};
+
+struct Grid {
+    Cuts rows;
+    Cuts columns;
+
+    uint64_t tasks() const { return rows.parts * columns.parts; }
+
+    // Fetching a task's share of b costs about as much as so many more rows, and that of a so many columns.
+    double cost(uint64_t threads) const {
+        constexpr double kRowsForB = 24;
+        constexpr double kColumnsForA = 12;
+        return static_cast<double>(divideRoundingUp(tasks(), threads)) *
+               (static_cast<double>(rows.longest()) + kRowsForB) *
+               (static_cast<double>(columns.longest()) + kColumnsForA);
+    }
+};
+
+Grid chooseGrid(const MatmulPiece& piece, const Blocking& blocking, uint64_t panel, uint64_t threads) {
+    constexpr uint64_t kNarrowRowUnit = 48;
+    const Grid whole{{piece.m, blocking.method == Method::Narrow ? kNarrowRowUnit : kTileRows},
+                     {piece.n, panel}};
+    Grid best = whole;
+    for (uint64_t down = 1; down <= threads; ++down) {
+        if (threads % down != 0)
+            continue;
+        Grid grid = whole;
+        grid.rows.divide(down, kMostTaskRows);
+        grid.columns.divide(threads / down, blocking.columns);
+        if (down == 1 || grid.cost(threads) < best.cost(threads))
+            best = grid;
+    }
+    return best;
+}
+
+void multiplyRectangle(const MatmulPiece& task, const Blocking& blocking, const Kernels& kernels,
+                       double* panels, Worker& worker) {
+    for (uint64_t p = 0; p < task.k; p += blocking.depth) {
+        const MatmulPiece block = depthOf(task, p, std::min(blocking.depth, task.k - p));
+        if (panels)
+            kernels.pack(block, panels);
+        for (uint64_t i = 0; i < task.m; i += kRowsPerCall) {
+            const MatmulPiece band = rowsOf(block, i, std::min(kRowsPerCall, task.m - i));
+            if (panels)
+                kernels.multiplyPacked(band, panels, p > 0);
+            else if (blocking.method == Method::Narrow)
+                kernels.multiplyNarrow(band, p > 0);
+            else
+                kernels.multiplyUnpacked(band, p > 0);
+            if (!worker.advance(band.m * band.k * band.n))
+                return;
+        }
+    }
+}
+
+void runTask(const MatmulPiece& task, const Blocking& blocking, Processor& processor, Worker& worker) {
+    if (blocking.method != Method::Packed)
+        return multiplyRectangle(task, blocking, processor.kernels, nullptr, worker);
+    // Without memory for the panels the product is slower, but it still ends.
+    const PanelStore::Loan loan(processor.store, worker.number());
+    const Blocking unpacked{Method::InPlace, kMostUnpackedDepth, blocking.columns};
+    multiplyRectangle(task, loan.panels() ? blocking : unpacked, processor.kernels, loan.panels(), worker);
+}
+
+PieceStatus multiplyInTasks(const MatmulPiece& piece, const RunContext& context, Processor& processor) {
+    const double work =
+        static_cast<double>(piece.m) * static_cast<double>(piece.k) * static_cast<double>(piece.n);
+    RunContext trimmed = context;
+    trimmed.threads =
+        static_cast<unsigned>(std::max(1.0, std::min<double>(context.threads, work / kLeastWorkPerThread)));
+    const Blocking blocking = chooseBlocking(piece, processor);
+    const Grid grid = chooseGrid(piece, blocking, processor.kernels.panelColumns, trimmed.threads);
+    return Team(trimmed, work).run(grid.tasks(), [&](uint64_t task, Worker& worker) {
+        const uint64_t down = task / grid.columns.parts;
+        const uint64_t across = task % grid.columns.parts;
+        const MatmulPiece band = rowsOf(piece, grid.rows.start(down), grid.rows.length(down));
+        runTask(columnsOf(band, grid.columns.start(across), grid.columns.length(across)), blocking, processor,
+                worker);
+    });
+}
+
+} // namespace
+
+PieceResult compute(const MatmulPiece& piece, const RunContext& context, Processor& processor) {
+    if (piece.m == 0 || piece.k == 0 || piece.n == 0)
+        return runReference(piece);
+    const bool small = piece.k <= kMostUnpackedDepth && std::max(piece.m, piece.n) <= kSmallElements &&
+                       piece.k * piece.n <= kSmallElements && piece.m * piece.k * piece.n <= kSmallWork;
+    if (!small)
+        return {.status = multiplyInTasks(piece, context, processor)};
+    if (suitsNarrowKernel(piece, processor.kernels))
+        processor.kernels.multiplyNarrow(piece, false);
+    else
+        processor.kernels.multiplyUnpacked(piece, false);
+    return {};
+}
+
+} // namespace pyre::cpu

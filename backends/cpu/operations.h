@@ -1,0 +1,18 @@
+// Each operation cuts its piece into tasks, and those into calls of the kernels.
+#pragma once
+
+#include "backends/cpu/kernels.h"
+#include "backends/cpu/panel_store.h"
+
+namespace pyre::cpu {
+
+struct Processor {
+    const Kernels& kernels;
+    PanelStore store;
+};
+
+PieceResult compute(const MatmulPiece& piece, const RunContext& context, Processor& processor);
+PieceResult compute(const ChaosPiece& piece, const RunContext& context, Processor& processor);
+PieceResult compute(const MonteCarloPiece& piece, const RunContext& context, Processor& processor);
+
+} // namespace pyre::cpu
