@@ -1,0 +1,50 @@
+// A card's context, and the owner of everything that is made in it.
+#pragma once
+
+#include "backends/cuda/driver.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace pyre::cuda {
+
+// It is the primary context, so a program that uses CUDA itself shares it and pays for one only.
+// Every member but the constructor and destructor needs the context to be current.
+class Context {
+public:
+    explicit Context(CUdevice device);
+    ~Context();
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+
+    // Makes the context current on this thread, and gives the caller its own back afterwards.
+    class Current {
+    public:
+        explicit Current(const Context& context);
+        ~Current();
+        Current(const Current&) = delete;
+        Current& operator=(const Current&) = delete;
+    };
+
+    CUstream makeStream();
+    CUevent makeEvent();
+    CUmodule load(const void* image);
+    std::byte* allocatePinned(uint64_t bytes);
+    CUdeviceptr allocate(uint64_t bytes);
+    // No queued work may still use it.
+    void free(CUdeviceptr address);
+
+private:
+    CUdevice device;
+    CUcontext handle = nullptr;
+    std::vector<CUstream> streams;
+    std::vector<CUevent> events;
+    std::vector<CUmodule> modules;
+    std::vector<void*> pinned;
+    std::vector<CUdeviceptr> allocations;
+};
+
+CUfunction kernelOf(CUmodule module, const char* name);
+
+} // namespace pyre::cuda
