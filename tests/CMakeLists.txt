@@ -11,5 +11,6 @@ if(NOT Catch2_FOUND)
 endif()
 
 add_subdirectory(support)
+add_subdirectory(simulated_cuda)
 add_subdirectory(runtime)
 add_subdirectory(backends)

@@ -1,3 +1,4 @@
 # One folder for each backend.
 add_subdirectory(conformance)
 add_subdirectory(cpu)
+add_subdirectory(cuda)

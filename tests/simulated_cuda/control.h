@@ -1,0 +1,29 @@
+// What the simulated driver exports beside the driver API, for a test in the same process.
+#pragma once
+
+#include <cstdint>
+
+namespace sim {
+
+struct Report {
+    uint64_t calls = 0;
+    uint64_t injected = 0;   // calls that were made to fail
+    uint64_t violations = 0; // each was also printed
+    uint64_t alive = 0;      // contexts, modules, streams, events and allocations
+    uint64_t abandoned = 0;  // those that only the end of their context released
+    uint64_t launches = 0;
+    uint64_t longestLaunch = 0; // in warp instructions
+    uint64_t bytesUploaded = 0;
+    uint64_t peakBytes = 0;   // of device memory
+    uint64_t busyStreams = 0; // the most that held work at once
+    char firstInjected[40] = {};
+    char latestViolation[400] = {};
+};
+
+} // namespace sim
+
+extern "C" {
+// Starts afresh, as a new process would with these settings in PYRE_SIMULATED_CUDA.
+[[gnu::visibility("default")]] void simulated_cuda_reset(const char* settings);
+[[gnu::visibility("default")]] void simulated_cuda_report(sim::Report* report);
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace sim {
+
+// The PTX that a card of this capability would run: the image itself if it is text, or else the newest PTX
+// in a fat binary that is not too new.
+std::string_view ptxOf(const void* image, uint64_t capability);
+
+} // namespace sim
