@@ -139,6 +139,23 @@ TEST_CASE("when memory is taken by others, the tiles shrink, and grow back later
     cuDevicePrimaryCtxRelease(0);
 }
 
+TEST_CASE("b is sent again after another call was cut short, or took its memory") {
+    CudaRig rig("capability=75,fail=4,fail_in=cuMemAlloc");
+    pyre::Device& device = rig.started();
+    const MatmulProblem problem(5, 20, 20);
+    const MatmulProblem other(5, 20, 20, Values::Coarse);
+    CHECK_THAT(problem.check(device, {.callId = 1}), kNothingWrong);
+
+    StoppingWatcher onceBIsSent(2);
+    CHECK(device.run(other.pieceInto(other.blankResult()), {.callId = 2, .watcher = &onceBIsSent}).status ==
+          PieceStatus::Cancelled);
+    CHECK_THAT(problem.check(device, {.callId = 1}), kNothingWrong);
+
+    CHECK_THAT(ChaosProblem(1000, 1).check(device), kNothingWrong);
+    CHECK(driverReport().injected == 1);
+    CHECK_THAT(problem.check(device, {.callId = 1}), kNothingWrong);
+}
+
 TEST_CASE("a piece reports progress, stops when asked, and leaves the card usable") {
     CudaRig rig(kSmallCard + "0");
     pyre::Device& device = rig.started();

@@ -94,6 +94,14 @@ TEST_CASE("a large matmul keeps every stream busy, and sends each input once") {
     CHECK(driverReport().busyStreams == pyre::cuda::kLanes);
 }
 
+TEST_CASE("a card with much memory gets slots and tiles of full size") {
+    CudaRig rig("memory=8589934592,kilohertz=1500000");
+    pyre::Device& device = rig.started();
+    CHECK_THAT(MatmulProblem(130, 8200, 3).check(device, {.threads = 8}), kNothingWrong);
+    CHECK_THAT(MatmulProblem(130, 3, 8200).check(device, {.threads = 8}), kNothingWrong);
+    CHECK_THAT(ChaosProblem(600000, 1).check(device, {.threads = 8}), kNothingWrong);
+}
+
 TEST_CASE("b stays on the card for the pieces of one call, and no longer") {
     CudaRig rig("");
     pyre::Device& device = rig.started();

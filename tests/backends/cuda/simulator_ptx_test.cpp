@@ -18,6 +18,8 @@ struct Evaluation {
 const Evaluation kEvaluations[] = {
     {"add.s32 %r0, -1, 2;", 1},
     {"sub.u16 %h0, 0, 1;", 0xFFFF},
+    {"add.cc.u64 %d1, -1, 1; addc.cc.u64 %d1, -1, 0; addc.u64 %d0, 5, %d1;", 6},
+    {"sub.cc.u32 %r1, 0, 1; subc.u32 %r0, 5, 1;", 3},
     {"mul.hi.u64 %d0, -1, -1;", UINT64_MAX - 1},
     {"mul.hi.s64 %d0, -1, 5;", UINT64_MAX},
     {"mul.hi.s32 %r0, -2, 0x40000000;", 0xFFFFFFFF},

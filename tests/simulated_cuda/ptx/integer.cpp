@@ -59,6 +59,26 @@ Action decodeDivision(Statement& statement) {
     return operation(statement, type, divide, type, type);
 }
 
+// add.cc, addc, sub.cc and subc. The flag is a carry after an addition and a borrow after a subtraction.
+Action decodeCarryChain(Statement& statement, bool setsFlag) {
+    const bool subtracts = statement.is("sub") || statement.is("subc");
+    const Slot flag = statement.carryFlag();
+    const Slot carryIn = statement.is("addc") || statement.is("subc") ? flag : statement.constant(0);
+    const Type type = statement.takeType();
+    const Slot result = statement.result();
+    const Slot a = statement.source(type);
+    const Slot b = statement.source(type);
+    return [=](Warp& warp, Mask active) {
+        forLanes(active, [&](unsigned lane) {
+            const __int128 change = __int128{warp[b][lane]} + warp[carryIn][lane];
+            const __int128 exact = warp[a][lane] + (subtracts ? -change : change);
+            warp[result][lane] = type.truncate(static_cast<Word>(exact));
+            if (setsFlag)
+                warp[flag][lane] = exact >> type.bits != 0;
+        });
+    };
+}
+
 Action decodeArithmetic(Statement& statement) {
     const auto binary = [&](auto compute) {
         const Type type = statement.takeType();
@@ -169,6 +189,10 @@ Action decodePermute(Statement& statement) {
 } // namespace
 
 Action decodeInteger(Statement& statement) {
+    if (statement.is("addc") || statement.is("subc"))
+        return decodeCarryChain(statement, statement.take("cc"));
+    if ((statement.is("add") || statement.is("sub")) && statement.take("cc"))
+        return decodeCarryChain(statement, true);
     if (statement.is("mul") || statement.is("mad"))
         return decodeProduct(statement);
     if (statement.is("div") || statement.is("rem"))

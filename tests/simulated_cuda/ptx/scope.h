@@ -51,7 +51,8 @@ struct Register {
 // Hands out the slots of one kernel, each on first use.
 class Scope {
 public:
-    Scope(Kernel& kernel, Variables ofModule) : kernel(kernel), variables(std::move(ofModule)) {}
+    Scope(Kernel& kernel, Variables ofModule)
+        : carryFlag(kernel.slots++), kernel(kernel), variables(std::move(ofModule)) {}
 
     void open() { blocks.emplace_back(); }
     void close() { blocks.pop_back(); }
@@ -69,6 +70,8 @@ public:
 
     // Places dynamic shared memory, after all the static.
     void finish();
+
+    const Slot carryFlag;
 
 private:
     struct Declaration {

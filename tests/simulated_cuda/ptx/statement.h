@@ -45,6 +45,7 @@ public:
     bool hasOperand() const { return taken < operands.size(); }
     bool hasVectorOperand(size_t ahead) const;
     Slot constant(uint64_t value) { return scope.constant(value); }
+    Slot carryFlag() const { return scope.carryFlag; }
 
     void finish() const;
 
