@@ -1,3 +1,4 @@
 # Each backend is a folder; an optional one says why when it is left out.
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(vulkan)

@@ -2,3 +2,4 @@
 add_subdirectory(conformance)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(vulkan)

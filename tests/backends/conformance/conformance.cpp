@@ -21,6 +21,7 @@ double makeValue(Values values, uint64_t bits, uint32_t choice) {
     const double ordinary = sign * std::ldexp(static_cast<double>(bits >> 11), -53);
     switch (values) {
     case Values::Ordinary: break;
+    case Values::Short: return static_cast<float>(ordinary);
     case Values::Coarse:
         if (choice % 4 == 0)
             return sign * 0.0;
@@ -171,18 +172,25 @@ std::string ChaosProblem::check(pyre::Device& device, const pyre::RunContext& co
     return labelled("chaos", {count, iterations}, problem);
 }
 
-std::string ChaosProblem::checkInterrupted(pyre::Device& device, const pyre::RunContext& context,
-                                           pyre::PieceStatus status) const {
+std::string ChaosProblem::checkInPlace(pyre::Device& device, const pyre::RunContext& context,
+                                       pyre::PieceResult& result) const {
     GuardedMatrix data(1, count, Layout::Strided);
     data.assign(input);
     double* elements = data.view().row(0);
-    const pyre::PieceResult result =
-        device.run(pyre::ChaosPiece{elements, elements, count, iterations}, context);
+    result = device.run(pyre::ChaosPiece{elements, elements, count, iterations}, context);
+    const uint64_t finished =
+        result.status == pyre::PieceStatus::Done ? count : std::min(result.finished, count);
     GuardedMatrix partial(1, count, Layout::Strided);
     partial.assign(input);
-    std::copy_n(expected.view().row(0), std::min(result.finished, count), partial.view().row(0));
-    return labelled("interrupted chaos", {count, result.finished},
-                    statusProblem(device, result.status, status) + data.differenceFrom(partial));
+    std::copy_n(expected.view().row(0), finished, partial.view().row(0));
+    return labelled("chaos with count, finished", {count, finished}, data.differenceFrom(partial));
+}
+
+std::string ChaosProblem::checkInterrupted(pyre::Device& device, const pyre::RunContext& context,
+                                           pyre::PieceStatus status) const {
+    pyre::PieceResult result;
+    const std::string problem = checkInPlace(device, context, result);
+    return problem + statusProblem(device, result.status, status);
 }
 
 std::string checkMonteCarlo(pyre::Device& device, const pyre::MonteCarloPiece& piece,

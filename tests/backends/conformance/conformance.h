@@ -16,10 +16,11 @@ enum class Values {
     Underflowing, // products about the smallest subnormal, so that chains end at -0 too
     Wide,         // exponents from the whole range
     Special,      // ordinary, with a few zeros, subnormals, largest numbers, infinities and NaNs
+    Short,        // ordinary, with so few bits that only sums are rounded
 };
 
-constexpr Values kAllValues[] = {Values::Ordinary, Values::Coarse, Values::Underflowing, Values::Wide,
-                                 Values::Special};
+constexpr Values kAllValues[] = {Values::Ordinary, Values::Coarse,  Values::Underflowing,
+                                 Values::Wide,     Values::Special, Values::Short};
 constexpr uint64_t kEdgeMatrixSizes[] = {1, 2, 7, 15, 16, 17, 63, 64, 65, 100, 129, 511, 513};
 constexpr uint64_t kEdgeArraySizes[] = {0, 1, 3, 1023, 1024, 1025, 262143, 262145, 1000003};
 
@@ -71,8 +72,10 @@ public:
 
     // Both in place and into another array.
     std::string check(pyre::Device& device, const pyre::RunContext& context = {}) const;
-    // In place, with a run that is expected to end early: what it calls finished is, and the rest is
-    // untouched.
+    // However the run ends, what it calls finished is, and the rest is untouched.
+    std::string checkInPlace(pyre::Device& device, const pyre::RunContext& context,
+                             pyre::PieceResult& result) const;
+    // The same, for a run that must end with `status`.
     std::string checkInterrupted(pyre::Device& device, const pyre::RunContext& context,
                                  pyre::PieceStatus status) const;
 

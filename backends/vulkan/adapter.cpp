@@ -1,0 +1,142 @@
+#include "backends/vulkan/adapter.h"
+
+#include "shaders/layout.h"
+
+#include <algorithm>
+#include <optional>
+#include <unistd.h>
+
+namespace pyre::vulkan {
+namespace {
+
+// Raise it when a shader's speed changes, so that rates learned for the old one are left behind.
+constexpr const char* kKernelVersion = "1";
+
+std::shared_ptr<void> createInstance() {
+    static const VkResult loaded = volkInitialize();
+    if (loaded != VK_SUCCESS)
+        throw std::runtime_error("no Vulkan driver is installed (libvulkan.so.1 was not found)");
+    if (!vkEnumerateInstanceVersion)
+        throw std::runtime_error("libvulkan.so.1 is older than Vulkan 1.1");
+
+    const VkApplicationInfo application{
+        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Pyre", .apiVersion = VK_API_VERSION_1_1};
+    const VkInstanceCreateInfo request{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                       .pApplicationInfo = &application};
+    VkInstance instance = VK_NULL_HANDLE;
+    check(vkCreateInstance(&request, nullptr, &instance), "vkCreateInstance");
+    volkLoadInstanceOnly(instance);
+    // A forked child lacks the driver's threads, and would wait for them forever.
+    return {instance, [creator = getpid()](VkInstance made) {
+                if (getpid() == creator)
+                    vkDestroyInstance(made, nullptr);
+            }};
+}
+
+std::vector<VkPhysicalDevice> listPhysicalDevices(VkInstance instance) {
+    uint32_t count = 0;
+    check(vkEnumeratePhysicalDevices(instance, &count, nullptr), "vkEnumeratePhysicalDevices");
+    std::vector<VkPhysicalDevice> handles(count);
+    const VkResult listed = count ? vkEnumeratePhysicalDevices(instance, &count, handles.data()) : VK_SUCCESS;
+    if (listed != VK_INCOMPLETE)
+        check(listed, "vkEnumeratePhysicalDevices");
+    handles.resize(count);
+    return handles;
+}
+
+// False if no queue computes. One that cannot draw is preferred, since it does not hold up the display.
+bool chooseFamilies(Adapter& adapter) {
+    uint32_t count = 0;
+    vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle, &count, nullptr);
+    std::vector<VkQueueFamilyProperties> families(count);
+    vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle, &count, families.data());
+    const auto find = [&](VkQueueFlags wanted, VkQueueFlags unwanted) -> std::optional<uint32_t> {
+        for (uint32_t i = 0; i < count; ++i) {
+            if ((families[i].queueFlags & (wanted | unwanted)) == wanted)
+                return i;
+        }
+        return std::nullopt;
+    };
+    const std::optional<uint32_t> computing = find(VK_QUEUE_COMPUTE_BIT, 0);
+    if (!computing)
+        return false;
+    adapter.computeFamily = find(VK_QUEUE_COMPUTE_BIT, VK_QUEUE_GRAPHICS_BIT).value_or(*computing);
+    adapter.uploadFamily = adapter.computeFamily;
+    if (adapter.needsStaging()) {
+        // Video queues copy too, but slowly.
+        constexpr VkQueueFlags kOtherWork =
+            ~VkQueueFlags{VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT};
+        adapter.uploadFamily = find(VK_QUEUE_TRANSFER_BIT, kOtherWork).value_or(adapter.computeFamily);
+    }
+    return true;
+}
+
+const char* obstacleOf(const Adapter& adapter) {
+    VkPhysicalDeviceFeatures features;
+    vkGetPhysicalDeviceFeatures(adapter.handle, &features);
+    const VkPhysicalDeviceLimits& limits = adapter.properties.limits;
+    if (!features.shaderFloat64)
+        return "no fp64";
+    if (!features.shaderInt64)
+        return "no 64-bit integers";
+    if (adapter.properties.apiVersion < VK_API_VERSION_1_1)
+        return "its driver is older than Vulkan 1.1";
+    if (std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) <
+            shaders::kGroupSize ||
+        limits.maxComputeSharedMemorySize < shaders::kSharedBytes)
+        return "its work groups are too small";
+    return "";
+}
+
+Adapter examine(const std::shared_ptr<void>& instance, VkPhysicalDevice handle) {
+    Adapter adapter{instance, handle};
+    vkGetPhysicalDeviceProperties(handle, &adapter.properties);
+    vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
+
+    DeviceInfo& info = adapter.info;
+    info.name = adapter.properties.deviceName;
+    info.speedKey = std::to_string(adapter.properties.driverVersion) + "/" + kKernelVersion;
+    info.software = adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    info.unusable = chooseFamilies(adapter) ? obstacleOf(adapter) : "no compute queue";
+    for (uint32_t i = 0; i < adapter.memory.memoryHeapCount; ++i) {
+        if (adapter.memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+            info.memoryBytes = std::max<uint64_t>(info.memoryBytes, adapter.memory.memoryHeaps[i].size);
+    }
+    if (adapter.properties.apiVersion >= VK_API_VERSION_1_1) {
+        VkPhysicalDeviceIDProperties identity{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+        VkPhysicalDeviceProperties2 extended{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                             .pNext = &identity};
+        vkGetPhysicalDeviceProperties2(handle, &extended);
+        std::ranges::copy(identity.deviceUUID, info.uuid.begin());
+    }
+    return adapter;
+}
+
+int rankOf(const Adapter& adapter) {
+    if (!adapter.info.unusable.empty())
+        return 4;
+    switch (adapter.properties.deviceType) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 0;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 1;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU: return 3;
+    default: return 2;
+    }
+}
+
+} // namespace
+
+bool Adapter::needsStaging() const {
+    return properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU &&
+           properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
+std::vector<Adapter> findAdapters() {
+    const std::shared_ptr<void> instance = createInstance();
+    std::vector<Adapter> adapters;
+    for (VkPhysicalDevice handle : listPhysicalDevices(static_cast<VkInstance>(instance.get())))
+        adapters.push_back(examine(instance, handle));
+    std::ranges::stable_sort(adapters, {}, rankOf);
+    return adapters;
+}
+
+} // namespace pyre::vulkan

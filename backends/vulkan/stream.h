@@ -1,0 +1,94 @@
+// The submissions in flight. They are numbered from 1 and end in order, so one number on a buffer says when
+// the host may touch it again.
+//
+// A submission's copies go to the upload queue, where they overlap earlier dispatches, and its own dispatch
+// waits for them on a semaphore. Each dispatch ends with a barrier towards later dispatches and the host.
+#pragma once
+
+#include "backends/vulkan/buffer.h"
+#include "backends/vulkan/pipelines.h"
+
+#include <chrono>
+#include <functional>
+
+namespace pyre::vulkan {
+
+// Thrown when the watcher asks to stop.
+struct Cancelled {};
+
+struct Job {
+    Pipeline& pipeline;
+    std::array<Buffer*, kBindings> buffers{}; // by binding, without gaps
+    std::array<uint32_t, 8> arguments{};
+    uint64_t groups = 0;
+    double workPerGroup = 0; // for the pace
+    double shareOfPiece = 0; // for the watcher
+    // Runs once the results can be read, in the order of the jobs, or never if the piece is abandoned.
+    std::function<void()> whenDone{};
+};
+
+class Stream {
+public:
+    Stream(const Context& context, const Pipelines& pipelines);
+    ~Stream();
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+
+    void beginPiece(Watcher* pieceWatcher);
+
+    // The copy goes with the next job, and is made before that runs.
+    void copy(Buffer& from, Buffer& to, uint64_t bytes);
+    // In as many submissions as the pace and the device's limit on groups ask for.
+    void submit(Job job);
+
+    void await(uint64_t submission);
+    void finish() { await(submitted); }
+    // Waits for the device and forgets the results.
+    void abandon();
+
+private:
+    static constexpr uint32_t kInFlight = 4;
+
+    struct Copy {
+        Buffer* from;
+        Buffer* to;
+        uint64_t bytes;
+    };
+
+    struct Slot {
+        VkCommandBuffer uploadCommands = VK_NULL_HANDLE;
+        VkCommandBuffer computeCommands = VK_NULL_HANDLE;
+        VkDescriptorSet descriptors = VK_NULL_HANDLE;
+        Owned<VkSemaphore> uploaded;
+        Owned<VkFence> done;
+
+        Pace* pace = nullptr;
+        double work = 0;
+        double shareOfPiece = 0;
+        std::chrono::steady_clock::time_point sent;
+        std::function<void()> whenDone;
+    };
+
+    Owned<VkCommandPool> makePool(uint32_t family) const;
+    VkCommandBuffer allocateCommands(VkCommandPool pool) const;
+    void beginCommands(VkCommandBuffer commands) const;
+    void sendCopies(const Slot& slot);
+    void recordDispatch(const Slot& slot, const Job& job, uint64_t firstGroup, uint64_t groups) const;
+    Slot& send(const Job& job, uint64_t firstGroup, uint64_t groups);
+    void retireOldest();
+    void askWatcher() const;
+
+    const Context& context;
+    VkPipelineLayout layout;
+    Owned<VkCommandPool> uploadPool;
+    Owned<VkCommandPool> computePool;
+    Owned<VkDescriptorPool> descriptorPool;
+    std::array<Slot, kInFlight> slots;
+    std::vector<Copy> copies;
+    uint64_t submitted = 0;
+    uint64_t retired = 0;
+    Watcher* watcher = nullptr;
+    double progress = 0;
+};
+
+} // namespace pyre::vulkan

@@ -1,0 +1,77 @@
+// Correctly rounded operations on doubles. Vulkan does not promise them, so the backend tries each device's
+// instructions (probe.comp) and picks a way for each operation when it builds a pipeline.
+
+#include "soft_double.glsl"
+
+layout(constant_id = 0) const uint kFmaWay = kNative;
+layout(constant_id = 1) const uint kAddWay = kNative;
+layout(constant_id = 2) const uint kMultiplyWay = kNative;
+layout(constant_id = 3) const uint kSqrtWay = kNative;
+
+// x holds the upper 26 bits of the value, and y the rest.
+dvec2 halvesOf(double value) {
+    precise double spread = value * 134217729.0LF;
+    precise double upper = spread - (spread - value);
+    precise double lower = value - upper;
+    return dvec2(upper, lower);
+}
+
+// x is the rounded sum, and y all that the rounding lost.
+dvec2 sumAndError(double a, double b) {
+    precise double sum = a + b;
+    precise double partOfB = sum - a;
+    precise double error = (a - (sum - partOfB)) + (b - partOfB);
+    return dvec2(sum, error);
+}
+
+// Boldo and Melquiond's emulation: the two errors are added with rounding to odd, which the last sum then
+// cannot round the wrong way. Exact if every operand is zero or within 2^-400 and 2^400.
+double splitFma(double a, double b, double c) {
+    const dvec2 left = halvesOf(a);
+    const dvec2 right = halvesOf(b);
+    precise double product = a * b;
+    precise double productError =
+        ((left.x * right.x - product) + left.x * right.y + left.y * right.x) + left.y * right.y;
+    const dvec2 head = sumAndError(c, product);
+    const dvec2 tail = sumAndError(head.y, productError);
+    const uint64_t even = doubleBitsToUint64(tail.x);
+    const uint64_t odd = (even - ((even ^ doubleBitsToUint64(tail.y)) >> 63)) | 1UL;
+    precise double result = head.x + uint64BitsToDouble(tail.y != 0.0LF ? odd : even);
+    return result;
+}
+
+double exactFma(double a, double b, double c) {
+    if (kFmaWay == kInteger)
+        return uint64BitsToDouble(softFma(doubleBitsToUint64(a), doubleBitsToUint64(b), doubleBitsToUint64(c)));
+    if (kFmaWay == kSplit)
+        return splitFma(a, b, c);
+    precise double result = fma(a, b, c);
+    return result;
+}
+
+// The other three are tried, and used, on normal numbers only.
+
+double exactAdd(double a, double b) {
+    if (kAddWay == kInteger)
+        return uint64BitsToDouble(softFma(doubleBitsToUint64(a), kOne, doubleBitsToUint64(b)));
+    precise double result = a + b;
+    return result;
+}
+
+double exactMultiply(double a, double b) {
+    if (kMultiplyWay == kInteger)
+        return uint64BitsToDouble(softFma(doubleBitsToUint64(a), doubleBitsToUint64(b), kSign));
+    precise double result = a * b;
+    return result;
+}
+
+double exactSqrt(double value) {
+    if (kSqrtWay == kInteger)
+        return uint64BitsToDouble(softSqrt(doubleBitsToUint64(value)));
+    precise double result = sqrt(value);
+    return result;
+}
+
+uint64_t withoutPayload(uint64_t bits) {
+    return (bits & ~kSign) > kInfinity ? kQuietNan : bits;
+}

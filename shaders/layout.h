@@ -1,0 +1,25 @@
+// What the shaders and the backend must agree on. This file is both GLSL and C++.
+#ifndef PYRE_SHADERS_LAYOUT_H
+#define PYRE_SHADERS_LAYOUT_H
+
+#ifdef __cplusplus
+namespace pyre::shaders {
+using uint = unsigned;
+#endif
+
+const uint kGroupSize = 256;
+const uint kSharedBytes = 16384;
+
+const uint kMatmulTile = 64;         // a group computes so many rows and columns of c
+const uint kPairsPerInvocation = 64; // of Monte Carlo samples
+
+// Ways to do one operation on doubles.
+const uint kNative = 0;
+const uint kSplit = 1; // fma only, from exact sums and products; for operands of moderate size
+const uint kInteger = 2;
+
+#ifdef __cplusplus
+} // namespace pyre::shaders
+#endif
+
+#endif

@@ -1,0 +1,21 @@
+if(NOT TARGET pyre_vulkan)
+  add_test(NAME "vulkan.backend" COMMAND sh -c "echo 'skipped: the Vulkan backend was not built'; exit 77")
+  set_tests_properties("vulkan.backend" PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+find_library(VULKAN_LOADER NAMES libvulkan.so.1 vulkan HINTS ENV VULKAN_SDK PATH_SUFFIXES lib)
+find_file(LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
+  PATHS /usr/share /usr/local/share PATH_SUFFIXES vulkan/icd.d)
+
+# It takes the loader's name, in a folder of its own so that nothing finds it by accident.
+add_library(vulkan_shim SHARED shim.cpp)
+target_link_libraries(vulkan_shim PRIVATE vulkan_headers ${CMAKE_DL_LIBS})
+target_compile_definitions(vulkan_shim PRIVATE VULKAN_LOADER="${VULKAN_LOADER}")
+set_target_properties(vulkan_shim PROPERTIES
+  OUTPUT_NAME vulkan SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/shim)
+
+ash_tests(vulkan SOURCES lavapipe.cpp vulkan_test.cpp fault_test.cpp LINK pyre pyre_vulkan_core test_conformance)
+add_dependencies(vulkan_tests vulkan_shim pyre_vulkan)
+set_source_files_properties(lavapipe.cpp PROPERTIES COMPILE_DEFINITIONS
+  "VULKAN_SHIM=\"${CMAKE_CURRENT_BINARY_DIR}/shim/libvulkan.so.1\";VULKAN_LOADER=\"${VULKAN_LOADER}\";LAVAPIPE_MANIFEST=\"${LAVAPIPE_MANIFEST}\";SHADER_CACHE=\"${CMAKE_CURRENT_BINARY_DIR}/shader-cache\"")
