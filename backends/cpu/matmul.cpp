@@ -10,9 +10,10 @@ namespace {
 constexpr uint64_t kPackedDepth = 384;
 constexpr uint64_t kLeastPackedColumns = 128;
 constexpr uint64_t kStreamedDepth = 16;
-constexpr uint64_t kMostInPlaceRows = 4 * kTileRows;
-constexpr uint64_t kMostInPlaceColumns = 64;
-constexpr uint64_t kLeastNarrowDepth = 8;
+constexpr uint64_t kCachedDepth = 32;
+constexpr uint64_t kMostUnpackedRows = 4 * kTileRows;
+constexpr uint64_t kSlimColumns = 64;
+constexpr uint64_t kNarrowDepthPerColumn = 8; // pays for transposing c
 
 constexpr uint64_t kMostTaskRows = 2048;
 constexpr uint64_t kMostTaskColumns = 4096;
@@ -25,8 +26,7 @@ constexpr uint64_t kSmallWork = 1 << 19;
 
 enum class Method {
     Packed,   // a block of b is copied to stay in the second-level cache while the rows of a go by
-    InPlace,  // b is so small or so slim that a copy would gain nothing
-    Streamed, // a has so few rows that b is best read once, a few rows at a time
+    Unpacked, // a has so few rows that a copy of b would not pay
     Narrow,
 };
 
@@ -37,7 +37,8 @@ struct Blocking {
 };
 
 bool suitsNarrowKernel(const MatmulPiece& piece, const Kernels& kernels) {
-    return piece.n <= kernels.narrowColumns && piece.m > kTileRows && piece.k >= kLeastNarrowDepth;
+    return piece.n <= kernels.narrowColumns && piece.m > kTileRows &&
+           piece.k >= kNarrowDepthPerColumn * piece.n;
 }
 
 // Equal blocks, so that the last one is not a sliver.
@@ -48,12 +49,15 @@ uint64_t evenly(uint64_t size, uint64_t most) {
 Blocking chooseBlocking(const MatmulPiece& piece, const Processor& processor) {
     const uint64_t panel = processor.kernels.panelColumns;
     if (suitsNarrowKernel(piece, processor.kernels))
-        return {Method::Narrow, kMostNarrowElements / piece.n, piece.n};
-    if (piece.m <= kMostInPlaceRows && piece.n <= kMostInPlaceColumns)
-        return {Method::InPlace, kMostUnpackedDepth, piece.n};
-    if (piece.m <= kTileRows)
-        return {Method::Streamed, kStreamedDepth, kMostTaskColumns};
+        return {Method::Narrow, std::bit_floor(kMostNarrowElements / piece.n), piece.n};
+    // Unpacked, b is read along many rows at once: the further away it is, the fewer its prefetch can follow.
+    if (piece.m <= kMostUnpackedRows && piece.n <= kSlimColumns)
+        return {Method::Unpacked, kMostUnpackedDepth, piece.n};
     const uint64_t capacity = processor.store.capacity();
+    if (piece.m <= kMostUnpackedRows && piece.k <= capacity / piece.n)
+        return {Method::Unpacked, kCachedDepth, kMostTaskColumns};
+    if (piece.m <= kTileRows)
+        return {Method::Unpacked, kStreamedDepth, kMostTaskColumns};
     const uint64_t depth = evenly(piece.k, std::min(kPackedDepth, capacity / kLeastPackedColumns));
     return {Method::Packed, depth, std::min(capacity / depth / panel * panel, kMostTaskColumns)};
 }
@@ -148,7 +152,7 @@ void runTask(const MatmulPiece& task, const Blocking& blocking, Processor& proce
         return multiplyRectangle(task, blocking, processor.kernels, nullptr, worker);
     // Without memory for the panels the product is slower, but it still ends.
     const PanelStore::Loan loan(processor.store, worker.number());
-    const Blocking unpacked{Method::InPlace, kMostUnpackedDepth, blocking.columns};
+    const Blocking unpacked{Method::Unpacked, kMostUnpackedDepth, blocking.columns};
     multiplyRectangle(task, loan.panels() ? blocking : unpacked, processor.kernels, loan.panels(), worker);
 }
 

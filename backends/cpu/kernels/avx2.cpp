@@ -43,6 +43,7 @@ struct Avx2 {
         return kLanes - __builtin_popcount(_mm256_movemask_pd(_mm256_castsi256_pd(equal)));
     }
 
+    static constexpr uint64_t kNarrowColumns = 3;
     static constexpr uint64_t kNarrowVectors = 3;
     static constexpr uint64_t kTransposedColumns = 2;
 

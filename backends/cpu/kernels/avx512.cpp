@@ -39,6 +39,7 @@ struct Avx512 {
         return __builtin_popcount(_mm512_cmpneq_epi64_mask(_mm512_castpd_si512(a), _mm512_castpd_si512(b)));
     }
 
+    static constexpr uint64_t kNarrowColumns = 8;
     static constexpr uint64_t kNarrowVectors = 2;
     static constexpr uint64_t kTransposedColumns = 4;
 

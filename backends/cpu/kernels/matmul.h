@@ -11,23 +11,14 @@ class TiledMatmul {
 public:
     static constexpr uint64_t kPanelColumns = Simd::kTileVectors * Simd::kLanes;
 
+    // A few rows at a time, so that both the reads and the writes run along whole cache lines.
     static void pack(const MatmulPiece& block, double* panels) {
         const uint64_t depth = block.k;
-        const uint64_t width = block.n;
-        for (uint64_t p = 0; p < depth; ++p) {
-            const double* from = block.b.row(p);
-            const double* ahead = block.b.row(std::min(p + kPackLookahead, depth - 1));
-            double* to = panels + p * kPanelColumns;
-            uint64_t j = 0;
-            for (; j + kPanelColumns <= width; j += kPanelColumns, to += depth * kPanelColumns) {
-                prefetch(ahead + j, kPanelColumns);
-                PYRE_UNROLL
-                for (uint64_t lane = 0; lane < kPanelColumns; lane += kLanes)
-                    Simd::store(to + lane, Simd::load(from + j + lane));
-            }
-            for (; j < width; j += kLanes, to += kLanes)
-                Simd::store(to, Simd::loadFirst(from + j, std::min(kLanes, width - j)));
-        }
+        uint64_t p = 0;
+        for (; p + kPackRows <= depth; p += kPackRows)
+            packRows<kPackRows>(block, p, panels);
+        for (; p < depth; ++p)
+            packRows<1>(block, p, panels);
     }
 
     static void multiplyPacked(const MatmulPiece& block, const double* panels, bool resume) {
@@ -47,7 +38,7 @@ private:
     using Vector = typename Simd::Vector;
     static constexpr uint64_t kLanes = Simd::kLanes;
     static constexpr uint64_t kLineElements = 8;
-    static constexpr uint64_t kPackLookahead = 4;
+    static constexpr uint64_t kPackRows = 4;
     static constexpr uint64_t kLeastDepthToPrefetch = 48;
 
     struct Packed {
@@ -84,6 +75,34 @@ private:
     static void prefetch(const double* first, uint64_t count) {
         for (uint64_t i = 0; i < count; i += kLineElements)
             __builtin_prefetch(first + i);
+    }
+
+    template <uint64_t Rows>
+    static void packRows(const MatmulPiece& block, uint64_t first, double* panels) {
+        const uint64_t depth = block.k;
+        const uint64_t width = block.n;
+        const double* from[Rows];
+        const double* ahead[Rows];
+        for (uint64_t r = 0; r < Rows; ++r) {
+            from[r] = block.b.row(first + r);
+            ahead[r] = block.b.row(std::min(first + Rows + r, depth - 1));
+        }
+        double* to = panels + first * kPanelColumns;
+        uint64_t j = 0;
+        for (; j + kPanelColumns <= width; j += kPanelColumns, to += depth * kPanelColumns) {
+            PYRE_UNROLL
+            for (uint64_t r = 0; r < Rows; ++r) {
+                prefetch(ahead[r] + j, kPanelColumns);
+                PYRE_UNROLL
+                for (uint64_t lane = 0; lane < kPanelColumns; lane += kLanes)
+                    Simd::store(to + r * kPanelColumns + lane, Simd::load(from[r] + j + lane));
+            }
+        }
+        for (; j < width; j += kLanes, to += kLanes) {
+            for (uint64_t r = 0; r < Rows; ++r)
+                Simd::store(to + r * kPanelColumns,
+                            Simd::loadFirst(from[r] + j, std::min(kLanes, width - j)));
+        }
     }
 
     template <uint64_t Rows, uint64_t Vectors, typename Source>
@@ -174,18 +193,20 @@ private:
         Strip next;
         Lookahead ahead;
         findRows<Rows>(block, first, strip);
-        if (Source::kPadded && Rows == kTileRows && block.k >= kLeastDepthToPrefetch) {
+        if (Source::kPadded && Rows == kTileRows && block.k >= kLeastDepthToPrefetch && block.n > kLanes) {
             findRows<Rows>(block, first + Rows, next);
             const uint64_t tiles = (block.n + kPanelColumns - 1) / kPanelColumns;
             ahead.aStrip = &next;
             ahead.aCount = (block.k / tiles + kLineElements - 1) / kLineElements * kLineElements;
         }
-        for (uint64_t j = 0; j < block.n; j += kPanelColumns, ahead.aFirst += ahead.aCount) {
-            const bool last = j + kPanelColumns >= block.n;
+        // One or two rows need more vectors to have enough chains.
+        constexpr uint64_t kVectors = !Source::kPadded && Rows <= 2 ? 4 : Simd::kTileVectors;
+        constexpr uint64_t kColumns = kVectors * kLanes;
+        for (uint64_t j = 0; j < block.n; j += kColumns, ahead.aFirst += ahead.aCount) {
+            const bool last = j + kColumns >= block.n;
             ahead.cStrip = last ? &next : &strip;
-            ahead.cColumn = last ? 0 : j + kPanelColumns;
-            tile<Rows, Simd::kTileVectors>(strip, b, j, std::min(kPanelColumns, block.n - j), block.k, resume,
-                                           ahead);
+            ahead.cColumn = last ? 0 : j + kColumns;
+            tile<Rows, kVectors>(strip, b, j, std::min(kColumns, block.n - j), block.k, resume, ahead);
         }
     }
 

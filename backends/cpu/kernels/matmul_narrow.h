@@ -9,7 +9,8 @@ namespace pyre::cpu {
 template <typename Simd>
 class NarrowMatmul {
 public:
-    static constexpr uint64_t kMostColumns = Simd::kLanes / 2;
+    static constexpr uint64_t kMostColumns = Simd::kNarrowColumns;
+    static_assert(kMostColumns * kMostUnpackedDepth <= kMostNarrowElements, "a small product is one call");
 
     static void multiply(const MatmulPiece& block, bool resume) {
         if constexpr (kMostColumns > 0)
@@ -19,6 +20,7 @@ public:
 private:
     using Vector = typename Simd::Vector;
     static constexpr uint64_t kLanes = Simd::kLanes;
+    static constexpr uint64_t kStep = 8; // a cache line of each row
     static constexpr uint64_t kLag = 32;
     static constexpr uint64_t kLeastDepthToLag = 512;
 
@@ -33,14 +35,16 @@ private:
             for (uint64_t j = 0; j < Columns; ++j)
                 b[p * Columns + j] = block.b.row(p)[j];
         }
-        for (uint64_t i = 0; i < block.m; i += Simd::kNarrowVectors * kLanes)
-            multiplyBand<Columns, Simd::kNarrowVectors>(block, b, resume, i);
+        // More columns bring more chains of their own.
+        constexpr uint64_t kVectors =
+            Columns > kLanes / 2 ? (Simd::kNarrowVectors + 1) / 2 : Simd::kNarrowVectors;
+        for (uint64_t i = 0; i < block.m; i += kVectors * kLanes)
+            multiplyBand<Columns, kVectors>(block, b, resume, i);
     }
 
     template <uint64_t Columns, uint64_t Vectors>
     static void multiplyBand(const MatmulPiece& block, const double* b, bool resume, uint64_t first) {
         constexpr uint64_t kRows = Vectors * kLanes;
-        constexpr uint64_t kStep = 2 * Simd::kTransposedColumns;
         const uint64_t rows = std::min(kRows, block.m - first);
 
         // Rows past the block's end repeat its last one, and are not stored.
@@ -74,12 +78,13 @@ private:
                 PYRE_UNROLL
                 for (uint64_t r = 0; r < kLanes; ++r)
                     __builtin_prefetch(a[v * kLanes + r] + own + kLag);
-                Vector left[kStep];
-                Simd::loadTransposed(a + v * kLanes, own, left);
-                Simd::loadTransposed(a + v * kLanes, own + kStep / 2, left + kStep / 2);
+                Vector left[Simd::kTransposedColumns];
                 PYRE_UNROLL
-                for (uint64_t step = 0; step < kStep; ++step)
-                    accumulate(sums[v], left[step], b + (own + step) * Columns);
+                for (uint64_t step = 0; step < kStep; ++step) {
+                    if (step % Simd::kTransposedColumns == 0)
+                        Simd::loadTransposed(a + v * kLanes, own + step, left);
+                    accumulate(sums[v], left[step % Simd::kTransposedColumns], b + (own + step) * Columns);
+                }
             }
         }
         for (uint64_t p = whole; p < block.k; ++p) {

@@ -31,6 +31,7 @@ struct Neon {
         return kLanes + vaddvq_u64(vceqq_u64(vreinterpretq_u64_f64(a), vreinterpretq_u64_f64(b)));
     }
 
+    static constexpr uint64_t kNarrowColumns = 1;
     static constexpr uint64_t kNarrowVectors = 4;
     static constexpr uint64_t kTransposedColumns = 2;
 

@@ -24,10 +24,11 @@ struct Portable {
         return std::bit_cast<uint64_t>(a) != std::bit_cast<uint64_t>(b);
     }
 
-    // With more than one lane, matmul_narrow.h also needs:
+    // The widest result for matmul_narrow.h. Above zero, that also needs:
     //   kNarrowVectors, the vectors of rows that go together;
     //   loadColumn(rows, p), whose lane i is rows[i][p];
     //   loadTransposed(rows, p, columns), which loads kTransposedColumns of those, from p on.
+    static constexpr uint64_t kNarrowColumns = 0;
 
     // 32-bit words, with + as an operator, and 64-bit tallies.
     using Words = uint32_t;

@@ -37,6 +37,8 @@ void checkMatmul(Device& device) {
             REQUIRE(MatmulProblem(24 + m, 131, n).check(device) == "");
         }
     }
+    for (uint64_t n = 1; n <= 9; ++n)
+        checkOnEveryThreadCount(device, MatmulProblem(101, 2059, n));
     size_t turn = 0;
     for (const uint64_t m : kEdgeMatrixSizes) {
         for (const uint64_t n : kEdgeMatrixSizes) {
