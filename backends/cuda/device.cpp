@@ -93,7 +93,7 @@ private:
     bool forked() const { return getpid() != process; }
 
     // False if the card is in a state that nothing more can be built on.
-    bool attempt(const Piece& piece, const RunContext& context, PieceResult& result) noexcept {
+    bool attempt(const Piece& piece, const RunContext& context, PieceResult& result) {
         std::optional<Context::Current> current;
         try {
             current.emplace(session->context);

@@ -9,10 +9,9 @@ namespace {
 
 // The real driver takes pageable memory too, but then copies synchronously, which is never what we mean.
 void requirePinned(const Card& card, const void* host, size_t bytes) {
-    const auto* first = static_cast<const std::byte*>(host);
-    auto above = card.pinned.upper_bound(first);
-    const bool inside =
-        above != card.pinned.begin() && idOf(first) + bytes <= idOf((--above)->first) + above->second.size();
+    bool inside = false;
+    for (const auto& [start, block] : card.pinned)
+        inside |= idOf(host) >= idOf(start) && idOf(host) + bytes <= idOf(start) + block.size();
     require(inside, CUDA_ERROR_INVALID_VALUE, "the host range of an asynchronous copy is not pinned memory");
 }
 

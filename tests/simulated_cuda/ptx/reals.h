@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -18,7 +19,7 @@ Real realOf(uint64_t bits) {
 // PTX leaves the payload of a computed NaN open, so it gets the least convenient one: all ones.
 template <typename Real>
 uint64_t computed(Real value) {
-    return value == value ? std::bit_cast<BitsOf<Real>>(value) : ~BitsOf<Real>{0} >> 1;
+    return std::isnan(value) ? ~BitsOf<Real>{0} >> 1 : std::bit_cast<BitsOf<Real>>(value);
 }
 
 // Every float is a double exactly.
