@@ -1,1 +1,2 @@
 # Each program is a folder.
+add_subdirectory(pyre)

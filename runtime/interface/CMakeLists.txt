@@ -1,10 +1,15 @@
+# The private interface. Its users link pyre_core for the headers, and must call none of it but through libpyre.
+add_library(pyre_workbench INTERFACE)
+ash_room(pyre_workbench)
+target_link_libraries(pyre_workbench INTERFACE pyre_core)
+target_compile_definitions(pyre_workbench INTERFACE PYRE_VERSION="${PROJECT_VERSION}")
+
 # A static executable links these objects and a CPU backend in place of libpyre.so.
-add_library(pyre_interface OBJECT pyre.cpp)
-target_link_libraries(pyre_interface PUBLIC pyre_headers pyre_backend)
-target_compile_definitions(pyre_interface PRIVATE PYRE_VERSION="${PROJECT_VERSION}")
+add_library(pyre_interface OBJECT ash_gpu.cpp pyre.cpp requests.cpp workbench.cpp)
+target_link_libraries(pyre_interface PUBLIC pyre_workbench)
 
 add_library(pyre SHARED)
-target_link_libraries(pyre PUBLIC pyre_headers PRIVATE pyre_interface pyre_cpu)
+target_link_libraries(pyre PUBLIC pyre_headers PRIVATE pyre_interface pyre_core pyre_cpu)
 set(symbols ${CMAKE_CURRENT_SOURCE_DIR}/libpyre.map)
 # Threads and exit handlers outlive a dlclose, so the library is never unloaded.
 target_link_options(pyre PRIVATE -Wl,--version-script=${symbols} -Wl,-z,nodelete)

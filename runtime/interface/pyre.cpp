@@ -1,61 +1,58 @@
-// pyre.h on the CPU backend alone, without placement.
 #include "pyre.h"
 
-#include "runtime/backend/backend.h"
+#include "runtime/core/info.h"
+#include "runtime/interface/guarded.h"
+#include "runtime/interface/requests.h"
 
-#include <chrono>
-#include <cmath>
 #include <cstdlib>
 #include <cstring>
-#include <thread>
 
 using namespace pyre;
 
+static_assert(kMostTargets <= PYRE_MAX_TARGETS);
+
 namespace {
 
-thread_local pyre_call latest{};
+constinit thread_local char errorMessage[1024] = {};
 
-double now() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+pyre_status multiply(const MatmulPiece& product, const pyre_options* options) {
+    return guarded([&] { Runtime::instance().execute(matmulRequest(product, options)); });
 }
 
-struct Progress final : Watcher {
-    const pyre_options* options = nullptr;
-    double reported = now();
-    bool keepGoing(double fraction) override {
-        if (!options || !options->progress || now() - reported < 0.05)
-            return true;
-        reported = now();
-        return options->progress(options->user, fraction) == 0;
+void fillPlan(const Work& work, pyre_plan* plan) {
+    requirePointer(plan, "plan");
+    requireSize(plan->size, offsetof(pyre_plan, predictions) + sizeof plan->predictions, "plan");
+    const Plan planned = Runtime::instance().plan(work);
+    copyText(plan->target, kindsText(planned.kinds));
+    plan->count = 0;
+    for (const auto& [id, seconds] : planned.predictions) {
+        pyre_prediction& prediction = plan->predictions[plan->count++];
+        copyText(prediction.id, id);
+        prediction.seconds = seconds;
     }
-};
-
-pyre_status execute(const char* op, const Piece& piece, double work, const pyre_options* options,
-                    uint64_t* risky = nullptr) {
-    static const auto cpu = makeCpuDevice(InstructionSet::Avx512);
-    static const unsigned threads = std::thread::hardware_concurrency();
-    Progress progress;
-    progress.options = options;
-    const double began = now();
-    const PieceResult result = cpu->run(piece, {0, work > 1e6 ? threads : 1, &progress});
-    if (result.status != PieceStatus::Done)
-        return result.status == PieceStatus::Cancelled ? PYRE_CANCELLED : PYRE_OUT_OF_MEMORY;
-    latest = {sizeof latest, "", "cpu", now() - began, -1, "the only target"};
-    std::strcpy(latest.op, op);
-    if (risky)
-        *risky = result.risky;
-    return PYRE_OK;
-}
-
-pyre_status planOnCpu(pyre_plan* plan) {
-    *plan = {sizeof *plan, "cpu", 2, {{"cpu:1", -1}, {"cpu:all", -1}}};
-    return PYRE_OK;
 }
 
 } // namespace
 
+pyre_status pyre::reportException() noexcept {
+    try {
+        throw;
+    } catch (const Failure& failure) {
+        copyText(errorMessage, failure.what());
+        return failure.status;
+    } catch (const std::bad_alloc&) {
+        copyText(errorMessage, "out of memory");
+        return PYRE_OUT_OF_MEMORY;
+    } catch (const std::exception& error) {
+        copyText(errorMessage, error.what());
+    } catch (...) {
+        copyText(errorMessage, "an unknown exception");
+    }
+    return PYRE_INTERNAL_ERROR;
+}
+
 const char* pyre_error_message() {
-    return "the call did not finish";
+    return errorMessage;
 }
 
 const char* pyre_version() {
@@ -64,53 +61,75 @@ const char* pyre_version() {
 
 pyre_status pyre_matmul(uint64_t m, uint64_t k, uint64_t n, const double* const* a, const double* const* b,
                         double* const* c, const pyre_options* options) {
-    return execute("matmul", MatmulPiece{m, k, n, {a}, {b}, {c}}, 1.0 * m * k * n, options);
+    return multiply({m, k, n, {.table = a}, {.table = b}, {.table = c}}, options);
 }
 
 pyre_status pyre_matmul_strided(uint64_t m, uint64_t k, uint64_t n, const double* a, uint64_t aStride,
                                 const double* b, uint64_t bStride, double* c, uint64_t cStride,
                                 const pyre_options* options) {
-    const MatmulPiece piece{
-        m, k, n, {nullptr, 0, a, aStride}, {nullptr, 0, b, bStride}, {nullptr, 0, c, cStride}};
-    return execute("matmul", piece, 1.0 * m * k * n, options);
+    return multiply({m,
+                     k,
+                     n,
+                     {.base = a, .stride = aStride},
+                     {.base = b, .stride = bStride},
+                     {.base = c, .stride = cStride}},
+                    options);
 }
 
 pyre_status pyre_chaos(const double* input, double* output, uint64_t count, uint64_t iterations,
                        const pyre_options* options) {
-    return execute("chaos", ChaosPiece{input, output, count, iterations}, 40.0 * count, options);
+    return guarded([&] {
+        Runtime::instance().execute(chaosRequest({input, output, count, iterations}, options));
+        if (iterations == 0 && input != output)
+            std::copy_n(input, count, output);
+    });
 }
 
 pyre_status pyre_monte_carlo(uint64_t iterations, double threshold, uint64_t seed, uint64_t* risky,
                              const pyre_options* options) {
-    *risky = threshold < 0 ? iterations : 0;
-    if (!(threshold >= 0 && threshold < 1))
-        return PYRE_OK;
-    const auto bound = static_cast<uint64_t>(std::ldexp(threshold, 64));
-    return execute("mc", MonteCarloPiece{0, iterations, bound, seed}, iterations, options, risky);
+    return guarded([&] {
+        requirePointer(risky, "risky");
+        const Request request = monteCarloRequest(iterations, threshold, seed, options);
+        const uint64_t counted = Runtime::instance().execute(request);
+        *risky = request.settled ? settledRisky(iterations, threshold) : counted;
+    });
 }
 
 int pyre_last(pyre_call* call) {
-    if (latest.size)
-        *call = latest;
-    return latest.size != 0;
+    const CallRecord* record = latestCall();
+    if (!record || !call || call->size < offsetof(pyre_call, reason) + sizeof call->reason)
+        return 0;
+    return guarded([&] {
+               copyText(call->op, nameOf(record->work.op));
+               copyText(call->target, kindsText(record->kinds));
+               call->seconds = record->seconds;
+               call->predicted = record->predicted;
+               copyText(call->reason, reasonText(*record, latestCallDetail()));
+           }) == PYRE_OK;
 }
 
-pyre_status pyre_plan_matmul(uint64_t, uint64_t, uint64_t, pyre_plan* plan) {
-    return planOnCpu(plan);
+pyre_status pyre_plan_matmul(uint64_t m, uint64_t k, uint64_t n, pyre_plan* plan) {
+    return guarded([&] { fillPlan(matmulWork(m, k, n), plan); });
 }
 
-pyre_status pyre_plan_chaos(uint64_t, uint64_t, pyre_plan* plan) {
-    return planOnCpu(plan);
+pyre_status pyre_plan_chaos(uint64_t count, uint64_t iterations, pyre_plan* plan) {
+    return guarded([&] { fillPlan(Work::chaos(count, iterations), plan); });
 }
 
-pyre_status pyre_plan_monte_carlo(uint64_t, pyre_plan* plan) {
-    return planOnCpu(plan);
+pyre_status pyre_plan_monte_carlo(uint64_t iterations, pyre_plan* plan) {
+    return guarded([&] { fillPlan(monteCarloWork(iterations), plan); });
 }
 
 pyre_status pyre_info(pyre_format format, char** text) {
-    *text = strdup(format == PYRE_FORMAT_JSON ? R"({"devices":[],"profile":"off","rates":[]})"
-                                              : "Nothing is learned yet.");
-    return *text ? PYRE_OK : PYRE_OUT_OF_MEMORY;
+    return guarded([&] {
+        requirePointer(text, "text");
+        if (format != PYRE_FORMAT_TEXT && format != PYRE_FORMAT_JSON)
+            throw Failure(PYRE_INVALID_ARGUMENT, "format must be PYRE_FORMAT_TEXT or PYRE_FORMAT_JSON");
+        const Info info = gatherInfo();
+        *text = strdup((format == PYRE_FORMAT_JSON ? infoJson(info).dump() : infoText(info)).c_str());
+        if (!*text)
+            throw std::bad_alloc();
+    });
 }
 
 void pyre_free(void* memory) {

@@ -1,0 +1,392 @@
+#include "runtime/core/fleet.h"
+
+#include "runtime/core/host.h"
+#include "runtime/core/plugin.h"
+#include "runtime/exercise/exercise.h"
+#include "runtime/support/text.h"
+
+#include <csignal>
+#include <thread>
+#include <utility>
+
+namespace pyre {
+
+namespace {
+
+// A driver that hangs must not keep the process from ending.
+constexpr std::chrono::seconds kLongestStartAtExit{20};
+constexpr std::chrono::seconds kLongestPieceAtExit{1};
+
+constexpr const char* kNotAfterFork = "a forked child runs on one CPU thread only";
+
+std::string uuidText(const DeviceInfo& info) {
+    std::string digits;
+    for (const uint8_t byte : info.uuid)
+        digits += text("{:02x}", byte);
+    return info.uuid == decltype(info.uuid){} ? "-" : digits;
+}
+
+// Plugins promise to throw nothing but bad_alloc; the drivers beneath them promise nothing.
+template <typename Action>
+std::string failureOf(Action action) {
+    try {
+        return action();
+    } catch (const std::exception& error) {
+        return text("failed: {}", error.what());
+    }
+}
+
+} // namespace
+
+Fleet::Fleet(std::mutex& mutex, const Settings& settings, Profile profile)
+    : mutex(mutex), settings(settings), remembered(std::move(profile)),
+      cpu(makeCpuDevice(settings.highestIsa)), threads(settings.threads) {
+    const DeviceInfo& info = cpu->info();
+    for (const size_t index : {kCpuOne, kCpuAll}) {
+        Target target;
+        target.id = index == kCpuOne ? "cpu:1" : "cpu:all";
+        target.key = profileKey(
+            {"cpu", info.name, info.speedKey, index == kCpuOne ? "one thread" : text("all of {}", threads)});
+        target.memory = remembered.devices[target.key].memory;
+        std::string reason = exclusion(target);
+        if (reason.empty() && index == kCpuAll && threads == 1 && settings.targets.allows("cpu:1"))
+            reason = "the same as cpu:1, since only one thread is allowed";
+        target.readiness = reason.empty() ? Readiness::Ready : Readiness::Out;
+        placer.targets.push_back(std::move(target));
+        slots.push_back({nullptr, info, reason.empty() ? cpu->notes() : reason});
+    }
+
+    // The GPUs that this machine had last time are presumed, so that none is opened just to find out.
+    placer.search = Search::Done;
+    bool searchedBefore = true;
+    std::vector<std::string> cards;
+    for (const Kind kind : kGpuKinds) {
+        if (!settings.targets.allowsSome(kind))
+            continue;
+        placer.search = Search::NotYet;
+        const auto entry = remembered.searches.find(searchKey(kind));
+        if (entry == remembered.searches.end()) {
+            searchedBefore = false;
+            continue;
+        }
+        placer.searchSeconds += std::max(entry->second.seconds, 1e-6);
+        for (const SeenDevice& seen : entry->second.seen) {
+            placer.targets.push_back(gpuTarget(kind, seen, cards));
+            slots.push_back({nullptr, {}, exclusion(placer.targets.back())});
+        }
+    }
+    if (!searchedBefore)
+        placer.searchSeconds = 0;
+    placer.seed = std::bit_cast<uint64_t>(clockSeconds());
+}
+
+std::string Fleet::searchKey(Kind kind) const {
+    return profileKey({nameOf(kind), hostName(), cpu->info().name});
+}
+
+std::string Fleet::exclusion(const Target& target) const {
+    if (!settings.targets.allows(target.id))
+        return kLeftOut;
+    if (target.software && !settings.targets.names(target.id))
+        return text("a software device, used only when PYRE_TARGETS names {}", nameOf(target.kind));
+    return {};
+}
+
+Target Fleet::gpuTarget(Kind kind, const SeenDevice& seen, std::vector<std::string>& cards) const {
+    Target target{.id = seen.id, .key = seen.key, .kind = kind, .software = seen.software};
+    cards.push_back(seen.uuid == "-" ? seen.id : seen.uuid);
+    target.card = 1 + (std::find(cards.begin(), cards.end(), cards.back()) - cards.begin());
+    if (const auto entry = remembered.devices.find(seen.key); entry != remembered.devices.end())
+        target.memory = entry->second.memory;
+    if (!exclusion(target).empty())
+        target.readiness = Readiness::Out;
+    return target;
+}
+
+template <typename Job>
+bool Fleet::inBackground(Job job) {
+    guardThisThreadsExit();
+    // The program's signals are none of our threads' business. A fault still is.
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL})
+        sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    bool launched = true;
+    try {
+        std::thread([this, job] {
+            const StandardFloats floats;
+            Lock lock(mutex);
+            job(lock);
+        }).detach();
+    } catch (const std::exception&) {
+        launched = false;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    return launched;
+}
+
+void Fleet::grantWishes() {
+    if (placer.search == Search::Wanted) {
+        placer.search = Search::Running;
+        if (!inBackground([this](Lock& lock) { runSearch(lock); })) {
+            absences.fill("cannot start a thread");
+            slots.resize(kFirstGpu);
+            placer.found({});
+        }
+    }
+    if (placer.search != Search::Done)
+        return;
+    for (size_t index = kFirstGpu; index < slots.size(); ++index) {
+        if (placer.targets[index].readiness != Readiness::Wanted)
+            continue;
+        placer.targets[index].readiness = Readiness::Starting;
+        slots[index].starting = inBackground([this, index](Lock& lock) { runDevice(lock, index); });
+        if (!slots[index].starting)
+            retire(index, "cannot start a thread");
+    }
+}
+
+void Fleet::announce() {
+    for (Client* client : clients)
+        client->advance();
+    grantWishes();
+    changed.notify_all();
+}
+
+void Fleet::retire(size_t target, const std::string& reason) {
+    placer.targets[target].readiness = Readiness::Out;
+    slots[target].reason = reason;
+    ++changes;
+}
+
+void Fleet::runSearch(Lock& lock) {
+    std::array<Discovery, kGpuKinds.size()> found;
+    std::array<double, kGpuKinds.size()> seconds{};
+    lock.unlock();
+    for (size_t index = 0; index < kGpuKinds.size(); ++index) {
+        if (!settings.targets.allowsSome(kGpuKinds[index]))
+            continue;
+        const double began = clockSeconds();
+        found[index].absence = failureOf([&] {
+            found[index] = discoverDevices(kGpuKinds[index]);
+            return found[index].absence;
+        });
+        seconds[index] = clockSeconds() - began;
+    }
+    guardProcessExit();
+    lock.lock();
+    admit(found, seconds);
+    announce();
+}
+
+void Fleet::admit(std::array<Discovery, kGpuKinds.size()>& found,
+                  const std::array<double, kGpuKinds.size()>& seconds) {
+    std::vector<Target> gpus;
+    std::vector<std::string> cards, models;
+    slots.resize(kFirstGpu);
+    placer.searchSeconds = 0;
+    for (size_t index = 0; index < kGpuKinds.size(); ++index) {
+        const Kind kind = kGpuKinds[index];
+        if (!settings.targets.allowsSome(kind))
+            continue;
+        absences[index] = found[index].absence;
+        placer.searchSeconds += seconds[index];
+        SearchEntry& entry = unsavedSearches[searchKey(kind)] = {0, seconds[index], {}};
+        for (size_t number = 0; number < found[index].devices.size(); ++number) {
+            std::unique_ptr<Device>& device = found[index].devices[number];
+            const DeviceInfo info = device->info();
+            // Two cards of one model may sit in unequal slots, so each has its own rates.
+            models.push_back(profileKey({nameOf(kind), info.name, info.speedKey}));
+            const auto ordinal = std::count(models.begin(), models.end(), models.back());
+            const SeenDevice seen{text("{}:{}", nameOf(kind), number), uuidText(info), info.software,
+                                  text("{}|{}", models.back(), ordinal)};
+            Target& target = gpus.emplace_back(gpuTarget(kind, seen, cards));
+            slots.push_back(
+                {std::move(device), info, info.unusable.empty() ? exclusion(target) : info.unusable});
+            if (info.unusable.empty())
+                entry.seen.push_back(seen);
+            if (closed || !info.unusable.empty())
+                target.readiness = Readiness::Out;
+        }
+    }
+    placer.found(std::move(gpus));
+    ++changes;
+}
+
+void Fleet::start(Lock& lock, size_t index) {
+    // The self-check is work on the card, which its other API may be using.
+    changed.wait(lock, [&] { return closed || !placer.cardBusy(index); });
+    if (closed)
+        return;
+    placer.targets[index].busy = true;
+    Device& starting = device(index);
+    lock.unlock();
+    const double began = clockSeconds();
+    const std::string failure = failureOf([&] {
+        const std::string problem = starting.start();
+        const StandardFloats floats; // a driver may have changed them
+        return problem.empty() ? selfCheck(starting, runReference) : "failed to start: " + problem;
+    });
+    const double seconds = clockSeconds() - began;
+    guardProcessExit();
+    lock.lock();
+    placer.targets[index].busy = false;
+    placer.started(index, seconds);
+    unsavedStart |= placer.targets[index].urge >= 1;
+    ++changes;
+    if (!failure.empty() || closed)
+        retire(index, failure.empty() ? slots[index].reason : failure);
+    else
+        slots[index].reason = starting.notes();
+}
+
+void Fleet::runDevice(Lock& lock, size_t index) {
+    start(lock, index);
+    Slot& slot = slots[index];
+    slot.starting = false;
+    while (true) {
+        announce();
+        changed.wait(lock, [&] { return slot.client || placer.targets[index].readiness == Readiness::Out; });
+        if (!slot.client)
+            return;
+        std::exchange(slot.client, nullptr)->serve(lock, index);
+    }
+}
+
+void Fleet::post(size_t target, Client& client) {
+    slots[target].client = &client;
+    changed.notify_all();
+}
+
+void Fleet::search(Lock& lock) {
+    if (placer.search == Search::NotYet)
+        placer.search = Search::Wanted;
+    grantWishes();
+    changed.wait(lock, [&] { return placer.search == Search::Done; });
+}
+
+void Fleet::startAll(Lock& lock) {
+    search(lock);
+    // One at a time, so that each start is timed alone.
+    for (size_t index = kFirstGpu; index < slots.size(); ++index) {
+        if (placer.targets[index].readiness == Readiness::Cold)
+            placer.targets[index].readiness = Readiness::Wanted;
+        grantWishes();
+        changed.wait(lock, [&] { return !slots[index].starting; });
+    }
+}
+
+std::vector<DeviceReport> Fleet::report() const {
+    std::vector<DeviceReport> reports;
+    const auto addTargetsOf = [&](Kind kind) {
+        const size_t before = reports.size();
+        for (size_t index = 0; index < slots.size(); ++index) {
+            const Target& target = placer.targets[index];
+            const Slot& slot = slots[index];
+            if (target.kind != kind)
+                continue;
+            const std::string name =
+                index != kCpuAll ? slot.info.name
+                                 : text("{}, {} thread{}", slot.info.name, threads, threads == 1 ? "" : "s");
+            reports.push_back({target.id, name, target.readiness != Readiness::Out, slot.reason,
+                               slot.info.memoryBytes, target.software, index});
+        }
+        return reports.size() > before;
+    };
+    const auto addMissing = [&](const std::string& id, const std::string& reason) {
+        if (std::none_of(reports.begin(), reports.end(),
+                         [&](const DeviceReport& report) { return report.id == id; }))
+            reports.push_back({id, "none", false, reason, 0, false, std::nullopt});
+    };
+    addTargetsOf(Kind::Cpu);
+    for (size_t index = 0; index < kGpuKinds.size(); ++index) {
+        const Kind kind = kGpuKinds[index];
+        const bool some = addTargetsOf(kind);
+        const std::string absence = !settings.targets.allowsSome(kind) ? kLeftOut
+                                    : child                            ? kNotAfterFork
+                                    : some                             ? "there is no such device"
+                                                                       : absences[index];
+        if (!some)
+            addMissing(text("{}:0", nameOf(kind)), absence);
+        for (const std::string& entry : settings.targets.listed()) {
+            if (kindOfId(entry) == nameOf(kind) && entry != nameOf(kind))
+                addMissing(entry, absence);
+        }
+    }
+    return reports;
+}
+
+Profile Fleet::takeNews() {
+    Profile news;
+    unsavedStart = false;
+    news.searches = std::exchange(unsavedSearches, {});
+    for (Target& target : placer.targets) {
+        if (target.readiness == Readiness::Cold ||
+            (target.memory.rates.empty() && target.memory.startSeconds == 0))
+            continue;
+        news.devices[target.key].memory = target.memory;
+        target.memory.rates.markSaved();
+    }
+    return news;
+}
+
+void Fleet::forget() {
+    remembered = {};
+    for (Target& target : placer.targets)
+        target.memory.rates = {};
+    ++changes;
+}
+
+void Fleet::settle(Lock& lock) {
+    changed.wait_for(lock, kLongestStartAtExit, [&] {
+        return placer.search != Search::Running &&
+               std::none_of(slots.begin(), slots.end(), [](const Slot& slot) { return slot.starting; });
+    });
+}
+
+void Fleet::close(Lock& lock) {
+    if (std::exchange(closed, true) || child)
+        return;
+    if (placer.search != Search::Running)
+        placer.search = Search::Done;
+    absences.fill("the process is ending");
+    for (size_t index = kFirstGpu; index < slots.size(); ++index) {
+        if (placer.targets[index].readiness != Readiness::Out)
+            retire(index, "the process is ending");
+    }
+    announce();
+    settle(lock);
+    for (size_t index = kFirstGpu; index < slots.size(); ++index) {
+        if (slots[index].starting ||
+            !changed.wait_for(lock, kLongestPieceAtExit, [&] { return !placer.cardBusy(index); }))
+            continue;
+        std::unique_ptr<Device> idle = std::move(slots[index].device);
+        lock.unlock();
+        idle.reset();
+        lock.lock();
+    }
+}
+
+void Fleet::becomeChild() {
+    new (&changed) std::condition_variable(); // the old one counts waiters that are gone
+    child = true;
+    threads = 1;
+    clients.clear();
+    placer.search = Search::Done;
+    for (size_t index = kCpuAll; index < slots.size(); ++index) {
+        retire(index, kNotAfterFork);
+        placer.targets[index].busy = slots[index].starting = false;
+    }
+    if (settings.targets.allowsSome(Kind::Cpu)) {
+        placer.targets[kCpuOne].readiness = Readiness::Ready;
+        slots[kCpuOne].reason.clear();
+    }
+    // The parent saves what it has learned.
+    unsavedSearches.clear();
+    unsavedStart = false;
+    for (Target& target : placer.targets)
+        target.memory.rates.markSaved();
+}
+
+} // namespace pyre

@@ -1,0 +1,133 @@
+// The devices behind the targets, and the threads that find, start and feed the GPUs.
+//
+// One mutex guards the fleet, the placer and every running call's schedule. It is never held while a device
+// works or a file is written. A member that takes a Lock may release it for a while.
+#pragma once
+
+#include "runtime/core/settings.h"
+#include "runtime/placement/placer.h"
+#include "runtime/profile/profile.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+namespace pyre {
+
+using Lock = std::unique_lock<std::mutex>;
+
+// A running call.
+class Client {
+public:
+    // Hands out whatever pieces can be handed out now.
+    virtual void advance() noexcept = 0;
+
+    // Runs the piece that was posted for this target, on the target's own thread.
+    virtual void serve(Lock& lock, size_t target) noexcept = 0;
+
+protected:
+    ~Client() = default;
+};
+
+constexpr const char* kLeftOut = "left out by PYRE_TARGETS";
+
+struct DeviceReport {
+    std::string id;
+    std::string name;
+    bool usable = false;
+    std::string reason; // why not, or else remarks
+    uint64_t memoryBytes = 0;
+    bool software = false;
+    std::optional<size_t> target; // none where no device was found
+};
+
+class Fleet {
+public:
+    Fleet(std::mutex& mutex, const Settings& settings, Profile remembered);
+
+    Placer placer;
+    std::condition_variable changed;
+
+    Device& device(size_t target) const { return target < kFirstGpu ? *cpu : *slots[target].device; }
+    unsigned threadsFor(size_t target) const { return target == kCpuOne ? 1 : threads; }
+
+    void enrol(Client& client) { clients.push_back(&client); }
+    void leave(Client& client) { std::erase(clients, &client); }
+    void post(size_t target, Client& client);
+
+    // Begins the search and the starts that the placer wants.
+    void grantWishes();
+
+    // After a card came free, or a target's readiness changed.
+    void announce();
+
+    // The target is Out from now on.
+    void retire(size_t target, const std::string& reason);
+
+    // Counts the changes that make earlier decisions stale.
+    uint32_t generation() const { return changes; }
+
+    // These wait: for the search, and then for every candidate to have started or failed.
+    void search(Lock& lock);
+    void startAll(Lock& lock);
+
+    std::vector<DeviceReport> report() const;
+
+    // What the profile's file lacks. Each thing is handed out once.
+    Profile takeNews();
+    bool hasNews() const { return unsavedStart || (placer.searchedForWork() && !unsavedSearches.empty()); }
+    void forget();
+
+    // Waits, within reason, until no driver is being loaded or started.
+    void settle(Lock& lock);
+
+    // Before the process ends: releases the GPUs while their drivers are still whole.
+    void close(Lock& lock);
+
+    // In a forked child, where no other thread and no driver has survived.
+    void becomeChild();
+
+private:
+    struct Slot {
+        std::unique_ptr<Device> device;
+        DeviceInfo info;
+        std::string reason;       // why it is Out, or else remarks
+        Client* client = nullptr; // has posted a piece
+        bool starting = false;
+    };
+
+    Target gpuTarget(Kind kind, const SeenDevice& seen, std::vector<std::string>& cards) const;
+    std::string exclusion(const Target& target) const;
+    std::string searchKey(Kind kind) const;
+    void runSearch(Lock& lock);
+    void admit(std::array<Discovery, kGpuKinds.size()>& found,
+               const std::array<double, kGpuKinds.size()>& seconds);
+    void runDevice(Lock& lock, size_t target);
+    void start(Lock& lock, size_t target);
+
+    template <typename Job>
+    bool inBackground(Job job);
+
+    std::mutex& mutex;
+    const Settings& settings;
+    Profile remembered;
+    std::map<std::string, SearchEntry> unsavedSearches;
+    std::unique_ptr<Device> cpu;
+    unsigned threads;
+    std::deque<Slot> slots; // by target
+    std::array<std::string, kGpuKinds.size()> absences;
+    std::vector<Client*> clients;
+    std::atomic<uint32_t> changes = 0;
+    bool unsavedStart = false;
+    bool closed = false;
+    bool child = false;
+};
+
+// Has exit() on this thread wait for starting devices before any driver's own exit handler runs.
+void guardThisThreadsExit();
+
+// Has the fleet closed before the exit handlers that a driver has registered so far.
+void guardProcessExit();
+
+} // namespace pyre

@@ -1,0 +1,143 @@
+#include "runtime/core/info.h"
+
+#include "runtime/core/runtime.h"
+#include "runtime/support/text.h"
+
+#include <cmath>
+
+namespace pyre {
+
+namespace {
+
+using Row = std::vector<std::string>;
+
+std::string devicesText(const std::vector<DeviceReport>& devices) {
+    std::vector<Row> rows;
+    for (const DeviceReport& device : devices) {
+        const std::string memory = device.memoryBytes == 0 || kindOfId(device.id) == nameOf(Kind::Cpu)
+                                       ? ""
+                                       : text(", {} MiB", device.memoryBytes >> 20);
+        const std::string state = text("{}{}{}", device.usable ? "usable" : "not usable",
+                                       device.reason.empty() ? "" : ": ", device.reason);
+        rows.push_back({device.id, device.name + memory, state});
+    }
+    return "Devices\n" + tableText(rows);
+}
+
+// The least work, among plain shapes up to the largest measured, from which the target stays ahead of its
+// baseline: one thread for all threads, and the CPU's best for a GPU.
+std::string payOffText(const Placer& placer, size_t target, Op op) {
+    const Rates& rates = placer.targets[target].memory.rates;
+    const char* baseline = target == kCpuAll ? "cpu:1" : "the CPU";
+    const std::string& id = placer.targets[target].id;
+    std::optional<Work> from;
+    for (double units = 2 * rates.cells(op).back().shape.units();
+         units >= rates.cells(op).front().shape.units() / 2 && units >= 1; units /= 2) {
+        const Work work = Work::typical(op, std::min(units, 0x1p62));
+        double other = -1;
+        for (size_t cpu = kCpuOne; cpu < std::min(target, kFirstGpu); ++cpu) {
+            const Estimate estimate = placer.targets[cpu].memory.rates.estimate(work);
+            if (estimate.known() && (other < 0 || estimate.seconds < other))
+                other = estimate.seconds;
+        }
+        if (other < 0)
+            return text("  {} cannot be compared yet with {}.\n", id, baseline);
+        if (rates.estimate(work).seconds >= 0.95 * other)
+            break;
+        from = work;
+    }
+    if (!from)
+        return text("  {} does not pay off against {} at the largest size measured.\n", id, baseline);
+    return text("  {} pays off against {} from about {}.\n", id, baseline, from->shape());
+}
+
+std::string ratesText(const Placer& placer, Op op) {
+    std::vector<size_t> columns;
+    std::map<uint32_t, Work> sizes;
+    for (size_t index = 0; index < placer.targets.size(); ++index) {
+        const std::vector<Cell>& cells = placer.targets[index].memory.rates.cells(op);
+        if (!cells.empty())
+            columns.push_back(index);
+        for (const Cell& cell : cells)
+            sizes.emplace(cell.sizeClass, cell.shape);
+    }
+    if (columns.empty())
+        return text("\n{}: nothing learned yet\n", nameOf(op));
+
+    std::vector<Row> rows{{"size"}};
+    for (const size_t index : columns)
+        rows[0].push_back(placer.targets[index].id);
+    rows[0].emplace_back("winner");
+    for (const auto& [sizeClass, work] : sizes) {
+        Row& row = rows.emplace_back(Row{work.shape()});
+        for (const size_t index : columns) {
+            const Cell* cell = placer.targets[index].memory.rates.find(work);
+            row.push_back(cell ? text("{} ({})", rateText(op, cell->work(), cell->seconds), cell->samples)
+                               : "-");
+        }
+        const std::optional<size_t> winner = placer.pick(work);
+        row.push_back(winner ? placer.targets[*winner].id : "-");
+    }
+    std::string table = text("\n{}: rate (samples)\n{}", nameOf(op), tableText(rows));
+    for (const size_t index : columns)
+        table += index == kCpuOne ? "" : payOffText(placer, index, op);
+    return table;
+}
+
+} // namespace
+
+Info gatherInfo() {
+    Runtime& runtime = Runtime::instance();
+    runtime.requireSoundSettings();
+    Lock held = Runtime::lock();
+    runtime.fleet.startAll(held);
+    return {runtime.fleet.report(), runtime.fleet.placer, &runtime.store};
+}
+
+JsonObject infoJson(const Info& info) {
+    std::vector<JsonObject> devices, rates;
+    devices.reserve(info.devices.size());
+    for (const DeviceReport& device : info.devices) {
+        devices.push_back(JsonObject()
+                              .string("id", device.id)
+                              .string("name", device.name)
+                              .boolean("usable", device.usable)
+                              .string("reason", device.usable ? "" : device.reason)
+                              .string("notes", device.usable ? device.reason : "")
+                              .integer("memory_bytes", device.memoryBytes));
+    }
+    for (const Op op : kOps) {
+        for (const Target& target : info.placer.targets) {
+            for (const Cell& cell : target.memory.rates.cells(op)) {
+                rates.push_back(JsonObject()
+                                    .string("op", nameOf(op))
+                                    .string("id", target.id)
+                                    .string("shape", cell.shape.shape())
+                                    .number("work", std::round(cell.work()))
+                                    .number("seconds", cell.seconds)
+                                    .integer("samples", cell.samples));
+            }
+        }
+    }
+    return JsonObject()
+        .array("devices", devices)
+        .string("profile", info.store->enabled() ? info.store->path() : "off")
+        .array("rates", rates);
+}
+
+std::string infoText(const Info& info) {
+    std::string shown = devicesText(info.devices);
+    shown += text("\nProfile: {}{}\n", info.store->enabled() ? info.store->path() : "off",
+                  info.store->newer() ? " (written by a later release; left untouched, and not used)" : "");
+    const std::vector<Target>& targets = info.placer.targets;
+    if (std::all_of(targets.begin(), targets.end(),
+                    [](const Target& target) { return target.memory.rates.empty(); }))
+        return shown + "\nNothing is learned yet. Pyre learns from every call that a program makes; "
+                       "to teach it now, run: pyre train";
+    for (const Op op : kOps)
+        shown += ratesText(info.placer, op);
+    shown.pop_back();
+    return shown;
+}
+
+} // namespace pyre

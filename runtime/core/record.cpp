@@ -1,0 +1,68 @@
+#include "runtime/core/record.h"
+
+#include "runtime/core/host.h"
+#include "runtime/profile/store.h"
+#include "runtime/support/text.h"
+
+#include <cerrno>
+#include <unistd.h>
+
+namespace pyre {
+
+uint8_t kindsIn(const Placer& placer, TargetSet targets) {
+    uint8_t kinds = 0;
+    for (size_t index = 0; index < placer.targets.size(); ++index)
+        kinds |= targets[index] ? kindBit(placer.targets[index].kind) : 0;
+    return kinds;
+}
+
+std::string kindsText(uint8_t kinds) {
+    std::vector<std::string> names;
+    for (const Kind kind : {Kind::Cpu, Kind::Cuda, Kind::Vulkan}) {
+        if (kinds & kindBit(kind))
+            names.emplace_back(nameOf(kind));
+    }
+    return join(names, "+");
+}
+
+std::string reasonText(const CallRecord& record, const std::string& detail) {
+    return detail.empty() ? describe(record.reason) : text("{} ({})", describe(record.reason), detail);
+}
+
+JsonObject recentEntry(const CallRecord& record) {
+    return newRecord(clockSeconds() - record.ended)
+        .string("program", program_invocation_short_name)
+        .integer("pid", getpid())
+        .string("op", nameOf(record.work.op))
+        .string("shape", record.work.shape())
+        .string("target", kindsText(record.kinds))
+        .seconds("seconds", record.seconds)
+        .seconds("predicted", record.predicted)
+        .string("reason", describe(record.reason));
+}
+
+std::string predictionsText(const Placer& placer, const Work& work) {
+    std::vector<std::string> predictions;
+    for (const Target& target : placer.targets) {
+        if (target.readiness == Readiness::Out)
+            continue;
+        const double seconds = work.rows == 0 ? 0 : target.memory.rates.estimate(work).seconds;
+        predictions.push_back(text("{} {}{}", target.id, durationText(seconds),
+                                   target.readiness == Readiness::Ready ? "" : " (not started)"));
+    }
+    return predictions.empty() ? "nothing" : join(predictions, ", ");
+}
+
+std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
+                      TargetSet used, const std::string& detail) {
+    std::vector<std::string> ids;
+    for (size_t index = 0; index < placer.targets.size(); ++index) {
+        if (used[index])
+            ids.push_back(placer.targets[index].id);
+    }
+    return text("pyre: {} {}: predicted {}; ran on {} in {}: {}\n", nameOf(record.work.op),
+                record.work.shape(), predictions, join(ids, "+"), durationText(record.seconds),
+                reasonText(record, detail));
+}
+
+} // namespace pyre

@@ -1,0 +1,245 @@
+#include "runtime/core/runtime.h"
+
+#include "runtime/core/call.h"
+#include "runtime/core/failure.h"
+#include "runtime/core/host.h"
+#include "runtime/exercise/exercise.h"
+
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <unistd.h>
+#include <utility>
+
+namespace pyre {
+
+namespace {
+
+constexpr double kSaveInterval = 1;
+constexpr double kExitPatienceSeconds = 5;
+
+constinit std::mutex mutex;
+constinit std::atomic<Runtime*> theRuntime = nullptr;
+constinit bool forked = false;
+
+// Plain data, so that it can still be used from an exit handler.
+constinit thread_local CallRecord latest;
+constinit thread_local char latestDetail[200] = {};
+
+void shutDownIfMade(bool everything) noexcept {
+    if (Runtime* runtime = theRuntime)
+        runtime->shutDown(everything);
+}
+
+// exit() destroys its thread's objects before it runs any exit handler. That is the only moment known to come
+// before those of a driver which is being loaded right then.
+struct ExitGuard {
+    bool armed = false;
+    ~ExitGuard() { shutDownIfMade(gettid() == getpid()); }
+};
+
+thread_local ExitGuard exitGuard;
+
+// At load time, since a program may use OpenMP and fork before its first call.
+__attribute__((constructor)) void watchTheProcess() {
+    guardThisThreadsExit();
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); },
+                   [] {
+                       forked = true;
+                       if (Runtime* runtime = theRuntime)
+                           runtime->becomeChild();
+                       mutex.unlock();
+                   });
+}
+
+} // namespace
+
+void guardThisThreadsExit() {
+    exitGuard.armed = true;
+}
+
+void guardProcessExit() {
+    std::atexit([] { shutDownIfMade(true); });
+}
+
+const CallRecord* latestCall() {
+    return latest.kinds ? &latest : nullptr;
+}
+
+std::string latestCallDetail() {
+    return latest.reason == Reason::Redone ? latestDetail : "";
+}
+
+Lock Runtime::lock() {
+    return Lock(mutex);
+}
+
+Runtime::Runtime(Settings chosen)
+    : settings(std::move(chosen)), store(settings.profilePath), fleet(mutex, settings, store.load()),
+      savedAt(clockSeconds()) {}
+
+Runtime& Runtime::instance(double threadShare) {
+    if (Runtime* runtime = theRuntime.load(std::memory_order_acquire))
+        return *runtime;
+    const Lock held(mutex);
+    if (!theRuntime) {
+        Settings settings = Settings::fromEnvironment();
+        settings.threads = static_cast<unsigned>(std::ceil(settings.threads * threadShare));
+        auto* runtime = new Runtime(std::move(settings));
+        if (forked)
+            runtime->becomeChild();
+        theRuntime = runtime;
+        guardProcessExit();
+    }
+    return *theRuntime;
+}
+
+void Runtime::requireSoundSettings() const {
+    if (!settings.problem.empty())
+        throw Failure(PYRE_BAD_ENVIRONMENT, settings.problem);
+}
+
+void Runtime::requireTarget(Lock& held) {
+    const auto usable = [](const Target& target) { return target.readiness != Readiness::Out; };
+    std::vector<Target>& targets = fleet.placer.targets;
+    if (!usable(targets[kCpuOne]) && !usable(targets[kCpuAll]))
+        fleet.search(held);
+    if (std::none_of(targets.begin(), targets.end(), usable))
+        throw Failure(PYRE_NO_TARGET, noTargetMessage(fleet));
+}
+
+uint64_t Runtime::execute(const Request& request) {
+    if (ProgressReporter::active())
+        throw Failure(PYRE_INVALID_ARGUMENT, "a progress function cannot make a compute call");
+    static constinit thread_local Habits habits;
+    Habit& habit = habits.of(request.work);
+    if (habit.holds(fleet.generation()) && !request.settled) {
+        if (const auto risky = followHabit(request, habit))
+            return *risky;
+    }
+    return decideAndRun(request, habit);
+}
+
+// The road of short calls. It never waits for the lock: a sample is dropped instead.
+std::optional<uint64_t> Runtime::followHabit(const Request& request, Habit& habit) {
+    const RunContext context{0, fleet.threadsFor(habit.target()), nullptr};
+    const double began = clockSeconds();
+    const PieceResult result = fleet.device(habit.target()).run(request.piece, context);
+    const double ended = clockSeconds();
+    if (result.status != PieceStatus::Done)
+        return std::nullopt;
+    habit.follow();
+    latest = {request.work,  kindBit(Kind::Cpu),          habit.reason(),
+              ended - began, habit.predict(request.work), ended};
+    if (Lock held(mutex, std::try_to_lock); held) {
+        habit.feedBack(fleet.placer, request.work, ended - began, executedShare(request.work, result));
+        remember(latest, held);
+    }
+    return result.risky;
+}
+
+uint64_t Runtime::decideAndRun(const Request& request, Habit& habit) {
+    requireSoundSettings();
+    Lock held(mutex);
+    const std::string predictions = settings.trace ? predictionsText(fleet.placer, request.work) : "";
+    uint64_t risky = 0;
+    TargetSet used;
+    if (request.settled) {
+        requireTarget(held);
+        used.set(kCpuOne);
+        latest = {request.work, kindBit(Kind::Cpu), Reason::NoWork, 0, 0, clockSeconds()};
+    } else {
+        Call call(fleet, request.piece, request.work, request.options, habit.lapse(fleet.generation()));
+        latest = call.run(held);
+        risky = call.risky();
+        used = call.outcome().used();
+        latestDetail[call.mishaps().copy(latestDetail, sizeof latestDetail - 1)] = '\0';
+        if (!settings.trace)
+            habit.form(call.outcome().standingOrder());
+    }
+    const std::string line =
+        settings.trace ? traceLine(latest, predictions, fleet.placer, used, latestCallDetail()) : "";
+    remember(latest, held);
+    if (!line.empty())
+        std::fputs(line.c_str(), stderr);
+    return risky;
+}
+
+// Releases the lock.
+void Runtime::remember(const CallRecord& record, Lock& held) {
+    recent[unsavedCalls++ % recent.size()] = record;
+    const bool due = record.ended - savedAt >= kSaveInterval;
+    if (due)
+        savedAt = record.ended;
+    held.unlock();
+    if (due)
+        save(0);
+}
+
+bool Runtime::save(double patienceSeconds) try {
+    if (!store.enabled())
+        return true;
+    const int callersError = errno;
+    const FileLock fileLock = store.lock(patienceSeconds);
+    bool saved = false;
+    if (fileLock) {
+        Lock held(mutex);
+        const Profile news = fleet.takeNews();
+        const auto ring = recent;
+        const uint64_t count = std::exchange(unsavedCalls, 0);
+        held.unlock();
+
+        saved = store.merge(fileLock, news);
+        std::vector<JsonObject> calls;
+        calls.reserve(ring.size());
+        for (uint64_t index = count - std::min(count, ring.size()); index < count; ++index)
+            calls.push_back(recentEntry(ring[index % ring.size()]));
+        if (saved && !calls.empty())
+            store.addRecent(fileLock, calls);
+    }
+    errno = callersError;
+    return saved;
+} catch (const std::bad_alloc&) {
+    return false;
+}
+
+Plan Runtime::plan(const Work& work) {
+    requireSoundSettings();
+    Lock held(mutex);
+    requireTarget(held);
+    Plan planned;
+    planned.kinds =
+        work.rows == 0 ? kindBit(Kind::Cpu) : kindsIn(fleet.placer, planTargets(fleet.placer, work));
+    for (const Target& target : fleet.placer.targets) {
+        if (target.readiness != Readiness::Out)
+            planned.predictions.emplace_back(target.id,
+                                             work.rows == 0 ? 0 : target.memory.rates.estimate(work).seconds);
+    }
+    return planned;
+}
+
+void Runtime::shutDown(bool everything) {
+    const StandardFloats floats;
+    // exit() may come from a signal handler that interrupted the lock's holder.
+    Lock held(mutex, std::defer_lock);
+    for (const double deadline = clockSeconds() + kExitPatienceSeconds; !held.try_lock(); usleep(100)) {
+        if (clockSeconds() > deadline)
+            return;
+    }
+    if (!everything) {
+        fleet.settle(held);
+        return;
+    }
+    fleet.close(held);
+    const bool news = unsavedCalls > 0 || fleet.hasNews();
+    held.unlock();
+    if (news)
+        save(kExitPatienceSeconds);
+}
+
+void Runtime::becomeChild() {
+    fleet.becomeChild();
+    unsavedCalls = 0;
+}
+
+} // namespace pyre

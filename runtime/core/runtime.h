@@ -1,0 +1,68 @@
+// The one runtime of a process: made at the first call, and never destroyed, since threads may outlive main.
+#pragma once
+
+#include "runtime/core/fleet.h"
+#include "runtime/core/record.h"
+#include "runtime/placement/habit.h"
+#include "runtime/profile/store.h"
+
+#include "pyre.h"
+
+namespace pyre {
+
+// A call whose arguments were checked. The caller holds StandardFloats.
+struct Request {
+    Piece piece;
+    Work work;
+    const pyre_options* options = nullptr;
+    bool settled = false; // the answer is known without any work
+};
+
+struct Plan {
+    uint8_t kinds = 0;
+    std::vector<std::pair<std::string, double>> predictions; // by id; negative if unknown
+};
+
+class Runtime {
+public:
+    // `threadShare` counts only for the call that makes it.
+    static Runtime& instance(double threadShare = 1);
+
+    // Returns the risky samples, if any. Throws a Failure.
+    uint64_t execute(const Request& request);
+    Plan plan(const Work& work);
+
+    // Throws a Failure if a PYRE_ variable makes no sense.
+    void requireSoundSettings() const;
+
+    // False if the profile could not be written.
+    bool save(double patienceSeconds);
+
+    static Lock lock();
+
+    const Settings settings;
+    const ProfileStore store;
+    Fleet fleet; // under lock()
+
+    // For the process's end, and for a forked child.
+    void shutDown(bool everything);
+    void becomeChild();
+
+private:
+    explicit Runtime(Settings settings);
+
+    std::optional<uint64_t> followHabit(const Request& request, Habit& habit);
+    uint64_t decideAndRun(const Request& request, Habit& habit);
+    void requireTarget(Lock& lock);
+    void remember(const CallRecord& record, Lock& lock);
+
+    std::array<CallRecord, 64> recent; // a ring
+    uint64_t unsavedCalls = 0;
+    double savedAt;
+};
+
+// This thread's latest finished call, if any, and what adds to its reason.
+const CallRecord* latestCall();
+std::string latestCallDetail();
+
+} // namespace pyre

@@ -1,0 +1,91 @@
+#include "runtime/core/settings.h"
+
+#include "runtime/core/host.h"
+#include "runtime/support/text.h"
+
+#include <climits>
+#include <cstdlib>
+#include <unistd.h>
+
+namespace pyre {
+
+namespace {
+
+// An empty variable counts as unset.
+std::string_view variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value ? value : "";
+}
+
+std::string findProfile() {
+    const std::string_view named = variable("PYRE_PROFILE");
+    if (named == "off")
+        return {};
+    if (!named.empty()) {
+        // The program may change its folder before the profile is saved.
+        char folder[PATH_MAX];
+        return named.starts_with('/') || !getcwd(folder, sizeof folder) ? std::string(named)
+                                                                        : text("{}/{}", folder, named);
+    }
+    if (const std::string_view cache = variable("XDG_CACHE_HOME"); cache.starts_with('/'))
+        return text("{}/pyre/profile.txt", cache);
+    const std::string_view home = variable("HOME");
+    return home.empty() ? "" : text("{}/.cache/pyre/profile.txt", home);
+}
+
+unsigned defaultThreads() {
+    const unsigned cores = std::min(availableCores(), kMostThreads);
+    const unsigned asked = parseNumber<unsigned>(split(variable("OMP_NUM_THREADS"), ',').front()).value_or(0);
+    return asked > 0 ? std::min(asked, cores) : cores;
+}
+
+} // namespace
+
+Settings Settings::fromEnvironment() {
+    Settings settings;
+    std::vector<std::string> problems;
+    const auto refuse = [&](const char* name, std::string_view valid) {
+        problems.push_back(text("{} is '{}', but it takes {}", name, variable(name).substr(0, 200), valid));
+    };
+    // The position of the value among the choices; zero if it is unset or none of them.
+    const auto choice = [&](const char* name, const std::vector<std::string>& choices) -> size_t {
+        const auto found = std::find(choices.begin(), choices.end(), variable(name));
+        if (found != choices.end())
+            return found - choices.begin();
+        if (!variable(name).empty())
+            refuse(name, "one of " + join(choices, ", "));
+        return 0;
+    };
+
+    if (const std::string_view list = variable("PYRE_TARGETS"); !list.empty()) {
+        if (const auto filter = TargetFilter::parse(list))
+            settings.targets = *filter;
+        else
+            refuse("PYRE_TARGETS", TargetFilter::kValid);
+    }
+
+    const std::string_view threads = variable("PYRE_THREADS");
+    settings.threads = parseNumber<unsigned>(threads).value_or(0);
+    if (settings.threads < 1 || settings.threads > kMostThreads) {
+        if (!threads.empty())
+            refuse("PYRE_THREADS", text("a whole number from 1 to {}", kMostThreads));
+        settings.threads = defaultThreads();
+    }
+
+    constexpr InstructionSet kSets[] = {InstructionSet::Avx512, InstructionSet::Avx2, InstructionSet::Neon,
+                                        InstructionSet::Portable};
+    settings.highestIsa = kSets[choice("PYRE_ISA", {"avx512", "avx2", "neon", "portable"})];
+    choice("PYRE_KERNELS", {"auto", "always", "require", "off"});
+
+    if (variable("PYRE_TRACE").ends_with(".jsonl"))
+        refuse("PYRE_TRACE",
+               "1 (a line on standard error for each call) or 0; this release writes no trace file");
+    else
+        settings.trace = choice("PYRE_TRACE", {"0", "1"}) == 1;
+
+    settings.profilePath = findProfile();
+    settings.problem = join(problems, "; ");
+    return settings;
+}
+
+} // namespace pyre

@@ -1,0 +1,24 @@
+// The PYRE_ environment variables, read once, at the first call.
+#pragma once
+
+#include "runtime/backend/backend.h"
+#include "runtime/placement/target.h"
+
+namespace pyre {
+
+constexpr unsigned kMostThreads = 1024;
+
+struct Settings {
+    TargetFilter targets;
+    unsigned threads = 1;
+    InstructionSet highestIsa = InstructionSet::Avx512;
+    std::string profilePath; // absolute, or empty for none
+    bool trace = false;
+
+    // What makes no sense, or empty. Such a variable is left at its default.
+    std::string problem;
+
+    static Settings fromEnvironment();
+};
+
+} // namespace pyre

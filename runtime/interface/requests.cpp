@@ -1,0 +1,99 @@
+#include "runtime/interface/requests.h"
+
+#include "runtime/core/failure.h"
+#include "runtime/support/text.h"
+
+namespace pyre {
+
+namespace {
+
+constexpr uint64_t kMostElements = PTRDIFF_MAX / sizeof(double);
+
+template <typename... Arguments>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(fmt::format_string<Arguments...> pattern,
+                                                   Arguments... arguments) {
+    throw Failure(PYRE_INVALID_ARGUMENT, formatArguments(pattern, fmt::make_format_args(arguments...)));
+}
+
+const pyre_options* checked(const pyre_options* options) {
+    if (options)
+        requireSize(options->size, offsetof(pyre_options, user) + sizeof options->user, "options");
+    return options;
+}
+
+template <typename Element>
+void checkMatrix(const MatrixView<Element>& matrix, uint64_t rows, uint64_t columns, const char* name) {
+    if (!matrix.table)
+        requirePointer(matrix.base, name);
+    if (!matrix.table && rows > 1 && matrix.stride < columns)
+        refuse("{}_stride is {}, but a row of {} has {} elements", name, matrix.stride, name, columns);
+    uint64_t span = 0;
+    if (__builtin_mul_overflow(rows - 1, matrix.table ? columns : matrix.stride, &span) ||
+        span > kMostElements || columns > kMostElements - span)
+        refuse("{} is {}x{}, which is more than memory can hold", name, rows, columns);
+    for (uint64_t row = 0; matrix.table && row < rows; ++row) {
+        if (!matrix.table[row])
+            refuse("{}[{}] is NULL", name, row);
+    }
+}
+
+} // namespace
+
+void requirePointer(const void* pointer, const char* name) {
+    if (!pointer)
+        refuse("{} is NULL", name);
+}
+
+void requireSize(size_t size, size_t least, const char* name) {
+    if (size < least)
+        refuse("{}->size is {}, but it must be set with sizeof (at least {})", name, size, least);
+}
+
+Work matmulWork(uint64_t m, uint64_t k, uint64_t n) {
+    if (m == 0 || k == 0 || n == 0)
+        refuse("m, k and n are {}, {} and {}, but each must be at least 1", m, k, n);
+    return Work::matmul(m, k, n);
+}
+
+Work monteCarloWork(uint64_t iterations) {
+    if (iterations == 0)
+        refuse("iterations is 0, but it must be at least 1");
+    return Work::monteCarlo(iterations);
+}
+
+Request matmulRequest(const MatmulPiece& product, const pyre_options* options) {
+    const Work work = matmulWork(product.m, product.k, product.n);
+    checkMatrix(product.a, product.m, product.k, "a");
+    checkMatrix(product.b, product.k, product.n, "b");
+    checkMatrix(product.c, product.m, product.n, "c");
+    if (product.c.row(0) == product.a.row(0) || product.c.row(0) == product.b.row(0))
+        refuse("c is also an input, but it must not overlap a or b");
+    return {product, work, checked(options)};
+}
+
+Request chaosRequest(const ChaosPiece& chaos, const pyre_options* options) {
+    if (chaos.count > kMostElements)
+        refuse("count is {}, which is more than memory can hold", chaos.count);
+    if (chaos.count > 0) {
+        requirePointer(chaos.input, "input");
+        requirePointer(chaos.output, "output");
+    }
+    const auto input = reinterpret_cast<uintptr_t>(chaos.input);
+    const auto output = reinterpret_cast<uintptr_t>(chaos.output);
+    if (input != output && std::max(input, output) - std::min(input, output) < chaos.count * sizeof(double))
+        refuse("output overlaps input, but it must be input itself or apart from it");
+    return {chaos, Work::chaos(chaos.count, chaos.iterations), checked(options),
+            chaos.count == 0 || chaos.iterations == 0};
+}
+
+Request monteCarloRequest(uint64_t iterations, double threshold, uint64_t seed, const pyre_options* options) {
+    const bool open = threshold >= 0 && threshold < 1;
+    const uint64_t bound = open ? static_cast<uint64_t>(threshold * 0x1p64) : 0;
+    return {MonteCarloPiece{0, iterations, bound, seed}, monteCarloWork(iterations), checked(options), !open};
+}
+
+uint64_t settledRisky(uint64_t iterations, double threshold) {
+    return threshold < 0 ? iterations : 0;
+}
+
+} // namespace pyre

@@ -1,0 +1,84 @@
+#include "runtime/interface/workbench.h"
+
+#include "runtime/core/info.h"
+#include "runtime/core/runtime.h"
+#include "runtime/interface/guarded.h"
+#include "runtime/support/text.h"
+
+namespace pyre {
+
+namespace {
+
+constexpr double kSavePatienceSeconds = 5;
+
+class RuntimeWorkbench final : public Workbench {
+public:
+    explicit RuntimeWorkbench(Runtime& runtime) : runtime(runtime), fleet(runtime.fleet) {}
+
+    std::vector<DeviceReport> devices() override { return gatherInfo().devices; }
+
+    JsonObject info() override { return infoJson(gatherInfo()); }
+
+    Placer knowledge() override {
+        const Lock held = Runtime::lock();
+        return fleet.placer;
+    }
+
+    bool adopt(const Placer& placer) override {
+        Lock held = Runtime::lock();
+        for (size_t index = 0; index < placer.targets.size(); ++index)
+            fleet.placer.targets[index].memory.rates = placer.targets[index].memory.rates;
+        held.unlock();
+        return runtime.save(kSavePatienceSeconds);
+    }
+
+    bool forget() override {
+        const bool done = runtime.store.forget();
+        const Lock held = Runtime::lock();
+        fleet.forget();
+        return done;
+    }
+
+    Timing run(size_t target, const Piece& piece, Watcher* watcher) override {
+        Device& device = fleet.device(target);
+        const RunContext context{0, fleet.threadsFor(target), watcher};
+        Timing timing;
+        const double began = clockSeconds();
+        timing.result = device.run(piece, context);
+        timing.seconds = clockSeconds() - began;
+        if (timing.result.status == PieceStatus::OutOfMemory) {
+            timing.failure = "ran out of memory: " + device.failure();
+        } else if (timing.result.status == PieceStatus::DeviceLost) {
+            timing.failure = "was lost: " + device.failure();
+            const Lock held = Runtime::lock();
+            fleet.retire(target, timing.failure);
+        }
+        return timing;
+    }
+
+    PieceResult reference(const Piece& piece) override { return runReference(piece); }
+
+    const ProfileStore& store() override { return runtime.store; }
+
+private:
+    Runtime& runtime;
+    Fleet& fleet;
+};
+
+} // namespace
+
+} // namespace pyre
+
+pyre::Workbench* pyre_private_workbench(const char* release, double threadShare) {
+    using namespace pyre;
+    Workbench* opened = nullptr;
+    guarded([&] {
+        if (release != std::string_view(pyre_version()))
+            throw Failure(PYRE_INVALID_ARGUMENT,
+                          text("this tool is release {}, but libpyre is {}", release, pyre_version()));
+        static RuntimeWorkbench workbench(Runtime::instance(threadShare));
+        Runtime::instance().requireSoundSettings();
+        opened = &workbench;
+    });
+    return opened;
+}

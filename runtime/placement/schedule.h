@@ -1,0 +1,123 @@
+// Places one call, piece by piece.
+//
+// Whoever drives it asks for assignments until there are none, and again after anything has changed: a piece
+// has ended, a device has started, a card has come free. Most calls are one piece. A call is cut only to
+// try a target, to share the work, or to leave room for a device that may yet join or overtake.
+#pragma once
+
+#include "runtime/placement/backlog.h"
+#include "runtime/placement/placer.h"
+#include "runtime/placement/trial.h"
+
+namespace pyre {
+
+struct Assignment {
+    size_t target = 0;
+    Region region;
+};
+
+// In rising order of what there is to tell.
+enum class Reason : uint8_t {
+    NoWork,
+    OnlyTarget,
+    Guess,
+    Fastest,
+    WhileStarting,
+    Trial,
+    Switched,
+    Shared,
+    Joined,
+    Redone
+};
+
+const char* describe(Reason reason);
+
+// Where the next few calls of one size class may run without a decision; see habit.h.
+struct StandingOrder {
+    size_t target = 0;
+    uint32_t uses = 0;
+    double secondsPerUnit = 0;
+    Reason reason = Reason::NoWork;
+};
+
+class Schedule {
+public:
+    // `calls` counts this one and those like it that a habit has placed since the last decision.
+    Schedule(Placer& placer, const Work& whole, uint32_t calls = 1);
+
+    std::optional<Assignment> next(double now);
+
+    // `executed` is the share of the piece's units that were really run.
+    void finished(size_t target, double seconds, double executed = 1);
+
+    // The piece goes back, but for its finished leading rows, and the target gets no more of this call.
+    void failed(size_t target, uint64_t finishedRows);
+
+    // The call's end, after `seconds` in all: feeds back what was measured.
+    void close(double seconds);
+
+    bool idle() const { return running == 0; }
+    bool allAssigned() const { return backlog.empty(); }
+
+    // No target is left that could do the rest.
+    bool stranded() const { return hopeless && idle(); }
+    Backlog& unassigned() { return backlog; }
+
+    TargetSet used() const { return usedTargets; }
+    Reason reason() const { return why; }
+    double predicted() const { return prediction; }
+
+    // After close(). Its `uses` are zero unless the call was short and its place is beyond doubt.
+    StandingOrder standingOrder() const;
+
+private:
+    struct Lane {
+        bool running = false;
+        bool trial = false;
+        Region region;
+        Estimate expected;      // of the running piece, by the rates alone
+        double due = 0;         // when it should end
+        double bestSeconds = 0; // what the best target would have taken for it
+        double pace = 1;        // measured over expected time, in this call
+        double ceiling = -1;    // seconds for an item in its latest trial
+        unsigned pieces = 0, trials = 0;
+        bool deservesRetrial = false;
+        double items = 0, seconds = 0, executedItems = 0; // not yet fed back
+    };
+
+    void collectOffers(double now);
+    void noteDemand(const Offer& best);
+    bool sameHardware(size_t a, size_t b) const;
+    bool hardwareFree(size_t target) const;
+    std::optional<Assignment> explore(const Offer& best, double now);
+    std::optional<Assignment> share(const Offer& best, double now, bool& sharing);
+    double longestPiece(const Offer& offer, double now) const;
+    bool helpMayCome(double seconds) const;
+    Assignment assign(const Offer& offer, double fraction, double now);
+    void explain(Reason reason) { why = std::max(why, reason); }
+
+    Placer& placer;
+    const Work whole;
+    const uint32_t calls;
+    Backlog backlog;
+    std::vector<Lane> lanes; // by target
+    TargetSet barred, usedTargets, lateTargets;
+    unsigned running = 0;
+    bool hopeless = false;
+
+    // As of the latest next().
+    Work rest;
+    std::vector<Offer> offers;
+
+    std::optional<size_t> leader;
+    double demandNoted = 0;
+    bool retrialsDrawn = false;
+    bool rivalInDoubt = false;
+    Reason why = Reason::NoWork;
+    double prediction = -1;
+};
+
+// What a call would do, for people: the targets that would get real work.
+TargetSet planTargets(const Placer& placer, const Work& work);
+
+} // namespace pyre

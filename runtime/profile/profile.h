@@ -1,0 +1,60 @@
+// The profile's contents and its text form.
+//
+// Version 1 has a header line, then lines of fields parted by one space. A KEY runs to the end of its line.
+//
+//   pyre-profile 1
+//   search USED SECONDS KEY                  one machine's latest look for one kind of GPU, then what it saw:
+//   seen ID UUID SOFTWARE KEY
+//   device USED START_SECONDS IDLE_STARTS KEY                                     then a line for each cell:
+//   rate OP ROWS DEPTH COLUMNS SECONDS EXECUTED SAMPLES
+//
+// USED is the time of the entry's latest save, in Unix seconds; the oldest entries make room for new ones.
+#pragma once
+
+#include "runtime/placement/target.h"
+
+#include <map>
+
+namespace pyre {
+
+constexpr unsigned kProfileVersion = 1;
+constexpr size_t kMostProfileEntries = 32; // of searches, and of devices
+
+struct SeenDevice {
+    std::string id;
+    std::string uuid; // "-" if unknown
+    bool software = false;
+    std::string key;
+};
+
+struct SearchEntry {
+    uint64_t used = 0;
+    double seconds = 0;
+    std::vector<SeenDevice> seen;
+};
+
+struct DeviceEntry {
+    uint64_t used = 0;
+    DeviceMemory memory;
+};
+
+struct Profile {
+    std::map<std::string, SearchEntry> searches;
+    std::map<std::string, DeviceEntry> devices;
+
+    // Adds what one process has learned since its last save to what others may have saved meanwhile.
+    void absorb(const Profile& news, uint64_t now);
+};
+
+// Nothing if the text is not a profile at all.
+std::optional<uint64_t> profileVersion(std::string_view contents);
+
+// Keeps whatever is intact. Empty for another version.
+Profile parseProfile(std::string_view contents);
+
+std::string profileText(const Profile& profile);
+
+// Joins the parts into one printable line of bounded length.
+std::string profileKey(const std::vector<std::string>& parts);
+
+} // namespace pyre

@@ -1,0 +1,106 @@
+#include "runtime/profile/store.h"
+
+#include "runtime/support/text.h"
+
+#include <cerrno>
+#include <chrono>
+#include <cmath>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace pyre {
+
+namespace {
+
+// Well above what the bounds on entries and lines allow.
+constexpr size_t kMostFileBytes = 4 << 20;
+
+constexpr size_t kMostRecentCalls = 200;
+constexpr size_t kMostHistoryLines = 2000;
+constexpr double kToolPatienceSeconds = 5;
+
+double unixSeconds() {
+    return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+bool appendRecords(const std::string& path, const std::vector<JsonObject>& records, size_t most) {
+    const std::string old = readFile(path, kMostFileBytes).value_or("");
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(old, '\n')) {
+        if (line.starts_with('{') && line.ends_with('}'))
+            lines.emplace_back(line);
+    }
+    for (const JsonObject& record : records)
+        lines.push_back(record.dump());
+    lines.erase(lines.begin(), lines.end() - static_cast<ptrdiff_t>(std::min(most, lines.size())));
+    return replaceFile(path, join(lines, "\n") + '\n');
+}
+
+} // namespace
+
+JsonObject newRecord(double secondsAgo) {
+    return JsonObject()
+        .integer("version", kRecordVersion)
+        .number("time", std::round((unixSeconds() - secondsAgo) * 1000) / 1000);
+}
+
+Profile ProfileStore::load() const {
+    return enabled() ? parseProfile(readFile(file, kMostFileBytes).value_or("")) : Profile();
+}
+
+bool ProfileStore::newer() const {
+    return enabled() && profileVersion(readFile(file, 64).value_or("")) > kProfileVersion;
+}
+
+FileLock ProfileStore::lock(double patienceSeconds) const {
+    // Nothing may appear beside a "profile" such as /dev/null.
+    struct stat status{};
+    const bool special = stat(file.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+    return {enabled() && !special ? beside("pyre.lock") : "", patienceSeconds};
+}
+
+bool ProfileStore::merge(const FileLock& held, const Profile& news) const {
+    const std::optional<std::string> old = readFile(file, kMostFileBytes);
+    const std::optional<uint64_t> version = profileVersion(old.value_or(""));
+    if (!held || version > kProfileVersion || (!old && access(file.c_str(), F_OK) == 0))
+        return false;
+    // It may be some other file that was named by mistake.
+    if (old && !old->empty() && !version) {
+        const std::string kept = file + ".damaged";
+        unlink(kept.c_str());
+        if (link(file.c_str(), kept.c_str()) != 0)
+            replaceFile(kept, *old);
+    }
+    Profile profile = parseProfile(old.value_or(""));
+    profile.absorb(news, static_cast<uint64_t>(unixSeconds()));
+    return replaceFile(file, profileText(profile));
+}
+
+bool ProfileStore::addRecent(const FileLock& held, const std::vector<JsonObject>& calls) const {
+    return held && appendRecords(beside("recent.jsonl"), calls, kMostRecentCalls);
+}
+
+bool ProfileStore::addHistory(const JsonObject& record) const {
+    const FileLock held = lock(kToolPatienceSeconds);
+    return held && appendRecords(beside("history.jsonl"), {record}, kMostHistoryLines);
+}
+
+bool ProfileStore::putVerification(const JsonObject& record) const {
+    const FileLock held = lock(kToolPatienceSeconds);
+    return held && replaceFile(beside("verify.json"), record.dump() + '\n');
+}
+
+bool ProfileStore::forget() const {
+    if (!enabled() || (access(file.c_str(), F_OK) != 0 && errno == ENOENT))
+        return true;
+    const FileLock held = lock(kToolPatienceSeconds);
+    if (!held || newer())
+        return false;
+    unlink(beside("recent.jsonl").c_str());
+    const std::string old = readFile(file, 64).value_or("?");
+    if (!old.empty() && !profileVersion(old))
+        return rename(file.c_str(), (file + ".damaged").c_str()) == 0;
+    return unlink(file.c_str()) == 0;
+}
+
+} // namespace pyre

@@ -1,0 +1,45 @@
+// The profile's file, and the records that lie beside it. No failure here fails a program.
+#pragma once
+
+#include "runtime/profile/profile.h"
+#include "runtime/support/files.h"
+#include "runtime/support/json.h"
+
+namespace pyre {
+
+// Of each line of history.jsonl and recent.jsonl, and of verify.json.
+constexpr unsigned kRecordVersion = 1;
+
+// A record's first fields: its version, and when it happened in Unix seconds.
+JsonObject newRecord(double secondsAgo = 0);
+
+class ProfileStore {
+public:
+    // With an empty path nothing is remembered.
+    explicit ProfileStore(std::string path) : file(std::move(path)) {}
+
+    const std::string& path() const { return file; }
+    bool enabled() const { return !file.empty(); }
+
+    Profile load() const;
+
+    // Whether a later release wrote the file, which is then neither read nor changed.
+    bool newer() const;
+
+    // Holds off other processes that save. False if that cannot be done in time.
+    FileLock lock(double patienceSeconds) const;
+
+    // Each of these answers whether it was done.
+    bool merge(const FileLock& held, const Profile& news) const;
+    bool addRecent(const FileLock& held, const std::vector<JsonObject>& calls) const;
+    bool addHistory(const JsonObject& record) const;
+    bool putVerification(const JsonObject& record) const;
+    bool forget() const;
+
+private:
+    std::string beside(const char* name) const { return folderOf(file) + name; }
+
+    std::string file;
+};
+
+} // namespace pyre

@@ -1,0 +1,33 @@
+// Small files that several processes share, and that any of them may be killed while writing.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace pyre {
+
+// At most `limit` leading bytes. Nothing unless it is a regular file that can be read.
+std::optional<std::string> readFile(const std::string& path, size_t limit);
+
+// Readers see the old contents or the new, never a mix. Leaves alone a file that is read-only or not a
+// regular one. The caller holds the FileLock that covers the file.
+bool replaceFile(const std::string& path, const std::string& contents);
+
+// With its final slash; empty for a bare name.
+std::string folderOf(const std::string& path);
+
+// Ends with the process, however that ends. Makes the file and its folders as needed.
+class FileLock {
+public:
+    FileLock(const std::string& path, double patienceSeconds);
+    ~FileLock();
+    FileLock(const FileLock&) = delete;
+    FileLock& operator=(const FileLock&) = delete;
+
+    explicit operator bool() const { return file >= 0; }
+
+private:
+    int file = -1;
+};
+
+} // namespace pyre
