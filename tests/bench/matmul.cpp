@@ -1,9 +1,9 @@
 // pyre_matmul_strided beside OpenBLAS. Arguments pick shapes, as N or MxKxN.
+#include "matmul_answers.h"
 #include "side_by_side.h"
 
 #include <pyre.h>
 
-#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
@@ -13,9 +13,7 @@
 
 namespace {
 
-struct Shape {
-    int m, k, n;
-};
+using bench::Shape;
 
 // Opened at run time, so that it can be missing and its settings can be made first.
 class OpenBlas {
@@ -62,41 +60,13 @@ private:
     const char* (*config)() = nullptr;
 };
 
-std::vector<double> randomNumbers(size_t count, std::minstd_rand& random) {
-    std::vector<double> numbers(count);
-    for (double& number : numbers)
-        number = static_cast<double>(random()) / std::minstd_rand::max() - 0.5;
-    return numbers;
-}
-
-// Some elements of ours bit for bit against the chain, and all of them roughly against the peer's.
-bool answersAgree(Shape shape, const std::vector<double>& a, const std::vector<double>& b,
-                  const std::vector<double>& ours, const std::vector<double>& peers,
-                  std::minstd_rand& random) {
-    const size_t k = shape.k;
-    const size_t n = shape.n;
-    for (int sample = 0; sample < 500; ++sample) {
-        const size_t at = random() % ours.size();
-        double chain = 0;
-        for (size_t p = 0; p < k; ++p)
-            chain = std::fma(a[at / n * k + p], b[p * n + at % n], chain);
-        if (chain != ours[at])
-            return false;
-    }
-    for (size_t at = 0; at < peers.size(); ++at) {
-        if (!(std::fabs(ours[at] - peers[at]) <= 1e-14 * shape.k))
-            return false;
-    }
-    return true;
-}
-
 bool measure(Shape shape, const OpenBlas& peer, unsigned threads) {
     const size_t m = shape.m;
     const size_t k = shape.k;
     const size_t n = shape.n;
     std::minstd_rand random;
-    const std::vector<double> a = randomNumbers(m * k, random);
-    const std::vector<double> b = randomNumbers(k * n, random);
+    const std::vector<double> a = bench::randomNumbers(m * k, random);
+    const std::vector<double> b = bench::randomNumbers(k * n, random);
     std::vector<double> ours(m * n);
     std::vector<double> peers(peer.found() ? m * n : 0);
     std::function<void()> callPeer;
@@ -109,7 +79,7 @@ bool measure(Shape shape, const OpenBlas& peer, unsigned threads) {
         callPeer, threads);
 
     std::printf("%6zu %6zu %6zu ", m, k, n);
-    if (!answersAgree(shape, a, b, ours, peers, random)) {
+    if (!bench::answersAgree(shape, a, b, ours, peers, random)) {
         std::puts("wrong answer");
         return false;
     }

@@ -10,6 +10,9 @@
 
 namespace test {
 
+// Unlike empty(), a comparison with this prints the problem when it fails.
+inline const std::string kNoProblem;
+
 enum class Values {
     Ordinary,     // within (-1, 1), with every bit of the significand in use
     Coarse,       // few bits, far apart, and zeros of both signs: exact ties and cancellations abound

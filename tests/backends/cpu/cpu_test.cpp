@@ -25,7 +25,7 @@ template <typename Problem>
 void checkOnEveryThreadCount(Device& device, const Problem& problem) {
     for (const unsigned threads : kThreadCounts) {
         CAPTURE(threads);
-        REQUIRE(problem.check(device, {.threads = threads}) == "");
+        REQUIRE(problem.check(device, {.threads = threads}) == kNoProblem);
     }
 }
 
@@ -33,8 +33,8 @@ void checkMatmul(Device& device) {
     // Every height and width of a register tile, read in place and packed.
     for (uint64_t m = 1; m <= 14; ++m) {
         for (uint64_t n = 1; n <= 34; ++n) {
-            REQUIRE(MatmulProblem(m, 9, n, Values::Coarse, Layout::Table).check(device) == "");
-            REQUIRE(MatmulProblem(24 + m, 131, n).check(device) == "");
+            REQUIRE(MatmulProblem(m, 9, n, Values::Coarse, Layout::Table).check(device) == kNoProblem);
+            REQUIRE(MatmulProblem(24 + m, 131, n).check(device) == kNoProblem);
         }
     }
     for (uint64_t n = 1; n <= 9; ++n)
@@ -46,7 +46,7 @@ void checkMatmul(Device& device) {
             const MatmulProblem problem(m, k, n, Values::Ordinary,
                                         turn % 2 ? Layout::Table : Layout::Strided);
             REQUIRE(problem.check(device, {.threads = kThreadCounts[turn / 2 % std::size(kThreadCounts)]}) ==
-                    "");
+                    kNoProblem);
         }
     }
     // Each way of blocking, with several blocks along each side.
@@ -73,12 +73,12 @@ void checkInstructionSet(InstructionSet set, const std::string& name) {
     for (const uint64_t count : kEdgeArraySizes)
         checkOnEveryThreadCount(*device, ChaosProblem(count, count < 1000000 ? 100 : 2));
     for (uint64_t count = 1; count <= 81; ++count)
-        REQUIRE(ChaosProblem(count, count % 45, Values::Wide).check(*device) == "");
+        REQUIRE(ChaosProblem(count, count % 45, Values::Wide).check(*device) == kNoProblem);
     checkOnEveryThreadCount(*device, ChaosProblem(5000, 0));
     checkOnEveryThreadCount(*device, ChaosProblem(5000, uint64_t{1} << 53, Values::Wide));
     for (const MonteCarloPiece& piece : edgeMonteCarloPieces()) {
         for (const unsigned threads : kThreadCounts)
-            REQUIRE(checkMonteCarlo(*device, piece, {.threads = threads}) == "");
+            REQUIRE(checkMonteCarlo(*device, piece, {.threads = threads}) == kNoProblem);
     }
 }
 
@@ -160,9 +160,9 @@ TEST_CASE("AVX-512 kernels equal the reference") {
 TEST_CASE("one thread starts no other") {
     const auto device = makeCpuDevice(InstructionSet::Avx512);
     const size_t before = countThreads();
-    CHECK(MatmulProblem(200, 200, 200).check(*device) == "");
-    CHECK(ChaosProblem(100000, 9).check(*device) == "");
-    CHECK(checkMonteCarlo(*device, {0, 1000000, 1ULL << 62, 1}) == "");
+    CHECK(MatmulProblem(200, 200, 200).check(*device) == kNoProblem);
+    CHECK(ChaosProblem(100000, 9).check(*device) == kNoProblem);
+    CHECK(checkMonteCarlo(*device, {0, 1000000, 1ULL << 62, 1}) == kNoProblem);
     CHECK(countThreads() == before);
 }
 
@@ -182,8 +182,8 @@ TEST_CASE("workers ignore the program's floating-point mode and leave it as it w
 
     const auto device = makeCpuDevice(InstructionSet::Avx512);
     for (int round = 0; round < 5; ++round) {
-        CHECK(product.check(*device, {.threads = 4}) == "");
-        CHECK(chaos.check(*device, {.threads = 4}) == "");
+        CHECK(product.check(*device, {.threads = 4}) == kNoProblem);
+        CHECK(chaos.check(*device, {.threads = 4}) == kNoProblem);
     }
 
     int roundingUpward = 0;
@@ -202,7 +202,7 @@ TEST_CASE("a watcher sees progress grow and can stop each operation") {
     const auto device = makeCpuDevice(InstructionSet::Avx512);
     const MatmulProblem product(400, 400, 400);
     StoppingWatcher patient;
-    CHECK(product.check(*device, {.watcher = &patient}) == "");
+    CHECK(product.check(*device, {.watcher = &patient}) == kNoProblem);
     REQUIRE(patient.fractions.size() > 3);
     CHECK(std::ranges::is_sorted(patient.fractions));
     CHECK(patient.fractions.front() < 0.5);
@@ -215,7 +215,7 @@ TEST_CASE("a watcher sees progress grow and can stop each operation") {
 
     StoppingWatcher ofChaos(2);
     CHECK(ChaosProblem(300000, 5).checkInterrupted(*device, {.watcher = &ofChaos}, PieceStatus::Cancelled) ==
-          "");
+          kNoProblem);
 
     for (const unsigned threads : kThreadCounts) {
         StoppingWatcher watcher(3);
@@ -243,7 +243,7 @@ TEST_CASE("a watcher may start another product") {
     std::vector<std::string> verdicts;
     CallingWatcher watcher([&] { verdicts.push_back(inner.check(*device, {.threads = 2})); });
     for (const unsigned threads : {1, 2})
-        CHECK(outer.check(*device, {.threads = threads, .watcher = &watcher}) == "");
+        CHECK(outer.check(*device, {.threads = threads, .watcher = &watcher}) == kNoProblem);
     CHECK_FALSE(verdicts.empty());
     CHECK(verdicts == std::vector<std::string>(verdicts.size()));
 }
@@ -253,6 +253,7 @@ TEST_CASE("many threads may call at once") {
     const MatmulProblem product(129, 140, 150);
     std::vector<std::string> verdicts(16);
     std::vector<std::jthread> callers;
+    callers.reserve(verdicts.size());
     for (unsigned i = 0; i < verdicts.size(); ++i) {
         callers.emplace_back([&, i] {
             for (int round = 0; round < 5; ++round)

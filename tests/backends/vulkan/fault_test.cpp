@@ -75,7 +75,7 @@ TEST_CASE("a fault in a piece spoils no data and the device starts afresh") {
           }) > 20);
     CHECK(sweep([&] {
               PieceResult result;
-              REQUIRE(chaos.checkInPlace(device, {}, result) == "");
+              REQUIRE(chaos.checkInPlace(device, {}, result) == kNoProblem);
               if (result.status != PieceStatus::Done)
                   mostFinished = std::max(mostFinished, result.finished);
               return result.status;
@@ -95,5 +95,5 @@ TEST_CASE("a forked child leaves the device alone") {
     int status = -1;
     waitpid(child, &status, 0);
     CHECK(status == 0);
-    CHECK(checkMonteCarlo(*lavapipe.device, {0, 100, uint64_t{1} << 62, 1}) == "");
+    CHECK(checkMonteCarlo(*lavapipe.device, {0, 100, uint64_t{1} << 62, 1}) == kNoProblem);
 }

@@ -1,6 +1,7 @@
 #include "lavapipe.h"
 
 #include "backends/vulkan/device.h"
+#include "tests/backends/conformance/conformance.h"
 #include "tests/support/skip.h"
 
 #include <catch2/catch.hpp>
@@ -56,9 +57,9 @@ ShimSettings discreteCard(uint64_t memoryBytes) {
 
 Lavapipe::Lavapipe(const ShimSettings& settings) : shim(useLavapipe(settings)) {
     pyre::Discovery found = pyre::vulkan::discover();
-    REQUIRE(found.absence == "");
+    REQUIRE(found.absence == kNoProblem);
     device = std::move(found.devices.at(0));
-    REQUIRE(device->start() == "");
+    REQUIRE(device->start() == kNoProblem);
 }
 
 Lavapipe::~Lavapipe() {

@@ -18,16 +18,17 @@ namespace {
 constexpr uint64_t kMiB = 1 << 20;
 
 void checkEachOperation(Device& device) {
-    REQUIRE(MatmulProblem(150, 210, 140, Values::Ordinary, Layout::Table).check(device) == "");
-    REQUIRE(ChaosProblem(100003, 7).check(device) == "");
-    REQUIRE(checkMonteCarlo(device, {(uint64_t{1} << 33) - 99999, 1000001, uint64_t{1} << 62, 5}) == "");
+    REQUIRE(MatmulProblem(150, 210, 140, Values::Ordinary, Layout::Table).check(device) == kNoProblem);
+    REQUIRE(ChaosProblem(100003, 7).check(device) == kNoProblem);
+    REQUIRE(checkMonteCarlo(device, {(uint64_t{1} << 33) - 99999, 1000001, uint64_t{1} << 62, 5}) ==
+            kNoProblem);
 }
 
 } // namespace
 
 TEST_CASE("the validation layer is listening") {
     const Shim& shim = useLavapipe({.forgetsFences = true});
-    CHECK(discover().devices.at(0)->start() == "");
+    CHECK(discover().devices.at(0)->start() == kNoProblem);
     CHECK(shim.record.complaints > 0);
 }
 
@@ -77,8 +78,8 @@ TEST_CASE("a wrong instruction is replaced by its emulation") {
     }));
     const Lavapipe lavapipe(settings);
     CHECK_THAT(lavapipe.device->notes(), Contains(note));
-    CHECK(MatmulProblem(20, 30, 40).check(*lavapipe.device) == "");
-    CHECK(ChaosProblem(5000, 100, Values::Wide).check(*lavapipe.device) == "");
+    CHECK(MatmulProblem(20, 30, 40).check(*lavapipe.device) == kNoProblem);
+    CHECK(ChaosProblem(5000, 100, Values::Wide).check(*lavapipe.device) == kNoProblem);
 }
 
 TEST_CASE("a device with no exact way is refused") {
@@ -93,16 +94,17 @@ TEST_CASE("matmul equals the reference") {
     size_t turn = 0;
     for (const uint64_t size : kEdgeMatrixSizes) {
         const auto other = [&] { return kEdgeMatrixSizes[++turn * 5 % std::size(kEdgeMatrixSizes)]; };
-        REQUIRE(MatmulProblem(size, size, size).check(device) == "");
-        REQUIRE(MatmulProblem{size, other(), other(), Values::Coarse, Layout::Table}.check(device) == "");
-        REQUIRE(MatmulProblem{other(), size, other()}.check(device) == "");
+        REQUIRE(MatmulProblem(size, size, size).check(device) == kNoProblem);
+        REQUIRE(MatmulProblem{size, other(), other(), Values::Coarse, Layout::Table}.check(device) ==
+                kNoProblem);
+        REQUIRE(MatmulProblem{other(), size, other()}.check(device) == kNoProblem);
     }
     for (const Values values : kAllValues) {
         for (const uint64_t k : {1, 2, 9, 17, 100, 1030})
-            REQUIRE(MatmulProblem(33, k, 60, values).check(device) == "");
+            REQUIRE(MatmulProblem(33, k, 60, values).check(device) == kNoProblem);
     }
-    CHECK(MatmulProblem(2, 70000, 3).check(device) == ""); // past lavapipe's limit on a loop
-    CHECK(MatmulProblem(1100, 2, 2100).check(device) == "");
+    CHECK(MatmulProblem(2, 70000, 3).check(device) == kNoProblem); // past lavapipe's limit on a loop
+    CHECK(MatmulProblem(1100, 2, 2100).check(device) == kNoProblem);
 }
 
 // Lavapipe's own fma is not fused, so it is right only where the products are exact.
@@ -115,7 +117,7 @@ TEST_CASE("matmul works with a native fma") {
     PieceResult result;
     submit(problem.pieceInto(c), {engine, Arithmetic{}, 0, result});
     engine.stream.finish();
-    CHECK(problem.checkResult(c) == "");
+    CHECK(problem.checkResult(c) == kNoProblem);
     CHECK(shim.record.complaints == 0);
 }
 
@@ -138,11 +140,11 @@ TEST_CASE("chaos and Monte Carlo equal the reference") {
     const Lavapipe lavapipe;
     Device& device = *lavapipe.device;
     for (const uint64_t count : kEdgeArraySizes)
-        REQUIRE(ChaosProblem(count, count < 1000000 ? 100 : 2).check(device) == "");
+        REQUIRE(ChaosProblem(count, count < 1000000 ? 100 : 2).check(device) == kNoProblem);
     for (const uint64_t iterations : {uint64_t{0}, uint64_t{1}, uint64_t{38}, uint64_t{1} << 32})
-        REQUIRE(ChaosProblem(5000, iterations, Values::Wide).check(device) == "");
+        REQUIRE(ChaosProblem(5000, iterations, Values::Wide).check(device) == kNoProblem);
     for (const MonteCarloPiece& piece : edgeMonteCarloPieces())
-        REQUIRE(checkMonteCarlo(device, piece) == "");
+        REQUIRE(checkMonteCarlo(device, piece) == kNoProblem);
     CHECK(device.run(MonteCarloPiece{0, 536870912, uint64_t{3} << 62, 42}, {}).risky == 18382518);
 }
 
@@ -180,10 +182,11 @@ TEST_CASE("work goes through a small device in tiles") {
 TEST_CASE("a device without any free memory says so and recovers") {
     const Lavapipe lavapipe;
     lavapipe.shim.settings.freeBytes = 0;
-    CHECK(ChaosProblem(100000, 3).checkInterrupted(*lavapipe.device, {}, PieceStatus::OutOfMemory) == "");
+    CHECK(ChaosProblem(100000, 3).checkInterrupted(*lavapipe.device, {}, PieceStatus::OutOfMemory) ==
+          kNoProblem);
     CHECK(lavapipe.device->failure() == "vkAllocateMemory failed: out of device memory");
     lavapipe.shim.settings.freeBytes = UINT64_MAX;
-    CHECK(ChaosProblem(100000, 3).check(*lavapipe.device) == "");
+    CHECK(ChaosProblem(100000, 3).check(*lavapipe.device) == kNoProblem);
 }
 
 TEST_CASE("buffers and pipelines are reused and b stays for the pieces of one call") {
@@ -192,7 +195,7 @@ TEST_CASE("buffers and pipelines are reused and b stays for the pieces of one ca
     const MatmulProblem problem(8, 100, 100);
     const auto bytesCopiedFor = [&](uint64_t callId) {
         const uint64_t before = record.copiedBytes;
-        CHECK(problem.check(*lavapipe.device, {.callId = callId}) == "");
+        CHECK(problem.check(*lavapipe.device, {.callId = callId}) == kNoProblem);
         return record.copiedBytes - before;
     };
     constexpr uint64_t kBytesOfA = sizeof(double) * 8 * 100;
@@ -210,7 +213,7 @@ TEST_CASE("buffers and pipelines are reused and b stays for the pieces of one ca
         lavapipe.device->run(
             MatmulPiece{8, 100, 50, whole.a, whole.b.from(0, column), whole.c.from(0, column)},
             {.callId = 3});
-    CHECK(problem.checkResult(c) == "");
+    CHECK(problem.checkResult(c) == kNoProblem);
 }
 
 TEST_CASE("a watcher sees progress and can stop a piece") {
@@ -218,7 +221,7 @@ TEST_CASE("a watcher sees progress and can stop a piece") {
     Device& device = *lavapipe.device;
     const MatmulProblem product(200, 200, 200);
     StoppingWatcher patient;
-    CHECK(product.check(device, {.watcher = &patient}) == "");
+    CHECK(product.check(device, {.watcher = &patient}) == kNoProblem);
     CHECK(std::ranges::is_sorted(patient.fractions));
     CHECK(patient.fractions.back() > 0.9);
 
@@ -228,11 +231,11 @@ TEST_CASE("a watcher sees progress and can stop a piece") {
           PieceStatus::Cancelled);
     StoppingWatcher ofChaos(9);
     CHECK(ChaosProblem(100000, 5).checkInterrupted(device, {.watcher = &ofChaos}, PieceStatus::Cancelled) ==
-          "");
+          kNoProblem);
     StoppingWatcher ofEndless(5);
     CHECK(device.run(MonteCarloPiece{0, uint64_t{1} << 53, 1, 1}, {.watcher = &ofEndless}).status ==
           PieceStatus::Cancelled);
-    CHECK(product.check(device, {.callId = 1}) == "");
+    CHECK(product.check(device, {.callId = 1}) == kNoProblem);
 }
 
 TEST_CASE("the pace keeps a submission short on any device") {
