@@ -10,6 +10,11 @@ include(Rooms)
 
 add_subdirectory(runtime)
 add_subdirectory(backends)
+if(ASH_LANGUAGE)
+  add_subdirectory(vm)
+  add_subdirectory(compiler)
+  add_subdirectory(stdlib)
+endif()
 add_subdirectory(tools)
 
 if(ASH_TESTS)

@@ -23,6 +23,8 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 # Compilers fuse a*b+c where they can, which would make results depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections -Wall -Wextra)
 add_link_options(-Wl,--gc-sections)
+# g++ 12 sees overlapping copies in `"literal" + std::string`, where there are none.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 if(ASH_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

@@ -1,2 +1,5 @@
 # Each program is a folder.
 add_subdirectory(pyre)
+if(ASH_LANGUAGE)
+  add_subdirectory(ashvm)
+endif()

@@ -1,2 +1,2 @@
-add_library(pyre_math INTERFACE)
+add_library(pyre_math STATIC power.cpp)
 ash_room(pyre_math)

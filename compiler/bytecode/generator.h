@@ -1,0 +1,84 @@
+// Turns a resolved function into bytecode.
+//
+// An expression writes its destination only with its last instruction. So `x = f(x) + x` can be computed
+// straight into x, and an error on the way leaves x as it was. A local variable is read in place, with no
+// copy: nothing can assign to it in the middle of an expression.
+#pragma once
+
+#include "compiler/bytecode/code_builder.h"
+#include "compiler/bytecode/symbols.h"
+#include "compiler/syntax/ast.h"
+
+#include <optional>
+
+namespace ash {
+
+// Sets what callers need to know of a function before it has code.
+Prototype& declareFunction(Program& program, const SourceFile& file, const FunctionNode& function);
+
+// Throws CompileError when a limit is passed.
+class Generator {
+public:
+    Generator(Program& program, Prototype& prototype)
+        : program(program), file(*prototype.file), code(prototype) {}
+
+    void generateFunction(const FunctionNode& function);
+    void generateTopLevel(const SyntaxTree& tree);
+
+private:
+    using Label = CodeBuilder::Label;
+
+    struct Loop {
+        Label next;
+        Label end;
+    };
+
+    // An element or field whose container and key have been evaluated.
+    struct Place {
+        Opcode get;
+        Opcode set;
+        Span span;
+        Register container;
+        Register key = 0;
+        Instruction::Constant k{};
+    };
+
+    void block(Block statements);
+    void statement(const Stmt& stmt);
+    void assignVariable(const Symbol& variable, const Expr& value, Span span);
+    void assign(const Stmt& stmt);
+    void update(const Stmt& stmt);
+    void given(const Stmt& stmt);
+    void loop(const Stmt& stmt);
+    void attempt(const Stmt& stmt);
+
+    // `destination` need not have been taken.
+    void into(const Expr& expr, Register destination);
+    // Into a newly taken register.
+    Register push(const Expr& expr);
+    // A variable's own register, or else a newly taken one.
+    Register operand(const Expr& expr);
+
+    std::optional<Value> constantOf(const Expr& expr);
+    void load(const Symbol& symbol, Register destination, Span span);
+    void binary(const Expr& expr, Register destination);
+    void arithmetic(Operator op, Register destination, Register left, const Expr& right, Span span);
+    Place placeOf(const Expr& expr);
+    void access(Opcode opcode, const Place& place, Register value);
+    void call(const Expr& expr, Register destination);
+    void array(const Expr& expr, Register destination);
+    void map(const Expr& expr, Register destination);
+    void lambda(const Expr& expr, Register destination);
+
+    // Jumps to `target` if the truth of `condition` is `sense`, and otherwise goes on.
+    void branch(const Expr& condition, bool sense, Label target);
+    void compare(const Expr& expr, bool sense, Label target);
+    void choose(const Expr& expr, Register destination);
+
+    Program& program;
+    const SourceFile& file;
+    CodeBuilder code;
+    std::vector<Loop> loops;
+};
+
+} // namespace ash

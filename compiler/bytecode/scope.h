@@ -1,0 +1,48 @@
+// The local variables of one function, at the point that the resolver has reached.
+#pragma once
+
+#include "compiler/bytecode/symbols.h"
+#include "compiler/syntax/ast.h"
+
+#include <functional>
+
+namespace ash {
+
+class Scope {
+public:
+    // Top-level code has its module's file variables as locals. A lambda has the scope around it.
+    // A named function has neither.
+    Scope(SyntaxTree& tree, const Module* topLevelOf, Scope* enclosing)
+        : tree(tree), topLevelOf(topLevelOf), enclosing(enclosing),
+          sharesFile(enclosing ? enclosing->sharesFile : !topLevelOf) {}
+
+    // Finding a variable of an enclosing function makes this one, and each between, copy it.
+    Symbol* find(std::string_view name, Span use);
+
+    // Always a new variable, which hides any other until its block ends.
+    Symbol* declare(std::string_view name);
+
+    size_t openBlock() const { return hidden.size(); }
+    void closeBlock(size_t opened);
+
+    void forEachName(const std::function<void(std::string_view)>& visit) const;
+
+    bool isTopLevel() const { return topLevelOf != nullptr; }
+
+    // True in a named function and the lambdas inside it.
+    bool sharesFileVariables() const { return sharesFile; }
+
+    std::vector<Capture> captures;
+    int loopDepth = 0;
+
+private:
+    SyntaxTree& tree;
+    const Module* topLevelOf;
+    Scope* enclosing;
+    bool sharesFile;
+    SymbolTable locals;
+    SymbolTable captured;
+    std::vector<std::pair<std::string_view, Symbol*>> hidden; // what each declaration replaced in `locals`
+};
+
+} // namespace ash

@@ -1,0 +1,44 @@
+// What names stand for.
+#pragma once
+
+#include "vm/program.h"
+
+namespace ash {
+
+struct Symbol {
+    enum class Kind : uint8_t { Variable, Function, Builtin };
+
+    Kind kind = Kind::Variable;
+
+    // Whether top-level code has passed a file variable's declaration.
+    bool inScope = false;
+
+    // A variable lives in a register, unless it is a file variable that outlives or is seen outside its
+    // file's top-level code. A function has a cell only at a prompt, where it can be redefined.
+    Register home = 0;
+    Value* cell = nullptr;
+
+    Prototype* prototype = nullptr;
+    const Builtin* builtin = nullptr;
+};
+
+// Keys point into source text, which the Program keeps.
+using SymbolTable = std::unordered_map<std::string_view, Symbol*>;
+
+// One file, or everything typed at a prompt.
+struct Module {
+    std::string name;
+    SymbolTable functions;
+    SymbolTable variables;
+    std::deque<Symbol> symbols;
+};
+
+// They are program-wide.
+using Namespaces = std::map<std::string, Module*, std::less<>>;
+
+inline Symbol* lookUp(const SymbolTable& table, std::string_view name) {
+    const auto found = table.find(name);
+    return found == table.end() ? nullptr : found->second;
+}
+
+} // namespace ash

@@ -1,0 +1,3 @@
+add_library(ash_syntax STATIC foreign_words.cpp lexer.cpp parse_expressions.cpp parse_statements.cpp parser.cpp)
+ash_room(ash_syntax)
+target_link_libraries(ash_syntax PUBLIC ash_vm)

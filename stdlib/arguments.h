@@ -1,0 +1,35 @@
+// The checks that builtins share.
+#pragma once
+
+#include "vm/vm.h"
+
+namespace ash {
+
+constexpr Type kNumber = Type::Number;
+constexpr Type kString = Type::String;
+constexpr Type kArray = Type::Array;
+constexpr Type kMap = Type::Map;
+constexpr Type kFunction = Type::Function;
+constexpr Type kAny = Type::Failed; // which no argument has
+
+template <Type... kTypes>
+bool matches(Arguments arguments) {
+    size_t next = 0;
+    [[maybe_unused]] const auto fits = [&](Type type) {
+        const Value value = arguments[next++];
+        return type == kAny || (type == kNumber ? value.isNumber() : value.is(type));
+    };
+    return arguments.size() == sizeof...(kTypes) && (fits(kTypes) && ...);
+}
+
+// Raises `message`. If nothing catches it, the report shows the arguments beside the builtin's signature.
+Value misuse(Vm& vm, Arguments arguments, std::string_view message);
+
+inline std::string_view textOf(Value string) {
+    return string.string()->view();
+}
+
+// A new map, for a builtin's result.
+Value record(Vm& vm, std::initializer_list<std::pair<const char*, Value>> fields);
+
+} // namespace ash

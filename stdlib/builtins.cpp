@@ -1,0 +1,12 @@
+#include "stdlib/builtins.h"
+
+namespace ash {
+
+std::span<const BuiltinGroup> standardBuiltins() {
+    static const BuiltinGroup groups[] = {valueBuiltins(),  containerBuiltins(), callbackBuiltins(),
+                                          stringBuiltins(), fileBuiltins(),      processBuiltins(),
+                                          kernelBuiltins(), placementBuiltins()};
+    return groups;
+}
+
+} // namespace ash

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "vm/builtin.h"
+
+namespace ash {
+
+std::span<const BuiltinGroup> standardBuiltins();
+
+// Each file of this folder defines one group, with its table at the end.
+BuiltinGroup valueBuiltins();
+BuiltinGroup containerBuiltins();
+BuiltinGroup callbackBuiltins();
+BuiltinGroup stringBuiltins();
+BuiltinGroup fileBuiltins();
+BuiltinGroup processBuiltins();
+BuiltinGroup kernelBuiltins();
+BuiltinGroup placementBuiltins();
+
+} // namespace ash

@@ -1,0 +1,76 @@
+#include "stdlib/compute/checks.h"
+
+#include "runtime/math/exact.h"
+#include "vm/text.h"
+
+#include <algorithm>
+
+namespace ash {
+
+Value ComputeCall::fail(const std::string& problem) const {
+    const auto explain = [](const Failure& failure) {
+        return std::string("usage: ") + failure.builtin->signature;
+    };
+    return vm.raise(builtinName + (": " + problem), explain);
+}
+
+Value ComputeCall::failType(const std::string& argument, Value found, const char* wanted) const {
+    return fail(argument + " is " + typeWithArticle(found.type()) + ", not " + wanted);
+}
+
+bool ComputeCall::takes(Arguments arguments, size_t least, size_t most) const {
+    if (arguments.size() >= least && arguments.size() <= most)
+        return true;
+    fail("expected " + (least < most ? std::to_string(least) + " or " : "") + counted(most, "argument") +
+         ", got " + std::to_string(arguments.size()));
+    return false;
+}
+
+bool ComputeCall::whole(const char* argument, Value value, uint64_t least, uint64_t& result) const {
+    const double number = value.number();
+    if (number >= static_cast<double>(least) && number <= 0x1p53 && pyre::floorOf(number) == number) {
+        result = static_cast<uint64_t>(number);
+        return true;
+    }
+    NumberBuffer buffer;
+    const std::string_view found =
+        value.isNumber() ? formatNumber(number, NumberStyle::Exact, buffer) : typeWithArticle(value.type());
+    fail(std::string(argument) + " is " + std::string(found) + ", not a whole number from " +
+         std::to_string(least) + " to 2^53");
+    return false;
+}
+
+const PyreLibrary* ComputeCall::library() const {
+    const PyreLibrary& library = pyreLibrary();
+    if (library.failure.empty())
+        return &library;
+    vm.raise(builtinName + (": " + library.failure));
+    return nullptr;
+}
+
+bool ComputeCall::succeeded(pyre_status status) const {
+    if (status == PYRE_CANCELLED)
+        vm.stop(Failure::Kind::Interrupted);
+    else if (status != PYRE_OK)
+        vm.raise(std::string(builtinName) + ": " + pyreLibrary().pyre_error_message());
+    return status == PYRE_OK;
+}
+
+size_t firstNonNumber(const Array& array) {
+    // With no early exit and no comparison, this loop runs at the speed of memory on any vector unit.
+    // Adding the distance from the first tag to 2^64 wraps round, and so clears the top bit, only for a tag.
+    uint64_t tagged = 0;
+    for (const Value element : array.elements())
+        tagged |= element.bits() & ~(element.bits() - Value::tagOf(Type::Boolean));
+    if (tagged >> 63 == 0)
+        return array.count;
+    return std::ranges::find_if_not(array.elements(), &Value::isNumber) - array.elements().begin();
+}
+
+Array* newResultArray(Heap& heap, size_t count) {
+    Array* array = newArray(heap, count);
+    array->count = static_cast<uint32_t>(count);
+    return array;
+}
+
+} // namespace ash

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "vm/builtin.h"
+
+namespace ash {
+
+Value matrixMul(Vm& vm, Arguments args);
+
+} // namespace ash

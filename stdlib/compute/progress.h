@@ -1,0 +1,31 @@
+#pragma once
+
+#include <pyre.h>
+
+#include <chrono>
+
+namespace ash {
+
+// Watches one compute call: passes on Ctrl-C, and draws a bar on a terminal once the call has lasted a while.
+class Progress {
+public:
+    explicit Progress(const char* name) : name(name) {}
+    ~Progress();
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+
+    const pyre_options* options() const { return &callbacks; }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    static int onProgress(void* self, double fraction);
+    void draw(double fraction, double elapsed);
+
+    const char* name;
+    pyre_options callbacks{sizeof(pyre_options), onProgress, this};
+    Clock::time_point start{}; // of the first report, so that a short call never reads the clock
+    bool drawn = false;
+};
+
+} // namespace ash

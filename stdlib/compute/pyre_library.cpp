@@ -1,0 +1,42 @@
+#include "stdlib/compute/pyre_library.h"
+
+#include <climits>
+#include <dlfcn.h>
+#include <unistd.h>
+
+namespace ash {
+
+namespace {
+
+// Ours comes first, from lib/ beside this program's bin/. Then the loader's usual search applies.
+void* openLibrary() {
+    std::string path(PATH_MAX, '\0');
+    path.resize(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0));
+    path = path.substr(0, path.rfind('/')) + "/../lib/" PYRE_LIBRARY_NAME;
+    return dlopen(access(path.c_str(), F_OK) == 0 ? path.c_str() : PYRE_LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+}
+
+template <typename Function>
+bool bind(void* handle, const char* name, Function& function) {
+    function = reinterpret_cast<Function>(dlsym(handle, name));
+    return function != nullptr;
+}
+
+PyreLibrary load() {
+    PyreLibrary library;
+    void* handle = openLibrary();
+#define ASH_BIND(name) &&bind(handle, #name, library.name) // NOLINT(bugprone-macro-parentheses)
+    if (!(handle ASH_PYRE_FUNCTIONS(ASH_BIND)))
+        library.failure = std::string("cannot load Pyre: ") + dlerror();
+#undef ASH_BIND
+    return library;
+}
+
+} // namespace
+
+const PyreLibrary& pyreLibrary() {
+    static const PyreLibrary library = load();
+    return library;
+}
+
+} // namespace ash

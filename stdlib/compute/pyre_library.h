@@ -1,0 +1,26 @@
+// libpyre is opened by the first compute call, so that other scripts start without it and do not need it.
+#pragma once
+
+#include <pyre.h>
+
+#include <string>
+
+namespace ash {
+
+// clang-format off
+#define ASH_PYRE_FUNCTIONS(X) \
+    X(pyre_error_message) X(pyre_matmul) X(pyre_chaos) X(pyre_monte_carlo) X(pyre_last) X(pyre_plan_matmul) \
+    X(pyre_plan_chaos) X(pyre_plan_monte_carlo) X(pyre_info) X(pyre_free)
+// clang-format on
+
+struct PyreLibrary {
+#define ASH_MEMBER(name) decltype(&::name) name = nullptr; // NOLINT(bugprone-macro-parentheses)
+    ASH_PYRE_FUNCTIONS(ASH_MEMBER)
+#undef ASH_MEMBER
+
+    std::string failure; // why it could not be opened; the functions are then not to be called
+};
+
+const PyreLibrary& pyreLibrary();
+
+} // namespace ash

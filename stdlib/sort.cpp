@@ -1,0 +1,99 @@
+// A merge sort of our own, since the standard ones may leave the array's bounds when the order is
+// inconsistent (nan, or a careless comparator) and cannot stop for an error.
+#include "stdlib/sort.h"
+
+#include "vm/text.h"
+
+#include <algorithm>
+
+namespace ash {
+
+namespace {
+
+// What an order says of two values. The first two are also the steps that a merge takes.
+enum Verdict : size_t { kKeep = 0, kSwap = 1, kFailed = 2 };
+
+// Without a branch on the verdict, which would be a coin toss.
+template <typename Order>
+bool merge(const Value* left, const Value* middle, const Value* end, Value* out, Order order) {
+    const Value* right = middle;
+    while (left != middle && right != end) {
+        const uint64_t x = left->bits();
+        const uint64_t y = right->bits();
+        const Verdict verdict = order(Value::fromBits(x), Value::fromBits(y));
+        if (verdict == kFailed)
+            return false;
+        *out++ = Value::fromBits(x ^ ((x ^ y) & -verdict));
+        left += 1 - verdict;
+        right += verdict;
+    }
+    while (left != middle)
+        *out++ = *left++;
+    while (right != end)
+        *out++ = *right++;
+    return true;
+}
+
+// Both arrays are copies that the script cannot reach, and `from` always holds every value.
+template <typename Order>
+Value sortCopy(Vm& vm, Array* array, Order order) {
+    const size_t count = array->count;
+    Array* from = newArray(vm.heap, array->elements());
+    Array* to = newArray(vm.heap, array->elements());
+    const Root keepFrom(vm, Value(from));
+    const Root keepTo(vm, Value(to));
+    for (size_t width = 1; width < count; width *= 2) {
+        for (size_t first = 0; first < count; first += 2 * width) {
+            if (interruptRequested.load(std::memory_order_relaxed))
+                return vm.stop(Failure::Kind::Interrupted);
+            if (!merge(from->items + first, from->items + std::min(first + width, count),
+                       from->items + std::min(first + 2 * width, count), to->items + first, order))
+                return Value::failed();
+        }
+        std::swap(from, to);
+    }
+    reserve(vm.heap, array, count);
+    array->count = 0;
+    append(vm.heap, array, from->elements());
+    return Value(array);
+}
+
+} // namespace
+
+Value sortPlain(Vm& vm, Array* array) {
+    if (array->count < 2)
+        return Value(array);
+    const Value first = array->items[0];
+    for (const Value other : array->elements().subspan(1)) {
+        if (first.isNumber() ? other.isNumber() : first.isString() && other.isString())
+            continue;
+        const auto explain = [](const Failure& failure) {
+            return "the array holds " + describe(failure.culprits[0]) + " and " +
+                   describe(failure.culprits[1]) +
+                   "\nwithout a comparator, all must be numbers or all strings";
+        };
+        return vm.raise("sort() cannot compare these values", explain, {first, other});
+    }
+    if (first.isNumber())
+        return sortCopy(vm, array,
+                        [](Value x, Value y) { return static_cast<Verdict>(x.number() > y.number()); });
+    return sortCopy(vm, array, [](Value x, Value y) {
+        return static_cast<Verdict>(x.string()->view() > y.string()->view());
+    });
+}
+
+Value sortWith(Vm& vm, Array* array, Value comparator) {
+    return sortCopy(vm, array, [&vm, comparator](Value x, Value y) {
+        const Value answer = vm.call(comparator, {x, y});
+        if (answer.isNumber()) [[likely]]
+            return static_cast<Verdict>(answer.number() > 0);
+        const auto explain = [](const Failure& failure) {
+            return "it gave " + describe(failure.culprits[0]) + "; for ascending numbers, yield x - y";
+        };
+        if (!answer.isFailed())
+            vm.raise("sort() comparator must return a number", explain, {answer});
+        return kFailed;
+    });
+}
+
+} // namespace ash

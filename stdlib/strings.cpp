@@ -1,0 +1,226 @@
+#include "stdlib/arguments.h"
+#include "stdlib/builtins.h"
+#include "vm/limits.h"
+#include "vm/text.h"
+
+#include <algorithm>
+
+namespace ash {
+
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+// memmem is linear in the worst case, and string_view::find is not.
+size_t findText(std::string_view text, std::string_view part, size_t from = 0) {
+    if (part.size() == 1)
+        return text.find(part[0], from);
+    const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
+    return found ? static_cast<size_t>(static_cast<const char*>(found) - text.data()) : kNowhere;
+}
+
+// Visits the pieces between the occurrences of a separator that is not empty.
+template <typename Visit>
+void forEachPiece(std::string_view text, std::string_view separator, Visit visit) {
+    size_t start = 0;
+    for (size_t end = findText(text, separator); end != kNowhere; end = findText(text, separator, start)) {
+        visit(text.substr(start, end - start));
+        start = end + separator.size();
+    }
+    visit(text.substr(start));
+}
+
+char* put(char* out, std::string_view text) {
+    return std::copy(text.begin(), text.end(), out);
+}
+
+Value chr(Vm& vm, Arguments args) {
+    if (!matches<kNumber>(args))
+        return misuse(vm, args, "chr() expects a number");
+    const double code = args[0].number();
+    if (!(code >= 0 && code <= 255))
+        return misuse(vm, args, "chr() expects a number from 0 to 255");
+    return vm.character(static_cast<char>(static_cast<int>(code)));
+}
+
+Value ord(Vm& vm, Arguments args) {
+    if (!matches<kString>(args))
+        return misuse(vm, args, "ord() expects a string");
+    const std::string_view text = textOf(args[0]);
+    return text.empty() ? vm.raise("ord() expects a non-empty string")
+                        : Value::count(static_cast<uint8_t>(text[0]));
+}
+
+Value split(Vm& vm, Arguments args) {
+    if (!matches<kString, kString>(args))
+        return misuse(vm, args, "split(str, delim) expected");
+    Array* pieces = newArray(vm.heap, 0);
+    if (textOf(args[1]).empty()) {
+        reserve(vm.heap, pieces, textOf(args[0]).size());
+        for (const char byte : textOf(args[0]))
+            push(vm.heap, pieces, vm.character(byte));
+    } else {
+        forEachPiece(textOf(args[0]), textOf(args[1]),
+                     [&](std::string_view piece) { push(vm.heap, pieces, vm.string(piece)); });
+    }
+    return Value(pieces);
+}
+
+Value join(Vm& vm, Arguments args) {
+    if (!matches<kArray, kString>(args))
+        return misuse(vm, args, "join(array, delim) expected");
+    const std::span<Value> pieces = args[0].array()->elements();
+    const std::string_view separator = textOf(args[1]);
+    size_t length = pieces.empty() ? 0 : separator.size() * (pieces.size() - 1);
+    for (const Value piece : pieces) {
+        if (!piece.isString()) {
+            const auto explain = [](const Failure& failure) {
+                return "the array holds " + describe(failure.culprits[0]) +
+                       "; map(array, str) converts every element";
+            };
+            return vm.raise("join() expects an array of strings", explain, {piece});
+        }
+        length += piece.string()->length;
+    }
+    String* joined = newBlankString(vm.heap, length);
+    char* out = joined->bytes;
+    for (size_t i = 0; i < pieces.size(); ++i)
+        out = put(i > 0 ? put(out, separator) : out, textOf(pieces[i]));
+    return Value(joined);
+}
+
+Value substring(Vm& vm, Arguments args) {
+    if (!matches<kString, kNumber, kNumber>(args))
+        return misuse(vm, args, "substring(str, start, end) expected");
+    const std::string_view text = textOf(args[0]);
+    const auto clamped = [&](Value position) {
+        return position.number() > 0
+                   ? static_cast<size_t>(std::min(position.number(), static_cast<double>(text.size())))
+                   : 0;
+    };
+    const size_t start = clamped(args[1]);
+    return vm.string(text.substr(start, std::max(clamped(args[2]), start) - start));
+}
+
+Value indexOf(Vm& vm, Arguments args) {
+    if (!matches<kString, kString>(args))
+        return misuse(vm, args, "indexOf(str, search) expected");
+    const size_t position = findText(textOf(args[0]), textOf(args[1]));
+    return position == kNowhere ? Value(-1.0) : Value::count(position);
+}
+
+Value contains(Vm& vm, Arguments args) {
+    if (!matches<kString, kString>(args))
+        return misuse(vm, args, "contains(str, search) expected");
+    return Value::boolean(findText(textOf(args[0]), textOf(args[1])) != kNowhere);
+}
+
+Value startsWith(Vm& vm, Arguments args) {
+    if (!matches<kString, kString>(args))
+        return misuse(vm, args, "starts_with(str, prefix) expected");
+    return Value::boolean(textOf(args[0]).starts_with(textOf(args[1])));
+}
+
+Value endsWith(Vm& vm, Arguments args) {
+    if (!matches<kString, kString>(args))
+        return misuse(vm, args, "ends_with(str, suffix) expected");
+    return Value::boolean(textOf(args[0]).ends_with(textOf(args[1])));
+}
+
+Value replace(Vm& vm, Arguments args) {
+    if (!matches<kString, kString, kString>(args))
+        return misuse(vm, args, "replace(str, search, replacement) expected");
+    const std::string_view text = textOf(args[0]);
+    const std::string_view search = textOf(args[1]);
+    const std::string_view replacement = textOf(args[2]);
+    size_t pieces = 0;
+    if (!search.empty())
+        forEachPiece(text, search, [&](std::string_view) { ++pieces; });
+    if (pieces <= 1)
+        return args[0];
+    String* result = newBlankString(vm.heap, text.size() + (pieces - 1) * replacement.size() -
+                                                 (pieces - 1) * search.size());
+    char* out = result->bytes;
+    forEachPiece(text, search, [&](std::string_view piece) {
+        out = put(out, piece);
+        if (--pieces > 0)
+            out = put(out, replacement);
+    });
+    return Value(result);
+}
+
+Value repeat(Vm& vm, Arguments args) {
+    if (!matches<kString, kNumber>(args))
+        return misuse(vm, args, "repeat(str, count) expected");
+    if (!(args[1].number() >= 0))
+        return misuse(vm, args, "repeat() count must not be negative");
+    const std::string_view text = textOf(args[0]);
+    // Any count past the limit is as impossible as the next one.
+    const size_t length =
+        text.size() * static_cast<size_t>(std::min(args[1].number(), kMaxStringBytes + 1.0));
+    String* result = newBlankString(vm.heap, length);
+    for (size_t done = text.copy(result->bytes, length); done < length; done *= 2)
+        std::memcpy(result->bytes + done, result->bytes, std::min(done, length - done));
+    return Value(result);
+}
+
+// Flips the case of the letters from `first` on.
+Value flipCase(Vm& vm, std::string_view text, char first) {
+    String* result = newBlankString(vm.heap, text.size());
+    std::transform(text.begin(), text.end(), result->bytes, [first](char byte) {
+        return static_cast<char>(static_cast<uint8_t>(byte - first) < 26 ? byte ^ 0x20 : byte);
+    });
+    return Value(result);
+}
+
+Value upper(Vm& vm, Arguments args) {
+    return matches<kString>(args) ? flipCase(vm, textOf(args[0]), 'a')
+                                  : misuse(vm, args, "upper() expects a string");
+}
+
+Value lower(Vm& vm, Arguments args) {
+    return matches<kString>(args) ? flipCase(vm, textOf(args[0]), 'A')
+                                  : misuse(vm, args, "lower() expects a string");
+}
+
+Value trim(Vm& vm, Arguments args) {
+    if (!matches<kString>(args))
+        return misuse(vm, args, "trim() expects a string");
+    const auto isSpace = [](char byte) {
+        return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r';
+    };
+    std::string_view text = textOf(args[0]);
+    while (!text.empty() && isSpace(text.front()))
+        text.remove_prefix(1);
+    while (!text.empty() && isSpace(text.back()))
+        text.remove_suffix(1);
+    return text.size() == args[0].string()->length ? args[0] : vm.string(text);
+}
+
+constexpr Builtin kBuiltins[] = {
+    {"chr(number)", "The string of one byte, from 0 to 255.", chr},
+    {"ord(text)", "The first byte, as a number.", ord, Opcode::Ord},
+    {"split(text, separator)",
+     "The pieces between the separators, empty ones included. An empty separator gives the bytes.", split},
+    {"join(array, separator)", "The array's strings with the separator between them.", join},
+    {"substring(text, start, end)", "The bytes from `start` up to `end`. Both are clamped to the text.",
+     substring},
+    {"indexOf(text, search)", "The first position of `search`, or -1.", indexOf},
+    {"contains(text, search)", "Whether `search` occurs in the text.", contains},
+    {"starts_with(text, prefix)", "Whether the text starts so.", startsWith},
+    {"ends_with(text, suffix)", "Whether the text ends so.", endsWith},
+    {"replace(text, search, replacement)",
+     "Replaces every occurrence, from left to right. An empty `search` changes nothing.", replace},
+    {"repeat(text, count)", "The text so many times.", repeat},
+    {"upper(text)", "With ASCII letters in upper case.", upper},
+    {"lower(text)", "With ASCII letters in lower case.", lower},
+    {"trim(text)", "Without spaces, tabs and line ends at either end.", trim},
+};
+
+} // namespace
+
+BuiltinGroup stringBuiltins() {
+    return {"Strings", kBuiltins};
+}
+
+} // namespace ash

@@ -1,0 +1,110 @@
+#include "compiler/bytecode/compiler.h"
+#include "stdlib/builtins.h"
+#include "stdlib/compute/pyre_library.h"
+#include "tools/ashvm/options.h"
+#include "tools/ashvm/repl.h"
+#include "vm/disassemble.h"
+#include "vm/failure_report.h"
+
+#include <unistd.h>
+
+namespace ash {
+
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+int printAndEnd(Vm& vm, std::string_view text) {
+    const int error = vm.output.writeLine(text);
+    return conclude(vm, error == 0 ? Value::none() : vm.stopForOutput(error));
+}
+
+int showPyreInfo(Vm& vm, bool json) {
+    const PyreLibrary& pyre = pyreLibrary();
+    if (!pyre.failure.empty())
+        return conclude(vm, vm.raise(pyre.failure));
+    char* text = nullptr;
+    if (pyre.pyre_info(json ? PYRE_FORMAT_JSON : PYRE_FORMAT_TEXT, &text) != PYRE_OK)
+        return conclude(vm, vm.raise(pyre.pyre_error_message()));
+    const std::unique_ptr<char, void (*)(void*)> owner(text, pyre.pyre_free);
+    return printAndEnd(vm, text);
+}
+
+// Throws CompileError.
+Source sourceOf(const Options& options) {
+    if (options.code)
+        return {"<code>", *options.code};
+    return readSource(options.operands[0]);
+}
+
+int compileAndRun(Vm& vm, Compiler& compiler, const Options& options) {
+    CompiledUnit unit;
+    try {
+        unit = compiler.compile(sourceOf(options));
+    } catch (const CompileError& error) {
+        if (interruptRequested)
+            return conclude(vm, vm.stop(Failure::Kind::Interrupted));
+        report(error.diagnostic);
+        return kErrorStatus;
+    }
+    if (options.action == Options::Action::Run)
+        return conclude(vm, run(vm, unit));
+    if (options.action == Options::Action::Check)
+        return 0;
+    std::string listing = disassemble(vm.program);
+    listing.pop_back();
+    return printAndEnd(vm, listing);
+}
+
+int act(const Options& options) {
+    Vm vm(standardBuiltins());
+    if (options.action == Options::Action::Help)
+        return printAndEnd(vm, kUsage);
+    if (options.action == Options::Action::Version)
+        return printAndEnd(vm, "ashvm " ASH_VERSION);
+    if (options.action == Options::Action::PyreInfo)
+        return showPyreInfo(vm, options.json);
+
+    const bool hasScript = options.code || !options.operands.empty();
+    vm.scriptArguments = options.operands;
+    if (options.code || !hasScript)
+        vm.scriptArguments.insert(vm.scriptArguments.begin(), options.code ? "-e" : "ashvm");
+    const bool prompts = options.interactive || !hasScript;
+    Compiler compiler(vm, prompts ? Compiler::Mode::Interactive : Compiler::Mode::Script);
+    const int status = hasScript ? compileAndRun(vm, compiler, options) : 0;
+    return prompts && !endsSession(vm.failure) ? runRepl(vm, compiler) : status;
+}
+
+// Without a run there are no script arguments, so every operand is a file.
+int actOnEachFile(Options options) {
+    int status = 0;
+    for (const std::string& file : std::vector(options.operands)) {
+        options.operands = {file};
+        status = std::max(status, act(options));
+    }
+    return status;
+}
+
+int runCommand(int argc, char** argv) {
+    try {
+        const Options options = parseOptions(argc, argv);
+        if (!options.mistake.empty()) {
+            writeAll(STDERR_FILENO, "ashvm: " + options.mistake + "\nTry 'ashvm --help'.\n");
+            return kUsageStatus;
+        }
+        const bool onlyCompiles =
+            options.action == Options::Action::Check || options.action == Options::Action::Disassemble;
+        return onlyCompiles && !options.code ? actOnEachFile(options) : act(options);
+    } catch (const std::bad_alloc&) {
+        writeAll(STDERR_FILENO, "error: out of memory\n");
+        return kErrorStatus;
+    }
+}
+
+} // namespace
+
+} // namespace ash
+
+int main(int argc, char** argv) {
+    return ash::runAsScriptHost([&] { return ash::runCommand(argc, argv); });
+}

@@ -1,0 +1,100 @@
+#include "tools/ashvm/options.h"
+
+#include "vm/suggest.h"
+
+namespace ash {
+
+const char* const kUsage = R"(Usage: ashvm [OPTIONS] [FILE [ARGS]]
+
+Runs an Ash script, or starts the prompt if there is none.
+
+  FILE [ARGS]       run FILE; what follows it belongs to the script
+  - [ARGS]          run the script on standard input
+  -e CODE [ARGS]    run CODE
+  -i                start the prompt afterwards, with the script's variables
+  --                end the options
+  --check           report errors in each FILE, or in CODE, and run nothing
+  --disassemble     print the bytecode, and run nothing
+  --pyre-info       show the devices and what Pyre has learned; add --json for JSON
+  -h, --help        show this
+  --version         show the version
+
+Exit status: 0, or what exit() gives; 1 for an error; 2 for a wrong command line; 130 for Ctrl-C.
+NO_COLOR=1 turns colour off. PYRE_TRACE=1 explains each compute call.)";
+
+namespace {
+
+using Action = Options::Action;
+
+constexpr std::pair<std::string_view, Action> kActions[] = {
+    {"--check", Action::Check},
+    {"--disassemble", Action::Disassemble},
+    {"--pyre-info", Action::PyreInfo},
+    {"--help", Action::Help},
+    {"-h", Action::Help},
+    {"--version", Action::Version},
+};
+
+// Returns the mistake, if there is one.
+std::string readAction(std::string_view word, Options& options) {
+    Suggester suggester(word);
+    suggester.consider("--json");
+    for (const auto& [name, action] : kActions) {
+        suggester.consider(name);
+        if (name != word)
+            continue;
+        if (options.action == Action::Run || action == Action::Help)
+            options.action = action;
+        const bool fits = options.action == action || options.action == Action::Help;
+        return fits ? "" : std::string(word) + " cannot be combined with the option before it";
+    }
+    const std::string hint =
+        suggester.best().empty() ? "" : "; did you mean " + std::string(suggester.best()) + "?";
+    return "unknown option '" + std::string(word) + "'" + hint;
+}
+
+const char* conflictIn(const Options& options) {
+    const bool hasScript = options.code || !options.operands.empty();
+    const bool onlyCompiles = options.action == Action::Check || options.action == Action::Disassemble;
+    if (options.action == Action::Help)
+        return "";
+    if (options.json && options.action != Action::PyreInfo)
+        return "--json belongs to --pyre-info";
+    if (options.interactive && options.action != Action::Run)
+        return "-i belongs to running a script";
+    if (onlyCompiles && !hasScript)
+        return "--check and --disassemble need a FILE, - or -e CODE";
+    if (!onlyCompiles && options.action != Action::Run && hasScript)
+        return "--pyre-info and --version take no script";
+    return "";
+}
+
+} // namespace
+
+// By hand, since everything after the script's name belongs to the script, whatever it looks like.
+Options parseOptions(int argc, char** argv) {
+    Options options;
+    int next = 1;
+    while (next < argc && argv[next][0] == '-' && argv[next][1] != '\0' && options.mistake.empty()) {
+        const std::string_view word = argv[next++];
+        if (word == "--")
+            break;
+        if (word == "-i")
+            options.interactive = true;
+        else if (word == "--json")
+            options.json = true;
+        else if (word != "-e")
+            options.mistake = readAction(word, options);
+        else if (options.code || next == argc)
+            options.mistake = options.code ? "-e may be given only once" : "-e needs the code to run";
+        else
+            options.code = argv[next++];
+    }
+    if (next < argc)
+        options.operands.assign(argv + next, argv + argc);
+    if (options.mistake.empty())
+        options.mistake = conflictIn(options);
+    return options;
+}
+
+} // namespace ash

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compiler/bytecode/compiler.h"
+
+namespace ash {
+
+// Reads, runs and echoes until the input ends, and gives the exit status.
+int runRepl(Vm& vm, Compiler& compiler);
+
+// Errors and Ctrl-C leave the prompt running.
+inline bool endsSession(const Failure& failure) {
+    return failure.kind == Failure::Kind::Exit || failure.kind == Failure::Kind::OutputFailed;
+}
+
+} // namespace ash

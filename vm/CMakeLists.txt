@@ -1,0 +1,12 @@
+add_library(ash_vm STATIC
+  arrays.cpp collector.cpp diagnostic.cpp disassemble.cpp failure_report.cpp heap.cpp interpreter.cpp maps.cpp
+  memory_limit.cpp number_text.cpp operators.cpp process.cpp program.cpp streams.cpp strings.cpp suggest.cpp
+  text.cpp value_stack.cpp vm.cpp)
+ash_room(ash_vm)
+target_link_libraries(ash_vm PUBLIC pyre_math Threads::Threads)
+
+# These passes merge the handlers' jumps into one, which the branch predictor cannot tell apart.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set_source_files_properties(interpreter.cpp PROPERTIES
+    COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-fno-gcse;-fno-crossjumping;-fno-tree-vectorize;-fcf-protection=none>")
+endif()

@@ -1,0 +1,38 @@
+#include "vm/collector.h"
+
+#include "vm/arrays.h"
+#include "vm/program.h"
+
+namespace ash {
+
+inline void Collector::visit(Value value) {
+    if (value.isArray()) {
+        const Array* array = value.array();
+        if (!array->isInline())
+            heap.markBuffer(array->items, array->capacity * sizeof(Value));
+        mark(array->elements());
+    } else if (value.isMap()) {
+        const Map* map = value.map();
+        KeyTable* table = map->table;
+        if (!table->shared) {
+            heap.markBuffer(table, KeyTable::bytesFor(table->capacity, false));
+            map->forEach([&](String* key, Value) { mark(Value(key)); });
+        }
+        mark({map->values, table->used});
+    } else if (value.isString()) {
+        if (const TextBuffer* buffer = value.string()->buffer())
+            heap.markBuffer(buffer, sizeof(TextBuffer) + buffer->capacity);
+    } else {
+        mark({value.function()->captured(), value.function()->prototype->captures});
+    }
+}
+
+void Collector::finish() {
+    while (!unvisited.empty()) {
+        const Value value = unvisited.back();
+        unvisited.pop_back();
+        visit(value);
+    }
+}
+
+} // namespace ash

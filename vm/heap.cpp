@@ -1,0 +1,253 @@
+#include "vm/heap.h"
+
+#include "vm/limits.h"
+#include "vm/memory_limit.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <sys/mman.h>
+
+namespace ash {
+
+namespace {
+
+constexpr size_t kChunkBytes = size_t{2} << 20; // one huge page
+
+// Below this, the machine's memory is not worth asking about.
+constexpr double kSurelyAvailable = 32 << 20;
+
+template <typename Element>
+void reserveMore(std::vector<Element>& list, size_t wanted) {
+    if (list.capacity() < wanted)
+        list.reserve(2 * wanted);
+}
+
+// The offset of the first marked cell at or after `offset`, or `end`.
+template <typename Marks>
+size_t nextMarked(const Marks& marks, size_t offset, size_t end, size_t granuleBytes) {
+    size_t index = offset / granuleBytes / 64;
+    uint64_t word = marks[index] & (~uint64_t{0} << (offset / granuleBytes % 64));
+    while (word == 0) {
+        if (++index == marks.size())
+            return end;
+        word = marks[index];
+    }
+    return (index * 64 + std::countr_zero(word)) * granuleBytes;
+}
+
+} // namespace
+
+Heap::~Heap() {
+    for (Large* large : larges)
+        std::free(large);
+    for (void* chunk : chunks)
+        munmap(chunk, kChunkBytes);
+}
+
+bool Heap::hasRoom(double bytes) {
+    const double wanted = static_cast<double>(held - spare.size() * kBlockBytes) + bytes;
+    if (limit == 0) {
+        if (wanted < kSurelyAvailable)
+            return true;
+        limit = static_cast<size_t>(static_cast<double>(machineMemoryBytes()) * kHeapShareOfMemory);
+    }
+    return wanted <= static_cast<double>(limit);
+}
+
+void Heap::requireRoom(size_t bytes) {
+    if (!hasRoom(static_cast<double>(bytes)))
+        throw std::bad_alloc();
+}
+
+void Heap::spend(size_t bytes) {
+    spent += bytes;
+    if (spent >= budget || stress)
+        due = true;
+}
+
+void Heap::mapChunk() {
+    // Room is made first, so that a collection never has to allocate.
+    const size_t blocks = (chunks.size() + 1) * (kChunkBytes / kBlockBytes);
+    reserveMore(chunks, chunks.size() + 1);
+    reserveMore(spare, blocks);
+    reserveMore(unbacked, blocks);
+
+    void* mapped = mmap(nullptr, 2 * kChunkBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
+        throw std::bad_alloc();
+    const size_t before = -reinterpret_cast<uintptr_t>(mapped) % kChunkBytes;
+    char* chunk = static_cast<char*>(mapped) + before;
+    if (before != 0)
+        munmap(mapped, before);
+    munmap(chunk + kChunkBytes, kChunkBytes - before);
+    // A small script should not pay for clearing a huge page.
+    if (!chunks.empty())
+        madvise(chunk, kChunkBytes, MADV_HUGEPAGE);
+    chunks.push_back(chunk);
+    for (size_t offset = kChunkBytes; offset > 0; offset -= kBlockBytes)
+        unbacked.push_back(reinterpret_cast<Block*>(chunk + offset - kBlockBytes));
+}
+
+Heap::Block* Heap::takeBlock() {
+    requireRoom(kBlockBytes);
+    if (spare.empty()) {
+        if (unbacked.empty())
+            mapChunk();
+        spare.push_back(unbacked.back());
+        unbacked.pop_back();
+        held += kBlockBytes;
+    }
+    Block* block = new (spare.back()) Block{};
+    spare.pop_back();
+    return block;
+}
+
+void* Heap::allocateInNextGap(size_t sizeClass) {
+    BlockList& list = lists[sizeClass];
+    const size_t size = sizeOfClass(sizeClass);
+    const size_t blockEnd = kBlockBytes - (kBlockBytes - sizeof(Block)) % size;
+    for (;;) {
+        if (!list.searching) {
+            // It goes in front, so the search ends again after it.
+            Block* block = takeBlock();
+            block->next = list.first;
+            list = {block, block, sizeof(Block)};
+        }
+        Block* block = list.searching;
+        while (list.offset < blockEnd) {
+            const size_t start = list.offset;
+            size_t end = nextMarked(block->marks, start, blockEnd, kGranule);
+            if (end == start) {
+                list.offset += size;
+                continue;
+            }
+            if (stress)
+                end = start + size;
+            list.offset = end;
+            block->touched = std::max(block->touched, end);
+            spend(end - start);
+            char* bytes = reinterpret_cast<char*>(block);
+            gaps[sizeClass] = {bytes + start + size, bytes + end};
+            return bytes + start;
+        }
+        list.searching = block->survived ? block->next : nullptr;
+        list.offset = sizeof(Block);
+    }
+}
+
+void* Heap::allocateLarge(size_t bytes) {
+    requireRoom(bytes);
+    reserveMore(larges, larges.size() + 1);
+    void* memory = std::malloc(sizeof(Large) + bytes);
+    if (!memory)
+        throw std::bad_alloc();
+    larges.push_back(new (memory) Large{bytes, static_cast<uint32_t>(larges.size()), false});
+    held += bytes;
+    spend(bytes);
+    return larges.back() + 1;
+}
+
+void* Heap::resizeLarge(void* buffer, size_t bytes) {
+    Large* large = static_cast<Large*>(buffer) - 1;
+    const size_t added = bytes - large->bytes;
+    requireRoom(added);
+    auto* moved = static_cast<Large*>(std::realloc(large, sizeof(Large) + bytes));
+    if (!moved)
+        throw std::bad_alloc();
+    moved->bytes = bytes;
+    larges[moved->index] = moved;
+    held += added;
+    spend(added);
+    return moved + 1;
+}
+
+void Heap::markBuffer(const void* buffer, size_t bytes) {
+    if (bytes <= kLargestCell)
+        markCell(buffer);
+    else
+        (static_cast<Large*>(const_cast<void*>(buffer)) - 1)->marked = true;
+}
+
+void Heap::clearMarks() {
+    for (const BlockList& list : lists)
+        for (Block* block = list.first; block; block = block->next)
+            block->marks = {};
+    for (Large* large : larges)
+        large->marked = false;
+    gaps = {};
+}
+
+void Heap::keepEverything() {
+    for (BlockList& list : lists)
+        list.searching = nullptr;
+}
+
+void Heap::releaseBlocks(size_t sizeClass) {
+    BlockList& list = lists[sizeClass];
+    const size_t size = sizeOfClass(sizeClass);
+    for (Block** link = &list.first; *link;) {
+        Block* block = *link;
+        if (stress) {
+            for (size_t offset = sizeof(Block); offset < block->touched; offset += size)
+                if (!(block->marks[offset / kGranule / 64] >> (offset / kGranule % 64) & 1))
+                    std::memset(reinterpret_cast<char*>(block) + offset, 0xFF, size);
+        }
+        size_t cells = 0;
+        for (const uint64_t word : block->marks)
+            cells += word ? std::popcount(word) : 0;
+        live += cells * size;
+        if (cells == 0) {
+            *link = block->next;
+            spare.push_back(block);
+        } else {
+            block->survived = true;
+            link = &block->next;
+        }
+    }
+    list = {list.first, list.first, sizeof(Block)};
+}
+
+void Heap::releaseLarges() {
+    uint32_t kept = 0;
+    for (Large* large : larges) {
+        if (large->marked) {
+            live += large->bytes;
+            large->index = kept;
+            larges[kept++] = large;
+        } else {
+            held -= large->bytes;
+            std::free(large);
+        }
+    }
+    larges.resize(kept);
+}
+
+void Heap::trimSpareBlocks() {
+    while (spare.size() * kBlockBytes > 2 * budget + 8 * kSmallestBudget) {
+        madvise(spare.back(), kBlockBytes, MADV_DONTNEED);
+        unbacked.push_back(spare.back());
+        spare.pop_back();
+        held -= kBlockBytes;
+    }
+}
+
+void Heap::releaseUnmarked() {
+    live = 0;
+    for (size_t sizeClass = 0; sizeClass < kClasses; ++sizeClass)
+        releaseBlocks(sizeClass);
+    releaseLarges();
+
+    // Doubling keeps the cost of marking in proportion to allocation. Near the limit, collections come
+    // sooner, so that garbage is not what fills the heap.
+    budget = std::max(live, kSmallestBudget);
+    if (limit != 0)
+        budget = std::min(budget, std::max((limit - std::min(live, limit)) / 2, limit / 32));
+    spent = 0;
+    due = false;
+    ++collectionCount;
+    trimSpareBlocks();
+}
+
+} // namespace ash

@@ -1,0 +1,487 @@
+// The dispatch loop. Its hazards:
+//
+// - `pc` and `R` live in machine registers. Anything that may allocate or raise is preceded by SAVE(), since
+//   std::bad_alloc and the unwinder find the frame through the Vm.
+// - A collection runs only between instructions, at NEXT_AFTER_ALLOCATING(), or inside a builtin that calls
+//   back. The stack does not move, so `R` stays good; an array's elements may move.
+// - R[-1] holds the address of the call instruction that is waiting for this frame, and an `each` loop keeps
+//   a bare integer in a register. Both look like tiny numbers to the collector.
+#include "vm/interpreter.h"
+
+#include "vm/operators.h"
+
+namespace ash {
+
+namespace {
+
+constexpr int32_t kFuel = 4096;
+
+// Stands in for the call instruction when C++ is the caller.
+Instruction wayOut[] = {{Opcode::Call}, {Opcode::Leave}};
+
+Instruction* callerOf(const Value* registers) {
+    return reinterpret_cast<Instruction*>(registers[-1].bits());
+}
+
+void setCaller(Value* registers, Instruction* call) {
+    registers[-1] = Value::fromBits(reinterpret_cast<uint64_t>(call));
+}
+
+// Moves vm.pc and vm.base to the handler of the failure. False if there is none on this side of C++.
+bool unwind(Vm& vm) {
+    Failure& failure = vm.failure;
+    for (;;) {
+        const Prototype& prototype = vm.program.prototypeAt(vm.pc);
+        const auto index = static_cast<uint32_t>(vm.pc - prototype.entry);
+        for (const Handler& handler : prototype.handlers) {
+            if (failure.kind == Failure::Kind::Error && handler.begin <= index && index < handler.end) {
+                vm.base[handler.variable] = failure.value;
+                vm.pc = prototype.entry + handler.target;
+                return true;
+            }
+        }
+        failure.addToTrace(vm.pc);
+        vm.pc = callerOf(vm.base);
+        if (vm.pc == wayOut)
+            return false;
+        vm.base -= vm.pc->b + 1;
+    }
+}
+
+[[gnu::noinline]] void collectAtSafePoint(Vm& vm) {
+    vm.top = vm.base + vm.program.prototypeAt(vm.pc).registers;
+    vm.collect();
+}
+
+[[gnu::noinline]] Value callWithOperands(Vm& vm, const Instruction& call, const Value* registers) {
+    const Value arguments[] = {registers[call.b], registers[call.c]};
+    return vm.callBuiltin(*call.k.builtin,
+                          {arguments, infoOf(call.opcode).format == Format::Builtin1 ? 1U : 2U});
+}
+
+bool isNan(double number) {
+    return __builtin_expect(number != number, 0);
+}
+
+// clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DISPATCH() goto* kHandlers[static_cast<int>(pc->opcode)]
+#define NEXT() do { ++pc; DISPATCH(); } while (false)
+#define SAVE() (vm.pc = pc, vm.base = R)
+#define GO_TO(destination) \
+    do { \
+        pc = (destination); \
+        if (--vm.fuel == 0) [[unlikely]] goto outOfFuel; \
+        DISPATCH(); \
+    } while (false)
+#define JUMP_IF(condition) do { if (condition) GO_TO(pc->target()); NEXT(); } while (false)
+#define NEXT_AFTER_ALLOCATING() \
+    do { \
+        if (vm.heap.collectionDue()) [[unlikely]] goto collect; \
+        NEXT(); \
+    } while (false)
+
+// The general case of an instruction, by a function of operators.h.
+#define SLOW(expression) do { SAVE(); result = (expression); goto finishSlow; } while (false)
+#define SLOW_STORE(expression) do { SAVE(); result = (expression); goto finishSlowStore; } while (false)
+
+// Any operand that is no number makes the result NaN.
+#define ARITHMETIC(name, op, left, right) \
+    name: { \
+        const double number = calculate(Operator::op, (left).number(), (right).number()); \
+        if (isNan(number)) SLOW(applyOperator(vm, Operator::op, left, right)); \
+        R[pc->a] = Value(number); \
+        NEXT(); \
+    }
+
+// For operators that could turn NaN into a number.
+#define CHECKED_ARITHMETIC(name, op, left, right) \
+    name: { \
+        if (__builtin_isunordered((left).number(), (right).number())) [[unlikely]] \
+            SLOW(applyOperator(vm, Operator::op, left, right)); \
+        R[pc->a] = Value(calculate(Operator::op, (left).number(), (right).number())); \
+        NEXT(); \
+    }
+
+#define BOTH_FORMS(KIND, op) KIND(op, op, R[pc->b], R[pc->c]) KIND(op##K, op, R[pc->b], pc->k.value)
+
+#define ORDER_TEST(name, sense, left, relation, right, general) \
+    name: { \
+        const double x = (left).number(), y = (right).number(); \
+        if (__builtin_isunordered(x, y)) [[unlikely]] { \
+            SAVE(); \
+            result = general(vm, left, right); \
+            if (result.isFailed()) goto failed; \
+            JUMP_IF(result.truth() == sense); \
+        } \
+        JUMP_IF((x relation y) == sense); \
+    }
+
+#define ORDER_TESTS(name, left, relation, right, general) \
+    ORDER_TEST(Jump##name, true, left, relation, right, general) \
+    ORDER_TEST(JumpNot##name, false, left, relation, right, general)
+
+#define EQUALITY_TEST(name, sense, right) \
+    name: { \
+        const double x = R[pc->a].number(), y = (right).number(); \
+        if (!__builtin_isunordered(x, y)) JUMP_IF((x == y) == sense); \
+        JUMP_IF(equal(R[pc->a], right) == sense); \
+    }
+
+#define TRUTH_TEST(name, sense) \
+    name: \
+        result = R[pc->a]; \
+        if (!result.isBoolean()) { \
+            if (result.isNumber()) JUMP_IF((result.number() != 0) == sense); \
+            SAVE(); \
+            result = truthOf(vm, result); \
+            if (result.isFailed()) goto failed; \
+        } \
+        JUMP_IF(result.truth() == sense);
+
+// The counter goes from the sum to the test without a trip through memory. When the test is not plainly
+// true, its own instruction decides.
+#define STEP(name, relation, bound) \
+    name: { \
+        const double number = R[pc->b].number() + pc->k.value.number(); \
+        if (isNan(number)) goto AddK; \
+        R[pc->a] = Value(number); \
+        ++pc; \
+        if (number relation (bound).number()) [[likely]] GO_TO(pc->target()); \
+        DISPATCH(); \
+    }
+
+#define NUMBER_BUILTIN(name, function) \
+    name: { \
+        const double number = R[pc->b].number(); \
+        if (isNan(number)) goto builtinWithOperands; \
+        R[pc->a] = Value(function(number)); \
+        NEXT(); \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+[[gnu::noinline]] Value execute(Vm& vm, Instruction* pc, Value* R) {
+#define ASH_HANDLER(name, format) &&name, // NOLINT(bugprone-macro-parentheses)
+    static const void* const kHandlers[] = {ASH_OPCODES(ASH_HANDLER)};
+#undef ASH_HANDLER
+    Value result;
+    DISPATCH();
+
+Move: R[pc->a] = R[pc->b]; NEXT();
+Load: R[pc->a] = pc->k.value; NEXT();
+GetCell: R[pc->a] = *pc->k.cell; NEXT();
+SetCell: *pc->k.cell = R[pc->a]; NEXT();
+
+    BOTH_FORMS(ARITHMETIC, Add)
+    BOTH_FORMS(ARITHMETIC, Subtract)
+    BOTH_FORMS(ARITHMETIC, Multiply)
+    BOTH_FORMS(ARITHMETIC, Divide)
+    BOTH_FORMS(CHECKED_ARITHMETIC, Remainder)
+    BOTH_FORMS(CHECKED_ARITHMETIC, Power)
+    BOTH_FORMS(CHECKED_ARITHMETIC, BitAnd)
+    BOTH_FORMS(CHECKED_ARITHMETIC, BitOr)
+    BOTH_FORMS(CHECKED_ARITHMETIC, BitXor)
+    BOTH_FORMS(CHECKED_ARITHMETIC, ShiftLeft)
+    BOTH_FORMS(CHECKED_ARITHMETIC, ShiftRight)
+    ARITHMETIC(KSubtract, Subtract, pc->k.value, R[pc->b])
+    ARITHMETIC(KDivide, Divide, pc->k.value, R[pc->b])
+
+    TRUTH_TEST(JumpIf, true)
+    TRUTH_TEST(JumpIfNot, false)
+    EQUALITY_TEST(JumpEqual, true, R[pc->k.whole])
+    EQUALITY_TEST(JumpNotEqual, false, R[pc->k.whole])
+    EQUALITY_TEST(JumpEqualK, true, pc->k.value)
+    EQUALITY_TEST(JumpNotEqualK, false, pc->k.value)
+    ORDER_TESTS(Less, R[pc->a], <, R[pc->k.whole], isLess)
+    ORDER_TESTS(AtMost, R[pc->a], <=, R[pc->k.whole], isAtMost)
+    ORDER_TESTS(LessK, R[pc->a], <, pc->k.value, isLess)
+    ORDER_TESTS(AtMostK, R[pc->a], <=, pc->k.value, isAtMost)
+    ORDER_TESTS(GreaterK, pc->k.value, <, R[pc->a], isLess)
+    ORDER_TESTS(AtLeastK, pc->k.value, <=, R[pc->a], isAtMost)
+    STEP(StepLess, <, R[pc->k.whole])
+    STEP(StepLessK, <, pc->k.value)
+    STEP(StepAtMost, <=, R[pc->k.whole])
+    STEP(StepAtMostK, <=, pc->k.value)
+
+    NUMBER_BUILTIN(Sqrt, std::sqrt)
+    NUMBER_BUILTIN(Abs, std::fabs)
+    NUMBER_BUILTIN(Floor, pyre::floorOf)
+    // clang-format on
+
+Negate:
+    if (isNan(R[pc->b].number()))
+        SLOW(negate(vm, R[pc->b]));
+    R[pc->a] = Value(-R[pc->b].number());
+    NEXT();
+
+BitNot:
+    SLOW(invertBits(vm, R[pc->b]));
+
+Jump:
+    GO_TO(pc->target());
+
+EachStart:
+    if (!R[pc->a].isArray()) {
+        SAVE();
+        result = sequenceOf(vm, R[pc->a]);
+        if (result.isFailed())
+            goto failed;
+        R[pc->a] = result;
+        if (vm.heap.collectionDue())
+            collectAtSafePoint(vm);
+    }
+    R[pc->a + 1] = Value::fromBits(0);
+    GO_TO(pc->target());
+
+EachNext: {
+    Value* loop = R + pc->a;
+    const uint64_t index = loop[1].bits();
+    if (loop[0].isArray()) [[likely]] {
+        if (index >= loop[0].array()->count)
+            NEXT();
+        loop[2] = loop[0].array()->items[index];
+    } else {
+        if (index >= loop[0].string()->length)
+            NEXT();
+        loop[2] = vm.character(loop[0].string()->bytes[index]);
+    }
+    loop[1] = Value::fromBits(index + 1);
+    GO_TO(pc->target());
+}
+
+NewArray:
+    SAVE();
+    R[pc->a] = Value(newArray(vm.heap, {R + pc->b, pc->c}));
+    NEXT_AFTER_ALLOCATING();
+
+Append:
+    SAVE();
+    append(vm.heap, R[pc->a].array(), {R + pc->b, pc->c});
+    NEXT_AFTER_ALLOCATING();
+
+NewMap:
+    SAVE();
+    R[pc->a] = Value(newMap(vm.heap, pc->k.table, R + pc->b));
+    NEXT_AFTER_ALLOCATING();
+
+NewClosure:
+    SAVE();
+    R[pc->a] = Value(newFunction(vm.heap, pc->k.prototype, R + pc->b));
+    NEXT_AFTER_ALLOCATING();
+
+GetIndex: {
+    // An index that is no number is NaN, which converts to a position out of bounds.
+    const Value container = R[pc->b];
+    const auto position = static_cast<uint64_t>(pyre::toInteger(R[pc->c].number()));
+    if (container.isArray() && position < container.array()->count) [[likely]] {
+        R[pc->a] = container.array()->items[position];
+        NEXT();
+    }
+    if (container.isString() && position < container.string()->length) {
+        R[pc->a] = vm.character(container.string()->bytes[position]);
+        NEXT();
+    }
+    SLOW(getIndex(vm, container, R[pc->c]));
+}
+
+SetIndex: {
+    const Value container = R[pc->b];
+    const auto position = static_cast<uint64_t>(pyre::toInteger(R[pc->c].number()));
+    if (!container.isArray() || position >= container.array()->count) [[unlikely]]
+        SLOW_STORE(setIndex(vm, container, R[pc->c], R[pc->a]));
+    container.array()->items[position] = R[pc->a];
+    NEXT();
+}
+
+GetElement: {
+    const Value container = R[pc->b];
+    if (!container.isArray() || pc->k.whole >= container.array()->count) [[unlikely]]
+        SLOW(getIndex(vm, container, Value::count(pc->k.whole)));
+    R[pc->a] = container.array()->items[pc->k.whole];
+    NEXT();
+}
+
+SetElement: {
+    const Value container = R[pc->b];
+    if (!container.isArray() || pc->k.whole >= container.array()->count) [[unlikely]]
+        SLOW_STORE(setIndex(vm, container, Value::count(pc->k.whole), R[pc->a]));
+    container.array()->items[pc->k.whole] = R[pc->a];
+    NEXT();
+}
+
+GetField: {
+    const Value container = R[pc->b];
+    if (!container.isMap() || !container.map()->table->holdsAt(pc->c, pc->k.value.string())) [[unlikely]]
+        SLOW(getField(vm, container, pc->k.value.string(), pc->c));
+    R[pc->a] = container.map()->values[pc->c];
+    NEXT();
+}
+
+SetField: {
+    const Value container = R[pc->b];
+    if (!container.isMap() || !container.map()->table->holdsAt(pc->c, pc->k.value.string())) [[unlikely]]
+        SLOW_STORE(setField(vm, container, pc->k.value.string(), pc->c, R[pc->a]));
+    container.map()->values[pc->c] = R[pc->a];
+    NEXT();
+}
+
+Call: {
+    const Value callee = R[pc->b];
+    Value* window = R + pc->b + 1;
+    if (!callee.isFunction() || callee.function()->prototype->arity != pc->c) [[unlikely]] {
+        if (!callee.isFunction() || !callee.function()->prototype->builtin)
+            SLOW(raiseBadCall(vm, callee, pc->c));
+        SAVE();
+        vm.top = window + pc->c;
+        result = vm.callBuiltin(*callee.function()->prototype->builtin, {window, pc->c});
+        goto finishSlow;
+    }
+    const Prototype* prototype = callee.function()->prototype;
+    if (!vm.stack.reach(window + prototype->registers)) [[unlikely]]
+        SLOW(vm.raiseStackOverflow());
+    for (size_t i = 0; i < prototype->captures; ++i)
+        window[pc->c + i] = callee.function()->captured()[i];
+    setCaller(window, pc);
+    R = window;
+    GO_TO(prototype->entry);
+}
+
+CallNamed: {
+    Value* window = R + pc->b + 1;
+    const Prototype* prototype = pc->k.prototype;
+    if (!vm.stack.reach(window + prototype->registers)) [[unlikely]]
+        SLOW(vm.raiseStackOverflow());
+    setCaller(window, pc);
+    R = window;
+    GO_TO(prototype->entry);
+}
+
+CallBuiltin:
+    SAVE();
+    vm.top = R + pc->b + 1 + pc->c;
+    result = vm.callBuiltin(*pc->k.builtin, {R + pc->b + 1, pc->c});
+    if (result.isFailed()) [[unlikely]]
+        goto failed;
+    R[pc->a] = result;
+    // One builtin can take as long as a tank of fuel.
+    if (interruptRequested.load(std::memory_order_relaxed)) [[unlikely]]
+        goto outOfFuel;
+    NEXT_AFTER_ALLOCATING();
+
+Len: {
+    const Value operand = R[pc->b];
+    if (operand.isArray())
+        R[pc->a] = Value::count(operand.array()->count);
+    else if (operand.isString())
+        R[pc->a] = Value::count(operand.string()->length);
+    else
+        goto builtinWithOperands;
+    NEXT();
+}
+
+Ord:
+    if (!R[pc->b].isString() || R[pc->b].string()->length == 0) [[unlikely]]
+        goto builtinWithOperands;
+    R[pc->a] = Value::count(static_cast<uint8_t>(R[pc->b].string()->bytes[0]));
+    NEXT();
+
+Pop: {
+    Array* array = R[pc->b].array();
+    if (!R[pc->b].isArray() || array->count == 0) [[unlikely]]
+        goto builtinWithOperands;
+    R[pc->a] = array->items[--array->count];
+    NEXT();
+}
+
+Push: {
+    const Value target = R[pc->b];
+    Array* array = target.array();
+    if (!target.isArray() || array->count == array->capacity) [[unlikely]]
+        goto builtinWithOperands;
+    array->items[array->count++] = R[pc->c];
+    R[pc->a] = target;
+    NEXT();
+}
+
+Has:
+    if (!R[pc->b].isMap() || !R[pc->c].isString()) [[unlikely]]
+        goto builtinWithOperands;
+    R[pc->a] = Value::boolean(R[pc->b].map()->find(R[pc->c].string()) != nullptr);
+    NEXT();
+
+Return:
+    result = R[pc->a];
+    pc = callerOf(R);
+    R -= pc->b + 1;
+    R[pc->a] = result;
+    NEXT();
+
+ReturnK:
+    result = pc->k.value;
+    pc = callerOf(R);
+    R -= pc->b + 1;
+    R[pc->a] = result;
+    NEXT();
+
+Raise:
+    SLOW(vm.raise(R[pc->a]));
+
+Say:
+    SLOW_STORE(say(vm, R[pc->a]));
+
+Leave:
+    return R[0];
+
+builtinWithOperands:
+    SLOW(callWithOperands(vm, *pc, R));
+
+finishSlow:
+    if (result.isFailed()) [[unlikely]]
+        goto failed;
+    R[pc->a] = result;
+    NEXT_AFTER_ALLOCATING();
+
+finishSlowStore:
+    if (result.isFailed()) [[unlikely]]
+        goto failed;
+    NEXT_AFTER_ALLOCATING();
+
+collect:
+    collectAtSafePoint(vm);
+    if (!interruptRequested.load(std::memory_order_relaxed))
+        NEXT();
+
+outOfFuel:
+    vm.fuel = kFuel;
+    if (!interruptRequested.load(std::memory_order_relaxed))
+        DISPATCH();
+    SAVE();
+    vm.stop(Failure::Kind::Interrupted);
+
+failed:
+    return Value::failed();
+}
+
+} // namespace
+
+Value interpret(Vm& vm, Instruction* entry, Value* registers) {
+    setCaller(registers, wayOut);
+    for (bool handling = false;; handling = true) {
+        try {
+            // A loop that only fails and handles makes garbage too.
+            if (handling && vm.heap.collectionDue())
+                collectAtSafePoint(vm);
+            const Value result = execute(vm, entry, registers);
+            if (!result.isFailed()) [[likely]]
+                return result;
+        } catch (const std::bad_alloc&) {
+            vm.raiseOutOfMemory();
+        }
+        if (!unwind(vm))
+            return Value::failed();
+        entry = vm.pc;
+        registers = vm.base;
+    }
+}
+
+} // namespace ash

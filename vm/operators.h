@@ -1,0 +1,61 @@
+// What each operator means, for any operands. Engines inline the common cases and come here for the rest.
+// Each returns Value::failed() after raising.
+#pragma once
+
+#include "runtime/math/exact.h"
+#include "runtime/math/power.h"
+#include "vm/vm.h"
+
+namespace ash {
+
+inline double calculate(Operator op, double a, double b) {
+    using pyre::toInteger;
+    switch (op) {
+    case Operator::Add: return a + b;
+    case Operator::Subtract: return a - b;
+    case Operator::Multiply: return a * b;
+    case Operator::Divide: return a / b;
+    case Operator::Remainder: return pyre::remainderOf(a, b);
+    case Operator::Power: return b == 2 ? a * a : pyre::power(a, b);
+    case Operator::BitAnd: return static_cast<double>(toInteger(a) & toInteger(b));
+    case Operator::BitOr: return static_cast<double>(toInteger(a) | toInteger(b));
+    case Operator::BitXor: return static_cast<double>(toInteger(a) ^ toInteger(b));
+    case Operator::ShiftLeft: return static_cast<double>(toInteger(a) << (toInteger(b) & 63));
+    case Operator::ShiftRight: return static_cast<double>(toInteger(a) >> (toInteger(b) & 63));
+    }
+    __builtin_unreachable();
+}
+
+inline bool equal(Value a, Value b) {
+    if (a.bits() == b.bits())
+        return !a.isNumber() || a.number() == a.number();
+    if (a.isString())
+        return b.isString() && sameText(a.string(), b.string());
+    return a.number() == b.number(); // the two zeros
+}
+
+Value applyOperator(Vm& vm, Operator op, Value a, Value b);
+Value negate(Vm& vm, Value operand);
+Value invertBits(Vm& vm, Value operand);
+
+// These give a boolean.
+Value truthOf(Vm& vm, Value condition);
+Value isLess(Vm& vm, Value a, Value b);
+Value isAtMost(Vm& vm, Value a, Value b);
+
+Value getIndex(Vm& vm, Value container, Value key);
+Value setIndex(Vm& vm, Value container, Value key, Value value);
+
+// As those, for a key that is a constant of the program. `slot` remembers where a map had it.
+Value getField(Vm& vm, Value container, String* key, uint16_t& slot);
+Value setField(Vm& vm, Value container, String* key, uint16_t& slot, Value value);
+
+// The array or string that `each` walks.
+Value sequenceOf(Vm& vm, Value source);
+
+Value say(Vm& vm, Value value);
+
+Value raiseBadCall(Vm& vm, Value callee, size_t argumentCount);
+Value raiseOutOfBounds(Vm& vm, Value container, Value index);
+
+} // namespace ash

@@ -1,0 +1,99 @@
+#include "vm/process.h"
+
+#include "vm/limits.h"
+
+#include <algorithm>
+#include <csignal>
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace ash {
+
+namespace {
+
+// Left for the code that runs between two checks, a GPU driver's included.
+constexpr size_t kStackMargin = size_t{1} << 20;
+
+void onInterrupt(int) {
+    if (interruptRequested.exchange(true))
+        _exit(128 + SIGINT);
+}
+
+void takeOverSignals() {
+    struct sigaction action{};
+    // A shell ignores SIGINT for its background jobs, and that should hold.
+    if (sigaction(SIGINT, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) {
+        action = {};
+        action.sa_handler = onInterrupt; // without SA_RESTART, so that a blocked read returns
+        sigaction(SIGINT, &action, nullptr);
+    }
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+}
+
+// Under `ulimit -v`, the stack must leave most of the address space to the heap.
+size_t affordableStackBytes() {
+    rlimit space{};
+    if (getrlimit(RLIMIT_AS, &space) != 0)
+        return kNativeStackBytes;
+    return std::min<size_t>(kNativeStackBytes, space.rlim_cur / 8 & ~rlim_t{0xFFFF});
+}
+
+struct Launch {
+    const std::function<int()>& body;
+    sigset_t signals{};
+    int status = 0;
+};
+
+void* runLaunch(void* opaque) {
+    auto* launch = static_cast<Launch*>(opaque);
+    pthread_sigmask(SIG_SETMASK, &launch->signals, nullptr);
+    launch->status = launch->body();
+    return nullptr;
+}
+
+} // namespace
+
+int runAsScriptHost(const std::function<int()>& body) {
+    takeOverSignals();
+#ifdef M_ARENA_MAX
+    // A thread's own arena reserves 64 MiB and grows a page at a time.
+    mallopt(M_ARENA_MAX, 1);
+#endif
+
+    // The waiting thread blocks every signal, so that they reach the one that reads and writes.
+    Launch launch{body};
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &launch.signals);
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, affordableStackBytes());
+    pthread_t thread{};
+    if (pthread_create(&thread, &attributes, runLaunch, &launch) == 0)
+        pthread_join(thread, nullptr);
+    else
+        runLaunch(&launch); // deep recursion then overflows sooner, and as cleanly
+    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &launch.signals, nullptr);
+    return launch.status;
+}
+
+const char* nativeStackFloor() {
+    thread_local const char* const floor = [] {
+        pthread_attr_t attributes;
+        void* lowest = nullptr;
+        size_t bytes = 0;
+        if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+            return static_cast<const char*>(__builtin_frame_address(0)) - kStackMargin;
+        pthread_attr_getstack(&attributes, &lowest, &bytes);
+        pthread_attr_destroy(&attributes);
+        return static_cast<const char*>(lowest) + std::min(kStackMargin, bytes / 4);
+    }();
+    return floor;
+}
+
+} // namespace ash

@@ -1,0 +1,123 @@
+// Compiled code, and all that it points to. Nothing here moves or dies before the Vm does.
+#pragma once
+
+#include "vm/builtin.h"
+#include "vm/maps.h"
+
+#include <deque>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace ash {
+
+// Bytes of a source file.
+struct Span {
+    uint32_t offset = 0;
+    uint32_t length = 0;
+};
+
+struct SourceFile {
+    std::string name;
+    std::string text;
+    mutable std::vector<uint32_t> lineStarts{}; // filled when first needed
+
+    // Both count from 1. A column counts UTF-8 characters.
+    uint32_t lineOf(uint32_t offset) const;
+    uint32_t columnOf(uint32_t offset) const;
+    uint32_t startOfLine(uint32_t offset) const;
+};
+
+// An `attempt`: an error in the instructions from `begin` up to `end` goes to R[variable], then to `target`.
+struct Handler {
+    uint32_t begin;
+    uint32_t end;
+    uint32_t target;
+    Register variable;
+};
+
+struct Prototype {
+    enum class Kind : uint8_t { TopLevel, Named, Lambda, Builtin };
+
+    // A builtin's, which no call matches: they take the slow path without a test of their own.
+    static constexpr uint32_t kNoArity = UINT32_MAX;
+
+    Instruction* entry = nullptr;
+    uint32_t arity = 0;
+    uint32_t captures = 0;
+    uint32_t registers = 0;
+    Kind kind = Kind::Named;
+    const Builtin* builtin = nullptr;
+
+    std::string name;
+    std::vector<std::string_view> parameters;
+    const SourceFile* file = nullptr;
+    Span declaration;
+    std::vector<Instruction> code;
+    std::vector<Span> spans;       // one for each instruction
+    std::vector<Handler> handlers; // innermost first
+};
+
+// Followed in memory by the values that it copied.
+struct Function {
+    Prototype* prototype;
+
+    Value* captured() { return reinterpret_cast<Value*>(this + 1); }
+};
+
+inline Function* newFunction(Heap& heap, Prototype* prototype, const Value* captured) {
+    const size_t count = prototype->captures;
+    auto* function = static_cast<Function*>(heap.allocateCell(sizeof(Function) + count * sizeof(Value)));
+    function->prototype = prototype;
+    for (size_t i = 0; i < count; ++i)
+        function->captured()[i] = captured[i];
+    return function;
+}
+
+class Collector;
+
+class Program {
+public:
+    explicit Program(Heap& heap) : heap(heap) {}
+
+    const SourceFile& addFile(std::string name, std::string text);
+
+    // A prototype can be referred to at once, and run after finish().
+    Prototype& addPrototype(Prototype::Kind kind, std::string name);
+    void finish(Prototype& prototype);
+
+    // The home of a file variable that functions share. It starts as none.
+    Value* addCell();
+
+    // Equal constants are one object, so that looking up a field mostly compares addresses.
+    String* constant(std::string_view text);
+    KeyTable* keyTable(const std::vector<String*>& keys);
+
+    // The one value of a named function or a builtin.
+    Value valueOf(Prototype& named);
+    Value valueOf(const Builtin& builtin);
+
+    const Prototype& prototypeAt(const Instruction* instruction) const;
+    const std::deque<Prototype>& prototypes() const { return allPrototypes; }
+
+    // In registers. Top-level code cannot recurse, so it is counted apart.
+    uint32_t largestFunction() const { return mostInFunction; }
+    uint32_t largestTopLevel() const { return mostAtTopLevel; }
+
+    void markRoots(Collector& collector) const;
+
+private:
+    Heap& heap;
+    std::deque<SourceFile> files;
+    std::deque<Prototype> allPrototypes;
+    std::map<const Instruction*, const Prototype*> byEntry;
+    std::deque<Value> cells;
+    std::unordered_map<std::string_view, String*> constants;
+    std::map<std::vector<String*>, KeyTable*> keyTables;
+    std::unordered_map<const void*, Value> functionValues;
+    uint32_t mostInFunction = 0;
+    uint32_t mostAtTopLevel = 0;
+};
+
+} // namespace ash

@@ -1,0 +1,137 @@
+#include "vm/streams.h"
+
+#include "vm/limits.h"
+#include "vm/process.h"
+
+#include <cerrno>
+#include <fcntl.h>
+#include <memory>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace ash {
+
+namespace {
+
+constexpr size_t kBlockBytes = 65536;
+
+// After a failed call: waits if the descriptor is non-blocking, and says whether to try again.
+bool shouldRetry(int descriptor, short event) {
+    if (errno == EAGAIN) {
+        pollfd wanted{descriptor, event, 0};
+        if (poll(&wanted, 1, -1) >= 0)
+            return true;
+    }
+    return errno == EINTR && !interruptRequested;
+}
+
+// Appends what one read gives. Returns its count, or -1.
+ssize_t readMore(int descriptor, std::string& contents) {
+    char block[kBlockBytes];
+    for (;;) {
+        if (interruptRequested) {
+            errno = EINTR;
+            return -1;
+        }
+        const ssize_t count = read(descriptor, block, sizeof block);
+        if (count >= 0)
+            contents.append(block, count);
+        if (count >= 0 || !shouldRetry(descriptor, POLLIN))
+            return count;
+    }
+}
+
+} // namespace
+
+int writeAll(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+        if (count < 0 && !shouldRetry(descriptor, POLLOUT))
+            return errno;
+        if (count > 0)
+            bytes.remove_prefix(count);
+        if (!bytes.empty() && interruptRequested)
+            return EINTR;
+    }
+    return 0;
+}
+
+int readAll(int descriptor, size_t mostBytes, std::string& contents) {
+    contents.clear();
+    struct stat status{};
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        if (static_cast<size_t>(status.st_size) > mostBytes)
+            return EFBIG;
+        contents.reserve(status.st_size);
+    }
+    for (;;) {
+        const ssize_t count = readMore(descriptor, contents);
+        if (count <= 0)
+            return count == 0 ? 0 : errno;
+        if (contents.size() > mostBytes)
+            return EFBIG;
+    }
+}
+
+int readWholeFile(const std::string& path, size_t mostBytes, std::string& contents) {
+    if (path.find('\0') != std::string::npos)
+        return ENOENT;
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    const auto closeIt = [](const int* open) { close(*open); };
+    const std::unique_ptr<const int, decltype(closeIt)> closer(&descriptor, closeIt);
+    return readAll(descriptor, mostBytes, contents);
+}
+
+Output::Output(int descriptor) : descriptor(descriptor), terminal(isatty(descriptor) != 0) {}
+
+int Output::writeLine(std::string_view text) {
+    if (text.size() < kBlockBytes) {
+        pending += text;
+    } else {
+        if (const int error = flush())
+            return error;
+        if (const int error = writeAll(descriptor, text))
+            return error;
+    }
+    pending += '\n';
+    return terminal || pending.size() >= kBlockBytes ? flush() : 0;
+}
+
+int Output::flush() {
+    const int error = writeAll(descriptor, pending);
+    pending.clear();
+    return error;
+}
+
+Input::Result Input::readLine(std::string& line) {
+    size_t end = buffer.find('\n', consumed);
+    while (end == std::string::npos) {
+        buffer.erase(0, consumed);
+        consumed = 0;
+        const size_t searched = buffer.size();
+        if (searched > kMaxStringBytes)
+            throw std::bad_alloc();
+        const ssize_t count = readMore(STDIN_FILENO, buffer);
+        if (count < 0 && errno == EINTR)
+            return Result::Interrupted;
+        if (count <= 0) {
+            line = std::move(buffer);
+            buffer.clear();
+            return line.empty() ? Result::End : Result::Line;
+        }
+        end = buffer.find('\n', searched);
+    }
+    line.assign(buffer, consumed, end - consumed);
+    consumed = end + 1;
+    return Result::Line;
+}
+
+bool Input::isReady() const {
+    pollfd wanted{STDIN_FILENO, POLLIN, 0};
+    return consumed < buffer.size() || poll(&wanted, 1, 0) > 0;
+}
+
+} // namespace ash

@@ -1,0 +1,140 @@
+#include "vm/vm.h"
+
+#include "vm/collector.h"
+#include "vm/interpreter.h"
+#include "vm/limits.h"
+#include "vm/operators.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+
+namespace ash {
+
+Vm::Vm(std::span<const BuiltinGroup> builtins, int outputDescriptor)
+    : output(outputDescriptor), builtins(builtins), noKeys(program.keyTable({})),
+      outOfMemoryText(program.constant("out of memory")) {
+    const char* stress = std::getenv("ASH_GC_STRESS");
+    heap.setStress(stress && std::string_view(stress) == "1");
+    for (size_t byte = 0; byte < characters.size(); ++byte)
+        characters[byte] = program.constant(std::string(1, static_cast<char>(byte)));
+    for (size_t type = 0; type < typeNames.size(); ++type)
+        typeNames[type] = program.constant(typeName(static_cast<Type>(type)));
+}
+
+const Builtin* Vm::findBuiltin(std::string_view name) const {
+    for (const BuiltinGroup& group : builtins)
+        for (const Builtin& builtin : group.builtins)
+            if (builtin.signature[0] == name[0] && builtin.name() == name)
+                return &builtin;
+    return nullptr;
+}
+
+inline Value Vm::enter(Prototype& prototype, Value* registers) {
+    Instruction* const outerPc = pc;
+    Value* const outerBase = base;
+    const Value result = interpret(*this, prototype.entry, registers);
+    pc = outerPc;
+    base = outerBase;
+    top = registers - 1;
+    return result;
+}
+
+Value Vm::run(Prototype& topLevel) {
+    try {
+        // A call through a builtin takes that builtin's arguments and roots as well.
+        const size_t perCall = program.largestFunction() + ValueStack::kSlack;
+        stack.reserve(program.largestTopLevel() + std::max(kMinStackValues, kMinCallDepth * perCall));
+    } catch (const std::bad_alloc&) {
+        return raiseOutOfMemory();
+    }
+    Value* registers = stack.bottom() + 1;
+    if (!stack.reach(registers + topLevel.registers))
+        return raiseStackOverflow();
+    return enter(topLevel, registers);
+}
+
+Value Vm::call(Value callee, Arguments arguments) {
+    if (interruptRequested.load(std::memory_order_relaxed)) [[unlikely]]
+        return stop(Failure::Kind::Interrupted);
+    Function* function = callee.function();
+    Prototype& prototype = *function->prototype;
+    Value* registers = top + 1;
+    if (!stack.reach(registers + arguments.size() + prototype.registers) || isBelow(stackFloor)) [[unlikely]]
+        return raiseStackOverflow();
+    for (size_t i = 0; i < arguments.size(); ++i)
+        registers[i] = arguments[i];
+
+    if (prototype.arity == arguments.size()) [[likely]] {
+        for (size_t i = 0; i < prototype.captures; ++i)
+            registers[arguments.size() + i] = function->captured()[i];
+        return enter(prototype, registers);
+    }
+    if (!prototype.builtin)
+        return raiseBadCall(*this, callee, arguments.size());
+    top = registers + arguments.size();
+    if (heap.collectionDue())
+        collect();
+    const Value result = callBuiltin(*prototype.builtin, {registers, arguments.size()});
+    top = registers - 1;
+    return result;
+}
+
+void Vm::blame(const Builtin& builtin) {
+    if (!failure.builtin && failure.depth == 0)
+        failure.builtin = &builtin;
+}
+
+Value Vm::stop(Failure::Kind kind, int code) {
+    failure.kind = kind;
+    failure.code = code;
+    failure.value = Value::none();
+    failure.explain = nullptr;
+    failure.builtin = nullptr;
+    failure.culprits.clear();
+    failure.depth = 0;
+    return Value::failed();
+}
+
+Value Vm::stopForOutput(int error) {
+    return error == EINTR ? stop(Failure::Kind::Interrupted) : stop(Failure::Kind::OutputFailed, error);
+}
+
+Value Vm::raise(Value value) {
+    stop(Failure::Kind::Error);
+    failure.value = value;
+    return Value::failed();
+}
+
+Value Vm::raise(std::string_view message, Failure::Explain explain, Arguments culprits) {
+    raise(string(message));
+    failure.culprits.assign(culprits.begin(), culprits.end());
+    failure.explain = explain;
+    return Value::failed();
+}
+
+Value Vm::raiseOutOfMemory() {
+    heap.requestCollection();
+    return raise(Value(outOfMemoryText));
+}
+
+Value Vm::raiseStackOverflow() {
+    return raise("stack overflow");
+}
+
+void Vm::collect() {
+    stack.clearAbove(top, std::max(program.largestFunction(), program.largestTopLevel()));
+    heap.clearMarks();
+    try {
+        Collector collector(heap);
+        collector.mark({stack.bottom(), top});
+        program.markRoots(collector);
+        collector.finish();
+    } catch (const std::bad_alloc&) {
+        heap.keepEverything();
+        throw;
+    }
+    heap.releaseUnmarked();
+}
+
+} // namespace ash

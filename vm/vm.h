@@ -1,0 +1,102 @@
+// One running program: its heap, its code and its stack. Used from one thread.
+#pragma once
+
+#include "vm/arrays.h"
+#include "vm/failure.h"
+#include "vm/process.h"
+#include "vm/program.h"
+#include "vm/streams.h"
+#include "vm/value_stack.h"
+
+namespace ash {
+
+class Vm {
+public:
+    // ASH_GC_STRESS=1 in the environment turns on the heap's stress mode.
+    explicit Vm(std::span<const BuiltinGroup> builtins, int outputDescriptor = 1);
+
+    // Runs a file's top-level code. May not be called from a builtin.
+    Value run(Prototype& topLevel);
+
+    // Calls back into Ash, from a builtin. This is a safe point: values that the builtin still needs, other
+    // than its arguments, must be in a Root, and arrays may have changed.
+    Value call(Value callee, Arguments arguments);
+    Value call(Value callee, std::initializer_list<Value> list) {
+        return call(callee, {list.begin(), list.size()});
+    }
+
+    // The arguments are the topmost values of the stack.
+    Value callBuiltin(const Builtin& builtin, Arguments arguments) {
+        const Value result = builtin.function(*this, arguments);
+        if (result.isFailed()) [[unlikely]]
+            blame(builtin);
+        return result;
+    }
+
+    // Each sets `failure` and returns Value::failed().
+    Value raise(Value value);
+    Value raise(std::string_view message, Failure::Explain explain = nullptr, Arguments culprits = {});
+    Value raise(std::string_view message, Failure::Explain explain, std::initializer_list<Value> culprits) {
+        return raise(message, explain, {culprits.begin(), culprits.size()});
+    }
+    Value raiseOutOfMemory();
+    Value raiseStackOverflow();
+    Value stop(Failure::Kind kind, int code = 0);
+    Value stopForOutput(int error);
+
+    // Everything live must lie below `top`, or in the program.
+    void collect();
+
+    Value string(std::string_view text) {
+        return text.size() == 1 ? character(text[0]) : Value(newString(heap, text));
+    }
+    Value character(char byte) const { return Value(characters[static_cast<uint8_t>(byte)]); }
+    String* nameOf(Type type) const { return typeNames[static_cast<size_t>(type)]; }
+    Map* emptyMap() { return newMap(heap, noKeys, nullptr); }
+
+    const Builtin* findBuiltin(std::string_view name) const;
+
+    // Where the innermost interpreted call is. Saved only before what may allocate or fail.
+    Instruction* pc = nullptr;
+    Value* base = nullptr;
+
+    // The first free slot of the stack, while a builtin or a collection runs.
+    Value* top = nullptr;
+
+    // Counts down at jumps and calls. At zero the engine looks for Ctrl-C; a JIT can sample there too.
+    int32_t fuel = 1;
+
+    ValueStack stack;
+    Heap heap;
+    Program program{heap};
+    Failure failure;
+    Output output;
+    Input input;
+    std::vector<std::string> scriptArguments;
+    const std::span<const BuiltinGroup> builtins;
+    const char* const stackFloor = nativeStackFloor();
+
+private:
+    void blame(const Builtin& builtin);
+    Value enter(Prototype& prototype, Value* registers);
+
+    std::array<String*, 256> characters{};
+    std::array<String*, 8> typeNames{};
+    KeyTable* noKeys;
+    String* outOfMemoryText;
+};
+
+// Keeps a value alive across Vm::call. A builtin may have a few, in nested scopes.
+class Root {
+public:
+    Root(Vm& vm, Value value) : vm(vm), slot(vm.top++) { *slot = value; }
+    ~Root() { vm.top = slot; }
+    Root(const Root&) = delete;
+    Root& operator=(const Root&) = delete;
+
+private:
+    Vm& vm;
+    Value* slot;
+};
+
+} // namespace ash
