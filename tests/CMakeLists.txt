@@ -2,15 +2,22 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 
+find_package(Catch2 2.13 QUIET)
+add_subdirectory(support)
 add_subdirectory(bench)
 
-find_package(Catch2 2.13 QUIET)
 if(NOT Catch2_FOUND)
   ash_left_out("tests" "Catch2 2.13 was not found")
   return()
 endif()
 
-add_subdirectory(support)
 add_subdirectory(simulated_cuda)
 add_subdirectory(runtime)
 add_subdirectory(backends)
+
+if(ASH_LANGUAGE)
+  add_subdirectory(vm)
+  add_subdirectory(compiler)
+  add_subdirectory(cases)
+  add_subdirectory(ashvm)
+endif()

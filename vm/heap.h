@@ -72,7 +72,10 @@ public:
     void markBuffer(const void* buffer, size_t bytes);
 
     // Every allocation makes a collection due, and dead cells are overwritten, so a missed root shows.
-    void setStress(bool on) { stress = on; }
+    void setStress(bool on) {
+        stress = on;
+        gaps = {};
+    }
     void setLimit(size_t bytes) { limit = bytes; }
 
     size_t liveBytes() const { return live; } // as of the latest collection

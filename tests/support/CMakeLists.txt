@@ -1,8 +1,15 @@
-add_library(test_support STATIC main.cpp process.cpp scratch.cpp)
-ash_room(test_support)
-target_link_libraries(test_support PUBLIC Catch2::Catch2 Threads::Threads)
-target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE
+add_library(test_process STATIC process.cpp scratch.cpp)
+ash_room(test_process)
+target_compile_definitions(test_process
   PRIVATE ASH_BUILD_DIR="${PROJECT_BINARY_DIR}" ASH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+if(NOT Catch2_FOUND)
+  return()
+endif()
+
+add_library(test_support STATIC main.cpp)
+target_link_libraries(test_support PUBLIC test_process Catch2::Catch2 Threads::Threads)
+target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE)
 # Optimising Catch2's templates costs more than it saves.
 target_compile_options(test_support PUBLIC -O0)
 

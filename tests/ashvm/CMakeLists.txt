@@ -1,0 +1,4 @@
+ash_tests(ashvm
+  SOURCES command_line_test.cpp errors_test.cpp limits_test.cpp manual_test.cpp repl_test.cpp terminal.cpp
+  LINK ash_stdlib util)
+ash_room(ashvm_tests)
