@@ -1,0 +1,88 @@
+#include "whole_process.h"
+
+#include "tests/support/process.h"
+#include "tests/support/scratch.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace bench {
+
+bool isInstalled(const std::string& tool) {
+    return test::run({{tool, "-v"}}).status != 127;
+}
+
+std::string outputOf(const Arguments& command) {
+    const test::Outcome outcome = test::run({command});
+    if (outcome.status != 0)
+        throw std::runtime_error(command[0] + " failed: " + outcome.err);
+    return outcome.out;
+}
+
+double median(std::vector<double> samples) {
+    std::ranges::sort(samples);
+    return samples[samples.size() / 2];
+}
+
+std::vector<double> timeInTurns(const std::vector<Arguments>& commands, int rounds) {
+    std::vector<std::vector<double>> seconds(commands.size());
+    std::string answer;
+    for (int round = 0; round < rounds; ++round) {
+        for (size_t i = 0; i < commands.size(); ++i) {
+            const auto start = std::chrono::steady_clock::now();
+            const std::string output = outputOf(commands[i]);
+            seconds[i].push_back(
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+            if (round == 0 && i == 0)
+                answer = output;
+            if (output != answer)
+                throw std::runtime_error(std::string(commands[i][0])
+                                             .append(" printed ")
+                                             .append(output)
+                                             .append("and not ")
+                                             .append(answer));
+        }
+    }
+    std::vector<double> medians(commands.size());
+    std::ranges::transform(seconds, medians.begin(), median);
+    return medians;
+}
+
+std::vector<std::filesystem::path> benchmarkPrograms() {
+    std::vector<std::filesystem::path> programs;
+    for (const auto& entry : std::filesystem::directory_iterator(test::sourceDir() / "tests/bench/programs"))
+        if (entry.path().extension() == ".ash")
+            programs.push_back(entry.path());
+    std::ranges::sort(programs);
+    return programs;
+}
+
+double Ratios::add(double ours, double peer) {
+    return ratios.emplace_back(ours / peer);
+}
+
+std::string Ratios::summary() const {
+    if (ratios.empty())
+        return "skipped";
+    double logarithms = 0;
+    for (const double ratio : ratios)
+        logarithms += std::log(ratio);
+    char text[64];
+    std::snprintf(text, sizeof text, "geometric mean %.2f, worst %.2f",
+                  std::exp(logarithms / static_cast<double>(ratios.size())), std::ranges::max(ratios));
+    return text;
+}
+
+int runChecked(void (*body)(const Arguments& arguments), int argc, char** argv) {
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    try {
+        body({argv + 1, argv + argc});
+        return 0;
+    } catch (const std::exception& error) {
+        std::printf("FAILED: %s\n", error.what());
+        return 1;
+    }
+}
+
+} // namespace bench

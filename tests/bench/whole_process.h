@@ -1,0 +1,40 @@
+// Times whole processes against each other.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+using Arguments = std::vector<std::string>;
+
+bool isInstalled(const std::string& tool);
+
+// The median seconds of each command. They take turns, so that a drifting machine weighs on all alike.
+// Throws if one fails, or prints something else than the first does.
+std::vector<double> timeInTurns(const std::vector<Arguments>& commands, int rounds);
+
+// Standard output. Throws if the command fails.
+std::string outputOf(const Arguments& command);
+
+double median(std::vector<double> samples);
+
+// Each has a twin in Lua. Their one argument scales the work.
+std::vector<std::filesystem::path> benchmarkPrograms();
+
+class Ratios {
+public:
+    double add(double ours, double peer);
+
+    // "geometric mean 0.52, worst 0.90", or "skipped" without any.
+    std::string summary() const;
+
+private:
+    std::vector<double> ratios;
+};
+
+// Gives main's status, after printing what `body` threw.
+int runChecked(void (*body)(const Arguments& arguments), int argc, char** argv);
+
+} // namespace bench
