@@ -107,9 +107,8 @@ private:
 
 std::string disassemble(const Program& program) {
     Disassembler disassembler;
-    for (const Prototype& prototype : program.prototypes())
-        if (prototype.entry)
-            disassembler.add(prototype);
+    for (const Prototype* prototype : program.compiledFunctions())
+        disassembler.add(*prototype);
     return std::move(disassembler.text);
 }
 

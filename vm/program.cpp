@@ -82,6 +82,14 @@ const Prototype& Program::prototypeAt(const Instruction* instruction) const {
     return *std::prev(byEntry.upper_bound(instruction))->second;
 }
 
+std::vector<const Prototype*> Program::compiledFunctions() const {
+    std::vector<const Prototype*> functions;
+    for (const Prototype& prototype : allPrototypes)
+        if (prototype.entry)
+            functions.push_back(&prototype);
+    return functions;
+}
+
 void Program::markRoots(Collector& collector) const {
     for (const Value value : cells)
         collector.mark(value);

@@ -37,6 +37,9 @@ struct Handler {
     Register variable;
 };
 
+// Runs one call in machine code, on the terms of interpret().
+using NativeFunction = Value (*)(Vm* vm, Value* registers);
+
 struct Prototype {
     enum class Kind : uint8_t { TopLevel, Named, Lambda, Builtin };
 
@@ -44,6 +47,7 @@ struct Prototype {
     static constexpr uint32_t kNoArity = UINT32_MAX;
 
     Instruction* entry = nullptr;
+    NativeFunction native = nullptr; // takes the place of the bytecode, if there is one
     uint32_t arity = 0;
     uint32_t captures = 0;
     uint32_t registers = 0;
@@ -54,9 +58,10 @@ struct Prototype {
     std::vector<std::string_view> parameters;
     const SourceFile* file = nullptr;
     Span declaration;
-    std::vector<Instruction> code;
-    std::vector<Span> spans;       // one for each instruction
-    std::vector<Handler> handlers; // innermost first
+    std::span<Instruction> code;
+    std::vector<Instruction> ownCode; // where `code` lies, unless an executable has room for it
+    std::vector<Span> spans;          // one for each instruction
+    std::vector<Handler> handlers;    // innermost first
 };
 
 // Followed in memory by the values that it copied.
@@ -83,7 +88,7 @@ public:
 
     const SourceFile& addFile(std::string name, std::string text);
 
-    // A prototype can be referred to at once, and run after finish().
+    // A prototype can be referred to at once, and run once it has `code` and has been through finish().
     Prototype& addPrototype(Prototype::Kind kind, std::string name);
     void finish(Prototype& prototype);
 
@@ -99,7 +104,9 @@ public:
     Value valueOf(const Builtin& builtin);
 
     const Prototype& prototypeAt(const Instruction* instruction) const;
-    const std::deque<Prototype>& prototypes() const { return allPrototypes; }
+
+    // All but the builtins, in the order they were added.
+    std::vector<const Prototype*> compiledFunctions() const;
 
     // In registers. Top-level code cannot recurse, so it is counted apart.
     uint32_t largestFunction() const { return mostInFunction; }

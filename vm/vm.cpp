@@ -33,7 +33,8 @@ const Builtin* Vm::findBuiltin(std::string_view name) const {
 inline Value Vm::enter(Prototype& prototype, Value* registers) {
     Instruction* const outerPc = pc;
     Value* const outerBase = base;
-    const Value result = interpret(*this, prototype.entry, registers);
+    const Value result =
+        prototype.native ? prototype.native(this, registers) : interpret(*this, prototype.entry, registers);
     pc = outerPc;
     base = outerBase;
     top = registers - 1;

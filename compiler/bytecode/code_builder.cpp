@@ -24,7 +24,7 @@ void CodeBuilder::emit(Span span, Opcode opcode, Register a, Register b, Registe
     if (position() == kMaxInstructions)
         failAt(*prototype.file, span, "this function is too long",
                "the limit is " + std::to_string(kMaxInstructions) + " instructions");
-    prototype.code.push_back({opcode, a, b, c, k});
+    prototype.ownCode.push_back({opcode, a, b, c, k});
     prototype.spans.push_back(span);
 }
 
@@ -47,9 +47,9 @@ Register CodeBuilder::take(Span span) {
 }
 
 void CodeBuilder::fuseLoopSteps() {
-    for (size_t i = 1; i < prototype.code.size(); ++i) {
-        Instruction& step = prototype.code[i - 1];
-        const Instruction& test = prototype.code[i];
+    for (size_t i = 1; i < prototype.ownCode.size(); ++i) {
+        Instruction& step = prototype.ownCode[i - 1];
+        const Instruction& test = prototype.ownCode[i];
         if (step.opcode == Opcode::AddK && step.a == test.a && stepBefore(test.opcode) != Opcode::AddK &&
             test.target() < &test)
             step.opcode = stepBefore(test.opcode);
@@ -58,8 +58,9 @@ void CodeBuilder::fuseLoopSteps() {
 
 void CodeBuilder::finish(Program& program) {
     for (const auto& [from, label] : jumps)
-        prototype.code[from].setDistance(static_cast<int32_t>(labels[label.id] - from));
+        prototype.ownCode[from].setDistance(static_cast<int32_t>(labels[label.id] - from));
     fuseLoopSteps();
+    prototype.code = prototype.ownCode;
     program.finish(prototype);
 }
 

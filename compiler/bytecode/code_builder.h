@@ -19,7 +19,7 @@ public:
 
     Label newLabel();
     void place(Label label) { labels[label.id] = position(); }
-    uint32_t position() const { return static_cast<uint32_t>(prototype.code.size()); }
+    uint32_t position() const { return static_cast<uint32_t>(prototype.ownCode.size()); }
 
     // Registers are taken and released like a stack.
     Register firstFree() const { return taken; }
