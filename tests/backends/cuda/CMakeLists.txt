@@ -1,3 +1,7 @@
+set(name "gpu_check.The pack holds all that configuring needs")
+add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pack_test.sh ${PROJECT_SOURCE_DIR} ${CMAKE_COMMAND})
+set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+
 if(NOT TARGET pyre_cuda)
   foreach(name cuda.backend simulated_cuda.driver)
     add_test(NAME ${name} COMMAND sh -c "echo \"skipped: $0\"; exit 77" "${ASH_CUDA_ABSENCE}")
@@ -8,9 +12,14 @@ endif()
 
 # Both link the simulated driver, so it is the libcuda.so.1 that the plugin then opens.
 ash_tests(simulated_cuda SOURCES simulator_driver_test.cpp simulator_ptx_test.cpp LINK simulated_cuda)
-ash_tests(cuda SOURCES faults_test.cpp kernels_test.cpp rig.cpp
+ash_tests(cuda SOURCES end_to_end_test.cpp faults_test.cpp kernels_test.cpp rig.cpp
   LINK simulated_cuda test_simulated_cuda test_conformance pyre_cuda_core ${CMAKE_DL_LIBS})
-target_compile_definitions(cuda_tests PRIVATE ASH_CUDA_PLUGIN="$<TARGET_FILE:pyre_cuda>")
+add_executable(cuda_client client.cpp)
+target_link_libraries(cuda_client PRIVATE pyre test_conformance)
+add_dependencies(cuda_tests cuda_client pyre_tool)
+find_package(CUDAToolkit QUIET)
+target_compile_definitions(cuda_tests PRIVATE ASH_CUDA_PLUGIN="$<TARGET_FILE:pyre_cuda>"
+  ASH_CUDA_CLIENT="$<TARGET_FILE:cuda_client>" ASH_CUDA_STUB="${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so")
 foreach(target simulated_cuda_tests cuda_tests)
   ash_room(${target})
   # An RPATH, unlike a RUNPATH, beats a real driver on LD_LIBRARY_PATH.

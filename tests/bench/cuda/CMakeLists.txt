@@ -8,7 +8,7 @@ endif()
 
 if(reason)
   ash_benchmark(cuda SOURCES absent.cpp)
-  string(REGEX MATCH "^[^:;\n]*" reason "${reason}")
+  string(REGEX MATCH "^[^:;]*" reason "${reason}")
   target_compile_definitions(cuda_bench PRIVATE "REASON=\"${reason}\"")
 else()
   ash_benchmark(cuda SOURCES cublas.cpp LINK side_by_side CUDA::cublas CUDA::cudart)
