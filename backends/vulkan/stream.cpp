@@ -95,10 +95,12 @@ void Stream::recordDispatch(const Slot& slot, const Job& job, uint64_t firstGrou
     const VolkDeviceTable& api = context.api;
     VkDescriptorBufferInfo ranges[kBindings];
     VkWriteDescriptorSet writes[kBindings];
-    uint32_t bound = 0;
-    for (; bound < kBindings && job.buffers[bound]; ++bound) {
-        job.buffers[bound]->lastUse = submitted + 1;
-        ranges[bound] = {job.buffers[bound]->handle(), 0, VK_WHOLE_SIZE};
+    for (uint32_t bound = 0; bound < kBindings; ++bound) {
+        // A binding that the shader ignores is set too. Left alone, it could name a buffer that has since
+        // been destroyed. Vulkan allows that, but lavapipe follows the pointer.
+        Buffer& buffer = *(job.buffers[bound] ? job.buffers[bound] : job.buffers[0]);
+        buffer.lastUse = submitted + 1;
+        ranges[bound] = {buffer.handle(), 0, VK_WHOLE_SIZE};
         writes[bound] = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                          .dstSet = slot.descriptors,
                          .dstBinding = bound,
@@ -106,7 +108,7 @@ void Stream::recordDispatch(const Slot& slot, const Job& job, uint64_t firstGrou
                          .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                          .pBufferInfo = &ranges[bound]};
     }
-    api.vkUpdateDescriptorSets(context.device, bound, writes, 0, nullptr);
+    api.vkUpdateDescriptorSets(context.device, kBindings, writes, 0, nullptr);
 
     VkCommandBuffer commands = slot.computeCommands;
     const PushConstants constants{static_cast<uint32_t>(firstGroup), job.arguments};

@@ -18,7 +18,7 @@ struct Cancelled {};
 
 struct Job {
     Pipeline& pipeline;
-    std::array<Buffer*, kBindings> buffers{}; // by binding, without gaps
+    std::array<Buffer*, kBindings> buffers{}; // by binding, from the first
     std::array<uint32_t, 8> arguments{};
     uint64_t groups = 0;
     double workPerGroup = 0; // for the pace

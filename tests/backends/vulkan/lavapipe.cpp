@@ -7,6 +7,7 @@
 #include <catch2/catch.hpp>
 
 #include <dlfcn.h>
+#include <malloc.h>
 #include <unistd.h>
 
 namespace test {
@@ -36,6 +37,7 @@ Shim& loadShim() {
     // Held, if they have these names, so that each new instance does not load them again.
     dlopen("libvulkan_lvp.so", RTLD_NOW);
     dlopen("libVkLayer_khronos_validation.so", RTLD_NOW);
+    mallopt(M_PERTURB, 0x5A); // so that fresh buffers, and objects used after their end, hold nonsense
     unsetenv("VK_DRIVER_FILES");
     setenv("VK_ICD_FILENAMES", LAVAPIPE_MANIFEST, 1);
     setenv("NODEVICE_SELECT", "1", 1);

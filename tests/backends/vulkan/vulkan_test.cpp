@@ -148,6 +148,16 @@ TEST_CASE("chaos and Monte Carlo equal the reference") {
     CHECK(device.run(MonteCarloPiece{0, 536870912, uint64_t{3} << 62, 42}, {}).risky == 18382518);
 }
 
+TEST_CASE("operations may follow each other while the buffers grow") {
+    const Lavapipe lavapipe(GENERATE(ShimSettings{}, discreteCard()));
+    for (uint64_t size = 100; size < 1000000; size *= 3) {
+        REQUIRE(MatmulProblem(20, 3, size / 100).check(*lavapipe.device) == kNoProblem);
+        REQUIRE(ChaosProblem(size, 2).check(*lavapipe.device) == kNoProblem);
+        REQUIRE(ChaosProblem(2 * size, 2).check(*lavapipe.device) == kNoProblem);
+        REQUIRE(checkMonteCarlo(*lavapipe.device, {size, size, uint64_t{1} << 62, 1}) == kNoProblem);
+    }
+}
+
 TEST_CASE("no NaN comes back with a payload") {
     const Lavapipe lavapipe;
     const auto marked = std::bit_cast<double>(uint64_t{0xFFF4000000000123});
