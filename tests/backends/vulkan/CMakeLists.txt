@@ -15,7 +15,14 @@ target_compile_definitions(vulkan_shim PRIVATE VULKAN_LOADER="${VULKAN_LOADER}")
 set_target_properties(vulkan_shim PROPERTIES
   OUTPUT_NAME vulkan SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/shim)
 
-ash_tests(vulkan SOURCES lavapipe.cpp vulkan_test.cpp fault_test.cpp LINK pyre pyre_vulkan_core test_conformance)
-add_dependencies(vulkan_tests vulkan_shim pyre_vulkan)
-set_source_files_properties(lavapipe.cpp PROPERTIES COMPILE_DEFINITIONS
-  "VULKAN_SHIM=\"${CMAKE_CURRENT_BINARY_DIR}/shim/libvulkan.so.1\";VULKAN_LOADER=\"${VULKAN_LOADER}\";LAVAPIPE_MANIFEST=\"${LAVAPIPE_MANIFEST}\";SHADER_CACHE=\"${CMAKE_CURRENT_BINARY_DIR}/shader-cache\"")
+add_executable(vulkan_libpyre_user libpyre_user.cpp)
+target_link_libraries(vulkan_libpyre_user PRIVATE vulkan_shim vulkan_headers pyre test_conformance)
+
+ash_tests(vulkan SOURCES lavapipe.cpp vulkan_test.cpp fault_test.cpp LINK pyre_vulkan_core test_conformance)
+add_dependencies(vulkan_tests vulkan_shim vulkan_libpyre_user pyre_vulkan)
+target_compile_definitions(vulkan_tests PRIVATE
+  LAVAPIPE_MANIFEST="${LAVAPIPE_MANIFEST}"
+  LIBPYRE_USER="$<TARGET_FILE:vulkan_libpyre_user>"
+  SHADER_CACHE="${CMAKE_CURRENT_BINARY_DIR}/shader-cache"
+  VULKAN_LOADER="${VULKAN_LOADER}"
+  VULKAN_SHIM="$<TARGET_FILE:vulkan_shim>")

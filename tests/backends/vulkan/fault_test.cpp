@@ -2,6 +2,7 @@
 #include "backends/vulkan/device.h"
 #include "lavapipe.h"
 #include "tests/backends/conformance/conformance.h"
+#include "tests/support/process.h"
 
 #include <catch2/catch.hpp>
 
@@ -81,6 +82,20 @@ TEST_CASE("a fault in a piece spoils no data and the device starts afresh") {
               return result.status;
           }) > 20);
     CHECK(mostFinished > 0);
+}
+
+TEST_CASE("through libpyre the answer is right whichever call fails") {
+    useLavapipe(); // for the environment
+    for (uint64_t call = 1;; ++call) {
+        const Outcome outcome = run({{LIBPYRE_USER, std::to_string(call)}, {"PYRE_TARGETS=vulkan"}});
+        CAPTURE(call, outcome.err);
+        REQUIRE(outcome.status == 0);
+        if (outcome.out == "last on vulkan, right, clean, no fault\n") {
+            CHECK(call > 100);
+            break;
+        }
+        REQUIRE_THAT(outcome.out, Catch::EndsWith(", right, clean, fault\n"));
+    }
 }
 
 TEST_CASE("a forked child leaves the device alone") {
