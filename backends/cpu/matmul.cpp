@@ -111,7 +111,7 @@ struct Grid {
 };
 
 Grid chooseGrid(const MatmulPiece& piece, const Blocking& blocking, uint64_t panel, uint64_t threads) {
-    constexpr uint64_t kNarrowRowUnit = 48;
+    constexpr uint64_t kNarrowRowUnit = 16;
     const Grid whole{{piece.m, blocking.method == Method::Narrow ? kNarrowRowUnit : kTileRows},
                      {piece.n, panel}};
     Grid best = whole;

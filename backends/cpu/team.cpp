@@ -1,5 +1,7 @@
 #include "backends/cpu/team.h"
 
+#include "backends/cpu/seating.h"
+
 #include <algorithm>
 #include <chrono>
 #include <exception>
@@ -64,6 +66,9 @@ bool Worker::report() {
         if (ownNumber == 0)
             team.askWatcher();
     }
+    // A teammate that has not turned up may be waiting for this very processor.
+    if (ownNumber == 0 && team.absent.load(std::memory_order_relaxed) > 0)
+        std::this_thread::yield();
     unreported = 0;
     return !team.cancelled.load(std::memory_order_relaxed);
 }
@@ -74,7 +79,7 @@ uint64_t Team::tasksStarted() const {
 
 void Team::askWatcher() {
     const double share = static_cast<double>(workDone.load(std::memory_order_relaxed)) / totalWork;
-    if (!cancelled && !context.watcher->keepGoing(std::min(share, 1.0)))
+    if (context.watcher && !cancelled && !context.watcher->keepGoing(std::min(share, 1.0)))
         cancelled = true;
 }
 
@@ -88,23 +93,25 @@ void Team::takeTasks(unsigned workerNumber) {
     }
 }
 
-// Another thread's last task may be long, and only this one may ask the watcher.
-void Team::watchUntilZero(const std::atomic<unsigned>& busy) {
+// Instead of OpenMP's barrier, which would neither ask the watcher nor give way to a teammate.
+void Team::awaitTeammates() {
     using namespace std::chrono_literals;
-    const auto napsBegin = std::chrono::steady_clock::now() + 2ms;
-    while (busy.load(std::memory_order_relaxed) != 0) {
-        if (std::chrono::steady_clock::now() < napsBegin) {
-            std::this_thread::yield();
-        } else {
+    const auto began = std::chrono::steady_clock::now();
+    while (unfinished.load(std::memory_order_relaxed) > 0) {
+        const auto waited = std::chrono::steady_clock::now() - began;
+        if (waited > 2ms) {
             askWatcher();
             std::this_thread::sleep_for(50us);
+        } else if (waited > 5us) {
+            std::this_thread::yield();
         }
     }
 }
 
 // Not instrumented, since the region's shared variables are read before receive() can run.
 [[gnu::no_sanitize("thread")]] void Team::runOnThreads(unsigned threads) {
-    std::atomic<unsigned> busy = 0;
+    Seating seating;
+    seating.takeSeat();
     std::atomic_flag failed;
     std::exception_ptr failure;
     publish(this);
@@ -114,12 +121,15 @@ void Team::watchUntilZero(const std::atomic<unsigned>& busy) {
         const auto number = static_cast<unsigned>(omp_get_thread_num());
         try {
             if (number == 0) {
+                const int teammates = omp_get_num_threads() - 1;
+                absent += teammates;
+                unfinished += teammates;
                 takeTasks(0);
-                if (context.watcher)
-                    watchUntilZero(busy);
+                awaitTeammates();
             } else {
                 const StandardArithmetic arithmetic;
-                ++busy;
+                seating.takeSeat();
+                --absent;
                 takeTasks(number);
             }
         } catch (...) {
@@ -128,10 +138,10 @@ void Team::watchUntilZero(const std::atomic<unsigned>& busy) {
                 failure = std::current_exception();
         }
         if (number != 0)
-            --busy;
-        publish(&busy);
+            --unfinished;
+        publish(&failure);
     }
-    receive(&busy);
+    receive(&failure);
     if (failure)
         std::rethrow_exception(failure);
 }

@@ -56,7 +56,7 @@ private:
     PieceStatus runTasks();
     void runOnThreads(unsigned threads);
     void takeTasks(unsigned workerNumber);
-    void watchUntilZero(const std::atomic<unsigned>& busy);
+    void awaitTeammates();
     void askWatcher();
 
     const RunContext& context;
@@ -67,6 +67,9 @@ private:
     std::atomic<uint64_t> nextTask = 0;
     std::atomic<uint64_t> workDone = 0;
     std::atomic<bool> cancelled = false;
+    // Of the other threads. Below zero until the calling one has added their number.
+    std::atomic<int> absent = 0;
+    std::atomic<int> unfinished = 0;
 };
 
 constexpr uint64_t divideRoundingUp(uint64_t amount, uint64_t divisor) {

@@ -61,8 +61,8 @@ bool measure(size_t count, int iterations, unsigned threads) {
 
 } // namespace
 
-int main() {
-    return bench::onOneThreadAndAll([](unsigned threads) {
+int main(int /*argc*/, char** argv) {
+    return bench::onOneThreadAndAll(argv, [](unsigned threads) {
         std::printf("chaos in millions of executed steps a second, threads: %u\n", threads);
         std::printf("%9s %10s %9s %9s %7s %7s\n", "elements", "iterations", "Pyre", "plain", "ratio",
                     "saving");

@@ -113,7 +113,7 @@ int main(int argc, char** argv) {
                   {4096, 4, 4096},    {16, 65536, 16}, {4, 2048, 2048},    {2048, 2048, 4},
                   {1, 2000, 2000},    {2000, 2000, 1}, {512, 512, 1}};
     }
-    return bench::onOneThreadAndAll([&](unsigned threads) {
+    return bench::onOneThreadAndAll(argv, [&](unsigned threads) {
         const OpenBlas peer(threads);
         std::printf("matmul in GFLOP/s, threads: %u\n%s\n", threads, peer.description());
         std::printf("%6s %6s %6s %9s %9s %7s\n", "m", "k", "n", "Pyre", "OpenBLAS", "ratio");

@@ -37,8 +37,8 @@ uint64_t plainLoop(unsigned threads) {
 
 } // namespace
 
-int main() {
-    return bench::onOneThreadAndAll([](unsigned threads) {
+int main(int /*argc*/, char** argv) {
+    return bench::onOneThreadAndAll(argv, [](unsigned threads) {
         uint64_t ours = 0;
         uint64_t peers = 0;
         const bench::Timing timing = bench::timeSideBySide(

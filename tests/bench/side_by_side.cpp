@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <omp.h>
+#include <spawn.h>
 #include <string>
 #include <sys/wait.h>
 #include <thread>
@@ -61,19 +62,21 @@ Timing timeSideBySide(const std::function<void()>& ours, const std::function<voi
     return {median(ourTimes), median(peerTimes), median(ratios)};
 }
 
-int onOneThreadAndAll(const std::function<bool(unsigned threads)>& body) {
-    const auto all = static_cast<unsigned>(omp_get_max_threads());
-    for (const unsigned threads : {1U, all}) {
-        std::fflush(stdout);
-        const pid_t child = fork();
-        if (child == 0) {
-            setenv("PYRE_PROFILE", "off", 1);
-            setenv("PYRE_TARGETS", threads == 1 ? "cpu:1" : "cpu:all", 1);
-            setenv("PYRE_THREADS", std::to_string(threads).c_str(), 1);
-            std::exit(body(threads) ? 0 : 1);
-        }
+int onOneThreadAndAll(char** argv, const std::function<bool(unsigned threads)>& body) {
+    constexpr const char* kThreadsOfThisRun = "ASH_BENCH_THREADS";
+    if (const char* threads = std::getenv(kThreadsOfThisRun))
+        return body(std::strtoul(threads, nullptr, 10)) ? 0 : 1;
+
+    const int all = omp_get_max_threads();
+    setenv("PYRE_PROFILE", "off", 1);
+    for (const int threads : {1, all}) {
+        setenv("PYRE_TARGETS", threads == 1 ? "cpu:1" : "cpu:all", 1);
+        for (const char* name : {"PYRE_THREADS", kThreadsOfThisRun})
+            setenv(name, std::to_string(threads).c_str(), 1);
+        pid_t child = 0;
         int status = 0;
-        if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0)
+        if (posix_spawn(&child, "/proc/self/exe", nullptr, nullptr, argv, environ) != 0 ||
+            waitpid(child, &status, 0) < 0 || status != 0)
             return 1;
         if (all == 1)
             break;
