@@ -42,8 +42,8 @@ struct Kernels {
     // Copies b into panels, each of k rows by panelColumns. `panels` is aligned to a cache line.
     void (*pack)(const MatmulPiece& block, double* panels);
     void (*multiplyPacked)(const MatmulPiece& block, const double* panels, bool resume);
-    // Reads b where it lies; k is at most kMostUnpackedDepth.
-    void (*multiplyUnpacked)(const MatmulPiece& block, bool resume);
+    // Reads b where it lies, and prefetches it if it is `distant`. k is at most kMostUnpackedDepth.
+    void (*multiplyUnpacked)(const MatmulPiece& block, bool distant, bool resume);
     // k * n is at most kMostNarrowElements.
     void (*multiplyNarrow)(const MatmulPiece& block, bool resume);
 

@@ -27,7 +27,8 @@ constexpr uint64_t kSmallWork = 1 << 19;
 enum class Method {
     Packed,   // a block of b is copied to stay in the second-level cache while the rows of a go by
     Unpacked, // a has so few rows that a copy of b would not pay
-    Narrow,
+    Streamed, // the same, for a b that is too large to be in that cache
+    Narrow,   // c has too few columns for a tile
 };
 
 struct Blocking {
@@ -50,14 +51,15 @@ Blocking chooseBlocking(const MatmulPiece& piece, const Processor& processor) {
     const uint64_t panel = processor.kernels.panelColumns;
     if (suitsNarrowKernel(piece, processor.kernels))
         return {Method::Narrow, std::bit_floor(kMostNarrowElements / piece.n), piece.n};
-    // Unpacked, b is read along many rows at once: the further away it is, the fewer its prefetch can follow.
-    if (piece.m <= kMostUnpackedRows && piece.n <= kSlimColumns)
-        return {Method::Unpacked, kMostUnpackedDepth, piece.n};
+    // In place, b is read along many rows at once: the further away it is, the fewer the memory can follow.
     const uint64_t capacity = processor.store.capacity();
-    if (piece.m <= kMostUnpackedRows && piece.k <= capacity / piece.n)
+    const bool cached = piece.k <= capacity / piece.n;
+    if (piece.m <= kMostUnpackedRows && piece.n <= kSlimColumns)
+        return {cached ? Method::Unpacked : Method::Streamed, kMostUnpackedDepth, piece.n};
+    if (piece.m <= kMostUnpackedRows && cached)
         return {Method::Unpacked, kCachedDepth, kMostTaskColumns};
     if (piece.m <= kTileRows)
-        return {Method::Unpacked, kStreamedDepth, kMostTaskColumns};
+        return {Method::Streamed, kStreamedDepth, kMostTaskColumns};
     const uint64_t depth = evenly(piece.k, std::min(kPackedDepth, capacity / kLeastPackedColumns));
     return {Method::Packed, depth, std::min(capacity / depth / panel * panel, kMostTaskColumns)};
 }
@@ -140,7 +142,7 @@ void multiplyRectangle(const MatmulPiece& task, const Blocking& blocking, const 
             else if (blocking.method == Method::Narrow)
                 kernels.multiplyNarrow(band, p > 0);
             else
-                kernels.multiplyUnpacked(band, p > 0);
+                kernels.multiplyUnpacked(band, blocking.method == Method::Streamed, p > 0);
             if (!worker.advance(band.m * band.k * band.n))
                 return;
         }
@@ -185,7 +187,7 @@ PieceResult compute(const MatmulPiece& piece, const RunContext& context, Process
     if (suitsNarrowKernel(piece, processor.kernels))
         processor.kernels.multiplyNarrow(piece, false);
     else
-        processor.kernels.multiplyUnpacked(piece, false);
+        processor.kernels.multiplyUnpacked(piece, false, false);
     return {};
 }
 

@@ -25,19 +25,20 @@ public:
         multiply(block, Packed{panels, block.k}, resume);
     }
 
-    static void multiplyUnpacked(const MatmulPiece& block, bool resume) {
+    static void multiplyUnpacked(const MatmulPiece& block, bool distant, bool resume) {
         if (block.b.table)
-            return multiply(block, Unpacked{block.b.table, block.b.firstColumn}, resume);
+            return multiply(block, Unpacked{block.b.table, block.b.firstColumn, distant}, resume);
         const double* rows[kMostUnpackedDepth];
         for (uint64_t p = 0; p < block.k; ++p)
             rows[p] = block.b.row(p);
-        multiply(block, Unpacked{rows, 0}, resume);
+        multiply(block, Unpacked{rows, 0, distant}, resume);
     }
 
 private:
     using Vector = typename Simd::Vector;
     static constexpr uint64_t kLanes = Simd::kLanes;
     static constexpr uint64_t kLineElements = 8;
+    static constexpr uint64_t kUnpackedLookahead = 64;
     static constexpr uint64_t kPackRows = 4;
     static constexpr uint64_t kLeastDepthToPrefetch = 48;
 
@@ -45,6 +46,7 @@ private:
         static constexpr bool kPadded = true;
         const double* panels;
         uint64_t depth;
+        static constexpr bool distant = false;
         const double* at(uint64_t p, uint64_t column) const {
             return panels + column * depth + p * kPanelColumns;
         }
@@ -54,6 +56,7 @@ private:
         static constexpr bool kPadded = false;
         const double* const* rows;
         uint64_t firstColumn;
+        bool distant;
         const double* at(uint64_t p, uint64_t column) const { return rows[p] + firstColumn + column; }
     };
 
@@ -112,6 +115,8 @@ private:
 #pragma GCC unroll 2
         for (uint64_t p = begin; p < end; ++p) {
             const double* row = b.at(p, column);
+            if (b.distant)
+                prefetch(row + kUnpackedLookahead, Vectors * kLanes);
             Vector right[Vectors];
             PYRE_UNROLL
             for (uint64_t v = 0; v < Vectors; ++v)

@@ -1,3 +1,4 @@
+#include "backends/cpu/seating.h"
 #include "tests/backends/conformance/conformance.h"
 #include "tests/support/skip.h"
 
@@ -7,7 +8,7 @@
 #include <cfenv>
 #include <cmath>
 #include <dirent.h>
-#include <stdexcept>
+#include <sched.h>
 #include <thread>
 
 #ifdef __x86_64__
@@ -52,7 +53,8 @@ void checkMatmul(Device& device) {
     // Each way of blocking, with several blocks along each side.
     constexpr uint64_t kShapes[][3] = {{1, 5000, 1},   {1, 70, 4200},  {5, 300, 333}, {16, 3000, 16},
                                        {200, 4101, 1}, {70, 1030, 2},  {50, 1030, 3}, {2100, 37, 4},
-                                       {30, 800, 400}, {2100, 3, 130}, {20, 1, 9000}};
+                                       {30, 800, 400}, {2100, 3, 130}, {20, 1, 9000}, {16, 9000, 16},
+                                       {5, 500, 333}};
     for (const auto& [m, k, n] : kShapes) {
         for (const Layout layout : {Layout::Strided, Layout::Table})
             checkOnEveryThreadCount(device, MatmulProblem(m, k, n, Values::Ordinary, layout));
@@ -164,6 +166,26 @@ TEST_CASE("one thread starts no other") {
     CHECK(ChaosProblem(100000, 9).check(*device) == kNoProblem);
     CHECK(checkMonteCarlo(*device, {0, 1000000, 1ULL << 62, 1}) == kNoProblem);
     CHECK(countThreads() == before);
+}
+
+TEST_CASE("a thread leaves a teammate's processor and keeps its affinity") {
+    cpu_set_t before;
+    sched_getaffinity(0, sizeof before, &before);
+    if (CPU_COUNT(&before) < 2)
+        skip("it needs two processors");
+    // The scheduler may move the thread at any moment, so one success is all that can be asked.
+    int moves = 0;
+    for (int attempt = 0; attempt < 20; ++attempt) {
+        cpu::Seating seating;
+        const int first = sched_getcpu();
+        seating.takeSeat();
+        seating.takeSeat();
+        moves += sched_getcpu() != first;
+        cpu_set_t after;
+        sched_getaffinity(0, sizeof after, &after);
+        REQUIRE(CPU_EQUAL(&before, &after));
+    }
+    CHECK(moves > 0);
 }
 
 TEST_CASE("workers ignore the program's floating-point mode and leave it as it was") {
