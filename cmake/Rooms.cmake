@@ -20,7 +20,9 @@ add_custom_target(products)
 
 function(ash_product target destination)
   add_dependencies(products ${target})
+  # A run path that is rewritten on install is padded with empty entries, which mean the current folder.
   set_target_properties(${target} PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
   install(TARGETS ${target} DESTINATION ${destination})

@@ -2,4 +2,5 @@
 add_subdirectory(pyre)
 if(ASH_LANGUAGE)
   add_subdirectory(ashvm)
+  add_subdirectory(kiln)
 endif()

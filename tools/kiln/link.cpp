@@ -1,0 +1,169 @@
+#include "tools/kiln/link.h"
+
+#include "stdlib/compute/pyre_library.h"
+#include "tools/kiln/build_error.h"
+#include "vm/streams.h"
+
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace kiln {
+
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+// Those that libashrt.a was compiled with. Their libraries cannot be linked statically.
+constexpr std::string_view kSanitizers = ASH_SANITIZE;
+
+constexpr size_t kMostDriverOutput = size_t{16} << 20;
+
+void append(Arguments& arguments, std::initializer_list<std::string> more) {
+    arguments.insert(arguments.end(), more);
+}
+
+fs::path libraryFolder() {
+    return fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+}
+
+fs::path ourLibrary(const char* name) {
+    fs::path path = libraryFolder() / name;
+    if (access(path.c_str(), R_OK) != 0)
+        throw BuildError{"cannot read " + path.string() + ": " + std::strerror(errno),
+                         "kiln needs the lib folder that was built or installed beside its bin folder"};
+    return path;
+}
+
+// In a process group of its own, so that an interruption can end the linker beneath the driver too.
+int startDriver(Arguments arguments, int outputFile, pid_t& child) {
+    arguments.insert(arguments.begin(), "cc");
+    std::vector<char*> argv;
+    for (std::string& argument : arguments)
+        argv.push_back(argument.data());
+    argv.push_back(nullptr);
+
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, outputFile, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, outputFile, STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t restored;
+    sigemptyset(&restored);
+    sigaddset(&restored, SIGPIPE);
+    sigaddset(&restored, SIGTERM);
+    posix_spawnattr_setsigdefault(&attributes, &restored);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    const int error = posix_spawnp(&child, argv[0], &files, &attributes, argv.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return error;
+}
+
+// Gives what it printed, without the last line end.
+std::string runDriver(const Arguments& arguments) {
+    throwIfInterrupted();
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        throw BuildError{std::string("cannot run cc: ") + std::strerror(errno)};
+    pid_t child = 0;
+    const int error = startDriver(arguments, ends[1], child);
+    close(ends[1]);
+    std::string output;
+    if (error == 0) {
+        // The pipe closes only when the driver's children have ended too.
+        endOnInterruption(child);
+        ash::readAll(ends[0], kMostDriverOutput, output);
+        endOnInterruption(0);
+    }
+    close(ends[0]);
+    if (error != 0)
+        throw BuildError{std::string("cannot run cc: ") + std::strerror(error),
+                         "kiln links with the system's C compiler; on Debian, install g++"};
+
+    int status = 0;
+    const bool succeeded = waitpid(child, &status, 0) == child && status == 0;
+    throwIfInterrupted();
+    if (output.ends_with('\n'))
+        output.pop_back();
+    if (!succeeded)
+        throw BuildError{WIFSIGNALED(status)
+                             ? "linking failed: cc was ended by signal " + std::to_string(WTERMSIG(status))
+                             : "linking failed: cc exited with status " + std::to_string(WEXITSTATUS(status)),
+                         output};
+    return output;
+}
+
+void addStaticPyre(Arguments& arguments) {
+    // These are referred to weakly, which alone takes nothing out of an archive.
+#define ASH_REQUIRE(name) arguments.emplace_back("-Wl,-u," #name);
+    ASH_PYRE_FUNCTIONS(ASH_REQUIRE)
+    ASH_REQUIRE(omp_get_num_procs)
+#undef ASH_REQUIRE
+    append(arguments, {"-Wl,--wrap=dlopen,-u,__wrap_dlopen", ourLibrary("ash/libpyre-static.a"), "-lgomp"});
+}
+
+void addSharedPyre(Arguments& arguments, bool isBundled) {
+    const std::string folder = isBundled ? "$ORIGIN/lib" : libraryFolder().string();
+    if (folder.find(':') != std::string::npos)
+        throw BuildError{"an executable cannot look for libpyre in " + folder + ", since the path has a ':'",
+                         "use --bundle or --link=static, or install Ash elsewhere"};
+    // -Wl would split the path at its commas.
+    append(arguments, {"-Wl,--push-state,--no-as-needed", ourLibrary(PYRE_LIBRARY_NAME), "-Wl,--pop-state",
+                       "-Wl,--enable-new-dtags", "-Xlinker", "-rpath", "-Xlinker", folder});
+}
+
+void addSystemLibraries(Arguments& arguments, bool isStatic) {
+    if (!kSanitizers.empty()) {
+        if (isStatic)
+            throw BuildError{"--link=static does not work in a build of Ash with sanitizers"};
+        append(arguments, {"-fsanitize=" ASH_SANITIZE, "-lstdc++"});
+    } else if (isStatic) {
+        append(arguments, {"-static", "-lstdc++"});
+    } else {
+        // Loading the shared C++ library would double the start-up time. Our copy stays out of libpyre's
+        // sight.
+        append(arguments, {"-Wl,--push-state,-Bstatic", "-lstdc++", "-Wl,--pop-state", "-static-libgcc",
+                           "-Wl,--exclude-libs,ALL"});
+    }
+    append(arguments, {"-lm", "-pthread"});
+}
+
+} // namespace
+
+void link(const std::vector<fs::path>& objects, const fs::path& executable, Linkage linkage) {
+    Arguments arguments(objects.begin(), objects.end());
+    append(arguments, {"-o", executable, "-Wl,--gc-sections,-z,noexecstack", ourLibrary("libashrt.a")});
+    if (linkage.usesPyre && linkage.isStatic)
+        addStaticPyre(arguments);
+    addSystemLibraries(arguments, linkage.isStatic);
+    if (linkage.usesPyre && !linkage.isStatic)
+        addSharedPyre(arguments, linkage.isBundled);
+    if (const std::string warnings = runDriver(arguments); !warnings.empty())
+        ash::writeAll(STDERR_FILENO, warnings + "\n");
+}
+
+std::vector<BundledFile> filesToBundle(Linkage linkage) {
+    if (!linkage.usesPyre || linkage.isStatic)
+        return {};
+    const fs::path lib = "lib";
+    std::vector<BundledFile> files = {{ourLibrary(PYRE_LIBRARY_NAME), lib / PYRE_LIBRARY_NAME}};
+    std::error_code absent;
+    for (const fs::path& plugin : fs::directory_iterator(libraryFolder() / "pyre", absent))
+        if (plugin.extension() == ".so")
+            files.push_back({plugin, lib / "pyre" / plugin.filename()});
+
+    // Many systems lack OpenMP's library. The C and C++ libraries stay behind, since GPU drivers need their
+    // own system's.
+    const fs::path openMp = runDriver({"-print-file-name=libgomp.so.1"});
+    if (openMp.is_absolute())
+        files.push_back({openMp, lib / openMp.filename()});
+    return files;
+}
+
+} // namespace kiln

@@ -1,0 +1,25 @@
+// Links a program's objects with our libraries, by the system's `cc`.
+#pragma once
+
+#include "tools/kiln/staging.h"
+
+namespace kiln {
+
+struct Linkage {
+    bool isStatic = false;
+    bool isBundled = false;
+    bool usesPyre = false;
+};
+
+struct BundledFile {
+    fs::path source;
+    fs::path relative; // to the executable's folder
+};
+
+// The paths are absolute, so that none can be taken for an option. Throws BuildError or Interrupted.
+void link(const std::vector<fs::path>& objects, const fs::path& executable, Linkage linkage);
+
+// What an executable needs beside it.
+std::vector<BundledFile> filesToBundle(Linkage linkage);
+
+} // namespace kiln

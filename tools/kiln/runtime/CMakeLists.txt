@@ -1,0 +1,43 @@
+add_library(ash_image STATIC image_loader.cpp image_writer.cpp)
+ash_room(ash_image)
+target_link_libraries(ash_image PUBLIC ash_vm)
+
+# ash_archive(TARGET DESTINATION SOURCES ... LINK ... WITHOUT PATTERN): an archive for users' links. It holds
+# every library of ours that LINK leads to, less the objects whose paths match the pattern.
+function(ash_archive target destination)
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "WITHOUT" "SOURCES;LINK")
+  add_library(${target} STATIC ${ARG_SOURCES})
+  target_link_libraries(${target} PRIVATE ${ARG_LINK})
+  set(waiting ${ARG_LINK})
+  set(seen)
+  while(waiting)
+    list(POP_FRONT waiting library)
+    if(NOT TARGET ${library} OR library IN_LIST seen)
+      continue()
+    endif()
+    list(APPEND seen ${library})
+    get_target_property(imported ${library} IMPORTED)
+    get_target_property(type ${library} TYPE)
+    if(NOT imported AND type STREQUAL "STATIC_LIBRARY")
+      target_sources(${target} PRIVATE "$<FILTER:$<TARGET_OBJECTS:${library}>,EXCLUDE,${ARG_WITHOUT}>")
+    endif()
+    foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
+      get_property(more TARGET ${library} PROPERTY ${property})
+      list(FILTER more INCLUDE REGEX "^[a-z_]+$")
+      list(APPEND waiting ${more})
+    endforeach()
+  endwhile()
+  set_target_properties(${target} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
+  ash_product(${target} ${destination})
+endfunction()
+
+ash_archive(ashrt lib
+  SOURCES ash_main.cpp linked_pyre.cpp
+  LINK ash_image ash_stdlib
+  WITHOUT "/(pyre_library|image_writer)[.]cpp[.]o$")
+
+ash_archive(pyre_static lib/ash
+  SOURCES no_plugins.cpp
+  LINK pyre_interface pyre_cpu
+  WITHOUT "/plugin[.]cpp[.]o$")
+set_target_properties(pyre_static PROPERTIES OUTPUT_NAME pyre-static)

@@ -1,0 +1,17 @@
+// Takes the place of Pyre's plugin loader in a static executable, which cannot share its C library with one.
+#include "runtime/core/plugin.h"
+
+namespace pyre {
+
+Discovery discoverDevices(Kind) {
+    Discovery found;
+    found.absence = "a static executable has only the CPU backend";
+    return found;
+}
+
+} // namespace pyre
+
+// OpenMP's library can open plugins of its own. `kiln` sends those calls here, with --wrap=dlopen.
+extern "C" void* __wrap_dlopen(const char*, int) {
+    return nullptr;
+}
