@@ -1,0 +1,9 @@
+add_executable(fuzz expander.cpp generator.cpp grammar.cpp main.cpp script.cpp)
+target_link_libraries(fuzz PRIVATE test_process)
+# The time goes into the engines, not here.
+target_compile_options(fuzz PRIVATE -O0)
+add_dependencies(fuzz ashvm kiln)
+
+foreach(seed 1 101)
+  add_test(NAME "fuzz.the engines agree on random programs from seed ${seed}" COMMAND fuzz 3 ${seed})
+endforeach()

@@ -1,0 +1,183 @@
+// Runs random programs on every engine, and compares output, error report and status with the interpreter's.
+#include "generator.h"
+#include "tests/support/process.h"
+#include "tests/support/scratch.h"
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <fstream>
+#include <map>
+#include <optional>
+
+namespace {
+
+namespace fs = std::filesystem;
+using Arguments = std::vector<std::string>;
+using Clock = std::chrono::steady_clock;
+
+constexpr const char* kUsage =
+    R"(Usage: fuzz [COUNT [SEED]]   compare the engines on COUNT programs (200), from SEED on (the time)
+       fuzz --print SEED     print one program; its argument is the number of rounds to run
+)";
+
+constexpr int kUnits = 12;
+constexpr auto kReductionTime = std::chrono::seconds(60);
+constexpr const char* kMostSeconds = "100"; // of one run; only a fault takes so long
+
+struct Engine {
+    const char* name;
+    const char* option; // of ashvm; null for the executable
+};
+
+constexpr Engine kInterpreter{"ashvm --jit=off", "--jit=off"};
+constexpr Engine kCompilers[] = {
+    {"kiln", nullptr}, {"ashvm --jit=always", "--jit=always"}, {"ashvm --jit=auto", "--jit=auto"}};
+
+struct Setting {
+    const char* stress;
+    const char* rounds;
+};
+
+// The last is long enough for code to get hot and be compiled in the background.
+constexpr Setting kSettings[] = {
+    {"ASH_GC_STRESS=0", "3"}, {"ASH_GC_STRESS=1", "3"}, {"ASH_GC_STRESS=0", "1000"}};
+
+// Describes the first line in which two texts differ.
+std::string firstDifference(const std::string& expected, const std::string& actual) {
+    const size_t at = std::ranges::mismatch(expected, actual).in1 - expected.begin();
+    const size_t start = at == 0 ? 0 : expected.rfind('\n', at - 1) + 1;
+    const auto lineOf = [&](const std::string& text) {
+        return start < text.size() ? text.substr(start, text.find('\n', start) - start) : "(the end)";
+    };
+    return "line " + std::to_string(1 + std::count(expected.begin(), expected.begin() + start, '\n')) +
+           "\n  expected: " + lineOf(expected) + "\n  got:      " + lineOf(actual);
+}
+
+// One program, in a folder of its own.
+class Trial {
+public:
+    Trial(const fuzz::Script& script, uint64_t seed)
+        : level(seed % 4 == 3 ? "-O" + std::to_string(seed / 4 % 4) : "-O2") {
+        folder.write("program.ash", fuzz::textOf(script));
+    }
+
+    const test::Outcome& expected(const Setting& setting) {
+        if (!references.contains(&setting))
+            references[&setting] = run(kInterpreter, setting);
+        return references[&setting];
+    }
+
+    // Empty if the engine agrees with the interpreter.
+    std::string difference(const Engine& engine, const Setting& setting) {
+        const test::Outcome& wanted = expected(setting);
+        const test::Outcome got = run(engine, setting);
+        if (got.status != wanted.status)
+            return "status " + std::to_string(got.status) + " instead of " + std::to_string(wanted.status) +
+                   "\n" + got.err.substr(0, 1000);
+        if (got.out != wanted.out)
+            return "standard output differs at " + firstDifference(wanted.out, got.out);
+        return got.err == wanted.err ? ""
+                                     : "standard error differs at " + firstDifference(wanted.err, got.err);
+    }
+
+    const std::string level;
+
+private:
+    test::Outcome start(Arguments command, const Setting& setting) const {
+        command.insert(command.begin(), {"timeout", "--foreground", "--signal=KILL", kMostSeconds});
+        return test::run({std::move(command), {setting.stress}, "", folder.path()});
+    }
+
+    test::Outcome run(const Engine& engine, const Setting& setting) {
+        if (engine.option)
+            return start({test::program("ashvm"), engine.option, "program.ash", setting.rounds}, setting);
+        if (!build)
+            build = start({test::program("kiln"), level, "program.ash"}, setting);
+        return build->status != 0 ? *build : start({"./program", setting.rounds}, setting);
+    }
+
+    test::ScratchDir folder;
+    std::optional<test::Outcome> build;
+    std::map<const Setting*, test::Outcome> references;
+};
+
+void keep(const std::string& name, const fuzz::Script& script) {
+    const fs::path path = test::buildDir() / "fuzz-failures" / name;
+    fs::create_directories(path.parent_path());
+    std::ofstream(path) << fuzz::textOf(script);
+    std::printf("kept %s (%zu lines)\n", path.c_str(), script.size());
+}
+
+void keepReduced(const fuzz::Script& script, uint64_t seed, const Engine& engine, const Setting& setting) {
+    const auto deadline = Clock::now() + kReductionTime;
+    keep(std::to_string(seed) + "-reduced.ash", fuzz::reduce(script, [&](const fuzz::Script& shorter) {
+             if (Clock::now() > deadline)
+                 return false;
+             // Losing a declaration gives a compile error, which no engine need look at.
+             Trial trial(shorter, seed);
+             return trial.expected(setting).err.find("error: undefined ") == std::string::npos &&
+                    !trial.difference(engine, setting).empty();
+         }));
+}
+
+bool check(uint64_t seed) {
+    const fuzz::Script script = fuzz::generate(seed, kUnits);
+    const std::string name = std::to_string(seed);
+    Trial trial(script, seed);
+    for (const Setting& setting : kSettings) {
+        // Engines that agree on a program that fails at once have shown nothing.
+        if (const test::Outcome& outcome = trial.expected(setting);
+            outcome.status < 0 || outcome.out.find(fuzz::kLastLine) == std::string::npos) {
+            std::printf("seed %s, %s, %s rounds: the interpreter ends early, with status %d\n%s",
+                        name.c_str(), setting.stress, setting.rounds, outcome.status, outcome.err.c_str());
+            keep(name + ".ash", script);
+            return false;
+        }
+        for (const Engine& engine : kCompilers) {
+            const std::string difference = trial.difference(engine, setting);
+            if (difference.empty())
+                continue;
+            std::printf("seed %s, %s, %s rounds, %s %s: %s\n", name.c_str(), setting.stress, setting.rounds,
+                        engine.name, engine.option ? "" : trial.level.c_str(), difference.c_str());
+            keep(name + ".ash", script);
+            keepReduced(script, seed, engine, setting);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool parse(const std::string& text, uint64_t& number) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc() && end == text.data() + text.size();
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    const Arguments arguments(argv + 1, argv + argc);
+    const bool prints = arguments.size() == 2 && arguments[0] == "--print";
+    uint64_t count = 200;
+    uint64_t seed = std::time(nullptr);
+    if (arguments.size() > 2 || (arguments.size() == 2 && !parse(arguments[1], seed)) ||
+        (!arguments.empty() && !prints && (!parse(arguments[0], count) || count == 0))) {
+        std::fputs(kUsage, stderr);
+        return 2;
+    }
+    if (prints)
+        return std::fputs(fuzz::textOf(fuzz::generate(seed, kUnits)).c_str(), stdout) < 0 ? 1 : 0;
+
+    std::printf("%zu programs, from seed %zu\n", count, seed);
+    uint64_t failures = 0;
+    for (uint64_t done = 1; done <= count; ++done) {
+        failures += check(seed + done - 1) ? 0 : 1;
+        if (done % 10 == 0 || done == count)
+            std::printf("%zu run, %zu failed\n", done, failures);
+    }
+    return failures == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "fuzz: %s\n", error.what());
+    return 1;
+}
