@@ -1,2 +1,3 @@
 add_subdirectory(syntax)
 add_subdirectory(bytecode)
+add_subdirectory(native)

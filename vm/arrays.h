@@ -21,14 +21,18 @@ struct Array {
 
 constexpr size_t kLongestInlineArray = 16;
 
+// An empty array is about to be pushed to; an odd one has a spare place in its cell anyway.
+constexpr size_t inlineCapacityFor(size_t count) {
+    return count == 0 ? 4 : (count + 1) & ~size_t{1};
+}
+
 Array* newLargeArray(Heap& heap, size_t capacity);
 
 // Empty, with room for `capacity` elements.
 inline Array* newArray(Heap& heap, size_t capacity) {
     if (capacity > kLongestInlineArray)
         return newLargeArray(heap, capacity);
-    // An empty array is about to be pushed to; an odd one has a spare place in its cell anyway.
-    capacity = capacity == 0 ? 4 : (capacity + 1) & ~size_t{1};
+    capacity = inlineCapacityFor(capacity);
     auto* array = static_cast<Array*>(heap.allocateCell(sizeof(Array) + capacity * sizeof(Value)));
     *array = {reinterpret_cast<Value*>(array + 1), 0, static_cast<uint32_t>(capacity)};
     return array;

@@ -83,6 +83,8 @@ public:
     size_t collections() const { return collectionCount; }
 
 private:
+    friend struct NativeLayout;
+
     static constexpr size_t kBlockBytes = 65536;
     static constexpr size_t kGranule = 16;
     static constexpr size_t kClasses = 36;

@@ -59,6 +59,13 @@ bool unwind(Vm& vm) {
                           {arguments, infoOf(call.opcode).format == Format::Builtin1 ? 1U : 2U});
 }
 
+[[gnu::noinline]] Value enterNative(Vm& vm, Prototype& prototype, Value* window) {
+    // The call may be long, and a loop of such calls should soon look for Ctrl-C.
+    if (interruptRequested.load(std::memory_order_relaxed))
+        return vm.stop(Failure::Kind::Interrupted);
+    return isBelow(vm.stackFloor) ? vm.raiseStackOverflow() : vm.enter(prototype, window);
+}
+
 bool isNan(double number) {
     return __builtin_expect(number != number, 0);
 }
@@ -84,6 +91,15 @@ bool isNan(double number) {
 // The general case of an instruction, by a function of operators.h.
 #define SLOW(expression) do { SAVE(); result = (expression); goto finishSlow; } while (false)
 #define SLOW_STORE(expression) do { SAVE(); result = (expression); goto finishSlowStore; } while (false)
+
+#define ENTER(prototype, window) \
+    do { \
+        if (prototype->native) [[unlikely]] SLOW(enterNative(vm, *prototype, window)); \
+        ++prototype->calls; \
+        setCaller(window, pc); \
+        R = window; \
+        GO_TO(prototype->entry); \
+    } while (false)
 
 // Any operand that is no number makes the result NaN.
 #define ARITHMETIC(name, op, left, right) \
@@ -233,21 +249,8 @@ EachStart:
     R[pc->a + 1] = Value::fromBits(0);
     GO_TO(pc->target());
 
-EachNext: {
-    Value* loop = R + pc->a;
-    const uint64_t index = loop[1].bits();
-    if (loop[0].isArray()) [[likely]] {
-        if (index >= loop[0].array()->count)
-            NEXT();
-        loop[2] = loop[0].array()->items[index];
-    } else {
-        if (index >= loop[0].string()->length)
-            NEXT();
-        loop[2] = vm.character(loop[0].string()->bytes[index]);
-    }
-    loop[1] = Value::fromBits(index + 1);
-    GO_TO(pc->target());
-}
+EachNext:
+    JUMP_IF(advanceEach(vm, R + pc->a));
 
 NewArray:
     SAVE();
@@ -336,24 +339,20 @@ Call: {
         result = vm.callBuiltin(*callee.function()->prototype->builtin, {window, pc->c});
         goto finishSlow;
     }
-    const Prototype* prototype = callee.function()->prototype;
+    Prototype* prototype = callee.function()->prototype;
     if (!vm.stack.reach(window + prototype->registers)) [[unlikely]]
         SLOW(vm.raiseStackOverflow());
     for (size_t i = 0; i < prototype->captures; ++i)
         window[pc->c + i] = callee.function()->captured()[i];
-    setCaller(window, pc);
-    R = window;
-    GO_TO(prototype->entry);
+    ENTER(prototype, window);
 }
 
 CallNamed: {
     Value* window = R + pc->b + 1;
-    const Prototype* prototype = pc->k.prototype;
+    Prototype* prototype = pc->k.prototype;
     if (!vm.stack.reach(window + prototype->registers)) [[unlikely]]
         SLOW(vm.raiseStackOverflow());
-    setCaller(window, pc);
-    R = window;
-    GO_TO(prototype->entry);
+    ENTER(prototype, window);
 }
 
 CallBuiltin:
@@ -453,10 +452,17 @@ collect:
 
 outOfFuel:
     vm.fuel = kFuel;
-    if (!interruptRequested.load(std::memory_order_relaxed))
-        DISPATCH();
     SAVE();
-    vm.stop(Failure::Kind::Interrupted);
+    if (interruptRequested.load(std::memory_order_relaxed)) {
+        vm.stop(Failure::Kind::Interrupted);
+        goto failed;
+    }
+    if (vm.accelerator) {
+        pc = vm.accelerator->onTick(pc, R);
+        vm.base = R;
+    }
+    if (pc)
+        DISPATCH();
 
 failed:
     return Value::failed();

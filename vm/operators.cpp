@@ -116,7 +116,8 @@ Value raiseBadKey(Vm& vm, Value map, Value key) {
 
 // A key that was made at run time gives way to the equal constant, so that the next look hits by address.
 void remember(Map* map, String* key, uint32_t found, uint16_t& slot) {
-    map->table->keys()[found] = key;
+    if (!map->table->shared)
+        map->table->keys()[found] = key;
     slot = static_cast<uint16_t>(found);
 }
 

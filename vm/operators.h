@@ -53,6 +53,22 @@ Value setField(Vm& vm, Value container, String* key, uint16_t& slot, Value value
 // The array or string that `each` walks.
 Value sequenceOf(Vm& vm, Value source);
 
+// On the three registers of an `each` loop. False at its end.
+inline bool advanceEach(const Vm& vm, Value* loop) {
+    const uint64_t index = loop[1].bits();
+    if (loop[0].isArray()) [[likely]] {
+        if (index >= loop[0].array()->count)
+            return false;
+        loop[2] = loop[0].array()->items[index];
+    } else {
+        if (index >= loop[0].string()->length)
+            return false;
+        loop[2] = vm.character(loop[0].string()->bytes[index]);
+    }
+    loop[1] = Value::fromBits(index + 1);
+    return true;
+}
+
 Value say(Vm& vm, Value value);
 
 Value raiseBadCall(Vm& vm, Value callee, size_t argumentCount);

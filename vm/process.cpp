@@ -3,6 +3,7 @@
 #include "vm/limits.h"
 
 #include <algorithm>
+#include <climits>
 #include <csignal>
 #include <malloc.h>
 #include <pthread.h>
@@ -10,6 +11,8 @@
 #include <unistd.h>
 
 namespace ash {
+
+std::atomic<bool> interruptRequested{false};
 
 namespace {
 
@@ -80,6 +83,12 @@ int runAsScriptHost(const std::function<int()>& body) {
     pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &launch.signals, nullptr);
     return launch.status;
+}
+
+std::string libraryFolder() {
+    std::string path(PATH_MAX, '\0');
+    path.resize(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0));
+    return path.substr(0, path.rfind('/')) + "/../lib/";
 }
 
 const char* nativeStackFloor() {

@@ -51,6 +51,7 @@ struct Prototype {
     uint32_t arity = 0;
     uint32_t captures = 0;
     uint32_t registers = 0;
+    uint32_t calls = 0; // roughly; tells the JIT a hot function from one long call
     Kind kind = Kind::Named;
     const Builtin* builtin = nullptr;
 

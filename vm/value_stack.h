@@ -33,6 +33,8 @@ public:
     Value* bottom() const { return first; }
 
 private:
+    friend struct NativeLayout;
+
     bool raiseLimit(const Value* end);
     void release();
 

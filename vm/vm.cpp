@@ -1,7 +1,6 @@
 #include "vm/vm.h"
 
 #include "vm/collector.h"
-#include "vm/interpreter.h"
 #include "vm/limits.h"
 #include "vm/operators.h"
 
@@ -30,22 +29,13 @@ const Builtin* Vm::findBuiltin(std::string_view name) const {
     return nullptr;
 }
 
-inline Value Vm::enter(Prototype& prototype, Value* registers) {
-    Instruction* const outerPc = pc;
-    Value* const outerBase = base;
-    const Value result =
-        prototype.native ? prototype.native(this, registers) : interpret(*this, prototype.entry, registers);
-    pc = outerPc;
-    base = outerBase;
-    top = registers - 1;
-    return result;
-}
-
 Value Vm::run(Prototype& topLevel) {
     try {
         // A call through a builtin takes that builtin's arguments and roots as well.
         const size_t perCall = program.largestFunction() + ValueStack::kSlack;
         stack.reserve(program.largestTopLevel() + std::max(kMinStackValues, kMinCallDepth * perCall));
+        if (accelerator)
+            accelerator->beforeRun();
     } catch (const std::bad_alloc&) {
         return raiseOutOfMemory();
     }

@@ -1,8 +1,10 @@
 // One running program: its heap, its code and its stack. Used from one thread.
 #pragma once
 
+#include "vm/accelerator.h"
 #include "vm/arrays.h"
 #include "vm/failure.h"
+#include "vm/interpreter.h"
 #include "vm/process.h"
 #include "vm/program.h"
 #include "vm/streams.h"
@@ -23,6 +25,19 @@ public:
     Value call(Value callee, Arguments arguments);
     Value call(Value callee, std::initializer_list<Value> list) {
         return call(callee, {list.begin(), list.size()});
+    }
+
+    // Runs one call in machine code if there is any, and otherwise as interpret() does.
+    Value enter(Prototype& prototype, Value* registers) {
+        Instruction* const outerPc = pc;
+        Value* const outerBase = base;
+        ++prototype.calls;
+        const Value result = prototype.native ? prototype.native(this, registers)
+                                              : interpret(*this, prototype.entry, registers);
+        pc = outerPc;
+        base = outerBase;
+        top = registers - 1;
+        return result;
     }
 
     // The arguments are the topmost values of the stack.
@@ -63,8 +78,9 @@ public:
     // The first free slot of the stack, while a builtin or a collection runs.
     Value* top = nullptr;
 
-    // Counts down at jumps and calls. At zero the engine looks for Ctrl-C; a JIT can sample there too.
+    // Counts down at jumps and calls. At zero the engine looks for Ctrl-C; the JIT takes a sample.
     int32_t fuel = 1;
+    Accelerator* accelerator = nullptr;
 
     ValueStack stack;
     Heap heap;
@@ -77,8 +93,9 @@ public:
     const char* const stackFloor = nativeStackFloor();
 
 private:
+    friend struct NativeLayout;
+
     void blame(const Builtin& builtin);
-    Value enter(Prototype& prototype, Value* registers);
 
     std::array<String*, 256> characters{};
     std::array<String*, 8> typeNames{};

@@ -1,9 +1,11 @@
 // The LLVM plugin, lib/ash/libash-native.so, as `kiln` and `ashvm` see it. This header needs no LLVM.
 #pragma once
 
+#include "compiler/native/analysis/distrust.h"
 #include "vm/native_program.h"
+#include "vm/native_runtime.h"
 
-#include <memory>
+#include <optional>
 
 namespace ash {
 
@@ -23,6 +25,31 @@ struct BuildResult {
     std::string error;
 };
 
+// Runs a loop from the start of its body, on the registers of an interpreted call. Gives the index of the
+// instruction to go on with, or -1 for a failure at Vm::pc.
+using NativeLoop = int32_t (*)(Vm* vm, Value* registers);
+
+struct JitUnit {
+    const Prototype* function;
+    std::optional<uint32_t> loop; // the first instruction of its body, unless the unit is the whole function
+
+    auto operator<=>(const JitUnit&) const = default;
+};
+
+struct JitRequest {
+    std::vector<const Prototype*> functions; // of the whole program
+    std::vector<JitUnit> units;
+    Distrust distrust;
+    uint32_t id = 0; // for ash_note_exit
+    std::span<const NativeSymbol> symbols;
+};
+
+struct JitResult {
+    // For each unit a NativeFunction or a NativeLoop, or null if it is too large. The code is never freed.
+    std::vector<void*> code;
+    std::string error;
+};
+
 // No member throws.
 class NativeCompiler {
 public:
@@ -30,7 +57,14 @@ public:
 
     // Position-independent code that defines `main`, for linking with libashrt.a.
     virtual BuildResult build(const BuildRequest& request) = 0;
+
+    // One call at a time, from any thread. It reads only what never changes in the functions.
+    virtual JitResult compile(const JitRequest& request) = 0;
 };
+
+// What the plugin exports. It gives null to a program of another version.
+constexpr const char* kNativeCompilerSymbol = "ash_native_compiler";
+using NativeCompilerFactory = NativeCompiler* (*)(const char* version);
 
 // Null, with the reason in `error`, if the plugin cannot be opened. It stays open until the process ends.
 NativeCompiler* openNativeCompiler(std::string& error);

@@ -1,6 +1,7 @@
 #include "stdlib/compute/pyre_library.h"
 
-#include <climits>
+#include "vm/process.h"
+
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -10,9 +11,7 @@ namespace {
 
 // Ours comes first, from lib/ beside this program's bin/. Then the loader's usual search applies.
 void* openLibrary() {
-    std::string path(PATH_MAX, '\0');
-    path.resize(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0));
-    path = path.substr(0, path.rfind('/')) + "/../lib/" PYRE_LIBRARY_NAME;
+    const std::string path = libraryFolder() + PYRE_LIBRARY_NAME;
     return dlopen(access(path.c_str(), F_OK) == 0 ? path.c_str() : PYRE_LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
 }
 

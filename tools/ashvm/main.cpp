@@ -1,4 +1,5 @@
 #include "compiler/bytecode/compiler.h"
+#include "compiler/native/jit.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/pyre_library.h"
 #include "tools/ashvm/options.h"
@@ -56,8 +57,7 @@ int compileAndRun(Vm& vm, Compiler& compiler, const Options& options) {
     return printAndEnd(vm, listing);
 }
 
-int act(const Options& options) {
-    Vm vm(standardBuiltins());
+int actOn(Vm& vm, const Options& options) {
     if (options.action == Options::Action::Help)
         return printAndEnd(vm, kUsage);
     if (options.action == Options::Action::Version)
@@ -73,6 +73,28 @@ int act(const Options& options) {
     Compiler compiler(vm, prompts ? Compiler::Mode::Interactive : Compiler::Mode::Script);
     const int status = hasScript ? compileAndRun(vm, compiler, options) : 0;
     return prompts && !endsSession(vm.failure) ? runRepl(vm, compiler) : status;
+}
+
+// Set if the script ends during a compilation, which goes on reading the Vm's code.
+const Vm* abandoned = nullptr;
+
+// This is the last exit handler but the loader's own, which would wait for the plugin to finish loading.
+void skipRestOfExit(int status, void*) {
+    if (abandoned)
+        _exit(status);
+}
+
+int act(const Options& options) {
+    auto vm = std::make_unique<Vm>(standardBuiltins());
+    if (options.jit == Options::JitUse::Off)
+        return actOn(*vm, options);
+    Jit jit(*vm, options.jit == Options::JitUse::Always ? Jit::Mode::Always : Jit::Mode::Auto,
+            options.jitLog);
+    const auto abandonIfBusy = [&](Jit* running) {
+        abandoned = running->isCompiling() ? vm.release() : nullptr;
+    };
+    const std::unique_ptr<Jit, decltype(abandonIfBusy)> onAnyReturn(&jit, abandonIfBusy);
+    return actOn(*vm, options);
 }
 
 // Without a run there are no script arguments, so every operand is a file.
@@ -106,5 +128,6 @@ int runCommand(int argc, char** argv) {
 } // namespace ash
 
 int main(int argc, char** argv) {
+    on_exit(ash::skipRestOfExit, nullptr);
     return ash::runAsScriptHost([&] { return ash::runCommand(argc, argv); });
 }

@@ -13,6 +13,8 @@ Runs an Ash script, or starts the prompt if there is none.
   -e CODE [ARGS]    run CODE
   -i                start the prompt afterwards, with the script's variables
   --                end the options
+  --jit=MODE        auto: compile hot code (the default); off; always: everything, for tests
+  --jit-log         say on standard error what is compiled, and what falls back
   --check           report errors in each FILE, or in CODE, and run nothing
   --disassemble     print the bytecode, and run nothing
   --pyre-info       show the devices and what Pyre has learned; add --json for JSON
@@ -38,7 +40,8 @@ constexpr std::pair<std::string_view, Action> kActions[] = {
 // Returns the mistake, if there is one.
 std::string readAction(std::string_view word, Options& options) {
     Suggester suggester(word);
-    suggester.consider("--json");
+    for (const char* other : {"--json", "--jit-log"})
+        suggester.consider(other);
     for (const auto& [name, action] : kActions) {
         suggester.consider(name);
         if (name != word)
@@ -51,6 +54,15 @@ std::string readAction(std::string_view word, Options& options) {
     const std::string hint =
         suggester.best().empty() ? "" : "; did you mean " + std::string(suggester.best()) + "?";
     return "unknown option '" + std::string(word) + "'" + hint;
+}
+
+const char* readJitUse(std::string_view word, Options& options) {
+    options.jit = word == "--jit=off"      ? Options::JitUse::Off
+                  : word == "--jit=always" ? Options::JitUse::Always
+                                           : Options::JitUse::Auto;
+    return options.jit != Options::JitUse::Auto || word == "--jit=auto"
+               ? ""
+               : "write --jit=auto, --jit=off or --jit=always";
 }
 
 const char* conflictIn(const Options& options) {
@@ -83,6 +95,10 @@ Options parseOptions(int argc, char** argv) {
             options.interactive = true;
         else if (word == "--json")
             options.json = true;
+        else if (word == "--jit-log")
+            options.jitLog = true;
+        else if (word == "--jit" || word.starts_with("--jit="))
+            options.mistake = readJitUse(word, options);
         else if (word != "-e")
             options.mistake = readAction(word, options);
         else if (options.code || next == argc)

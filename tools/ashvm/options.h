@@ -9,7 +9,11 @@ namespace ash {
 struct Options {
     enum class Action { Run, Check, Disassemble, PyreInfo, Help, Version };
 
+    enum class JitUse { Auto, Off, Always };
+
     Action action = Action::Run;
+    JitUse jit = JitUse::Auto;
+    bool jitLog = false;
     bool interactive = false;
     bool json = false;
     std::optional<std::string> code;   // of -e

@@ -1,0 +1,19 @@
+option(ASH_NATIVE "Build kiln and the JIT if LLVM 19 is there" ON)
+
+add_subdirectory(analysis)
+
+add_library(ash_native_loader STATIC jit.cpp native_compiler.cpp)
+ash_room(ash_native_loader)
+target_link_libraries(ash_native_loader PUBLIC ash_analysis ${CMAKE_DL_LIBS})
+target_compile_definitions(ash_native_loader PUBLIC ASH_NATIVE_VERSION="${PROJECT_VERSION}")
+
+if(NOT ASH_NATIVE)
+  ash_left_out("kiln and the JIT" "ASH_NATIVE is off")
+  return()
+endif()
+find_package(LLVM 19.1 CONFIG QUIET)
+if(NOT LLVM_FOUND)
+  ash_left_out("kiln and the JIT" "LLVM 19.1 was not found")
+  return()
+endif()
+add_subdirectory(llvm)

@@ -1,0 +1,86 @@
+#include "compiler/native/analysis/builtin_hints.h"
+
+namespace ash {
+
+namespace {
+
+struct ResultTypes {
+    TypeSet types;
+    std::string_view builtins; // each between spaces
+};
+
+constexpr ResultTypes kResults[] = {
+    {kNumbers, " len num sqrt abs floor ord indexOf clock exit "},
+    {kBooleans, " has contains starts_with ends_with write_file append_file file_exists rename_file "
+                "delete_file make_dir "},
+    {kStrings, " type str exact chr join substring replace repeat upper lower trim read_file input "},
+    {kArrays, " push insert slice keys values map filter sort split list_dir argv matrix_mul chaos_iterate "},
+    {kMaps, " monte_carlo_risk "},
+};
+
+} // namespace
+
+TypeSet resultTypesOf(const Builtin& builtin) {
+    const std::string word = " " + std::string(builtin.name()) + " ";
+    for (const ResultTypes& row : kResults)
+        if (row.builtins.find(word) != std::string_view::npos)
+            return row.types;
+    return kAnything;
+}
+
+Guess modelBuiltin(HintHeap& heap, const Builtin& builtin, std::span<const Guess> arguments,
+                   const void* place, const CallModel& call) {
+    const TypeSet types = resultTypesOf(builtin);
+    if (!(types & (kArrays | kMaps)))
+        return {types};
+
+    const std::string_view name = builtin.name();
+    const auto argument = [&](size_t i) { return i < arguments.size() ? arguments[i] : Guess{}; };
+    const Guess first = argument(0);
+    const Guess sameArray{static_cast<TypeSet>(first.types & kArrays), first.group};
+    const Guess element = heap.elementsOf(first);
+    const auto arrayOf = [&](Guess elements) {
+        const Guess array = heap.madeAt(place, kArrays);
+        heap.storeElement(array, elements);
+        return array;
+    };
+
+    if (name == "push" || name == "insert") {
+        heap.storeElement(first, argument(name == "push" ? 1 : 2));
+        return sameArray;
+    }
+    if (name == "filter" || name == "sort")
+        call(argument(1), std::vector<Guess>(name == "sort" ? 2 : 1, element));
+    if (name == "filter" || name == "sort" || name == "slice")
+        return sameArray;
+    if (name == "pop")
+        return element;
+    if (name == "delete") {
+        heap.makeIrregular(first);
+        return first;
+    }
+    if (name == "map")
+        return arrayOf(call(argument(1), {&element, 1}));
+    if (name == "reduce") {
+        // The made-up array remembers the total from one pass of the analysis to the next.
+        const Guess totals = arrayOf(argument(2));
+        return heap.elementsOf(arrayOf(call(argument(1), std::array{heap.elementsOf(totals), element})));
+    }
+    if (name == "values")
+        return arrayOf(heap.valuesOf(first));
+    if (name == "keys" || name == "split" || name == "list_dir" || name == "argv")
+        return arrayOf({kStrings});
+    if (name == "chaos_iterate")
+        return arrayOf({kNumbers});
+    if (name == "matrix_mul")
+        return arrayOf(heap.madeAt(place, kNumbers | kArrays));
+
+    // It may call any function that it was given, with anything.
+    for (const Guess given : arguments)
+        for (const Prototype* function : std::vector(heap.groupOf(given).functions))
+            if (!function->builtin)
+                call(given, std::vector(function->arity, heap.unknown()));
+    return {types, heap.unknown().group};
+}
+
+} // namespace ash

@@ -1,0 +1,79 @@
+// What is certain about the value in a register, which also decides how machine code holds it.
+#pragma once
+
+#include "runtime/math/exact.h"
+#include "vm/value.h"
+
+#include <algorithm>
+
+namespace ash {
+
+using TypeSet = uint8_t;
+
+constexpr TypeSet setOf(Type type) {
+    return static_cast<TypeSet>(1U << static_cast<unsigned>(type));
+}
+
+constexpr TypeSet kNumbers = setOf(Type::Number);
+constexpr TypeSet kBooleans = setOf(Type::Boolean);
+constexpr TypeSet kNones = setOf(Type::None);
+constexpr TypeSet kStrings = setOf(Type::String);
+constexpr TypeSet kArrays = setOf(Type::Array);
+constexpr TypeSet kMaps = setOf(Type::Map);
+constexpr TypeSet kFunctions = setOf(Type::Function);
+constexpr TypeSet kObjects = kStrings | kArrays | kMaps | kFunctions;
+constexpr TypeSet kAnything = kNumbers | kBooleans | kNones | kObjects;
+
+// The hidden index of an `each` loop, which is a bare integer and no value.
+constexpr TypeSet kCursor = setOf(Type::Failed);
+
+struct Fact {
+    // Doubles hold every integer of this width.
+    static constexpr uint8_t kExactBits = 53;
+    // A variable that moves in small steps is taken to stay within this width, under a check.
+    static constexpr uint8_t kCounterBits = 44;
+
+    TypeSet types = 0;
+
+    // If not 0, the value is a whole number from -2^bits up to 2^bits, not -0, and is held as an integer.
+    uint8_t bits = 0;
+    bool nonNegative = false;
+
+    bool isWhole() const { return bits != 0; }
+    bool is(TypeSet set) const { return (types & ~set) == 0; }
+    bool mayBe(TypeSet set) const { return (types & set) != 0; }
+    bool operator==(const Fact&) const = default;
+
+    static Fact whole(int bits, bool nonNegative) {
+        return bits <= kExactBits ? Fact{kNumbers, static_cast<uint8_t>(std::max(bits, 1)), nonNegative}
+                                  : Fact{kNumbers};
+    }
+
+    static Fact of(Value constant) {
+        const int64_t integer = pyre::toInteger(constant.number());
+        if (Value(static_cast<double>(integer)).bits() != constant.bits())
+            return {setOf(constant.type())};
+        return whole(
+            static_cast<int>(std::bit_width(static_cast<uint64_t>(integer < 0 ? ~integer : integer))),
+            integer >= 0);
+    }
+
+    // Whether every value that this allows is allowed by `other`.
+    bool implies(const Fact& other) const {
+        return is(other.types) &&
+               (!other.isWhole() || (isWhole() && bits <= other.bits && (nonNegative || !other.nonNegative)));
+    }
+
+    // Covers `other` too. Widths grow in few, long steps, so that loops settle soon, and so that a sum
+    // which keeps growing ends as a double.
+    Fact widenedBy(const Fact& other) const {
+        if (other.implies(*this))
+            return *this;
+        const int wider = std::max(bits, other.bits);
+        if (!isWhole() || !other.isWhole() || wider > kCounterBits)
+            return {static_cast<TypeSet>(types | other.types)};
+        return whole(wider <= 32 ? 32 : kCounterBits, nonNegative && other.nonNegative);
+    }
+};
+
+} // namespace ash

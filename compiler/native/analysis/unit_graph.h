@@ -1,0 +1,31 @@
+// The blocks that one piece of machine code covers: a whole function, or one loop of it.
+#pragma once
+
+#include "compiler/native/analysis/flow_graph.h"
+
+#include <functional>
+
+namespace ash {
+
+struct UnitNode {
+    static constexpr uint32_t kOutside = UINT32_MAX;
+
+    const BasicBlock* block;
+    bool peeled; // part of a loop's first round
+
+    // Other nodes, for the block's edges of the same names.
+    uint32_t next = kOutside;
+    uint32_t taken = kOutside;
+    uint32_t handler = kOutside;
+    uint32_t predecessors = 0; // an edge to a handler counts as many
+};
+
+// Starts at the entry, and has each node after one of its predecessors. `loop` is null for the whole
+// function.
+//
+// A loop that `shouldPeel` picks gets a copy of its blocks for its first round. That round checks the types,
+// bounds and layouts that do not change, so the rounds after it need not.
+std::vector<UnitNode> buildUnitGraph(const FlowGraph& graph, const Loop* loop,
+                                     const std::function<bool(const Loop&)>& shouldPeel);
+
+} // namespace ash

@@ -1,0 +1,251 @@
+#include "compiler/native/jit.h"
+
+#include "compiler/native/analysis/program_analysis.h"
+#include "vm/diagnostic.h"
+#include "vm/text.h"
+
+#include <csignal>
+#include <sys/resource.h>
+#include <thread>
+#include <unistd.h>
+
+namespace ash {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+// A script that ends sooner would gain nothing. With no core to spare, compiling takes its time from the
+// script.
+constexpr auto kWarmUp = 10ms;
+constexpr auto kWarmUpOnOneCore = 400ms;
+
+constexpr uint32_t kHotSamples = 24;
+constexpr uint32_t kCallsOfHotFunction = 3;
+constexpr uint32_t kLongestWait = 100'000; // in jumps
+constexpr uint32_t kToleratedExits = 32;
+constexpr uint32_t kMostFailures = 4;
+
+// LLVM ends the process if it cannot allocate.
+constexpr rlim_t kAddressSpaceForLlvm = rlim_t{1} << 30;
+
+bool hasSpareCore() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
+}
+
+std::string nameOf(const JitUnit& unit) {
+    const Prototype& function = *unit.function;
+    if (unit.loop)
+        return "the loop at " + placeOf(*function.file, function.spans[*unit.loop]);
+    if (function.kind == Prototype::Kind::TopLevel)
+        return "the top level of " + function.file->name;
+    return signatureOf(function) + " at " + placeOf(*function.file, function.declaration);
+}
+
+} // namespace
+
+// Shared with the compiling thread, which may outlive everything else.
+struct Jit::Job {
+    JitRequest request;
+    JitResult result;
+    Clock::duration time{};
+    std::atomic<bool> done = false;
+
+    void run() noexcept {
+        const Clock::time_point begin = Clock::now();
+        try {
+            rlimit space{};
+            if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur < kAddressSpaceForLlvm)
+                result.error = "the address space is limited to under 1 GiB";
+            else if (NativeCompiler* compiler = openNativeCompiler(result.error))
+                result = compiler->compile(request);
+        } catch (const std::bad_alloc&) {
+            result.error = "out of memory";
+        }
+        time = Clock::now() - begin;
+        done.store(true, std::memory_order_release);
+    }
+};
+
+Jit::Jit(Vm& vm, Mode mode, bool logs) : vm(vm), mode(mode), logs(logs) {
+    vm.accelerator = this;
+}
+
+bool Jit::isCompiling() const {
+    return job && !job->done.load(std::memory_order_acquire);
+}
+
+void Jit::log(const std::string& text) const {
+    if (logs)
+        writeAll(STDERR_FILENO, "jit: " + text + "\n");
+}
+
+const std::vector<Loop>& Jit::loopsOf(const Prototype& function) {
+    const auto known = loops.find(&function);
+    return known != loops.end() ? known->second : loops[&function] = findLoops(function);
+}
+
+void Jit::beforeRun() {
+    if (mode != Mode::Always)
+        return;
+    const std::vector<const Prototype*> functions = vm.program.compiledFunctions();
+    std::vector<JitUnit> wanted;
+    for (; functionsSeen < functions.size(); ++functionsSeen) {
+        const Prototype* function = functions[functionsSeen];
+        wanted.push_back({function, std::nullopt});
+        if (function->code.size() > kLongestUnit)
+            for (const Loop& loop : loopsToSpecialise(loopsOf(*function)))
+                wanted.push_back({function, loop.first});
+    }
+    if (!wanted.empty())
+        request(std::move(wanted));
+}
+
+Instruction* Jit::onTick(Instruction* place, Value* registers) {
+    const bool waiting = place > awaited.data() && place < awaited.data() + awaited.size();
+    if (waiting && --jumpsLeftToWait > 0) {
+        vm.fuel = 1;
+        return place;
+    }
+    awaited = {};
+    if (job && !isCompiling())
+        install();
+
+    const Prototype& function = vm.program.prototypeAt(place);
+    const auto index = static_cast<uint32_t>(place - function.entry);
+    const Loop* compiled = nullptr;
+    for (const Loop& loop : loopsOf(function)) {
+        const auto unit = loop.contains(index) ? units.find({&function, loop.first}) : units.end();
+        if (unit == units.end() || !unit->second.code)
+            continue;
+        if (loop.first == index)
+            return enterLoop(function, unit->second.code, registers);
+        compiled = &loop;
+    }
+    if (compiled && !waiting) {
+        awaited = function.code.subspan(compiled->first, compiled->size());
+        jumpsLeftToWait = kLongestWait;
+        vm.fuel = 1;
+    } else if (!job && !unavailable) {
+        sample(function, index, waiting ? kHotSamples : 1);
+    }
+    return place;
+}
+
+Instruction* Jit::enterLoop(const Prototype& function, NativeLoop code, Value* registers) {
+    const int32_t next = code(&vm, registers);
+    vm.fuel = 1; // an outer loop may be compiled too
+    return next < 0 ? nullptr : function.entry + next;
+}
+
+void Jit::sample(const Prototype& function, uint32_t index, uint32_t weight) {
+    // The whole function if it will be called again, and then the loops around this place, from outside in.
+    JitUnit unit{&function, std::nullopt};
+    bool found = function.calls >= kCallsOfHotFunction && !units[unit].requested;
+    for (const Loop& loop : loopsOf(function)) {
+        if (!found && loop.contains(index) && loop.size() <= kLongestUnit) {
+            unit.loop = loop.first;
+            found = !units[unit].requested;
+        }
+    }
+    if (!found || (units[unit].samples += weight) < kHotSamples)
+        return;
+    static const Clock::duration warmUp = hasSpareCore() ? kWarmUp : kWarmUpOnOneCore;
+    if (mode == Mode::Always || Clock::now() - start >= warmUp)
+        request({unit});
+}
+
+void Jit::request(std::vector<JitUnit> wanted) {
+    if (unavailable)
+        return;
+    const auto next = std::make_shared<Job>();
+    next->request = {vm.program.compiledFunctions(), wanted, distrust, static_cast<uint32_t>(batches.size()),
+                     nativeSymbols()};
+    for (const JitUnit& unit : wanted) {
+        units[unit].requested = true;
+        next->request.distrust.everything |= units[unit].failures == kMostFailures;
+    }
+    batches.push_back({std::move(wanted)});
+    job = next;
+    if (mode == Mode::Always) {
+        job->run();
+        install();
+        return;
+    }
+    // Signals have to reach the script's thread.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    try {
+        std::thread([next] { next->run(); }).detach();
+    } catch (const std::exception&) {
+        next->result.error = "no thread";
+        next->done = true;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void Jit::setCode(const JitUnit& unit, void* code) {
+    if (unit.loop)
+        units[unit].code = reinterpret_cast<NativeLoop>(code);
+    else
+        const_cast<Prototype*>(unit.function)->native = reinterpret_cast<NativeFunction>(code);
+}
+
+void Jit::install() {
+    const std::shared_ptr<Job> finished = std::move(job);
+    const JitResult& result = finished->result;
+    if (!result.error.empty()) {
+        unavailable = true;
+        if (mode == Mode::Always)
+            writeAll(STDERR_FILENO,
+                     "warning: the JIT cannot run, so the script is interpreted: " + result.error + "\n");
+        else
+            log("nothing more will be compiled: " + result.error);
+        return;
+    }
+    const std::string time = std::to_string(finished->time / 1ms) + " ms";
+    const size_t others = result.code.size() - 1;
+    for (size_t i = 0; i < result.code.size(); ++i) {
+        const JitUnit& unit = finished->request.units[i];
+        setCode(unit, result.code[i]);
+        if (logs && !result.code[i])
+            log("did not compile " + nameOf(unit) + ": it is too large");
+        else if (logs)
+            log("compiled " + nameOf(unit) + (others > 0 ? ", with " + counted(others, "other") + "," : "") +
+                " in " + time + (finished->request.distrust.everything ? ", without guesses" : ""));
+    }
+}
+
+void Jit::noteExit(uint32_t id, const Instruction* place, uint32_t count) noexcept try {
+    Batch& batch = batches[id];
+    if (batch.exits > kToleratedExits)
+        return;
+    const bool isNew =
+        count == 0 ? distrust.entries.insert(place).second : distrust.sites.insert(place).second;
+    for (uint32_t i = 1; i < count; ++i)
+        distrust.sites.insert(place + i);
+    if (isNew && logs) {
+        const Prototype& function = vm.program.prototypeAt(place);
+        log("fell back at " + placeOf(*function.file, function.spans[place - function.entry]) +
+            (count == 0 ? ": an input has another type than was guessed"
+                        : ": a type, an index or a range was not as guessed"));
+    }
+    if (++batch.exits <= kToleratedExits)
+        return;
+    for (const JitUnit& unit : batch.units) {
+        UnitState& state = units[unit];
+        if (state.failures == kMostFailures)
+            continue;
+        setCode(unit, nullptr);
+        state = {.failures = state.failures + 1};
+        if (logs)
+            log("dropped " + nameOf(unit) + ", which keeps falling back");
+    }
+} catch (const std::bad_alloc&) {
+    unavailable = true;
+}
+
+} // namespace ash

@@ -1,0 +1,75 @@
+// Decides what to compile while a script runs, and puts the machine code to use.
+//
+// The interpreter's ticks are samples. Once a script has run for a while, the function or loop that keeps
+// being sampled is compiled on a background thread, one request at a time. Code whose guesses keep failing is
+// dropped, and compiled again without those guesses; in the end without any, so that it cannot go on for
+// ever.
+#pragma once
+
+#include "compiler/native/analysis/flow_graph.h"
+#include "compiler/native/native_compiler.h"
+
+#include <chrono>
+#include <memory>
+
+namespace ash {
+
+// It must not outlive its Vm, and if isCompiling(), the Vm must never be destroyed.
+class Jit final : public Accelerator {
+public:
+    enum class Mode {
+        Auto,
+        Always, // everything, before it runs, on the script's own thread
+    };
+
+    Jit(Vm& vm, Mode mode, bool logs);
+
+    bool isCompiling() const;
+
+    Instruction* onTick(Instruction* place, Value* registers) override;
+    void noteExit(uint32_t id, const Instruction* place, uint32_t count) noexcept override;
+    void beforeRun() override;
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Job;
+
+    struct UnitState {
+        bool requested = false;
+        uint32_t samples = 0;
+        uint32_t failures = 0; // how often its code was dropped
+        NativeLoop code = nullptr;
+    };
+
+    struct Batch {
+        std::vector<JitUnit> units;
+        uint32_t exits = 0;
+    };
+
+    const std::vector<Loop>& loopsOf(const Prototype& function);
+    Instruction* enterLoop(const Prototype& function, NativeLoop code, Value* registers);
+    void sample(const Prototype& function, uint32_t index, uint32_t weight);
+    void request(std::vector<JitUnit> wanted);
+    void install();
+    void setCode(const JitUnit& unit, void* code);
+    void log(const std::string& text) const;
+
+    Vm& vm;
+    Mode mode;
+    bool logs;
+    bool unavailable = false;
+    Clock::time_point start = Clock::now();
+    std::shared_ptr<Job> job;
+    std::unordered_map<const Prototype*, std::vector<Loop>> loops;
+    std::map<JitUnit, UnitState> units;
+    std::vector<Batch> batches; // by the id of their request
+    Distrust distrust;
+    size_t functionsSeen = 0;
+
+    // While the interpreter is inside a compiled loop, every jump is checked for the start of its body.
+    std::span<const Instruction> awaited;
+    uint32_t jumpsLeftToWait = 0;
+};
+
+} // namespace ash

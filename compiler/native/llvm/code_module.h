@@ -1,0 +1,99 @@
+// One LLVM module of Ash code: its functions, and the few things in which the JIT and `kiln` differ.
+//
+// A function has up to four forms. Its entry checks the arguments against the signature and calls the
+// specialised form, which guesses. Where a guess fails, the call goes on in the interpreter, or in an
+// executable in the plain form, which guesses nothing. The pure form is for inlining.
+#pragma once
+
+#include "compiler/native/analysis/program_analysis.h"
+#include "compiler/native/llvm/ir.h"
+
+namespace ash {
+
+enum class Form : uint8_t { Entry, Specialised, Pure, Plain, Loop };
+
+struct Piece {
+    const Prototype* function;
+    Form form;
+    Loop loop{};
+};
+
+// Shared by the modules of one executable.
+struct ExecutableLayout {
+    struct Function {
+        size_t number;
+        size_t firstInstruction;
+        std::set<uint32_t> resumePoints{}; // where the plain form may be entered, besides its start
+    };
+
+    std::unordered_map<const Prototype*, Function> functions;
+};
+
+struct ModuleOptions {
+    ExecutableLayout* executable = nullptr; // null for the JIT
+    uint32_t jitId = 0;
+    bool peels = true;
+    bool debugInfo = false;
+};
+
+class CodeModule : public Ir {
+public:
+    CodeModule(const ProgramAnalysis& analysis, ModuleOptions options)
+        : analysis(analysis), options(options) {}
+    ~CodeModule();
+
+    // Lowers the piece, and whatever it calls that no other module has. Gives its symbol.
+    std::string define(const Piece& piece);
+
+    // Before the passes run.
+    void finish();
+
+    Ssa declare(const Piece& piece);
+
+    // Null if calls have to go through the runtime.
+    Ssa directCallee(const AnalysedFunction& callee, Form form);
+
+    Ssa place(const Prototype& function, uint32_t index);
+    Ssa constantOf(const Prototype& function, uint32_t index); // the instruction's k, as a word
+    Ssa global(const char* name);
+
+    // Numbers things as they appear, so that the output does not depend on addresses.
+    size_t numberOf(const void* thing) { return numbers.try_emplace(thing, numbers.size()).first->second; }
+
+    // How a value with this fact is held: as an integer, a double, or boxed in a word.
+    IrType typeFor(const Fact& fact) const { return fact.types == kNumbers && !fact.isWhole() ? f64 : i64; }
+
+    // Tells of a wrong guess in so many instructions from `index` on, and where the call goes on.
+    void noteExit(const Prototype& function, Ssa vm, uint32_t index, uint32_t count);
+    void noteResumePoint(const Prototype& function, uint32_t index);
+    Ssa resume(const Prototype& function, Ssa vm, Ssa registers, uint32_t index);
+
+    // Sets the source line of the instructions that follow.
+    void locate(const Prototype& function, Span span);
+
+    const ProgramAnalysis& analysis;
+    const ModuleOptions options;
+
+private:
+    std::string symbolOf(const Piece& piece);
+    void lower(const Piece& piece);
+    void describe(const Piece& piece, Ssa function);
+
+    std::vector<Piece> wanted;
+    std::unordered_map<const void*, size_t> numbers;
+    size_t calleeInstructions = 0;
+    LLVMDIBuilderRef debug = nullptr;
+    LLVMMetadataRef scope = nullptr;
+};
+
+// Lowers Entry, Specialised, Pure or Loop into the function, whose first block is current.
+void lowerSpecialised(CodeModule& module, const Piece& piece, Ssa function);
+
+// `loops` have specialised code, which the plain form enters.
+void lowerPlain(CodeModule& module, const Prototype& prototype, std::span<const Loop> loops, Ssa function);
+
+// Of a function in an executable: whether it is specialised as a whole, and if not, which of its loops are.
+bool isSpecialisedWhole(const ProgramAnalysis& analysis, const Prototype& function);
+std::vector<Loop> specialisedLoops(const ProgramAnalysis& analysis, const Prototype& function);
+
+} // namespace ash

@@ -1,0 +1,111 @@
+#include "compiler/native/llvm/lowering.h"
+
+namespace ash {
+
+void Lowering::lowerEntry() {
+    IrBlock refused = ir.newBlock();
+    std::vector<Ssa> arguments{vm, registers};
+    for (uint32_t r = 0; r < analysed.signature.size(); ++r)
+        arguments.push_back(
+            admit(ir.load(ir.i64, registerPlace(r), kRegisterMemory), analysed.signature[r], refused));
+    ir.leave(ir.call(ir.declare({&prototype, Form::Specialised}), arguments));
+    ir.moveTo(refused);
+    ir.noteExit(prototype, vm, 0, 0);
+    goOnElsewhere(0);
+}
+
+void Lowering::enterFunction() {
+    for (uint32_t r = 0; r < analysed.signature.size(); ++r)
+        values[r] = LLVMGetParam(function, r + 2);
+    if (piece.form == Form::Pure)
+        return;
+
+    // Only a function that calls others can recurse, for ever or too deep.
+    bool callsOthers = false;
+    for (uint32_t i = 0; i < prototype.code.size(); ++i)
+        callsOthers =
+            callsOthers || (operationOf(prototype.code[i]).calls() && !ir.analysis.callsPurely(analysed, i));
+    Ssa end = registerPlace(prototype.registers);
+    IrBlock trouble = ir.newBlock();
+    ir.expect(
+        ir.compare(LLVMIntULE, end, ir.load(ir.ptr, ir.offset(vm, NativeLayout::kStackLimit), kVmMemory)),
+        trouble);
+    if (callsOthers) {
+        Ssa here = ir.callExternal("llvm.stacksave.p0", ir.ptr, {});
+        ir.expect(
+            ir.compare(LLVMIntUGE, here, ir.loadConstant(ir.ptr, ir.offset(vm, NativeLayout::kStackFloor))),
+            trouble);
+        ir.expect(ir.compare(LLVMIntEQ, ir.loadVolatile(ir.i8, ir.global("ash_interrupt_requested")),
+                             ir.integer(ir.i8, 0)),
+                  trouble);
+    }
+    IrBlock body = ir.block();
+    ir.within(trouble, [&] {
+        // The failure belongs to the caller's instruction, as in the interpreter.
+        IrBlock refused = ir.newBlock();
+        Ssa entered = ir.callExternal("ash_enter", ir.i8, {vm, end}, Ir::Effects::Cold);
+        ir.branch(ir.cast(LLVMTrunc, entered, ir.i1), body, refused);
+        ir.moveTo(refused);
+        ir.leave(ir.word(Value::failed().bits()));
+    });
+    if (callsOthers && analysed.allocates)
+        collectIfDue(nodes[0].block->liveIn);
+}
+
+Lowering::Held Lowering::callThroughRuntime() {
+    if (piece.form == Form::Pure) {
+        // Only a call that is sure to fail comes here, and there are no registers to make it in.
+        return {succeeded(ir.word(Value::failed().bits())), {kAnything}};
+    }
+    RegisterSet operands(prototype.registers);
+    addReads(instruction(), operands);
+    writeBack(operands, false);
+    if (operation().calls()) {
+        RegisterSet others = liveBefore();
+        operands.forEach([&](uint32_t r) { others.remove(r); });
+        writeBack(others, true);
+    }
+    return {succeeded(ir.callExternal("ash_window", ir.i64, {vm, ir.place(prototype, index), registers})),
+            {kAnything}};
+}
+
+Lowering::Held Lowering::call() {
+    const AnalysedFunction* callee = ir.analysis.find(plan.callee);
+    const bool pure = ir.analysis.callsPurely(analysed, index);
+    Ssa target = callee ? ir.directCallee(*callee, pure ? Form::Pure : Form::Specialised) : nullptr;
+    if (!target)
+        return callThroughRuntime();
+
+    const Window window = windowOf(instruction());
+    std::vector<Held> inputs;
+    for (uint32_t i = 0; i < window.count; ++i)
+        inputs.push_back(held(window.first + i));
+    if (operation().action == Action::Call) {
+        Ssa closure = pointerIn(x.value, kFunctions);
+        Ssa entry = ir.loadConstant(
+            ir.ptr, ir.offset(field(ir.ptr, closure, offsetof(Function, prototype)), NativeLayout::kEntry));
+        ir.expect(ir.compare(LLVMIntEQ, entry, ir.place(callee->prototype(), 0)), exit());
+        for (uint32_t i = 0; i < callee->prototype().captures; ++i)
+            inputs.push_back({field(ir.i64, closure, sizeof(Function) + i * sizeof(Value)), {kAnything}});
+    }
+    std::vector<Ssa> arguments{vm, registerPlace(window.first)};
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        const Fact& wanted = callee->signature[i];
+        arguments.push_back(inputs[i].fact.implies(wanted) ? convert(inputs[i], wanted)
+                                                           : admit(boxed(inputs[i]), wanted, exit()));
+    }
+
+    if (pure) {
+        Ssa result = ir.call(target, arguments);
+        ir.expect(ir.compare(LLVMIntNE, result, ir.word(Value::failed().bits())), exit());
+        return {result, {kAnything}};
+    }
+    // The callee looks after its own arguments.
+    RegisterSet survivors = liveBefore();
+    for (uint32_t r = instruction().b; r < window.first + window.count; ++r)
+        survivors.remove(r);
+    writeBack(survivors, true);
+    return {succeeded(ir.call(target, arguments)), {kAnything}};
+}
+
+} // namespace ash

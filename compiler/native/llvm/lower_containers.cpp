@@ -1,0 +1,206 @@
+#include "compiler/native/analysis/hint_heap.h"
+#include "compiler/native/llvm/lowering.h"
+
+namespace ash {
+
+namespace {
+
+std::string fieldMemory(const String* key) {
+    return "field " + std::string(key->view());
+}
+
+} // namespace
+
+Ssa Lowering::lengthOf(Ssa object, TypeSet type) {
+    Ssa length = type == kArrays ? ir.load(ir.i32, ir.offset(object, offsetof(Array, count)), kCountMemory)
+                 : type == kStrings
+                     ? field(ir.i32, object, offsetof(String, length))
+                     : field(ir.i32, field(ir.ptr, object, offsetof(Map, table)), offsetof(KeyTable, count));
+    ir.setRange(length, uint64_t{1} << 31);
+    return ir.cast(LLVMZExt, length, ir.i64);
+}
+
+void Lowering::setLength(Ssa array, Ssa length) {
+    ir.store(ir.cast(LLVMTrunc, length, ir.i32), ir.offset(array, offsetof(Array, count)), kCountMemory);
+}
+
+Ssa Lowering::elementPlace(Ssa array, Ssa position) {
+    return ir.element(ir.i64, field(ir.ptr, array, offsetof(Array, items)), position);
+}
+
+Ssa Lowering::byteAt(Ssa string, Ssa position) {
+    Ssa place = ir.element(ir.i8, field(ir.ptr, string, offsetof(String, bytes)), position);
+    return ir.cast(LLVMZExt, ir.load(ir.i8, place, "text"), ir.i64);
+}
+
+Ssa Lowering::itemAt(Ssa object, TypeSet type, Ssa position) {
+    if (type == kArrays)
+        return ir.load(ir.i64, elementPlace(object, position), kElementMemory);
+    Ssa byte = byteAt(object, position);
+    return tagged(ir.loadConstant(ir.ptr, ir.element(ir.ptr, ir.offset(vm, NativeLayout::kCharacters), byte)),
+                  kStrings);
+}
+
+Ssa Lowering::cellPlace() {
+    return ir.cast(LLVMIntToPtr, ir.constantOf(prototype, index), ir.ptr);
+}
+
+std::string Lowering::cellMemory() const {
+    return "cell " + std::to_string(ir.numberOf(instruction().k.cell));
+}
+
+// As Heap::allocateCell.
+Ssa Lowering::allocate(size_t bytes) {
+    Ssa gap = ir.offset(vm, NativeLayout::gapFor(bytes));
+    Ssa cell = ir.load(ir.ptr, gap, kVmMemory);
+    return ir.choose(
+        ir.compare(LLVMIntNE, cell, ir.load(ir.ptr, ir.offset(gap, sizeof(void*)), kVmMemory)),
+        [&] {
+            ir.store(ir.offset(cell, NativeLayout::cellSizeFor(bytes)), gap, kVmMemory);
+            return cell;
+        },
+        [&] {
+            Ssa fresh = ir.callExternal("ash_allocate", ir.ptr, {vm, ir.word(bytes)}, Ir::Effects::Cold);
+            ir.expect(LLVMBuildIsNotNull(ir.builder, fresh, ""), failure());
+            return fresh;
+        });
+}
+
+Lowering::Held Lowering::create() {
+    const Window window = windowOf(instruction());
+    if (window.count > kLongestInlineArray)
+        return callThroughRuntime();
+    const TypeSet type = plan.result.types;
+    const size_t header = type == kFunctions ? sizeof(Function) : type == kMaps ? sizeof(Map) : sizeof(Array);
+    const size_t capacity = type == kArrays ? inlineCapacityFor(window.count) : window.count;
+    Ssa object = allocate(header + capacity * sizeof(Value));
+    Ssa contents = ir.offset(object, header);
+
+    if (type == kArrays) {
+        setField(contents, object, offsetof(Array, items));
+        setLength(object, ir.word(window.count));
+        setField(ir.integer(ir.i32, static_cast<int64_t>(capacity)), object, offsetof(Array, capacity));
+    } else {
+        static_assert(offsetof(Map, table) == 0 && offsetof(Function, prototype) == 0);
+        setField(ir.cast(LLVMIntToPtr, ir.constantOf(prototype, index), ir.ptr), object, 0);
+        if (type == kMaps)
+            setField(contents, object, offsetof(Map, values));
+    }
+    for (uint32_t i = 0; i < window.count; ++i) {
+        const std::string kind = type == kArrays ? kElementMemory
+                                 : type == kMaps ? fieldMemory(instruction().k.table->keys()[i])
+                                                 : kHeaderMemory;
+        ir.store(boxed(held(window.first + i)), ir.offset(contents, i * sizeof(Value)), kind);
+    }
+    return {tagged(object, type), plan.result};
+}
+
+Lowering::Held Lowering::indexed() {
+    const TypeSet type = plan.wants[0];
+    const bool reads = operation().writes;
+    Ssa container = pointerIn(x.value, type);
+    if (type == kMaps) {
+        // Any field may be meant, so the access has no kind.
+        Ssa place = ir.callExternal("ash_find", ir.ptr, {container, pointerIn(y.value, kStrings)},
+                                    Ir::Effects::ReadsOnly);
+        if (!reads) {
+            ir.expect(LLVMBuildIsNotNull(ir.builder, place, ""), slowPath());
+            return {LLVMBuildStore(ir.builder, boxed(operand(2)), place)};
+        }
+        check(LLVMBuildIsNotNull(ir.builder, place, ""));
+        return {LLVMBuildLoad2(ir.builder, ir.i64, place, ""), {kAnything}};
+    }
+    Ssa position = asInteger(y);
+    check(ir.compare(LLVMIntULT, position, lengthOf(container, type)));
+    if (reads)
+        return {itemAt(container, type, position), {kAnything}};
+    Ssa place = elementPlace(container, position);
+    ir.store(boxed(operand(2)), place, kElementMemory);
+    return {};
+}
+
+Lowering::Held Lowering::namedField() {
+    const String* key = instruction().k.value.string();
+    Ssa map = pointerIn(x.value, kMaps);
+    Ssa table = field(ir.ptr, map, offsetof(Map, table));
+    const Place literal = hint().literal;
+    const uint32_t known = literal.function ? slotOf(literal.instruction().k.table, key) : KeyTable::kAbsent;
+
+    Ssa place = nullptr;
+    if (known != KeyTable::kAbsent && hint().regular) {
+        // A map that still shares its literal's keys has its values right behind it.
+        check(ir.compare(LLVMIntEQ, table,
+                         ir.cast(LLVMIntToPtr, ir.constantOf(*literal.function, literal.index), ir.ptr)));
+        place = ir.offset(map, sizeof(Map) + known * sizeof(Value));
+    } else {
+        // As the interpreter does, by the slot that the instruction remembers.
+        Ssa remembered =
+            ir.load(ir.i16, ir.offset(ir.place(prototype, index), offsetof(Instruction, c)), kHeaderMemory);
+        Ssa slot = ir.cast(LLVMZExt, remembered, ir.i64);
+        ir.expect(ir.compare(LLVMIntULT, slot,
+                             ir.cast(LLVMZExt, field(ir.i32, table, offsetof(KeyTable, used)), ir.i64)),
+                  slowPath());
+        Ssa found =
+            ir.load(ir.ptr, ir.element(ir.ptr, ir.offset(table, sizeof(KeyTable)), slot), kHeaderMemory);
+        ir.expect(ir.compare(LLVMIntEQ, found, pointerIn(y.value, kStrings)), slowPath());
+        place = ir.element(ir.i64, field(ir.ptr, map, offsetof(Map, values)), slot);
+    }
+    if (operation().writes)
+        return {ir.load(ir.i64, place, fieldMemory(key)), {kAnything}};
+    ir.store(boxed(operand(2)), place, fieldMemory(key));
+    return {};
+}
+
+Lowering::Held Lowering::containerBuiltin() {
+    const Action action = operation().action;
+    Ssa object = pointerIn(x.value, plan.wants[0]);
+    if (action == Action::Has) {
+        Ssa place = ir.callExternal("ash_find", ir.ptr, {object, pointerIn(y.value, kStrings)},
+                                    Ir::Effects::ReadsOnly);
+        return {truthValue(LLVMBuildIsNotNull(ir.builder, place, "")), plan.result};
+    }
+    Ssa length = lengthOf(object, plan.wants[0]);
+    if (action == Action::Len)
+        return {length, plan.result};
+    if (action == Action::Push) {
+        ir.expect(ir.compare(LLVMIntULT, length,
+                             ir.cast(LLVMZExt, field(ir.i32, object, offsetof(Array, capacity)), ir.i64)),
+                  slowPath());
+        Ssa place = elementPlace(object, length);
+        ir.store(boxed(y), place, kElementMemory);
+        setLength(object, ir.binary(LLVMAdd, length, ir.word(1)));
+        return x;
+    }
+    check(ir.compare(LLVMIntNE, length, ir.word(0)));
+    if (action == Action::Ord)
+        return {byteAt(object, ir.word(0)), plan.result};
+    Ssa last = ir.binary(LLVMSub, length, ir.word(1));
+    setLength(object, last);
+    return {itemAt(object, kArrays, last), {kAnything}};
+}
+
+void Lowering::eachNext() {
+    const Register first = instruction().a;
+    const auto bySequence = [&](auto read) {
+        if (x.fact.is(kArrays) || x.fact.is(kStrings))
+            return read(x.fact.types);
+        return ir.choose(
+            hasType(x.value, kArrays), [&] { return read(kArrays); }, [&] { return read(kStrings); });
+    };
+    Ssa position = values[first + 1];
+    Ssa length = bySequence([&](TypeSet type) { return lengthOf(pointerIn(x.value, type), type); });
+    IrBlock more = ir.newBlock();
+    IrBlock done = ir.newBlock();
+    ir.branch(ir.compare(LLVMIntULT, position, length), more, done);
+
+    // The loop's registers are dead on the way out, so they may keep these values.
+    ir.moveTo(more);
+    applyPlan(instruction(), plan, facts);
+    values[first + 2] =
+        bySequence([&](TypeSet type) { return itemAt(pointerIn(x.value, type), type, position); });
+    values[first + 1] = LLVMBuildNUWAdd(ir.builder, position, ir.word(1), "");
+    takeJump();
+    ir.moveTo(done);
+}
+
+} // namespace ash

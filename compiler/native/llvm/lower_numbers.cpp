@@ -1,0 +1,244 @@
+#include "compiler/native/llvm/lowering.h"
+
+namespace ash {
+
+namespace {
+
+uint64_t tagFor(TypeSet type) {
+    return Value::tagOf(static_cast<Type>(std::countr_zero(type)));
+}
+
+} // namespace
+
+Lowering::Held Lowering::operand(size_t which) {
+    if (const int source = operandRegister(instruction(), which); source != kNoRegister)
+        return held(source);
+    const Value constant = operandConstant(instruction(), which);
+    const Fact fact = Fact::of(constant);
+    if (fact.isWhole())
+        return {ir.word(pyre::toInteger(constant.number())), fact};
+    if (constant.isNumber())
+        return {ir.real(constant.number()), fact};
+    return {constant.isObject() ? ir.constantOf(prototype, index) : ir.word(constant.bits()), fact};
+}
+
+Ssa Lowering::boxed(const Held& value) const {
+    return value.fact.types == kNumbers ? ir.cast(LLVMBitCast, asDouble(value), ir.i64) : value.value;
+}
+
+// Anything but a number gives NaN.
+Ssa Lowering::asDouble(const Held& number) const {
+    if (number.fact.types == kNumbers)
+        return number.fact.isWhole() ? ir.cast(LLVMSIToFP, number.value, ir.f64) : number.value;
+    return ir.cast(LLVMBitCast, number.value, ir.f64);
+}
+
+// As pyre::toInteger.
+Ssa Lowering::asInteger(const Held& number) {
+    if (number.fact.isWhole())
+        return number.value;
+    Ssa real = asDouble(number);
+#if defined(__x86_64__)
+    Ssa pair =
+        LLVMBuildInsertElement(ir.builder, LLVMGetPoison(LLVMVectorType(ir.f64, 2)), real, ir.word(0), "");
+    return ir.callExternal("llvm.x86.sse2.cvttsd2si64", ir.i64, {pair});
+#else
+    Ssa fits = ir.compare(LLVMRealOLT, ir.callExternal("llvm.fabs.f64", ir.f64, {real}), ir.real(0x1p63));
+    return ir.select(fits, ir.cast(LLVMFPToSI, real, ir.i64), ir.word(uint64_t{1} << 63));
+#endif
+}
+
+// The value must be one that `wanted` allows.
+Ssa Lowering::convert(const Held& value, const Fact& wanted) {
+    if (wanted.isWhole())
+        return asInteger(value);
+    return wanted.types == kNumbers ? asDouble(value) : boxed(value);
+}
+
+Ssa Lowering::hasType(Ssa word, TypeSet type) const {
+    if (type == kNumbers)
+        return ir.compare(LLVMIntULT, word, ir.word(Value::tagOf(Type::Boolean)));
+    // A signed shift makes the tag a small constant.
+    return ir.compare(LLVMIntEQ, ir.binary(LLVMAShr, word, ir.word(48)),
+                      ir.word(static_cast<int64_t>(tagFor(type)) >> 48));
+}
+
+Ssa Lowering::pointerIn(Ssa word, TypeSet type) const {
+    return ir.cast(LLVMIntToPtr, ir.binary(LLVMSub, word, ir.word(tagFor(type))), ir.ptr);
+}
+
+Ssa Lowering::tagged(Ssa pointer, TypeSet type) const {
+    return ir.binary(LLVMAdd, ir.cast(LLVMPtrToInt, pointer, ir.i64), ir.word(tagFor(type)));
+}
+
+Ssa Lowering::truthValue(Ssa condition) const {
+    return ir.select(condition, ir.word(Value::boolean(true).bits()), ir.word(Value::boolean(false).bits()));
+}
+
+Ssa Lowering::isTrue(Ssa boolean) const {
+    if (LLVMIsASelectInst(boolean) && LLVMGetOperand(boolean, 1) == ir.word(Value::boolean(true).bits()))
+        return LLVMGetOperand(boolean, 0);
+    return ir.compare(LLVMIntEQ, boolean, ir.word(Value::boolean(true).bits()));
+}
+
+// Checks a boxed value against a fact of one type or any, and gives it as that fact holds it.
+Ssa Lowering::admit(Ssa word, const Fact& wanted, IrBlock refused) {
+    const Held value{word, {kAnything}};
+    if (!wanted.isWhole()) {
+        if (wanted.types != kAnything && wanted.types != kCursor)
+            ir.expect(hasType(word, wanted.types), refused);
+        return convert(value, wanted);
+    }
+    Ssa whole = asInteger(value);
+    const uint64_t bound = uint64_t{1} << wanted.bits;
+    Ssa inRange = wanted.nonNegative
+                      ? ir.compare(LLVMIntULT, whole, ir.word(bound))
+                      : ir.compare(LLVMIntULT, ir.binary(LLVMAdd, whole, ir.word(bound)), ir.word(2 * bound));
+    ir.expect(ir.both(inRange, ir.compare(LLVMIntEQ, boxed({whole, wanted}), word)), refused);
+    return whole;
+}
+
+Lowering::Held Lowering::arithmetic() {
+    const Operator op = operation().op;
+    if (x.fact.is(kStrings)) {
+        Ssa joined = ir.callExternal("ash_concatenate", ir.i64,
+                                     {vm, pointerIn(x.value, kStrings), pointerIn(y.value, kStrings)});
+        return {succeeded(joined), {kStrings}};
+    }
+    if (plan.result.isWhole() || op >= Operator::BitAnd) {
+        Ssa a = asInteger(x);
+        return wholeArithmetic(a, asInteger(y));
+    }
+    if (op == Operator::Remainder)
+        return {remainder(), {kNumbers}};
+    Ssa a = asDouble(x);
+    Ssa b = asDouble(y);
+    if (op == Operator::Power && operandConstant(instruction(), 1).number() == 2)
+        return {ir.binary(LLVMFMul, a, a), {kNumbers}};
+    if (op == Operator::Power)
+        return {ir.callExternal("ash_power", ir.f64, {a, b}, Ir::Effects::None), {kNumbers}};
+    constexpr LLVMOpcode kInstructions[] = {LLVMFAdd, LLVMFSub, LLVMFMul, LLVMFDiv};
+    return {ir.binary(kInstructions[static_cast<int>(op)], a, b), {kNumbers}};
+}
+
+Lowering::Held Lowering::wholeArithmetic(Ssa a, Ssa b) {
+    const Operator op = operation().op;
+    Ssa result = nullptr;
+    switch (op) {
+    case Operator::Add: result = LLVMBuildNSWAdd(ir.builder, a, b, ""); break;
+    case Operator::Subtract: result = LLVMBuildNSWSub(ir.builder, a, b, ""); break;
+    case Operator::Multiply: result = LLVMBuildNSWMul(ir.builder, a, b, ""); break;
+    case Operator::Remainder: result = ir.binary(LLVMURem, a, b); break;
+    case Operator::BitAnd: result = ir.binary(LLVMAnd, a, b); break;
+    case Operator::BitOr: result = ir.binary(LLVMOr, a, b); break;
+    case Operator::BitXor: result = ir.binary(LLVMXor, a, b); break;
+    default: result = ir.binary(op == Operator::ShiftLeft ? LLVMShl : LLVMAShr, a, ir.both(b, ir.word(63)));
+    }
+    if (plan.checksCounter) {
+        const int64_t bound = int64_t{1} << Fact::kCounterBits;
+        const bool rises = (LLVMConstIntGetSExtValue(b) > 0) == (op == Operator::Add);
+        ir.expect(rises ? ir.compare(LLVMIntSLT, result, ir.word(bound))
+                        : ir.compare(LLVMIntSGE, result, ir.word(-bound)),
+                  exit());
+    }
+    return plan.result.isWhole() ? Held{result, plan.result}
+                                 : Held{ir.cast(LLVMSIToFP, result, ir.f64), {kNumbers}};
+}
+
+// As pyre::remainderOf, which also lets LLVM turn a constant divisor into a multiplication.
+Ssa Lowering::remainder() {
+    Ssa a = asInteger(x);
+    Ssa b = asInteger(y);
+    // The same bits after the round trip rule out a fraction, and -0.
+    const auto isExact = [&](const Held& number, Ssa whole, int64_t least) {
+        Ssa large = ir.compare(LLVMIntSGE, whole, ir.word(least));
+        return number.fact.isWhole()
+                   ? large
+                   : ir.both(large,
+                             ir.compare(LLVMIntEQ, boxed({whole, Fact::whole(1, false)}), boxed(number)));
+    };
+    Ssa exactA = isExact(x, a, 0);
+    return ir.choose(
+        ir.both(exactA, isExact(y, b, 1)),
+        [&] { return ir.cast(LLVMSIToFP, ir.binary(LLVMURem, a, b), ir.f64); },
+        [&] {
+            return ir.callExternal("ash_remainder", ir.f64, {asDouble(x), asDouble(y)}, Ir::Effects::None);
+        });
+}
+
+Lowering::Held Lowering::unary() {
+    const Action action = operation().action;
+    if (action == Action::BitNot) {
+        Ssa inverted = ir.negation(asInteger(x));
+        return plan.result.isWhole() ? Held{inverted, plan.result}
+                                     : Held{ir.cast(LLVMSIToFP, inverted, ir.f64), {kNumbers}};
+    }
+    if (plan.result.isWhole())
+        return action == Action::Floor
+                   ? x
+                   : Held{ir.callExternal("llvm.abs.i64", ir.i64, {x.value, ir.integer(ir.i1, 0)}),
+                          plan.result};
+    if (action == Action::Negate)
+        return {LLVMBuildFNeg(ir.builder, asDouble(x), ""), {kNumbers}};
+    const char* intrinsic = action == Action::Sqrt  ? "llvm.sqrt.f64"
+                            : action == Action::Abs ? "llvm.fabs.f64"
+                                                    : "llvm.floor.f64";
+    return {ir.callExternal(intrinsic, ir.f64, {asDouble(x)}), {kNumbers}};
+}
+
+Ssa Lowering::test() {
+    const Action action = operation().action;
+    if (action == Action::Equal)
+        return equality();
+    if (action == Action::Truth && x.fact.is(kBooleans))
+        return isTrue(x.value);
+    if (action == Action::Truth)
+        return x.fact.isWhole() ? ir.compare(LLVMIntNE, x.value, ir.word(0))
+                                : ir.compare(LLVMRealUNE, x.value, ir.real(0));
+    if (x.fact.isWhole() && y.fact.isWhole())
+        return ir.compare(action == Action::Less ? LLVMIntSLT : LLVMIntSLE, x.value, y.value);
+    Ssa a = asDouble(x);
+    return ir.compare(action == Action::Less ? LLVMRealOLT : LLVMRealOLE, a, asDouble(y));
+}
+
+Ssa Lowering::equality() {
+    if (x.fact.isWhole() && y.fact.isWhole())
+        return ir.compare(LLVMIntEQ, x.value, y.value);
+    Ssa first = asDouble(x);
+    Ssa sameNumber = ir.compare(LLVMRealOEQ, first, asDouble(y));
+    if (x.fact.is(kNumbers) || y.fact.is(kNumbers))
+        return sameNumber;
+    Ssa same = ir.compare(LLVMIntEQ, x.value, y.value);
+    if (x.fact.mayBe(kNumbers) && y.fact.mayBe(kNumbers))
+        same = ir.select(hasType(x.value, kNumbers), sameNumber, same);
+    if (!x.fact.mayBe(kStrings) || !y.fact.mayBe(kStrings))
+        return same;
+
+    // Most strings that are not one object differ in their length or their first byte.
+    IrBlock after = ir.newBlock();
+    Ssa result = nullptr;
+    ir.within(after, [&] { result = ir.phi(ir.i1); });
+    const auto settleUnless = [&](Ssa undecided, Ssa outcome) {
+        IrBlock next = ir.newBlock();
+        Ir::addIncoming(result, outcome, ir.block());
+        ir.branch(undecided, next, after);
+        ir.moveTo(next);
+    };
+    Ssa strings = hasType(x.value, kStrings);
+    strings = ir.both(strings, hasType(y.value, kStrings));
+    settleUnless(ir.both(strings, ir.negation(same)), same);
+    Ssa a = pointerIn(x.value, kStrings);
+    Ssa b = pointerIn(y.value, kStrings);
+    Ssa length = lengthOf(a, kStrings);
+    settleUnless(ir.compare(LLVMIntEQ, length, lengthOf(b, kStrings)), ir.integer(ir.i1, 0));
+    settleUnless(ir.compare(LLVMIntNE, length, ir.word(0)), ir.integer(ir.i1, 1));
+    Ssa lead = byteAt(a, ir.word(0));
+    settleUnless(ir.compare(LLVMIntEQ, lead, byteAt(b, ir.word(0))), ir.integer(ir.i1, 0));
+    Ssa rest = ir.callExternal("ash_same_text", ir.i64, {a, b}, Ir::Effects::ReadsOnly);
+    Ir::addIncoming(result, ir.compare(LLVMIntNE, rest, ir.word(0)), ir.block());
+    ir.jump(after);
+    ir.moveTo(after);
+    return result;
+}
+
+} // namespace ash

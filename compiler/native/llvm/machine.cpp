@@ -1,0 +1,113 @@
+#include "compiler/native/llvm/machine.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+
+#include <stdexcept>
+
+namespace ash {
+
+namespace {
+
+// LLVM's own -O2 takes three times as long as this, and finds little more in code that is typed already.
+constexpr const char* kPipelines[] = {
+    "always-inline,globaldce",
+    "always-inline,globaldce,function(simplifycfg,early-cse<memssa>,instsimplify,simplifycfg)",
+    "always-inline,globaldce,function(simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-"
+    "threading,"
+    "correlated-propagation,simplifycfg,gvn,loop-mssa(loop-rotate,licm),loop(indvars),gvn,"
+    "instcombine<no-verify-fixpoint>,adce,simplifycfg)",
+    "default<O3>",
+};
+
+std::string take(char* message) {
+    std::string text = message ? message : "";
+    LLVMDisposeMessage(message);
+    return text;
+}
+
+// LLVM would warn and go on, or abort, with a name that it does not know or a 32-bit processor.
+void requireKnownCpu(const std::string& triple, const std::string& cpu) {
+    std::string error;
+    const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
+    const std::unique_ptr<llvm::MCSubtargetInfo> generic(target->createMCSubtargetInfo(triple, "", ""));
+    if (generic->isCPUStringValid(cpu)) {
+        const std::unique_ptr<llvm::MCSubtargetInfo> named(target->createMCSubtargetInfo(triple, cpu, ""));
+        if (!triple.starts_with("x86_64") || named->checkFeatures("+64bit"))
+            return;
+    }
+    const char* examples =
+        triple.starts_with("x86_64") ? "x86-64-v3, skylake or znver4" : "neoverse-n1 or apple-m1";
+    throw std::runtime_error("unknown processor '" + cpu + "'; use native, or a name such as " + examples);
+}
+
+} // namespace
+
+void require(LLVMErrorRef error) {
+    if (!error)
+        return;
+    char* message = LLVMGetErrorMessage(error);
+    const std::string text = message;
+    LLVMDisposeErrorMessage(message);
+    throw std::runtime_error(text);
+}
+
+Machine::Machine(const std::string& cpu, int level) : level(level) {
+    static const bool initialised = !LLVMInitializeNativeTarget() && !LLVMInitializeNativeAsmPrinter();
+    const std::string triple = take(LLVMGetDefaultTargetTriple());
+    LLVMTargetRef target = nullptr;
+    char* error = nullptr;
+    if (!initialised || LLVMGetTargetFromTriple(triple.c_str(), &target, &error))
+        throw std::runtime_error("LLVM cannot make code for " + triple + ": " + take(error));
+    const bool native = cpu == "native";
+    if (!native && !cpu.empty())
+        requireKnownCpu(triple, cpu);
+    constexpr LLVMCodeGenOptLevel kLevels[] = {LLVMCodeGenLevelNone, LLVMCodeGenLevelLess,
+                                               LLVMCodeGenLevelDefault, LLVMCodeGenLevelAggressive};
+    machine = LLVMCreateTargetMachine(target, triple.c_str(),
+                                      native ? take(LLVMGetHostCPUName()).c_str() : cpu.c_str(),
+                                      native ? take(LLVMGetHostCPUFeatures()).c_str() : "", kLevels[level],
+                                      LLVMRelocPIC, LLVMCodeModelSmall);
+}
+
+Machine::~Machine() {
+    LLVMDisposeTargetMachine(machine);
+}
+
+void Machine::prepare(Ir& ir) const {
+    LLVMSetTarget(ir.module, take(LLVMGetTargetMachineTriple(machine)).c_str());
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+    LLVMSetModuleDataLayout(ir.module, layout);
+    LLVMDisposeTargetData(layout);
+}
+
+void Machine::optimise(Ir& ir) const {
+    // Faulty IR would crash a pass, and the script with it.
+    char* complaint = nullptr;
+    const bool broken = LLVMVerifyModule(ir.module, LLVMReturnStatusAction, &complaint);
+    if (const std::string text = take(complaint); broken)
+        throw std::runtime_error("internal error in the generated code: " + text.substr(0, 2000));
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(ir.module, kPipelines[level], machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    require(error);
+}
+
+std::string Machine::emit(Ir& ir, LLVMCodeGenFileType type) const {
+    char* error = nullptr;
+    LLVMMemoryBufferRef buffer = nullptr;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, ir.module, type, &error, &buffer))
+        throw std::runtime_error(take(error));
+    std::string bytes(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+    LLVMDisposeMemoryBuffer(buffer);
+    return bytes;
+}
+
+std::string textOf(const Ir& ir) {
+    return take(LLVMPrintModuleToString(ir.module));
+}
+
+} // namespace ash

@@ -1,0 +1,47 @@
+#include "compiler/native/llvm/build_program.h"
+#include "compiler/native/llvm/orc_jit.h"
+
+#include <memory>
+
+namespace ash {
+
+namespace {
+
+class LlvmCompiler final : public NativeCompiler {
+public:
+    BuildResult build(const BuildRequest& request) override {
+        try {
+            return {buildProgram(request), {}};
+        } catch (const std::exception& error) {
+            return {{}, error.what()};
+        }
+    }
+
+    JitResult compile(const JitRequest& request) override {
+        try {
+            if (!jit)
+                jit = std::make_unique<OrcJit>(request.symbols);
+            return {jit->compile(request), {}};
+        } catch (const std::exception& error) {
+            return {{}, error.what()};
+        }
+    }
+
+private:
+    std::unique_ptr<OrcJit> jit;
+};
+
+} // namespace
+
+} // namespace ash
+
+extern "C" [[gnu::visibility("default")]] ash::NativeCompiler* ash_native_compiler(const char* version) {
+    static ash::LlvmCompiler compiler;
+    return std::string_view(version) == ASH_NATIVE_VERSION ? &compiler : nullptr;
+}
+
+// The linker sends every static destructor of this plugin, LLVM's among them, here. None may run: the process
+// exits without waiting for a compilation, which would then find its tables gone.
+extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) {
+    return 0;
+}
