@@ -16,6 +16,7 @@ endif()
 
 add_subdirectory(simulated_cuda)
 add_subdirectory(runtime)
+add_subdirectory(pyre)
 add_subdirectory(backends)
 
 if(ASH_LANGUAGE)

@@ -103,9 +103,10 @@ void Call::advance() noexcept {
     if (cancelled || outOfMemory)
         return;
     try {
+        assignments.resize(fleet.placer.targets.size());
         for (bool alone = schedule.idle(); const auto assignment = schedule.next(clockSeconds());
              alone = false) {
-            regions[assignment->target] = assignment->region;
+            assignments[assignment->target] = *assignment;
             if (assignment->target < kFirstGpu || (alone && schedule.allAssigned()))
                 callersTarget = assignment->target;
             else
@@ -118,16 +119,20 @@ void Call::advance() noexcept {
 }
 
 void Call::runPiece(Lock& lock, size_t target, bool onCaller) noexcept {
-    const Region region = regions[target];
+    const auto [index, region, rehearsal] = assignments[target];
     Device& device = fleet.device(target);
-    PieceWatcher watcher(*this, region.items(), onCaller);
+    PieceWatcher watcher(*this, rehearsal ? 0 : region.items(), onCaller);
     const RunContext context{id, fleet.threadsFor(target), progress.wanted() ? &watcher : nullptr};
     lock.unlock();
     PieceResult result;
     std::string failure;
     const double pieceBegan = clockSeconds();
     try {
-        result = device.run(partOf(piece, region), context);
+        Piece part = partOf(piece, region);
+        std::vector<double> scratch(rehearsal ? region.rows * region.columns : 0);
+        if (auto* product = std::get_if<MatmulPiece>(&part); product && rehearsal)
+            product->c = {.base = scratch.data(), .stride = region.columns};
+        result = device.run(part, context);
         if (result.status != PieceStatus::Done)
             failure = device.failure();
     } catch (const std::bad_alloc&) {
@@ -148,7 +153,7 @@ void Call::notePiece(size_t target, const PieceResult& result, double seconds, c
     if (result.status == PieceStatus::Done) {
         riskySamples += result.risky;
         written = true;
-        schedule.finished(target, seconds, executedShare(regions[target].of(work), result));
+        schedule.finished(target, seconds, executedShare(assignments[target].region.of(work), result));
         return;
     }
     const uint64_t finished = work.op == Op::Chaos ? result.finished : 0;

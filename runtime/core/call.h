@@ -64,8 +64,8 @@ private:
     ProgressReporter progress;
     Schedule schedule;
 
-    std::array<Region, kMostTargets> regions; // of each target's running piece
-    std::optional<size_t> callersTarget;      // has a piece for the calling thread
+    std::vector<Assignment> assignments; // each target's latest
+    std::optional<size_t> callersTarget; // has a piece for the calling thread
     uint64_t riskySamples = 0;
     std::string failures;
     bool deviceLost = false;

@@ -18,17 +18,17 @@ uint64_t extent(double wanted, uint64_t available) {
     return std::clamp<uint64_t>(grains * grain, 1, available);
 }
 
-// Whole rows if that makes a thick slab, since a GPU then keeps B for the next piece; else whole columns;
-// else a square.
+// Whole rows if that makes a thick slab; else whole columns; else a square.
 Region corner(const Region& from, double items) {
     Region piece = from;
     const double side = std::sqrt(items);
     const double thick = std::min(kThickSlab, side);
     const auto rows = static_cast<double>(from.rows);
     const auto columns = static_cast<double>(from.columns);
-    if (items / columns >= thick) {
+    const bool thin = std::min(rows, columns) < kThickSlab; // then only the long side is cut
+    if (thin ? rows >= columns : items / columns >= thick) {
         piece.rows = extent(items / columns, from.rows);
-    } else if (items / rows >= thick) {
+    } else if (thin || items / rows >= thick) {
         piece.columns = extent(items / rows, from.columns);
     } else {
         piece.rows = extent(side, from.rows);
@@ -50,15 +50,29 @@ double Backlog::items() const {
     return total;
 }
 
-Region Backlog::take(double items) {
-    // The smallest region that is large enough, so that large ones stay whole; or else the largest.
+bool Backlog::sharesRowsWith(const Region& strip) const {
+    return std::any_of(regions.begin(), regions.end(),
+                       [&](const Region& region) { return region.sharesRowsWith(strip); });
+}
+
+Region Backlog::take(double items, bool wholeRows) {
+    // The smallest region that is large and thick enough, so that large ones stay whole; or else the largest.
+    const double thick = std::min(kThickSlab, std::sqrt(items)) / 2;
+    const auto suits = [&](const Region& region) {
+        return !wholeRows && region.items() >= items &&
+               (region.columns == 1 || static_cast<double>(std::min(region.rows, region.columns)) >= thick);
+    };
     const auto chosen =
         std::min_element(regions.begin(), regions.end(), [&](const Region& a, const Region& b) {
-            return a.items() >= items && b.items() >= items ? a.items() < b.items() : a.items() > b.items();
+            return suits(a) != suits(b) ? suits(a) : suits(a) ? a.items() < b.items() : a.items() > b.items();
         });
     const Region from = *chosen;
     regions.erase(chosen);
-    const Region piece = corner(from, items);
+    Region piece = corner(from, items);
+    if (wholeRows) {
+        piece.rows = extent(std::max(items / static_cast<double>(from.columns), kThickSlab / 2), from.rows);
+        piece.columns = from.columns;
+    }
     giveBack({from.row, piece.rows, from.column + piece.columns, from.columns - piece.columns});
     giveBack({from.row + piece.rows, from.rows - piece.rows, from.column, from.columns});
     return piece;

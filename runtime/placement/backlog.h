@@ -13,6 +13,9 @@ struct Region {
     uint64_t column = 0, columns = 0;
 
     double items() const { return static_cast<double>(rows) * static_cast<double>(columns); }
+    bool sharesRowsWith(const Region& other) const {
+        return row < other.row + other.rows && other.row < row + rows;
+    }
     Work of(const Work& whole) const { return {whole.op, rows, whole.depth, columns}; }
 };
 
@@ -25,9 +28,12 @@ public:
 
     bool empty() const { return regions.empty(); }
     double items() const;
+    bool sharesRowsWith(const Region& strip) const;
 
     // About so many items, or fewer where no one region has them. The backlog must not be empty.
-    Region take(double items);
+    // With `wholeRows` they come as rows of the largest region, even if that makes more, so that a GPU keeps
+    // B.
+    Region take(double items, bool wholeRows = false);
 
     void giveBack(const Region& region);
 

@@ -97,7 +97,8 @@ double Placer::urgeFor(size_t target, const Work& work, double seconds, double s
     const bool couldShare = sharing && !targets[target].software && seconds > kHeavySeconds;
     if (estimate.known() && couldShare && estimate.cautious() < 8 * seconds)
         return spent * seconds / (seconds + estimate.cautious()) / std::max(kHeavySeconds, patience);
-    if (!estimate.trusted() && estimate.low < 0.9 * seconds)
+    // A card that repaid its last start, and now seems to lose, may only have been hot.
+    if (memory.idleStarts == 0 || (!estimate.trusted() && estimate.low < 0.9 * seconds))
         return heavy / std::max(kHeavySeconds, patience);
     return heavy / secondLookAfter(start);
 }
@@ -177,6 +178,7 @@ void Placer::started(size_t index, double seconds) {
     Target& target = targets[index];
     target.readiness = Readiness::Ready;
     target.memory.startSeconds = seconds;
+    target.suspect.set();
     if (target.urge >= 1)
         ++target.memory.idleStarts; // until it has repaid this one
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace pyre {
 
@@ -10,7 +11,7 @@ namespace {
 // A cell averages about so many of its latest samples.
 constexpr uint64_t kMemory = 8;
 
-// A sample further than this from its prediction is believed only if the next one agrees.
+// A sample so many times slower than its prediction is believed only if the next one agrees.
 constexpr double kSurprise = 2;
 
 // Caches make large sizes slower than small ones suggest, so a bound is given this much room.
@@ -130,12 +131,15 @@ Estimate Rates::estimate(const Work& work) const {
         return infer(work, nullptr);
     const Cost& cost = fitted(work.op);
     double seconds = cell->seconds * cost.of(work) / cost.of(cell->shape);
-    if (cell->samples == 1) {
-        // It may be an outlier from before there were neighbours to tell.
-        if (const Estimate others = infer(work, cell); others.known())
+    double low = seconds;
+    if (cell->agreeing == 1) {
+        // It may be an outlier, so its neighbours get a say.
+        if (const Estimate others = infer(work, cell); others.known()) {
             seconds = std::min(seconds, kBoundSlack * others.high);
+            low = std::clamp(others.seconds, seconds / 4, seconds);
+        }
     }
-    return {seconds, seconds, seconds, cell->samples};
+    return {seconds, low, seconds, cell->agreeing};
 }
 
 double Rates::learnNewClass(const Work& work, double seconds, double executed) {
@@ -164,31 +168,30 @@ double Rates::learn(const Work& work, double seconds, double executed) {
 
     ++sampleCount;
     const double ratio = seconds / predicted;
+    const double doubted = std::exchange(cell->doubted, 0);
+    const bool settled = cell->agreeing > 2;
+    // Nothing makes a call faster than it is, and first runs are often cold: a fast sample needs no second.
+    const bool faster = ratio < 1 / (settled ? kSurprise : kStreakRatio);
     double factor = 1;
-    if (cell->samples <= 2 && ratio < 1 / kStreakRatio) {
-        factor = ratio; // first runs are often cold, and nothing makes a call faster than it is
-        cell->doubted = 0;
-    } else if (ratio <= kSurprise && ratio >= 1 / kSurprise) {
-        factor = 1 + (ratio - 1) / static_cast<double>(std::min(cell->samples + 1, kMemory));
-        cell->doubted = 0;
-    } else if (cell->doubted != 0 && (cell->doubted > 1) == (ratio > 1)) {
-        factor = ratio > 1 ? std::min(ratio, cell->doubted) : std::max(ratio, cell->doubted);
-        cell->doubted = 0;
+    if (faster || (ratio > kSurprise && doubted > 0)) {
+        factor = faster ? ratio : std::min(ratio, doubted);
+        cell->executed = executed;
+        cell->agreeing = 1;
         cell->movedAt = sampleCount;
-        table.staleness = kRefitAfter;
-    } else {
+    } else if (ratio > kSurprise) {
         cell->doubted = ratio;
+    } else {
+        const double weight = 1 / static_cast<double>(std::min(++cell->agreeing, kMemory));
+        factor = 1 + (ratio - 1) * weight;
+        cell->executed += (executed - cell->executed) * weight;
     }
-    const bool settled = cell->samples > 2;
-    table.staleness = settled ? std::min(table.staleness + 1, kRefitAfter) : kRefitAfter;
+    table.staleness = cell->agreeing > 2 ? std::min(table.staleness + 1, kRefitAfter) : kRefitAfter;
     cell->shape = work;
     cell->seconds = predicted * factor;
-    if (cell->doubted == 0)
-        cell->executed += (executed - cell->executed) * (cell->movedAt == sampleCount ? 1 : 0.25);
     ++cell->samples;
     ++cell->unsaved;
     cell->changed = true;
-    if (settled || ratio > 1)
+    if (cell->samples > 3 || ratio > 1)
         followChange(work, predicted, ratio);
     return cell->doubted == 0 ? cell->seconds : -1;
 }
@@ -228,6 +231,7 @@ void Rates::put(Cell cell) {
     std::vector<Cell>& all = table.cells;
     table.staleness = kRefitAfter;
     cell.sizeClass = cell.shape.sizeClass();
+    cell.agreeing = cell.samples;
     if (const Cell* same = find(cell.shape)) {
         all[same - all.data()] = cell;
         return;

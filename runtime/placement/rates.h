@@ -20,9 +20,10 @@ struct Cell {
 
     // The rest is not stored.
     uint32_t sizeClass = 0;
-    uint64_t unsaved = 0; // samples that the profile's file lacks
+    uint64_t agreeing = 0; // samples since it last jumped to a new speed
+    uint64_t unsaved = 0;  // samples that the profile's file lacks
     bool changed = false;
-    double doubted = 0;   // the latest sample over the prediction, if it was too far off to believe
+    double doubted = 0;   // the latest sample over the prediction, if it was too slow to believe
     uint64_t movedAt = 0; // when it last jumped to a new speed, counted in the target's samples
 
     double work() const { return shape.units() * executed; }
@@ -32,13 +33,16 @@ struct Estimate {
     double seconds = -1; // negative if nothing is known
     double low = 0;
     double high = 0;
-    uint64_t samples = 0; // in this very size class
+    uint64_t samples = 0; // that agree, in this very size class
 
     bool known() const { return seconds >= 0; }
     bool trusted() const { return known() && high <= 4.5 * low; }
 
     // What to count on before handing the target real work.
     double cautious() const { return trusted() || !known() ? seconds : high; }
+
+    // A guess can be far too high, and must not buy exploring or start devices for nothing.
+    double modest() const { return known() ? std::min(seconds, 4 * low) : 0; }
 
     Estimate scaled(double factor) const { return {seconds * factor, low * factor, high * factor, samples}; }
 };

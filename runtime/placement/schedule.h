@@ -9,11 +9,19 @@
 #include "runtime/placement/placer.h"
 #include "runtime/placement/trial.h"
 
+#include <limits>
+
 namespace pyre {
+
+constexpr double kForever = std::numeric_limits<double>::max();
 
 struct Assignment {
     size_t target = 0;
     Region region;
+
+    // A small tile cut from a product would leave thin strips, which cost more than the tile. So it is
+    // computed into scratch memory, only to be timed.
+    bool rehearsal = false;
 };
 
 // In rising order of what there is to tell.
@@ -71,29 +79,54 @@ public:
     StandingOrder standingOrder() const;
 
 private:
+    static constexpr double kShortCallSeconds = 1e-3;
+
+    // One target's part in the call.
     struct Lane {
+        // Its latest piece.
         bool running = false;
         bool trial = false;
+        bool rehearsal = false;
+        bool setUp = false; // it paid a cost that later pieces will not
         Region region;
-        Estimate expected;      // of the running piece, by the rates alone
+        Estimate expected;      // by the rates alone
         double due = 0;         // when it should end
         double bestSeconds = 0; // what the best target would have taken for it
-        double pace = 1;        // measured over expected time, in this call
-        double ceiling = -1;    // seconds for an item in its latest trial
+
+        // What its pieces have shown, which outranks the rates for the rest of the call.
+        double pace = 1;           // measured over expected time
+        double secondsPerItem = 0; // an upper bound
+        bool steady = false;       // and the truth too: the piece was long, and had no set-up in it
+
         unsigned pieces = 0, trials = 0;
+        bool contributed = false;
         bool deservesRetrial = false;
-        double items = 0, seconds = 0, executedItems = 0; // not yet fed back
+        bool deservesLargerTrial = false;
+
+        // Summed over its pieces, trials aside, and fed back at the end.
+        double items = 0, seconds = 0, executedItems = 0;
+        bool fedBack = true;
     };
 
+    Estimate estimateRest(size_t target, double items) const;
     void collectOffers(double now);
     void noteDemand(const Offer& best);
     bool sameHardware(size_t a, size_t b) const;
     bool hardwareFree(size_t target) const;
+
+    // schedule_trials.cpp
+    std::optional<Trial> trialFor(const Offer& offer, TrialTerms terms, double retrialSeconds);
     std::optional<Assignment> explore(const Offer& best, double now);
-    std::optional<Assignment> share(const Offer& best, double now, bool& sharing);
-    double longestPiece(const Offer& offer, double now) const;
+    std::optional<Assignment> followUp(double now);
+
+    // schedule_pieces.cpp
     bool helpMayCome(double seconds) const;
-    Assignment assign(const Offer& offer, double fraction, double now);
+    bool guessing(const Offer& offer) const;
+    double longestPiece(const Offer& offer, double now, bool teamwork = false) const;
+    bool worthWidening(const Region& strip) const;
+    Assignment assign(const Offer& offer, double fraction, double now, bool measuring = false);
+    std::optional<Assignment> share(const Offer& best, double now, bool& sharing);
+
     void explain(Reason reason) { why = std::max(why, reason); }
 
     Placer& placer;
@@ -110,6 +143,7 @@ private:
     std::vector<Offer> offers;
 
     std::optional<size_t> leader;
+    double began = -1;
     double demandNoted = 0;
     bool retrialsDrawn = false;
     bool rivalInDoubt = false;

@@ -44,6 +44,9 @@ struct Target {
     double restUntil = 0; // it ran out of memory, and is avoided until then
     double urge = 0;      // it is started when this reaches one
     double served = 0;    // what the work that it was given would have taken on the CPU
+
+    // By operation: it has just started, or has surprised, so its rates are checked at the next chance.
+    std::bitset<kOps.size()> suspect{};
 };
 
 // A list of kinds and ids, as in PYRE_TARGETS.

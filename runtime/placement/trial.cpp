@@ -12,9 +12,6 @@ constexpr double kLongestWholeTrial = 0.01;
 // What a first piece is feared to lose, with threads to wake or a kernel to load.
 constexpr double kFirstTrialRisk = 200e-6;
 
-// One sample may have been slow by chance; three are believed.
-constexpr uint64_t kEnoughSamples = 3;
-
 } // namespace
 
 bool promising(const Rates& rates, const Estimate& estimate, const TrialTerms& terms) {
@@ -36,13 +33,16 @@ std::optional<Trial> learningTrial(const Rates& rates, const Estimate& estimate,
         return Trial{small ? 1 : std::min(kFirstPieceUnits / 4 / units, 1.0 / 16), kFirstTrialRisk};
     }
     const bool whole = estimate.cautious() <= kLongestWholeTrial;
+    // Rates go stale, so even a trial that seems to risk nothing is short, until one has shown the speed.
+    const double longest = std::min(terms.bestSeconds / 2,
+                                    std::max(kLongestWholeTrial, terms.bestSeconds / (terms.seen ? 8 : 64)));
     for (double fraction = whole ? 1 : 0.25; fraction * terms.work.items() >= 1; fraction /= 4) {
         const Estimate part = fraction == 1 ? estimate : rates.estimate(partOf(terms.work, fraction));
         const double risk = part.cautious() - fraction * terms.bestSeconds;
-        if (risk <= terms.credit && (fraction == 1 || part.cautious() <= terms.bestSeconds / 2))
+        if (risk <= terms.credit && (fraction == 1 || part.seconds <= longest))
             return part.samples < (fraction == 1 ? kEnoughSamples : 1) ? std::optional(Trial{fraction, risk})
                                                                        : std::nullopt;
-        if (part.samples > 0 || fraction < 1e-6)
+        if ((part.samples > 0 && risk > terms.credit) || fraction < 1e-6)
             break; // a still smaller piece would teach nothing
     }
     return std::nullopt;
@@ -51,17 +51,20 @@ std::optional<Trial> learningTrial(const Rates& rates, const Estimate& estimate,
 std::optional<Trial> repeatTrial(const Rates& rates, const Estimate& estimate, const TrialTerms& terms) {
     if (!estimate.known())
         return std::nullopt;
-    Trial trial{1, estimate.cautious() - terms.bestSeconds};
-    if (estimate.cautious() > kLongestWholeTrial) {
-        const double seconds =
-            std::max(std::clamp(terms.bestSeconds / 64, 0.002, 0.02), 4 * rates.latency(terms.work.op));
-        trial.fraction = std::min(seconds / estimate.cautious(), 0.25);
-        const Work part = partOf(terms.work, trial.fraction);
-        trial.risk = rates.estimate(part).cautious();
-        if (part == terms.work)
-            return std::nullopt; // too few items to cut
+    if (estimate.cautious() <= kLongestWholeTrial) {
+        const Trial whole{1, estimate.cautious() - terms.bestSeconds};
+        return whole.risk <= terms.credit ? std::optional(whole) : std::nullopt;
     }
-    return trial.risk <= terms.credit ? std::optional(trial) : std::nullopt;
+    const double seconds =
+        std::clamp(std::max(terms.bestSeconds / 100, 4 * rates.latency(terms.work.op)), 0.002, 0.02);
+    // A part of a product takes more than its share of the time, so it may have to shrink.
+    double fraction = std::min(seconds / estimate.cautious(), 0.25);
+    for (int attempt = 0; attempt < 3 && fraction * terms.work.items() >= 1; ++attempt, fraction /= 4) {
+        const double risk = rates.estimate(partOf(terms.work, fraction)).seconds;
+        if (risk <= terms.credit)
+            return Trial{fraction, risk};
+    }
+    return std::nullopt;
 }
 
 } // namespace pyre

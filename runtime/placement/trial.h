@@ -8,10 +8,14 @@ namespace pyre {
 // The size of the first piece for a target of which nothing is known.
 constexpr double kFirstPieceUnits = 1 << 22;
 
+// One sample may have been slow by chance; three are believed.
+constexpr uint64_t kEnoughSamples = 3;
+
 struct TrialTerms {
     Work work;          // what is left of the call
     double bestSeconds; // for that on the best target
     double credit;      // the most that the trial may be expected to lose
+    bool seen = false;  // the target has run a piece of this call
 };
 
 struct Trial {

@@ -100,7 +100,7 @@ private:
 
     bool wouldBeSlow(const Placer& pupil, const DeviceReport& device, const Work& work) const {
         const Estimate estimate = pupil.targets[*device.target].memory.rates.estimate(work);
-        return lab.lost(device) || std::min(estimate.seconds, 4 * estimate.low) > lab.scope.maxProbe;
+        return lab.lost(device) || estimate.modest() > lab.scope.maxProbe;
     }
 
     void probeGrid(Placer& pupil, Op op, const std::vector<DeviceReport>& devices) {

@@ -112,7 +112,7 @@ public:
 private:
     // A device that fails its self-check has computed wrong bits, which is what this command looks for.
     void reportUnusable(const DeviceReport& device) {
-        const bool wrong = device.reason.starts_with(kFailedSelfCheck);
+        const bool wrong = device.reason.find(kFailedSelfCheck) != std::string::npos;
         ++(wrong ? failed : skipped);
         leftOut.push_back(JsonObject()
                               .string("target", device.id)
