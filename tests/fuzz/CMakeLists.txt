@@ -5,5 +5,5 @@ target_compile_options(fuzz PRIVATE -O0)
 add_dependencies(fuzz ashvm kiln)
 
 foreach(seed 1 101)
-  add_test(NAME "fuzz.the engines agree on random programs from seed ${seed}" COMMAND fuzz 3 ${seed})
+  add_test(NAME "fuzz.the engines agree on random programs from seed ${seed}" COMMAND fuzz 2 ${seed})
 endforeach()

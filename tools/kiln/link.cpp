@@ -2,6 +2,7 @@
 
 #include "stdlib/compute/pyre_library.h"
 #include "tools/kiln/build_error.h"
+#include "vm/process.h"
 #include "vm/streams.h"
 
 #include <csignal>
@@ -27,7 +28,7 @@ void append(Arguments& arguments, std::initializer_list<std::string> more) {
 }
 
 fs::path libraryFolder() {
-    return fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+    return fs::weakly_canonical(ash::libraryFolder() + ".");
 }
 
 fs::path ourLibrary(const char* name) {
