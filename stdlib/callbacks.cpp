@@ -2,6 +2,7 @@
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
 #include "stdlib/sort.h"
+#include "vm/callback.h"
 
 namespace ash {
 
@@ -13,8 +14,9 @@ Value mapElements(Vm& vm, Arguments args) {
     const Array* source = args[0].array();
     Array* results = newArray(vm.heap, source->count);
     const Root keepResults(vm, Value(results));
+    const Callback<1> function(vm, args[1]);
     for (size_t i = 0; i < source->count; ++i) {
-        const Value result = vm.call(args[1], {source->items[i]});
+        const Value result = function(source->items[i]);
         if (result.isFailed())
             return result;
         push(vm.heap, results, result);
@@ -28,10 +30,12 @@ Value filterElements(Vm& vm, Arguments args) {
     const Array* source = args[0].array();
     Array* kept = newArray(vm.heap, 0);
     const Root keepResults(vm, Value(kept));
+    const Root keepElement(vm, Value::none());
+    const Callback<1> function(vm, args[1]);
     for (size_t i = 0; i < source->count; ++i) {
         const Value element = source->items[i];
-        const Root keepElement(vm, element);
-        const Value answer = vm.call(args[1], {element});
+        keepElement.set(element);
+        const Value answer = function(element);
         if (answer.isFailed())
             return answer;
         if (answer.isNumber() ? answer.number() != 0 : answer.isBoolean() && answer.truth())
@@ -44,9 +48,10 @@ Value reduceElements(Vm& vm, Arguments args) {
     if (!matches<kArray, kFunction, kAny>(args))
         return misuse(vm, args, "reduce(array, fn, initial) expected");
     const Array* source = args[0].array();
+    const Callback<2> function(vm, args[1]);
     Value total = args[2];
     for (size_t i = 0; i < source->count && !total.isFailed(); ++i)
-        total = vm.call(args[1], {total, source->items[i]});
+        total = function(total, source->items[i]);
     return total;
 }
 

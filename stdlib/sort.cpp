@@ -2,6 +2,7 @@
 // inconsistent (nan, or a careless comparator) and cannot stop for an error.
 #include "stdlib/sort.h"
 
+#include "vm/callback.h"
 #include "vm/text.h"
 
 #include <algorithm>
@@ -34,14 +35,23 @@ bool merge(const Value* left, const Value* middle, const Value* end, Value* out,
     return true;
 }
 
-// Both arrays are copies that the script cannot reach, and `from` always holds every value.
+// Two arrays that the script cannot reach. `from` always holds every value.
+struct Copies {
+    Copies(Vm& vm, const Array* array)
+        : from(newArray(vm.heap, array->elements())), to(newArray(vm.heap, array->elements())),
+          keepFrom(vm, Value(from)), keepTo(vm, Value(to)) {}
+
+    Array* from;
+    Array* to;
+    Root keepFrom;
+    Root keepTo;
+};
+
 template <typename Order>
-Value sortCopy(Vm& vm, Array* array, Order order) {
-    const size_t count = array->count;
-    Array* from = newArray(vm.heap, array->elements());
-    Array* to = newArray(vm.heap, array->elements());
-    const Root keepFrom(vm, Value(from));
-    const Root keepTo(vm, Value(to));
+Value sortCopies(Vm& vm, Array* array, const Copies& copies, Order order) {
+    Array* from = copies.from;
+    Array* to = copies.to;
+    const size_t count = from->count;
     for (size_t width = 1; width < count; width *= 2) {
         for (size_t first = 0; first < count; first += 2 * width) {
             if (interruptRequested.load(std::memory_order_relaxed))
@@ -74,17 +84,20 @@ Value sortPlain(Vm& vm, Array* array) {
         };
         return vm.raise("sort() cannot compare these values", explain, {first, other});
     }
+    const Copies copies(vm, array);
     if (first.isNumber())
-        return sortCopy(vm, array,
-                        [](Value x, Value y) { return static_cast<Verdict>(x.number() > y.number()); });
-    return sortCopy(vm, array, [](Value x, Value y) {
+        return sortCopies(vm, array, copies,
+                          [](Value x, Value y) { return static_cast<Verdict>(x.number() > y.number()); });
+    return sortCopies(vm, array, copies, [](Value x, Value y) {
         return static_cast<Verdict>(x.string()->view() > y.string()->view());
     });
 }
 
 Value sortWith(Vm& vm, Array* array, Value comparator) {
-    return sortCopy(vm, array, [&vm, comparator](Value x, Value y) {
-        const Value answer = vm.call(comparator, {x, y});
+    const Copies copies(vm, array);
+    const Callback<2> compare(vm, comparator);
+    return sortCopies(vm, array, copies, [&](Value x, Value y) {
+        const Value answer = compare(x, y);
         if (answer.isNumber()) [[likely]]
             return static_cast<Verdict>(answer.number() > 0);
         const auto explain = [](const Failure& failure) {

@@ -41,10 +41,9 @@ bool unwind(Vm& vm) {
             }
         }
         failure.addToTrace(vm.pc);
-        vm.pc = callerOf(vm.base);
-        if (vm.pc == wayOut)
+        vm.pc = stepToCaller(vm.base);
+        if (!vm.pc)
             return false;
-        vm.base -= vm.pc->b + 1;
     }
 }
 
@@ -469,6 +468,14 @@ failed:
 }
 
 } // namespace
+
+Instruction* stepToCaller(Value*& registers) {
+    Instruction* call = callerOf(registers);
+    if (call == wayOut)
+        return nullptr;
+    registers -= call->b + 1;
+    return call;
+}
 
 Value interpret(Vm& vm, Instruction* entry, Value* registers) {
     setCaller(registers, wayOut);

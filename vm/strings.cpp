@@ -9,13 +9,6 @@ namespace ash {
 
 namespace {
 
-template <typename Word>
-Word load(const char* bytes) {
-    Word word;
-    std::memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 uint64_t mix(uint64_t word) {
     const __uint128_t product = __uint128_t{word} * 0x9E3779B97F4A7C15;
     return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
@@ -38,15 +31,14 @@ String* newLongString(Heap& heap, size_t length, size_t capacity) {
 
 uint32_t String::computeHash() {
     uint64_t state = mix(length + 0x243F6A8885A308D3);
-    if (length >= 8) {
+    if (length > 16) {
         for (size_t offset = 0; offset + 8 < length; offset += 8)
-            state = mix(state ^ load<uint64_t>(bytes + offset));
-        state ^= load<uint64_t>(bytes + length - 8);
-    } else if (length >= 4) {
-        state ^= uint64_t{load<uint32_t>(bytes)} << 32 | load<uint32_t>(bytes + length - 4);
+            state = mix(state ^ loadBytes<uint64_t>(bytes + offset));
+        state ^= loadBytes<uint64_t>(bytes + length - 8);
     } else if (length > 0) {
-        state ^= load<uint8_t>(bytes) << 16 | load<uint8_t>(bytes + length / 2) << 8 |
-                 load<uint8_t>(bytes + length - 1);
+        // As in sameText, with no branch on the length.
+        const __uint128_t text = loadBytes<__uint128_t>(bytes) << (128 - 8 * length);
+        state = mix(state ^ static_cast<uint64_t>(text)) ^ static_cast<uint64_t>(text >> 64);
     }
     knownHash = std::max(static_cast<uint32_t>(mix(mix(state))), 1U);
     return knownHash;
@@ -77,6 +69,14 @@ String* concatenate(Heap& heap, String* left, String* right) {
     if (buffer && buffer->used == left->length && length <= buffer->capacity) {
         joined = stringInBuffer(heap, left->bytes, length);
         buffer->used = joined->length;
+    } else if (length <= 16) {
+        // One store, which a hash or a comparison can read back at once; two small ones would stall it.
+        const size_t spare = 128 - 8 * left->length;
+        const __uint128_t text = loadBytes<__uint128_t>(left->bytes) << spare >> spare |
+                                 loadBytes<__uint128_t>(right->bytes) << 8 * left->length;
+        joined = newBlankString(heap, length);
+        std::memcpy(joined->bytes, &text, sizeof text);
+        return joined;
     } else {
         // A long left side is probably being built up.
         joined = buffer ? newLongString(heap, length, length + length / 2) : newBlankString(heap, length);

@@ -30,12 +30,25 @@ struct String {
     uint32_t computeHash();
 };
 
+template <typename Word>
+Word loadBytes(const char* bytes) {
+    Word word;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
 inline bool sameText(const String* a, const String* b) {
     if (a == b)
         return true;
-    if (a->length != b->length)
+    const size_t length = a->length;
+    if (length != b->length)
         return false;
-    return a->length == 0 || (a->bytes[0] == b->bytes[0] && std::memcmp(a->bytes, b->bytes, a->length) == 0);
+    if (length == 0 || length > 16)
+        return std::memcmp(a->bytes, b->bytes, length) == 0;
+    // The cell of a short string has 16 bytes of room, whatever lies past its end.
+    const __uint128_t difference = loadBytes<__uint128_t>(a->bytes) ^ loadBytes<__uint128_t>(b->bytes);
+    static_assert(std::endian::native == std::endian::little);
+    return difference << (128 - 8 * length) == 0;
 }
 
 // The caller fills in its bytes.

@@ -2,7 +2,6 @@
 
 #include "vm/collector.h"
 #include "vm/limits.h"
-#include "vm/operators.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -43,32 +42,6 @@ Value Vm::run(Prototype& topLevel) {
     if (!stack.reach(registers + topLevel.registers))
         return raiseStackOverflow();
     return enter(topLevel, registers);
-}
-
-Value Vm::call(Value callee, Arguments arguments) {
-    if (interruptRequested.load(std::memory_order_relaxed)) [[unlikely]]
-        return stop(Failure::Kind::Interrupted);
-    Function* function = callee.function();
-    Prototype& prototype = *function->prototype;
-    Value* registers = top + 1;
-    if (!stack.reach(registers + arguments.size() + prototype.registers) || isBelow(stackFloor)) [[unlikely]]
-        return raiseStackOverflow();
-    for (size_t i = 0; i < arguments.size(); ++i)
-        registers[i] = arguments[i];
-
-    if (prototype.arity == arguments.size()) [[likely]] {
-        for (size_t i = 0; i < prototype.captures; ++i)
-            registers[arguments.size() + i] = function->captured()[i];
-        return enter(prototype, registers);
-    }
-    if (!prototype.builtin)
-        return raiseBadCall(*this, callee, arguments.size());
-    top = registers + arguments.size();
-    if (heap.collectionDue())
-        collect();
-    const Value result = callBuiltin(*prototype.builtin, {registers, arguments.size()});
-    top = registers - 1;
-    return result;
 }
 
 void Vm::blame(const Builtin& builtin) {

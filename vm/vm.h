@@ -20,13 +20,6 @@ public:
     // Runs a file's top-level code. May not be called from a builtin.
     Value run(Prototype& topLevel);
 
-    // Calls back into Ash, from a builtin. This is a safe point: values that the builtin still needs, other
-    // than its arguments, must be in a Root, and arrays may have changed.
-    Value call(Value callee, Arguments arguments);
-    Value call(Value callee, std::initializer_list<Value> list) {
-        return call(callee, {list.begin(), list.size()});
-    }
-
     // Runs one call in machine code if there is any, and otherwise as interpret() does.
     Value enter(Prototype& prototype, Value* registers) {
         Instruction* const outerPc = pc;
@@ -101,19 +94,6 @@ private:
     std::array<String*, 8> typeNames{};
     KeyTable* noKeys;
     String* outOfMemoryText;
-};
-
-// Keeps a value alive across Vm::call. A builtin may have a few, in nested scopes.
-class Root {
-public:
-    Root(Vm& vm, Value value) : vm(vm), slot(vm.top++) { *slot = value; }
-    ~Root() { vm.top = slot; }
-    Root(const Root&) = delete;
-    Root& operator=(const Root&) = delete;
-
-private:
-    Vm& vm;
-    Value* slot;
 };
 
 } // namespace ash

@@ -22,6 +22,7 @@ constexpr auto kWarmUpOnOneCore = 400ms;
 
 constexpr uint32_t kHotSamples = 24;
 constexpr uint32_t kCallsOfHotFunction = 3;
+constexpr int kDeepestHelper = 4;
 constexpr uint32_t kLongestWait = 100'000; // in jumps
 constexpr uint32_t kToleratedExits = 32;
 constexpr uint32_t kMostFailures = 4;
@@ -128,7 +129,7 @@ Instruction* Jit::onTick(Instruction* place, Value* registers) {
         jumpsLeftToWait = kLongestWait;
         vm.fuel = 1;
     } else if (!job && !unavailable) {
-        sample(function, index, waiting ? kHotSamples : 1);
+        sample(place, registers, waiting ? kHotSamples : 1);
     }
     return place;
 }
@@ -139,21 +140,35 @@ Instruction* Jit::enterLoop(const Prototype& function, NativeLoop code, Value* r
     return next < 0 ? nullptr : function.entry + next;
 }
 
-void Jit::sample(const Prototype& function, uint32_t index, uint32_t weight) {
-    // The whole function if it will be called again, and then the loops around this place, from outside in.
-    JitUnit unit{&function, std::nullopt};
-    bool found = function.calls >= kCallsOfHotFunction && !units[unit].requested;
-    for (const Loop& loop : loopsOf(function)) {
-        if (!found && loop.contains(index) && loop.size() <= kLongestUnit) {
-            unit.loop = loop.first;
-            found = !units[unit].requested;
-        }
+// The whole function if it will be called again, and then the loops around the place, from outside in.
+std::optional<JitUnit> Jit::nextUnitAt(const Instruction* place) {
+    const Prototype& function = vm.program.prototypeAt(place);
+    if (function.calls >= kCallsOfHotFunction && !units[{&function, std::nullopt}].requested)
+        return JitUnit{&function, std::nullopt};
+    for (const Loop& loop : loopsOf(function))
+        if (loop.contains(place - function.entry) && loop.size() <= kLongestUnit &&
+            !units[{&function, loop.first}].requested)
+            return JitUnit{&function, loop.first};
+    return std::nullopt;
+}
+
+void Jit::sample(const Instruction* place, Value* registers, uint32_t weight) {
+    std::optional<JitUnit> chosen = nextUnitAt(place);
+    // A small helper is better compiled as a part of its caller.
+    for (int depth = 0; depth < kDeepestHelper; ++depth) {
+        const Prototype& helper = vm.program.prototypeAt(place);
+        place = helper.code.size() <= kLongestInlined && loopsOf(helper).empty() ? stepToCaller(registers)
+                                                                                 : nullptr;
+        const std::optional<JitUnit> caller = place ? nextUnitAt(place) : std::nullopt;
+        if (!caller || caller->function == &helper)
+            break;
+        chosen = caller;
     }
-    if (!found || (units[unit].samples += weight) < kHotSamples)
+    if (!chosen || (units[*chosen].samples += weight) < kHotSamples)
         return;
     static const Clock::duration warmUp = hasSpareCore() ? kWarmUp : kWarmUpOnOneCore;
     if (mode == Mode::Always || Clock::now() - start >= warmUp)
-        request({unit});
+        request({*chosen});
 }
 
 void Jit::request(std::vector<JitUnit> wanted) {

@@ -49,7 +49,8 @@ private:
 
     const std::vector<Loop>& loopsOf(const Prototype& function);
     Instruction* enterLoop(const Prototype& function, NativeLoop code, Value* registers);
-    void sample(const Prototype& function, uint32_t index, uint32_t weight);
+    std::optional<JitUnit> nextUnitAt(const Instruction* place);
+    void sample(const Instruction* place, Value* registers, uint32_t weight);
     void request(std::vector<JitUnit> wanted);
     void install();
     void setCode(const JitUnit& unit, void* code);

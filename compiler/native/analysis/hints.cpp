@@ -35,6 +35,7 @@ public:
             function.hints.sites.resize(prototype.code.size());
             function.hints.called = prototype.kind == Prototype::Kind::TopLevel;
             byPrototype[&prototype] = &function;
+            findConstantCells(graphs[i]);
         }
     }
 
@@ -56,6 +57,22 @@ public:
     }
 
 private:
+    // Scripts keep their sizes and settings in file variables.
+    void findConstantCells(const FlowGraph& graph) {
+        for (const BasicBlock& block : graph.blocks) {
+            for (uint32_t index = block.first; index < block.end; ++index) {
+                const Instruction& store = graph.prototype.code[index];
+                if (store.opcode != Opcode::SetCell)
+                    continue;
+                const Instruction& load = graph.prototype.code[std::max(index, block.first + 1) - 1];
+                const bool isConstant =
+                    load.opcode == Opcode::Load && load.a == store.a && load.k.value.isNumber();
+                const auto [entry, isFirst] = constantCells.try_emplace(store.k.cell);
+                entry->second = isFirst && isConstant ? load.k.value : Value::none();
+            }
+        }
+    }
+
     void flowTo(FunctionState& function, uint32_t block, const Guesses& registers) {
         if (block == kNoBlock)
             return;
@@ -176,9 +193,10 @@ private:
         }
         const auto [x, y, z] = operands;
         const ObjectGroup& group = heap.groupOf(x);
-        function.hints.sites[index] = {x.types, y.types, !group.irregular, group.literal,
-                                       group.functions.size() == 1 && !group.opaque ? group.functions[0]
-                                                                                    : nullptr};
+        SiteHint& site = function.hints.sites[index];
+        site = {x.types, y.types, group.elements.types, !group.irregular, group.literal};
+        if (group.functions.size() == 1 && !group.opaque)
+            site.callee = group.functions[0];
 
         const Window range = windowOf(in);
         const std::span<const Guess> window(registers.data() + range.first, range.count);
@@ -186,7 +204,11 @@ private:
         Guess result{kNumbers};
         switch (operation.action) {
         case Action::Copy: result = x; break;
-        case Action::GetCell: result = cells[in.k.cell]; break;
+        case Action::GetCell:
+            result = cells[in.k.cell];
+            if (const auto constant = constantCells.find(in.k.cell); constant != constantCells.end())
+                site.constant = constant->second;
+            break;
         case Action::SetCell: heap.join(cells[in.k.cell], x); break;
         case Action::Arithmetic:
             if (operation.op == Operator::Add)
@@ -241,6 +263,7 @@ private:
     std::unordered_map<const Prototype*, FunctionState*> byPrototype;
     std::unordered_set<const Prototype*> usedAsValues;
     std::unordered_map<const Value*, Guess> cells;
+    std::unordered_map<const Value*, Value> constantCells;
     Guess raised{kStrings};
     size_t visited = 0;
     int builtinDepth = 0;

@@ -13,9 +13,11 @@ namespace ash {
 struct SiteHint {
     TypeSet first = 0; // the operands' types; empty where the code is not reached
     TypeSet second = 0;
+    TypeSet elements = 0;              // of the first, if it is an array
     bool regular = false;              // the maps all have the keys of `literal`
     Place literal{};                   // that made some of the maps, if any did
     const Prototype* callee = nullptr; // the only one
+    Value constant = Value::none();    // the only number that a cell is ever given, if there is one
 };
 
 struct FunctionHints {

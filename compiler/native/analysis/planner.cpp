@@ -31,6 +31,10 @@ public:
     Plan make() {
         switch (operation.action) {
         case Action::Copy: plan.result = known[0]; break;
+        case Action::GetCell:
+            if (trusted && hint.constant.isNumber())
+                plan.result = Fact::of(hint.constant);
+            break;
         case Action::Arithmetic:
             if (operation.op == Operator::Add)
                 wantNumbersOrStrings(true);

@@ -6,8 +6,6 @@ namespace ash {
 
 namespace {
 
-// In instructions, with those of inlined callees.
-constexpr uint32_t kLongestInlined = 64;
 constexpr int kInliningRounds = 6;
 
 bool isPure(const Instruction& instruction) {

@@ -9,6 +9,9 @@ namespace ash {
 // LLVM's time grows faster than the size of its input.
 constexpr uint32_t kLongestUnit = 2500;
 
+// In instructions, with those of inlined callees.
+constexpr uint32_t kLongestInlined = 64;
+
 struct AnalysedFunction {
     const FlowGraph& graph;
     FunctionHints hints;

@@ -17,7 +17,7 @@ public:
         : graph(graph), range(range) {
         for (const Loop& loop : graph.loops)
             if (loop.innermost && (!range || range->contains(loop.first)) && shouldPeel(loop))
-                peeled.push_back(loop);
+                peeled.push_back(&loop);
     }
 
     std::vector<UnitNode> build() {
@@ -26,7 +26,7 @@ public:
         std::vector<UnitNode> nodes;
         for (const Copy& copy : order) {
             numbers[copy] = static_cast<uint32_t>(nodes.size());
-            nodes.push_back({&graph.blocks[copy.first], copy.second != kNoBlock});
+            nodes.push_back({&graph.blocks[copy.first], peeledLoopOf(copy.first), copy.second != kNoBlock});
         }
         nodes[0].predecessors = 1;
         for (size_t i = 0; i < nodes.size(); ++i) {
@@ -45,12 +45,17 @@ public:
     }
 
 private:
+    const Loop* peeledLoopOf(uint32_t block) const {
+        const uint32_t start = graph.blocks[block].first;
+        const auto loop = std::ranges::lower_bound(peeled, start, {}, &Loop::last);
+        return loop != peeled.end() && (*loop)->contains(start) ? *loop : nullptr;
+    }
+
     Copy follow(const Copy& from, uint32_t block) const {
         if (block == kNoBlock || (range && !range->contains(graph.blocks[block].first)))
             return kNowhere;
-        const uint32_t start = graph.blocks[block].first;
-        const auto loop = std::ranges::lower_bound(peeled, start, {}, &Loop::last);
-        if (loop == peeled.end() || !loop->contains(start))
+        const Loop* loop = peeledLoopOf(block);
+        if (!loop)
             return {block, kNoBlock};
         if (from == kNowhere || !loop->contains(graph.blocks[from.first].first))
             return {block, block};
@@ -79,7 +84,7 @@ private:
 
     const FlowGraph& graph;
     const Loop* range;
-    std::vector<Loop> peeled;
+    std::vector<const Loop*> peeled;
     std::map<Copy, uint32_t> numbers;
 };
 

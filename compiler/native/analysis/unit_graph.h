@@ -11,7 +11,8 @@ struct UnitNode {
     static constexpr uint32_t kOutside = UINT32_MAX;
 
     const BasicBlock* block;
-    bool peeled; // part of a loop's first round
+    const Loop* loop; // the peeled loop that it is part of, or null
+    bool firstRound;
 
     // Other nodes, for the block's edges of the same names.
     uint32_t next = kOutside;

@@ -173,9 +173,12 @@ Ssa CodeModule::place(const Prototype& function, uint32_t index) {
 }
 
 Ssa CodeModule::constantOf(const Prototype& function, uint32_t index) {
+    const uint64_t constant = function.code[index].k.whole;
     if (!options.executable)
-        return word(function.code[index].k.whole);
-    return loadConstant(i64, offset(place(function, index), offsetof(Instruction, k)));
+        return word(constant);
+    // From one place each time, so that LLVM sees that it is the same.
+    Ssa holder = holders.try_emplace(constant, place(function, index)).first->second;
+    return loadConstant(i64, offset(holder, offsetof(Instruction, k)));
 }
 
 void CodeModule::noteExit(const Prototype& function, Ssa vm, uint32_t index, uint32_t count) {

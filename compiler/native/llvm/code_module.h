@@ -81,6 +81,7 @@ private:
 
     std::vector<Piece> wanted;
     std::unordered_map<const void*, size_t> numbers;
+    std::unordered_map<uint64_t, Ssa> holders; // an instruction that has the constant
     size_t calleeInstructions = 0;
     LLVMDIBuilderRef debug = nullptr;
     LLVMMetadataRef scope = nullptr;

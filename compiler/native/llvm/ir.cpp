@@ -28,13 +28,17 @@ void Ir::annotate(Ssa instruction, const std::string& name, LLVMMetadataRef meta
                     LLVMMetadataAsValue(context, metadata));
 }
 
+LLVMMetadataRef Ir::typeOfKind(const std::string& kind) const {
+    const size_t slash = kind.rfind('/');
+    LLVMMetadataRef parent =
+        slash == std::string::npos ? node({text("Ash")}) : typeOfKind(kind.substr(0, slash));
+    return node({text(kind), parent, LLVMValueAsMetadata(word(0))});
+}
+
 void Ir::setKind(Ssa access, const std::string& kind) {
     LLVMMetadataRef& tag = kinds[kind];
-    if (!tag) {
-        LLVMMetadataRef zero = LLVMValueAsMetadata(word(0));
-        LLVMMetadataRef type = node({text(kind), node({text("Ash")}), zero});
-        tag = node({type, type, zero});
-    }
+    if (!tag)
+        tag = node({typeOfKind(kind), typeOfKind(kind), LLVMValueAsMetadata(word(0))});
     annotate(access, "tbaa", tag);
 }
 

@@ -46,7 +46,7 @@ public:
         return LLVMBuildGEP2(builder, type, pointer, &index, 1, "");
     }
 
-    // Memory of one kind never overlaps that of another, and LLVM is told so.
+    // Memory of one kind never overlaps that of another, and LLVM is told so. "a/b" is a part of "a".
     Ssa load(IrType type, Ssa pointer, const std::string& kind);
     void store(Ssa value, Ssa pointer, const std::string& kind);
     Ssa loadVolatile(IrType type, Ssa pointer);
@@ -126,6 +126,7 @@ private:
     LLVMMetadataRef text(const std::string& string) const;
     LLVMMetadataRef node(std::vector<LLVMMetadataRef> operands) const;
     void annotate(Ssa instruction, const std::string& name, LLVMMetadataRef metadata) const;
+    LLVMMetadataRef typeOfKind(const std::string& kind) const;
     void setKind(Ssa access, const std::string& kind);
 
     std::map<std::string, LLVMMetadataRef> kinds;

@@ -6,7 +6,9 @@ namespace ash {
 namespace {
 
 std::string fieldMemory(const String* key) {
-    return "field " + std::string(key->view());
+    std::string kind = "field " + std::string(key->view());
+    std::erase(kind, '/'); // two names of one kind merely cost an optimisation
+    return kind;
 }
 
 } // namespace
@@ -47,6 +49,33 @@ Ssa Lowering::cellPlace() {
 
 std::string Lowering::cellMemory() const {
     return "cell " + std::to_string(ir.numberOf(instruction().k.cell));
+}
+
+Lowering::Held Lowering::readCell() {
+    Ssa value = ir.load(ir.i64, cellPlace(), cellMemory());
+    if (!plan.result.is(kNumbers))
+        return {value, plan.result};
+    ir.expect(ir.compare(LLVMIntEQ, value, ir.word(hint().constant.bits())), exit());
+    return number(hint().constant);
+}
+
+// In `grid[i][j] = x`, the store could be replacing a row, for all that LLVM knows. So in a peeled loop that
+// reads objects from arrays, such a read checks at once that it got an object, and the store of a number or
+// boolean checks that it replaces none. Then the two cannot meet, and the rows are fetched only once.
+bool Lowering::separatesElements() const {
+    if (!node->loop || !plan.expectsSuccess || plan.route != Plan::Route::Speculative)
+        return false;
+    bool readsObjects = false;
+    bool storesOthers = false;
+    for (uint32_t i = node->loop->first; i <= node->loop->last; ++i) {
+        const Action action = operationOf(prototype.code[i]).action;
+        const Fact elements{analysed.hints.sites[i].elements};
+        readsObjects =
+            readsObjects || (action == Action::GetIndex && elements.types != 0 && elements.is(kObjects));
+        storesOthers =
+            storesOthers || (action == Action::SetIndex && elements.types != 0 && !elements.mayBe(kObjects));
+    }
+    return readsObjects && storesOthers && hint().elements != 0;
 }
 
 // As Heap::allocateCell.
@@ -112,10 +141,28 @@ Lowering::Held Lowering::indexed() {
     }
     Ssa position = asInteger(y);
     check(ir.compare(LLVMIntULT, position, lengthOf(container, type)));
-    if (reads)
+    if (type == kStrings)
         return {itemAt(container, type, position), {kAnything}};
+
     Ssa place = elementPlace(container, position);
-    ir.store(boxed(operand(2)), place, kElementMemory);
+    const Fact elements{hint().elements};
+    const auto isObject = [&](Ssa word) {
+        return ir.compare(LLVMIntUGE, word, ir.word(Value::tagOf(Type::String)));
+    };
+    if (reads) {
+        const bool apart = elements.is(kObjects) && separatesElements();
+        Ssa element = ir.load(ir.i64, place, apart ? kElementMemory + "/object" : kElementMemory);
+        if (apart)
+            ir.expect(isObject(element), exit());
+        return {element, {kAnything}};
+    }
+    Ssa value = boxed(operand(2));
+    const bool apart = !elements.mayBe(kObjects) && separatesElements();
+    if (apart && operand(2).fact.mayBe(kObjects))
+        ir.expect(ir.negation(isObject(value)), exit());
+    if (apart)
+        ir.expect(ir.negation(isObject(ir.load(ir.i64, place, kElementMemory))), exit());
+    ir.store(value, place, apart ? kElementMemory + "/other" : kElementMemory);
     return {};
 }
 

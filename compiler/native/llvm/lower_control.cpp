@@ -171,7 +171,7 @@ Lowering::Held Lowering::lowerInline() {
     switch (operation().action) {
     case Action::Copy:
     case Action::EachStart: return x;
-    case Action::GetCell: return {ir.load(ir.i64, cellPlace(), cellMemory()), {kAnything}};
+    case Action::GetCell: return readCell();
     case Action::SetCell: ir.store(boxed(x), cellPlace(), cellMemory()); return {};
     case Action::Arithmetic: return arithmetic();
     case Action::Negate:
@@ -264,7 +264,7 @@ void Lowering::jumpAlong(Ssa condition) {
 // Going round a loop is where Ctrl-C is noticed, and a safe point.
 void Lowering::takeJump() {
     const uint32_t target = targetIndex(prototype, index);
-    if (target <= index && !node->peeled) {
+    if (target <= index && !node->firstRound) {
         IrBlock interrupted = ir.newBlock();
         ir.expect(ir.compare(LLVMIntEQ, ir.loadVolatile(ir.i8, ir.global("ash_interrupt_requested")),
                              ir.integer(ir.i8, 0)),

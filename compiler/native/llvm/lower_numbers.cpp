@@ -14,12 +14,15 @@ Lowering::Held Lowering::operand(size_t which) {
     if (const int source = operandRegister(instruction(), which); source != kNoRegister)
         return held(source);
     const Value constant = operandConstant(instruction(), which);
-    const Fact fact = Fact::of(constant);
-    if (fact.isWhole())
-        return {ir.word(pyre::toInteger(constant.number())), fact};
     if (constant.isNumber())
-        return {ir.real(constant.number()), fact};
-    return {constant.isObject() ? ir.constantOf(prototype, index) : ir.word(constant.bits()), fact};
+        return number(constant);
+    return {constant.isObject() ? ir.constantOf(prototype, index) : ir.word(constant.bits()),
+            Fact::of(constant)};
+}
+
+Lowering::Held Lowering::number(Value constant) const {
+    const Fact fact = Fact::of(constant);
+    return {fact.isWhole() ? ir.word(pyre::toInteger(constant.number())) : ir.real(constant.number()), fact};
 }
 
 Ssa Lowering::boxed(const Held& value) const {

@@ -71,6 +71,7 @@ private:
     // lower_numbers.cpp: representations, arithmetic and tests.
     Held held(uint32_t r) const { return {values[r], facts[r]}; }
     Held operand(size_t which);
+    Held number(Value constant) const;
     Ssa boxed(const Held& value) const;
     Ssa asDouble(const Held& number) const;
     Ssa asInteger(const Held& number);
@@ -103,6 +104,8 @@ private:
     Ssa allocate(size_t bytes);
     Ssa cellPlace();
     std::string cellMemory() const;
+    Held readCell();
+    bool separatesElements() const;
     Held create();
     Held indexed();
     Held namedField();
@@ -132,8 +135,8 @@ private:
     std::vector<Facts> factsAtNode;
     std::vector<NodeCode> code;
     std::set<uint32_t> reached; // and not lowered yet
-    RegisterSet tracked; // a loop leaves the registers that it never names on the value stack
-    RegisterSet changed; // and need not write back those that it only reads
+    RegisterSet tracked;        // a loop leaves the registers that it never names on the value stack
+    RegisterSet changed;        // and need not write back those that it only reads
     std::deque<Exit> exits;
     Exit* openExit = nullptr;
     IrBlock giveUp = nullptr;
