@@ -20,6 +20,7 @@ TEST_CASE("a wrong command line exits 2 and says what is wrong") {
     const std::pair<std::vector<std::string>, std::string> mistakes[] = {
         {{"--chekc", "x"}, "did you mean --check?"},
         {{"-e"}, "-e needs the code"},
+        {{"--jit=on"}, "--jit=auto, --jit=off or --jit=always"},
         {{"-e", "", "-e", ""}, "only once"},
         {{"--json"}, "belongs to --pyre-info"},
         {{"--check"}, "need a FILE"},

@@ -7,9 +7,9 @@ namespace {
 using bench::Arguments;
 
 // The process's own account, since that of wait4 includes the time before exec.
-double peakMiB(const std::string& code) {
+double peakMiB(const char* jit, const std::string& code) {
     const std::string status =
-        bench::outputOf({test::program("ashvm"), "-e", code + R"(say read_file("/proc/self/status");)"});
+        bench::outputOf({test::program("ashvm"), jit, "-e", code + R"(say read_file("/proc/self/status");)"});
     return std::stod(status.substr(status.find("VmHWM:") + 6)) / 1024;
 }
 
@@ -17,7 +17,7 @@ void compareWithLua() {
     std::printf("%-14s %9s %9s %6s\n", "program", "ashvm s", "Lua s", "ratio");
     bench::Ratios ratios;
     for (auto path : bench::benchmarkPrograms()) {
-        const Arguments ours{test::program("ashvm"), path, "1"};
+        const Arguments ours{test::program("ashvm"), "--jit=off", path, "1"};
         const auto seconds = bench::timeInTurns({ours, {"lua5.4", path.replace_extension(".lua"), "1"}}, 5);
         std::printf("%-14s %9.3f %9.3f %6.2f\n", path.stem().c_str(), seconds[0], seconds[1],
                     ratios.add(seconds[0], seconds[1]));
@@ -36,7 +36,7 @@ void measure(const Arguments&) {
         compareWithLua();
     else
         std::puts("skipped: lua5.4 is not installed");
-    std::printf("resident after `say 1;`: %.1f MiB (target: under 5)\n", peakMiB("say 1;"));
+    std::printf("resident after `say 1;`: %.1f MiB (target: under 5)\n", peakMiB("--jit=auto", "say 1;"));
 
     // Each round makes over 10,000 bytes: in small cells, a middling buffer and a large one.
     const char* garbage = R"(
@@ -45,7 +45,8 @@ void measure(const Arguments&) {
             local record = {"id": [i, i], "name": repeat("n", 1800), "text": repeat("t", 8200)};
             i += len(record.id) - 1;
         })";
-    std::printf("resident after 10 GB of garbage: %.1f MiB (target: under 64)\n", peakMiB(garbage));
+    std::printf("resident after 10 GB of garbage: %.1f MiB, and %.1f MiB with the JIT (target: under 64)\n",
+                peakMiB("--jit=off", garbage), peakMiB("--jit=auto", garbage));
 }
 
 } // namespace

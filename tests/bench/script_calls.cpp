@@ -63,7 +63,7 @@ const char* const kSmallScript = R"(
 )";
 
 std::pair<double, double> twoNumbersFrom(const char* script) {
-    std::istringstream output(bench::outputOf({test::program("ashvm"), "-e", script}));
+    std::istringstream output(bench::outputOf({test::program("ashvm"), "--jit=off", "-e", script}));
     std::pair<double, double> numbers;
     output >> numbers.first >> numbers.second;
     return numbers;

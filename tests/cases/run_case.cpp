@@ -1,4 +1,4 @@
-// Runs one script case in every way; README.md has the format.
+// run_case off|always|kiln CASE: runs one script case on one engine. README.md has the format.
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
@@ -28,15 +28,30 @@ std::string complaintsAbout(const test::Outcome& outcome, const std::string& ste
     return complaints;
 }
 
-bool passes(const fs::path& stem) {
+// For an executable, a failed build counts as the run.
+test::Outcome runOn(const std::string& engine, const std::string& script, const char* stress,
+                    const fs::path& folder) {
+    if (engine != "kiln")
+        return test::run({{test::program("ashvm"), "--jit=" + engine, script}, {stress}, "", folder});
+    if (!fs::exists(folder / "built")) {
+        test::Outcome build = test::run({{test::program("kiln"), script, "-o", "built"}, {}, "", folder});
+        if (build.status != 0)
+            return build;
+    }
+    return test::run({{"./built"}, {stress}, "", folder});
+}
+
+bool passes(const std::string& engine, const fs::path& stem) {
     const test::ScratchDir folder;
     fs::copy(stem.parent_path(), folder.path(), fs::copy_options::recursive);
     const std::string script = stem.filename().string() + ".ash";
     bool passed = true;
     for (const char* stress : {"ASH_GC_STRESS=0", "ASH_GC_STRESS=1"}) {
-        const test::Outcome outcome =
-            test::run({{test::program("ashvm"), script}, {stress}, "", folder.path()});
-        const std::string complaints = complaintsAbout(outcome, stem);
+        const test::Outcome outcome = runOn(engine, script, stress, folder.path());
+        std::string complaints = complaintsAbout(outcome, stem);
+        if (engine != "off" && !outcome.err.empty() &&
+            outcome.err != runOn("off", script, stress, folder.path()).err)
+            complaints += "the interpreter's report differs\n";
         if (!complaints.empty())
             std::printf("== %s\n%sstandard error:\n%s", stress, complaints.c_str(), outcome.err.c_str());
         passed = passed && complaints.empty();
@@ -48,7 +63,7 @@ bool passes(const fs::path& stem) {
 
 int main(int argc, char** argv) {
     try {
-        return argc == 2 && passes(argv[1]) ? 0 : 1;
+        return argc == 3 && passes(argv[1], argv[2]) ? 0 : 1;
     } catch (const std::exception& error) {
         std::puts(error.what());
         return 1;

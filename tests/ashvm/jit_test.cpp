@@ -1,0 +1,184 @@
+#include "tests/ashvm/ashvm.h"
+#include "tests/support/skip.h"
+
+#include <csignal>
+
+using namespace test;
+namespace fs = std::filesystem;
+
+namespace {
+
+// Scripts wait for the background compiler by reading their own log, so no test depends on its speed.
+const std::string kLogged = "forge logged(text) { yield contains(read_file(\"/proc/self/fd/2\"), text); }\n";
+
+void needJit() {
+    if (!fs::exists(buildDir() / "lib/ash/libash-native.so"))
+        skip("the JIT is not part of this build");
+}
+
+Outcome withLog(const std::string& code) {
+    needJit();
+    return ashvm({"--jit-log", "-"}, kLogged + code);
+}
+
+size_t occurrences(const std::string& text, const std::string& part) {
+    size_t count = 0;
+    for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1))
+        ++count;
+    return count;
+}
+
+} // namespace
+
+TEST_CASE("a short script never opens the JIT, and neither does one with it off") {
+    const std::string probe = R"(say contains(read_file("/proc/self/maps"), "libash-native");)";
+    CHECK(ashvm({"-e", probe}).out == "no\n");
+    CHECK(ashvm({"--jit=off", "-e", "local end = clock() + 0.5; during clock() < end {}" + probe}).out ==
+          "no\n");
+    needJit();
+    CHECK(ashvm({"--jit=always", "-e", probe}).out == "yes\n");
+}
+
+TEST_CASE("a running top-level loop is entered, and left again with its state when a guess fails") {
+    // Only machine code falls back, when the counter outgrows 2^44.
+    const Outcome outcome = withLog(R"(local rounds = 0; local total = 0; local names = [];
+        during not logged("fell back") {
+            local i = 17592186044416 - 5000;
+            names = [str(rounds) + "!"];
+            during i < 17592186044416 + 5000 { total += 0.5; i++; }
+            rounds++;
+        }
+        say [total == 5000 * rounds, names[0] == str(rounds - 1) + "!"];)");
+    CHECK(outcome.out == "[yes, yes]\n");
+    CHECK_THAT(outcome.err, Contains("jit: compiled the loop at <stdin>:") && Contains(" ms\n") &&
+                                Contains("fell back at <stdin>:6:"));
+}
+
+TEST_CASE("code that keeps falling back is compiled again, but not for ever") {
+    std::string body;
+    for (int site = 0; site < 12; ++site)
+        body +=
+            "given which == " + std::to_string(site) + " { push(seen, 0); yield pop(seen) + items[9]; }\n";
+    const Outcome outcome = withLog("local seen = [];\nforge fail(items, which) {" + body + R"(}
+        forge batch(which) { attempt { fail([1], which); } handle (e) { yield e == "index out of bounds"; } }
+        local right = yes;
+        local inputs = [];
+        during len(inputs) < 500 { push(inputs, 0); }
+        each which in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11] {
+            local until = clock() + 0.15;
+            during clock() < until or not logged("dropped") {
+                right = right and len(filter(inputs, forge(x) { yield batch(which); })) == 500;
+            }
+        }
+        say [right, seen];)");
+    CHECK(outcome.out == "[yes, []]\n");
+    for (const char* unit : {"compiled fail(", "compiled batch(", "compiled forge("})
+        CHECK(occurrences(outcome.err, unit) <= 5);
+}
+
+TEST_CASE("an error in a loop that was entered while it ran has its trace") {
+    const Outcome outcome =
+        withLog(R"(forge check(left) { given left == 0 { raise "late"; } say_nothing([left]); }
+forge say_nothing(box) { box[0] = 0; }
+forge work() {
+    local left = 100000;
+    local i = 0;
+    during yes {
+        check(left);
+        given left < 100000 or (i % 50000 == 0 and logged("compiled the loop")) { left--; }
+        i++;
+    }
+}
+work();)");
+    CHECK(outcome.status == 1);
+    CHECK_THAT(outcome.err,
+               Contains("error: late") && Contains("  in check() at <stdin>:2:39\n  in work() at "
+                                                   "<stdin>:8:9\n  in the top level at <stdin>:13:1\n"));
+}
+
+TEST_CASE("functions that are redefined at the prompt replace their compiled selves") {
+    needJit();
+    const std::string session =
+        "local step = 1;\nforge f(x) { yield x + step; }\n"
+        "forge run() { local t = 0; each i in split(repeat(\"x\", 100), \"\") { t = f(t); } yield t; }\n"
+        "run()\nstep = 0.5;\nrun()\nforge f(x) { yield x - 2; }\nrun()\nf(yes)\n"
+        "forge f(x) { yield \"text\"; }\nrun()\nforge f() {}\nrun()\n";
+    const Outcome outcome = ashvm({"--jit=always"}, session);
+    CHECK(outcome.out == "100\n50\n-200\n-1\n\"text\"\n");
+    CHECK(outcome.err == ashvm({"--jit=off"}, session).err);
+}
+
+TEST_CASE("Ctrl-C stops machine code") {
+    needJit();
+    const std::string work =
+        GENERATE("during yes {}", "local a = [0]; each x in a { a[0] = x; during x < 1 { x *= 2; } }",
+                 "forge f(n) { yield n == 0 ? 0 : f(n - 1) + f(n - 1); } f(80);");
+    Process process(
+        {{program("ashvm"), "--jit=always", "-e",
+          R"(append_file("/proc/self/fd/2", "ready\n"); attempt { )" + work + " } handle (e) { say e; }"}});
+    REQUIRE(process.awaitText("ready"));
+    process.signal(SIGINT);
+    const Outcome outcome = process.wait();
+    CHECK(outcome.status == 130);
+    CHECK(outcome.out.empty());
+}
+
+TEST_CASE("machine code collects its garbage") {
+    needJit();
+    if (kSanitized)
+        skip("a sanitizer keeps freed memory");
+    const std::string garbage = GENERATE(
+        "local a = [i, i, i, i, i, i];", "pair(i);", "grow(3);", "s = \"some text that is \" + t;",
+        "each key in m {}", "m.gone = 1; delete(m, \"gone\");", "attempt { raise_error(); } handle (e) {}");
+    CAPTURE(garbage);
+    const Outcome outcome = ashvm({"--jit=always", "-e", R"(
+        forge pair(x) { yield {"a": x, "b": [x, x, x]}; }
+        forge grow(n) { yield n == 0 ? [] : [grow(n - 1)]; }
+        forge raise_error() { yield none + 1; }
+        local m = {"a": 1, "b": 2, "c": 3, "d": 4, "e": 5, "f": 6}; local s = ""; local t = "somewhat longer than most are";
+        local i = 0;
+        during i < 2500000 { )" + garbage + " i++; }"});
+    CHECK(outcome.status == 0);
+    CHECK(outcome.peakKiB < 110 * 1024);
+}
+
+TEST_CASE("a script that ends during a compilation ends cleanly") {
+    needJit();
+    for (int round = 0; round < 12; ++round) {
+        const Outcome outcome = ashvm({"-e", R"(
+            during not contains(read_file("/proc/self/maps"), "libash-native") { local i = 0; during i < 20000 { i++; } }
+            local end = clock() + num(argv()[1]) / 500;
+            during clock() < end {}
+            say "done";
+            exit(7);)",
+                                       std::to_string(round)});
+        CHECK(outcome.status == 7);
+        CHECK(outcome.out + outcome.err == "done\n");
+    }
+}
+
+TEST_CASE("without its plugin, ashvm interprets and says why when asked") {
+    const ScratchDir folder;
+    fs::create_directory(folder.path() / "bin");
+    const std::string alone = folder.path() / "bin/ashvm";
+    fs::copy(program("ashvm"), alone);
+    const Outcome outcome =
+        run({{alone, "--jit-log", "-e",
+              kLogged + R"(during not logged("jit:") { local i = 0; during i < 9999 { i++; } } say 1;)"}});
+    CHECK(outcome.out == "1\n");
+    CHECK_THAT(outcome.err,
+               StartsWith("jit: nothing more will be compiled: ") && Contains("libash-native.so"));
+    CHECK_THAT(run({{alone, "--jit=always", "-e", "say 1;"}}).err, StartsWith("warning: the JIT cannot run"));
+}
+
+TEST_CASE("a function that is too large is left to the interpreter, but not its loops") {
+    needJit();
+    std::string code = "local t = 0;";
+    for (int i = 0; i < 3000; ++i)
+        code += "t += 1;";
+    const Outcome outcome =
+        ashvm({"--jit=always", "--jit-log", "-"}, code + "during t < 100000 { t++; } say t;");
+    CHECK(outcome.out == "100000\n");
+    CHECK_THAT(outcome.err, Contains("did not compile the top level of <stdin>: it is too large") &&
+                                Contains("compiled the loop"));
+}
