@@ -212,8 +212,11 @@ TEST_CASE("workers ignore the program's floating-point mode and leave it as it w
     int threads = 0;
 #pragma omp parallel num_threads(4) reduction(+ : roundingUpward, threads)
     {
-        const volatile double tiny = 0x1p-80;
-        roundingUpward += 1 + tiny > 1;
+#ifdef __x86_64__
+        roundingUpward += _MM_GET_ROUNDING_MODE() == _MM_ROUND_UP; // fegetround reads only the x87's mode
+#else
+        roundingUpward += std::fegetround() == FE_UPWARD;
+#endif
         ++threads;
         std::fesetenv(&standard);
     }

@@ -15,10 +15,11 @@ target_compile_definitions(vulkan_shim PRIVATE VULKAN_LOADER="${VULKAN_LOADER}")
 set_target_properties(vulkan_shim PROPERTIES
   OUTPUT_NAME vulkan SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/shim)
 
-add_executable(vulkan_libpyre_user libpyre_user.cpp)
+add_executable(vulkan_libpyre_user driver_leaks.cpp libpyre_user.cpp)
 target_link_libraries(vulkan_libpyre_user PRIVATE vulkan_shim vulkan_headers pyre test_conformance)
 
-ash_tests(vulkan SOURCES lavapipe.cpp vulkan_test.cpp fault_test.cpp LINK pyre_vulkan_core test_conformance)
+ash_tests(vulkan SOURCES driver_leaks.cpp fault_test.cpp lavapipe.cpp vulkan_test.cpp
+  LINK pyre_vulkan_core test_conformance)
 add_dependencies(vulkan_tests vulkan_shim vulkan_libpyre_user pyre_vulkan)
 target_compile_definitions(vulkan_tests PRIVATE
   LAVAPIPE_MANIFEST="${LAVAPIPE_MANIFEST}"

@@ -34,9 +34,6 @@ Shim& loadShim() {
     REQUIRE(library);
     if (access(LAVAPIPE_MANIFEST, R_OK) != 0 || !hasValidationLayer())
         skip("it needs the Vulkan loader, lavapipe and the validation layer");
-    // Held, if they have these names, so that each new instance does not load them again.
-    dlopen("libvulkan_lvp.so", RTLD_NOW);
-    dlopen("libVkLayer_khronos_validation.so", RTLD_NOW);
     mallopt(M_PERTURB, 0x5A); // so that fresh buffers, and objects used after their end, hold nonsense
     unsetenv("VK_DRIVER_FILES");
     setenv("VK_ICD_FILENAMES", LAVAPIPE_MANIFEST, 1);

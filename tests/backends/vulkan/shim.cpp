@@ -73,6 +73,11 @@ VkResult vkCreateInstance(const VkInstanceCreateInfo* given, const VkAllocationC
         VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, nullptr, 1, &hazards, 1, &cache};
     const VkInstanceCreateInfo validated{given->sType, &features, 0,         given->pApplicationInfo, 1,
                                          &layer,       2,         extensions};
+    // Held, if they have these names, so that each instance does not load them again and a leak can be
+    // traced.
+    dlopen("libvulkan_lvp.so", RTLD_NOW);
+    if (settings.validate)
+        dlopen("libVkLayer_khronos_validation.so", RTLD_NOW);
     latestInstance = VK_NULL_HANDLE;
     const VkResult result =
         REAL(vkCreateInstance)(settings.validate ? &validated : given, allocator, instance);
