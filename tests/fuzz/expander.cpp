@@ -46,6 +46,7 @@ std::string Expander::expand(std::string_view pattern, int depth) {
             code += name;
         } else {
             switch (letter) {
+            case '~': break;
             case '_': code += subject; break;
             case '#': code += index(subject, depth); break;
             case 'k': code += std::to_string(below(10)); break;
@@ -60,6 +61,8 @@ std::string Expander::expand(std::string_view pattern, int depth) {
 }
 
 bool Expander::fits(std::string_view pattern) const {
+    if (pattern.starts_with("$~") && !place.reshapes)
+        return false;
     const auto isFunction = [](const Variable& variable) { return variable.kind == Kind::Function; };
     // A lambda that called a variable could be stored in it, again and again, and cost more each time.
     if (pattern.find("$F") != std::string_view::npos &&
@@ -98,7 +101,7 @@ std::string Expander::expression(Kind kind, int depth) {
     if (code.empty())
         code = expandOne(literals(kind), std::max(depth - 1, 0));
     if (code.empty())
-        code = expand(literals(kind).back().text, 0);
+        code = expand(literals(kind).front().text, 0);
     if (isScalar && below(1000) < static_cast<size_t>(place.hazardPercent))
         return expand("($t ? $o : ") + code + ")";
     // A sign binds less tightly than `**`.
@@ -109,7 +112,7 @@ std::string Expander::call(Kind result, int depth) {
     std::vector<const Helper*> candidates;
     for (const Helper& helper : helpers)
         if (helper.result == result && helper.cost * place.repeats <= place.budget && fits(helper.call) &&
-            (!helper.isHazardous || place.hazardPercent > 0))
+            (place.hazardPercent > 0 ? helper.isHazardous || hazardsSpread : !helper.isHazardous))
             candidates.push_back(&helper);
     if (candidates.empty())
         return "";
@@ -134,7 +137,7 @@ std::string Expander::variable(Kind kind, bool assignable) {
             return "";
     }
     const Variable* own = pick(place.variables, kind, assignable);
-    const Variable* shared = !own || chance(6) ? pick(fileVariables, kind, assignable) : nullptr;
+    const Variable* shared = !own || chance(6) ? pick(place.fileVariables, kind, assignable) : nullptr;
     return shared ? shared->name : own ? own->name : "";
 }
 

@@ -27,10 +27,12 @@ struct Helper {
 // Where code is being written.
 struct Place {
     std::vector<Variable> variables{};
+    std::vector<Variable> fileVariables{}; // of every kind but Function
     std::string kinds{kAllKinds}; // few of them give the plain loops that a compiler speculates on most
     int hazardPercent = 0;
-    double repeats = 1; // how often this code runs in one call of its function
-    double budget = 0;  // the most that a call or a loop here may cost, repeats included
+    bool reshapes = false; // its records differ in their keys
+    double repeats = 1;    // how often this code runs in one call of its function
+    double budget = 0;     // the most that a call or a loop here may cost, repeats included
     bool mayYield = false;
     Kind result = Kind::Number;
     bool inLoop = false;
@@ -62,7 +64,7 @@ public:
     std::string variable(Kind kind, bool assignable);
 
     Place place;
-    std::vector<Variable> fileVariables; // of every kind but Function
+    bool hazardsSpread = false; // hazardous code calls the other helpers too
     std::vector<Helper> helpers;
     double cost = 0;
 

@@ -2,7 +2,7 @@
 
 #include "expander.h"
 
-#include <utility>
+#include <array>
 
 namespace fuzz {
 
@@ -12,39 +12,49 @@ constexpr double kUnitBudget = 3000;
 constexpr double kHelperBudget = 60;
 constexpr int kMostDepth = 5;
 
+// File variables. Hazardous code has a set of its own, so that the types of the other stay predictable.
+struct Shared {
+    std::vector<Variable> variables;
+    std::string reset; // a call
+};
+
 class Generator : Expander {
 public:
     using Expander::Expander;
 
-    Script program(int units) {
-        line("local rounds = num(argv()[1]);");
+    Script program() {
+        // In a small program, each piece runs for long enough that the JIT gets to it.
+        const bool isSmall = chance(50);
+        const size_t units = isSmall ? 3 : 12;
+        line(isSmall ? "local rounds = 10 * num(argv()[1]);" : "local rounds = num(argv()[1]);");
         line("local round = 0;");
         line("local caught = none;");
-        for (const char kind : std::string_view("innbsarglia")) {
-            const std::string start = expand(literals(static_cast<Kind>(kind)).back().text, 0);
-            fileVariables.push_back({fresh("shared"), static_cast<Kind>(kind)});
-            line("local " + fileVariables.back().name + " = " + start + ";");
-            starts.push_back(fileVariables.back().name + " = " + start + ";");
-        }
-        open("forge reset() {");
-        for (const std::string& start : starts)
-            line(start);
-        close("}");
-
-        for (int i = 0; i < units; ++i)
+        hazardsSpread = chance(30);
+        mostlyRegular = chance(70);
+        for (Shared& set : shared)
+            declareShared(set);
+        for (size_t i = 0; i < units + 3; ++i)
             helper();
-        std::vector<std::string> calls;
-        for (int i = 0; i < units - units / 4; ++i)
-            calls.push_back(unitFunction());
 
+        // Some top levels are too long to be compiled in one piece.
+        const size_t atTopLevel = chance(15) ? units : units / 4;
+        std::vector<std::pair<Place, std::string>> calls(units - atTopLevel);
+        for (auto& [where, call] : calls) {
+            call = unitFunction();
+            where = place;
+        }
         open("during round < rounds {");
-        for (const std::string& call : calls)
-            guarded([&] { line(call); });
-        for (int i = 1; i < units / 4; ++i)
-            topLevelUnit();
+        for (const auto& unit : calls) {
+            place = unit.first;
+            guarded([&] { line(unit.second); });
+        }
+        for (size_t i = 0; i < atTopLevel; ++i) {
+            enter(kUnitBudget);
+            guarded([&] { unitBody(); });
+        }
         close("round++; }");
-        hotTopLevelLoop();
         line("say \"" + std::string(kLastLine.substr(0, kLastLine.size() - 1)) + "\";");
+        hotTopLevelLoop();
         if (chance(40))
             fatalEnding();
         return std::move(script);
@@ -67,9 +77,30 @@ private:
 
     bool isHazardous() const { return place.hazardPercent > 0; }
 
+    const Shared& sharedHere() const { return shared[isHazardous() ? 1 : 0]; }
+
+    void declareShared(Shared& set) {
+        place = {.reshapes = !mostlyRegular};
+        std::vector<std::string> starts;
+        for (const char letter : std::string_view("innbsaargl")) {
+            const auto kind = static_cast<Kind>(letter);
+            const std::string name = fresh("shared");
+            starts.push_back(name + " = " + expandOne(literals(kind), 0) + ";");
+            line("local " + starts.back());
+            place.fileVariables.push_back({name, kind});
+        }
+        set = {place.fileVariables, fresh("reset") + "()"};
+        open("forge " + set.reset + " {");
+        for (const std::string& start : starts)
+            line(start);
+        close("}");
+    }
+
     void enter(double budget) {
         constexpr int kHazardPercents[] = {0, 0, 0, 4, 10, 25};
         place = {.kinds = "innb", .hazardPercent = kHazardPercents[below(6)], .budget = budget};
+        place.reshapes = chance(mostlyRegular ? 0 : 60) || (isHazardous() && chance(30));
+        place.fileVariables = sharedHere().variables;
         for (const char* group : {"a", "a", "r", "s", "f", "ag", "rl"})
             place.kinds += chance(35) ? group : "";
         cost = 0;
@@ -235,6 +266,7 @@ private:
         // Adding 3 rounds once it is past 2^53.
         case 6: return from("9007199254740985", " < 9007199254741004", " += 3", Kind::Number);
         case 7: return from("0", " != " + count, "++");
+        case 8: return from("-17592186044413", " > -17592186044413 - " + count, "--", Kind::Number);
         default: return from("0", " < " + count, "++");
         }
     }
@@ -326,51 +358,39 @@ private:
         unitBody();
         close("}");
         return expand("say exact(" + name +
-                      "(round % 11, round % $(2 50 120) == 1 ? $e : round $(* / -) 2));");
+                      "(round & 7, round % $(2 50 120) == 1 ? $e : round $(* / -) 2));");
     }
 
-    // Keeps a unit's errors, and the types that it spoils, from the others.
+    // Keeps a unit's errors, and the values that it spoils, from the others.
     template <typename Write>
     void guarded(Write write) {
-        open("attempt { reset();");
+        open("attempt { " + sharedHere().reset + ";");
         write();
-        std::string shared = "caught";
-        for (const Variable& variable : fileVariables)
-            shared += ", " + variable.name;
-        line("say exact([" + shared + "]);");
+        open("given round % 25 < 3 {");
+        line("say exact(caught);");
+        show(place.fileVariables);
+        close("}");
         close("} handle (e) { say exact(e); }");
-    }
-
-    void topLevelUnit() {
-        enter(kUnitBudget);
-        guarded([&] { unitBody(); });
     }
 
     // One loop that runs for long, for the JIT to enter. Its variables are file variables.
     void hotTopLevelLoop() {
         enter(kUnitBudget / 20);
-        line("reset();");
+        line(sharedHere().reset + ";");
         for (const char kind : std::string(place.kinds))
-            place.variables.push_back({fresh("v"), static_cast<Kind>(kind)});
-        const std::vector<Variable> variables = std::exchange(place.variables, {});
-        for (const Variable& variable : variables)
-            line("local " + variable.name + " = none;");
-        open("attempt {");
-        for (const Variable& variable : variables) {
-            line(variable.name + " = " + expand(literals(variable.kind).front().text, 0) + ";");
-            place.variables.push_back(variable);
-        }
-        place.inLoop = true;
-        scoped([&] { duringLoop({fresh("i"), Kind::Whole, true}, "0", " < 100 * rounds", "++", 1); });
-        close("} handle (e) { say exact(e); }");
-        show(variables);
+            declare(static_cast<Kind>(kind));
+        const auto work = [&] {
+            place.inLoop = true;
+            duringLoop({fresh("i"), Kind::Whole, true}, "0", " < 40 * rounds", "++", 1);
+        };
+        isHazardous() && chance(70) ? attempt(work) : scoped(work);
+        show(place.variables);
     }
 
     // An error that nobody catches, several calls deep, or an exit.
     void fatalEnding() {
         enter(kHelperBudget);
         place.kinds = kAllKinds;
-        place.hazardPercent = 0;
         open("forge fall(left) {");
         line(expand(
             "given left > 0 { yield left % 2 == $(0 1 2) ? map([left - 1], fall) : 1 + fall(left - 1); }"));
@@ -381,19 +401,20 @@ private:
         line("given last { " + (chance(10) ? expand("exit($k);") : expandOne(faults(), 1)) + " }");
         close("}");
         close("}");
-        line(expand("reset(); fall($(0 1 3 30));"));
+        line(sharedHere().reset + expand("; fall($(0 1 3 30));"));
     }
 
     Script script;
-    std::vector<std::string> starts;
+    std::array<Shared, 2> shared;
+    bool mostlyRegular = false;
     int depth = 0;
     int names = 0;
 };
 
 } // namespace
 
-Script generate(uint64_t seed, int units) {
-    return Generator(seed).program(units);
+Script generate(uint64_t seed) {
+    return Generator(seed).program();
 }
 
 } // namespace fuzz

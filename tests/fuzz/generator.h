@@ -6,11 +6,10 @@
 
 namespace fuzz {
 
-// Printed once all but a possible last, fatal step has run.
+// Printed once the pieces have run. An uncaught error may follow.
 constexpr std::string_view kLastLine = "reached the end\n";
 
-// A program of `units` independent pieces, which always ends. Its one argument is how many rounds to run
-// them.
-Script generate(uint64_t seed, int units);
+// A program of independent pieces, which always ends. Its one argument scales how often they run.
+Script generate(uint64_t seed);
 
 } // namespace fuzz

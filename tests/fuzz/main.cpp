@@ -18,10 +18,9 @@ using Clock = std::chrono::steady_clock;
 
 constexpr const char* kUsage =
     R"(Usage: fuzz [COUNT [SEED]]   compare the engines on COUNT programs (200), from SEED on (the time)
-       fuzz --print SEED     print one program; its argument is the number of rounds to run
+       fuzz --print SEED     print one program; its argument scales the work
 )";
 
-constexpr int kUnits = 12;
 constexpr auto kReductionTime = std::chrono::seconds(60);
 constexpr const char* kMostSeconds = "100"; // of one run; only a fault takes so long
 
@@ -36,7 +35,7 @@ constexpr Engine kCompilers[] = {
 
 struct Setting {
     const char* stress;
-    const char* rounds;
+    const char* scale;
 };
 
 // The last is long enough for code to get hot and be compiled in the background.
@@ -91,10 +90,10 @@ private:
 
     test::Outcome run(const Engine& engine, const Setting& setting) {
         if (engine.option)
-            return start({test::program("ashvm"), engine.option, "program.ash", setting.rounds}, setting);
+            return start({test::program("ashvm"), engine.option, "program.ash", setting.scale}, setting);
         if (!build)
             build = start({test::program("kiln"), level, "program.ash"}, setting);
-        return build->status != 0 ? *build : start({"./program", setting.rounds}, setting);
+        return build->status != 0 ? *build : start({"./program", setting.scale}, setting);
     }
 
     test::ScratchDir folder;
@@ -122,15 +121,15 @@ void keepReduced(const fuzz::Script& script, uint64_t seed, const Engine& engine
 }
 
 bool check(uint64_t seed) {
-    const fuzz::Script script = fuzz::generate(seed, kUnits);
+    const fuzz::Script script = fuzz::generate(seed);
     const std::string name = std::to_string(seed);
     Trial trial(script, seed);
     for (const Setting& setting : kSettings) {
         // Engines that agree on a program that fails at once have shown nothing.
         if (const test::Outcome& outcome = trial.expected(setting);
             outcome.status < 0 || outcome.out.find(fuzz::kLastLine) == std::string::npos) {
-            std::printf("seed %s, %s, %s rounds: the interpreter ends early, with status %d\n%s",
-                        name.c_str(), setting.stress, setting.rounds, outcome.status, outcome.err.c_str());
+            std::printf("seed %s, %s, argument %s: the interpreter ends early, with status %d\n%s",
+                        name.c_str(), setting.stress, setting.scale, outcome.status, outcome.err.c_str());
             keep(name + ".ash", script);
             return false;
         }
@@ -138,7 +137,7 @@ bool check(uint64_t seed) {
             const std::string difference = trial.difference(engine, setting);
             if (difference.empty())
                 continue;
-            std::printf("seed %s, %s, %s rounds, %s %s: %s\n", name.c_str(), setting.stress, setting.rounds,
+            std::printf("seed %s, %s, argument %s, %s %s: %s\n", name.c_str(), setting.stress, setting.scale,
                         engine.name, engine.option ? "" : trial.level.c_str(), difference.c_str());
             keep(name + ".ash", script);
             keepReduced(script, seed, engine, setting);
@@ -167,7 +166,7 @@ int main(int argc, char** argv) try {
         return 2;
     }
     if (prints)
-        return std::fputs(fuzz::textOf(fuzz::generate(seed, kUnits)).c_str(), stdout) < 0 ? 1 : 0;
+        return std::fputs(fuzz::textOf(fuzz::generate(seed)).c_str(), stdout) < 0 ? 1 : 0;
 
     std::printf("%zu programs, from seed %zu\n", count, seed);
     uint64_t failures = 0;
