@@ -52,6 +52,7 @@ public:
             enter(kUnitBudget);
             guarded([&] { unitBody(); });
         }
+        line("given 40 * round % rounds == 0 { input(); }");
         close("round++; }");
         line("say \"" + std::string(kLastLine.substr(0, kLastLine.size() - 1)) + "\";");
         hotTopLevelLoop();
@@ -373,7 +374,7 @@ private:
         close("} handle (e) { say exact(e); }");
     }
 
-    // One loop that runs for long, for the JIT to enter. Its variables are file variables.
+    // Loops that run for long, for the JIT to enter. Their variables are file variables.
     void hotTopLevelLoop() {
         enter(kUnitBudget / 20);
         line(sharedHere().reset + ";");
@@ -381,7 +382,9 @@ private:
             declare(static_cast<Kind>(kind));
         const auto work = [&] {
             place.inLoop = true;
-            duringLoop({fresh("i"), Kind::Whole, true}, "0", " < 40 * rounds", "++", 1);
+            open("each lap in split(repeat(\",\", 19), \",\") { input();");
+            duringLoop({fresh("i"), Kind::Whole, true}, "0", " < 2 * rounds", "++", 1);
+            close("}");
         };
         isHazardous() && chance(70) ? attempt(work) : scoped(work);
         show(place.variables);

@@ -27,20 +27,21 @@ constexpr const char* kMostSeconds = "100"; // of one run; only a fault takes so
 struct Engine {
     const char* name;
     const char* option; // of ashvm; null for the executable
+    bool compilesInBackground = false;
 };
 
 constexpr Engine kInterpreter{"ashvm --jit=off", "--jit=off"};
 constexpr Engine kCompilers[] = {
-    {"kiln", nullptr}, {"ashvm --jit=always", "--jit=always"}, {"ashvm --jit=auto", "--jit=auto"}};
+    {"kiln", nullptr}, {"ashvm --jit=always", "--jit=always"}, {"ashvm --jit=auto", "--jit=auto", true}};
 
 struct Setting {
     const char* stress;
     const char* scale;
+    bool getsHot = false;
 };
 
-// The last is long enough for code to get hot and be compiled in the background.
 constexpr Setting kSettings[] = {
-    {"ASH_GC_STRESS=0", "3"}, {"ASH_GC_STRESS=1", "3"}, {"ASH_GC_STRESS=0", "1000"}};
+    {"ASH_GC_STRESS=0", "3"}, {"ASH_GC_STRESS=1", "3"}, {"ASH_GC_STRESS=0", "1000", true}};
 
 // Describes the first line in which two texts differ.
 std::string firstDifference(const std::string& expected, const std::string& actual) {
@@ -83,14 +84,19 @@ public:
     const std::string level;
 
 private:
-    test::Outcome start(Arguments command, const Setting& setting) const {
+    test::Outcome start(Arguments command, const Setting& setting, bool paced = false) const {
         command.insert(command.begin(), {"timeout", "--foreground", "--signal=KILL", kMostSeconds});
+        // Slow input gives the JIT the time that a much longer run would.
+        if (paced)
+            command.insert(command.begin(),
+                           {"sh", "-c", R"(while sleep 0.05 && echo; do :; done 2>/dev/null | "$@")", "sh"});
         return test::run({std::move(command), {setting.stress}, "", folder.path()});
     }
 
     test::Outcome run(const Engine& engine, const Setting& setting) {
         if (engine.option)
-            return start({test::program("ashvm"), engine.option, "program.ash", setting.scale}, setting);
+            return start({test::program("ashvm"), engine.option, "program.ash", setting.scale}, setting,
+                         engine.compilesInBackground && setting.getsHot);
         if (!build)
             build = start({test::program("kiln"), level, "program.ash"}, setting);
         return build->status != 0 ? *build : start({"./program", setting.scale}, setting);
