@@ -50,17 +50,20 @@ class Habits {
 public:
     Habit& of(const Work& work) {
         const uint64_t key = uint64_t{work.sizeClass()} << 8 | static_cast<uint8_t>(work.op);
-        Habit& habit = slots[key * 0x9E3779B97F4A7C15U >> (64 - kSlotBits)];
-        if (habit.key != key) {
-            habit = {};
-            habit.key = key;
+        auto& set = sets[key * 0x9E3779B97F4A7C15U >> (64 - kSetBits)];
+        for (Habit& habit : set) {
+            if (habit.key == key)
+                return habit;
         }
-        return habit;
+        std::copy_backward(set.begin(), set.end() - 1, set.end());
+        set[0] = {};
+        set[0].key = key;
+        return set[0];
     }
 
 private:
-    static constexpr unsigned kSlotBits = 7;
-    std::array<Habit, 1 << kSlotBits> slots;
+    static constexpr unsigned kSetBits = 5;
+    std::array<std::array<Habit, 4>, 1 << kSetBits> sets;
 };
 
 } // namespace pyre

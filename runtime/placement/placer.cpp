@@ -26,7 +26,7 @@ double secondLookAfter(double costSeconds) {
 
 bool oneThreadWins(const Estimate& one, const Estimate& all, const Work& work) {
     if (one.trusted() && all.trusted())
-        return one.seconds <= all.seconds;
+        return one.seconds <= 1.03 * all.seconds + 1e-6; // a tie leaves the other cores free
     if (one.known() && all.known() && (one.high < all.low || all.high < one.low))
         return one.high < all.low;
     if (one.trusted() || all.trusted())
