@@ -141,11 +141,12 @@ std::optional<uint64_t> Runtime::followHabit(const Request& request, Habit& habi
 uint64_t Runtime::decideAndRun(const Request& request, Habit& habit) {
     requireSoundSettings();
     Lock held(mutex);
+    if (request.settled || settings.trace)
+        requireTarget(held);
     const std::string predictions = settings.trace ? predictionsText(fleet.placer, request.work) : "";
     uint64_t risky = 0;
     TargetSet used;
     if (request.settled) {
-        requireTarget(held);
         used.set(kCpuOne);
         latest = {request.work, kindBit(Kind::Cpu), Reason::NoWork, 0, 0, clockSeconds()};
     } else {

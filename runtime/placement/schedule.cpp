@@ -9,7 +9,7 @@ const char* describe(Reason reason) {
     case Reason::Guess: return "the default for this size, of which little is learned yet";
     case Reason::Fastest: return "predicted to be the fastest";
     case Reason::WhileStarting: return "the fastest that was ready, while a GPU was starting or busy";
-    case Reason::Trial: return "trying a target to learn its rate";
+    case Reason::Trial: return "a target that is not the predicted best was tried, to learn its rate";
     case Reason::Switched: return "moved to a target that proved faster during the call";
     case Reason::Shared: return "shared, which was predicted to end sooner";
     case Reason::Joined: return "a GPU became ready and joined the running call";
