@@ -297,7 +297,7 @@ std::vector<DeviceReport> Fleet::report() const {
     const auto addMissing = [&](const std::string& id, const std::string& reason) {
         if (std::none_of(reports.begin(), reports.end(),
                          [&](const DeviceReport& report) { return report.id == id; }))
-            reports.push_back({id, "none", false, reason, 0, false, std::nullopt});
+            reports.push_back({id, "none", false, reason, 0, false, 0});
     };
     addTargetsOf(Kind::Cpu);
     for (size_t index = 0; index < kGpuKinds.size(); ++index) {

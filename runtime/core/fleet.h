@@ -39,7 +39,7 @@ struct DeviceReport {
     std::string reason; // why not, or else remarks
     uint64_t memoryBytes = 0;
     bool software = false;
-    std::optional<size_t> target; // none where no device was found
+    size_t target = 0; // if it is usable
 };
 
 class Fleet {

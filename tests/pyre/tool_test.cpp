@@ -108,8 +108,8 @@ TEST_CASE("what train learns shows in info, plan and check, until it is forgotte
     const Machine machine("devices=1");
     CHECK(machine.last("plan mc 1e5").at("seconds").at("cpu:1").is_null());
 
-    const std::string output =
-        machine.text("train --level quick --max-work 18 --targets cpu,cuda --no-verify --json");
+    const std::string output = machine.text(
+        "train --level quick --max-probe 100 --max-work 18 --targets cpu,cuda --no-verify --json");
     CHECK(eventsOf(output, "probe").size() == 3 * 3 * 7); // targets, sizes, shapes
     const Json rates = machine.last("info").at("rates");
     CHECK(rates.size() >= 3 * 3 * 6);
@@ -156,7 +156,7 @@ TEST_CASE("train keeps a round only if it is no worse, and stops on small gains"
 TEST_CASE("train's options limit what it does") {
     const Machine machine;
     const std::string small = "train --no-verify --ops mc --targets cpu:1 ";
-    CHECK(machine.last(small + "--step 2 --max-work 20").at("probes") == 5);
+    CHECK(machine.last(small + "--step 2 --max-work 20 --max-probe 100").at("probes") == 5);
     CHECK(machine.last(small + "--step 1 --max-work 40 --max-probe 0.001").at("probes") < 16);
     CHECK(linesOf(machine.text(small + "--max-work 14 --quiet --json")).size() == 1);
     CHECK(machine.last(small + "--step 1 --max-work 14 --pause 50").at("seconds") >= 0.15);

@@ -26,7 +26,7 @@ std::vector<Work> ladderFor(Op op) {
 // Returns the time, or nothing if the run failed or its answer was wrong.
 std::optional<double> benchOne(Lab& lab, Exercise& exercise, const DeviceReport& device) {
     const Work& work = exercise.work();
-    const Measurement measured = lab.measure(*device.target, exercise, kRepeats);
+    const Measurement measured = lab.measure(device.target, exercise, kRepeats);
     if (!measured.failure.empty()) {
         lab.reportFailure(device, work, measured.failure);
         return std::nullopt;
@@ -62,7 +62,7 @@ int bench(Console& console, const Scope& scope) {
     for (const DeviceReport& device : lab.usable) {
         console.result("target", JsonObject().string("target", device.id).string("name", device.name),
                        text("{}: {}{}", device.id, device.name,
-                            *device.target >= kFirstGpu ? " (times include transfers)" : ""));
+                            device.target >= kFirstGpu ? " (times include transfers)" : ""));
     }
     bool failed = false;
     double stepsDone = 0;

@@ -48,7 +48,7 @@ public:
     Measurement measure(size_t target, Exercise& exercise, int repeats);
 
     void reportFailure(const DeviceReport& device, const Work& work, const std::string& failure);
-    bool lost(const DeviceReport& device) const { return lostTargets[*device.target]; }
+    bool lost(const DeviceReport& device) const { return lostTargets[device.target]; }
 
 private:
     TargetSet lostTargets;

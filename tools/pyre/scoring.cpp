@@ -30,7 +30,7 @@ void timeOperation(Lab& lab, FreshSizes& fresh, Op op, double longestSeconds,
         Exercise exercise = Exercise::of(work);
         HeldOutCase held{work, {}, {}};
         for (const DeviceReport& device : lab.usable) {
-            const size_t target = *device.target;
+            const size_t target = device.target;
             if (lab.lost(device))
                 continue;
             if (tooSlow.contains(target)) {

@@ -80,14 +80,14 @@ private:
     bool probe(Placer& pupil, const DeviceReport& device, Exercise& exercise, double progress) {
         const Work& work = exercise.work();
         lab.console.progress(text("probing {} {} on {}", nameOf(work.op), work.shape(), device.id), progress);
-        const Measurement measured = lab.measure(*device.target, exercise, options.repeats);
+        const Measurement measured = lab.measure(device.target, exercise, options.repeats);
         if (!measured.failure.empty()) {
             lab.reportFailure(device, work, measured.failure);
             return false;
         }
         const double executed = executedShare(work, measured.result);
         for (const double seconds : measured.seconds)
-            pupil.targets[*device.target].memory.rates.learn(work, seconds, executed);
+            pupil.targets[device.target].memory.rates.learn(work, seconds, executed);
         ++probes;
         const double seconds = measured.median();
         lab.console.detail(
@@ -99,7 +99,7 @@ private:
     }
 
     bool wouldBeSlow(const Placer& pupil, const DeviceReport& device, const Work& work) const {
-        const Estimate estimate = pupil.targets[*device.target].memory.rates.estimate(work);
+        const Estimate estimate = pupil.targets[device.target].memory.rates.estimate(work);
         return lab.lost(device) || estimate.modest() > lab.scope.maxProbe;
     }
 
@@ -200,7 +200,7 @@ private:
         for (const Op op : lab.scope.ops) {
             std::vector<DeviceReport> novices = lab.usable;
             std::erase_if(novices, [&](const DeviceReport& device) {
-                return pupil.targets[*device.target].memory.rates.cells(op).size() >= kFewSizes;
+                return pupil.targets[device.target].memory.rates.cells(op).size() >= kFewSizes;
             });
             probeGrid(pupil, op, novices);
         }

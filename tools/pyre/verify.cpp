@@ -128,7 +128,7 @@ private:
         const Piece piece = exercise.prepare();
         resetPeakMemory();
         if (!lost)
-            timing = lab.runOnce(*device.target, piece);
+            timing = lab.runOnce(device.target, piece);
         const uint64_t peak = peakMemoryBytes();
         const std::string note =
             timing.failure.empty() ? exercise.mismatch(timing.result, reference) : timing.failure;
