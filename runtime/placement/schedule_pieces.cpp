@@ -62,6 +62,9 @@ double Schedule::longestPiece(const Offer& offer, double now, bool teamwork) con
     // Whatever slowed the leader down may slow its successor too.
     if (leader && *leader != offer.target && offer.target < kFirstGpu && !own.steady && own.pieces < 2)
         longest = std::min(longest, std::max(seconds / 64, kShortSlice));
+    // One thread wins a long call only while the other cores are taken, which may pass.
+    if (offer.target == kCpuOne && offers.size() > 1 && offers[1].target == kCpuAll)
+        longest = std::min(longest, std::max(kLongSlice, own.seconds));
     for (const Offer& other : offers) {
         if (sameHardware(other.target, offer.target))
             continue;

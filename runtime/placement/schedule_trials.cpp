@@ -16,6 +16,7 @@ constexpr double kRetrialShare = 0.002;
 // More for a GPU that has won before, and whose piece runs beside the best target's.
 constexpr double kWatchedShare = 0.01;
 
+constexpr double kLongestThreadRetrial = 0.02;
 constexpr unsigned kMostTrialsInACall = 8;
 
 } // namespace
@@ -39,6 +40,12 @@ std::optional<Trial> Schedule::trialFor(const Offer& offer, TrialTerms terms, do
         const Trial larger{items / rest.items(), items * lane.secondsPerItem};
         if (larger.fraction < 0.25 && larger.risk <= terms.credit)
             return larger;
+    }
+    // Threads that were slow a moment ago are given what they could afford even at that speed.
+    if (offer.target == kCpuAll && lane.steady && std::exchange(lane.deservesRetrial, false)) {
+        const double seconds = std::min({terms.credit / 2, terms.bestSeconds / 8, kLongestThreadRetrial});
+        return seconds > kShortCallSeconds ? std::optional(Trial{seconds / offer.seconds(), seconds})
+                                           : std::nullopt;
     }
     const bool due = std::exchange(lane.deservesRetrial, false) ||
                      (target.suspect[static_cast<size_t>(whole.op)] && lane.trials == 0 &&

@@ -180,6 +180,22 @@ TEST_CASE("a plan names the targets that would share a call") {
     CHECK(planTargets(novice, Work::matmul(4096, 4096, 4096)) == TargetSet(0b010));
 }
 
+TEST_CASE("all threads win a long call back once the other cores are free") {
+    Placer placer = placerKnowing({{0, 4}, {0, 1}});
+    Schedule schedule(placer, kCall);
+    placer.search = Search::Running; // it takes a core for the first 0.1 s
+    double now = 0;
+    while (const auto assignment = schedule.next(now)) {
+        const double whole = assignment->target == kCpuOne ? 4 : now < 0.1 ? 10 : 1;
+        const double seconds = whole * assignment->region.items() / kCall.items();
+        schedule.finished(assignment->target, seconds);
+        now += seconds;
+        placer.search = now < 0.1 ? Search::Running : Search::Done;
+    }
+    CHECK(schedule.used()[kCpuOne]);
+    CHECK(now < 1.4);
+}
+
 TEST_CASE("a slow device does not hold up the end of a shared call") {
     Process process(laptop(), "", true, 1);
     process.call(Work::monteCarlo(200000000000));
