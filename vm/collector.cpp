@@ -2,6 +2,7 @@
 
 #include "vm/arrays.h"
 #include "vm/program.h"
+#include "vm/scan.h"
 
 namespace ash {
 
@@ -10,7 +11,9 @@ inline void Collector::visit(Value value) {
         const Array* array = value.array();
         if (!array->isInline())
             heap.markBuffer(array->items, array->capacity * sizeof(Value));
-        mark(array->elements());
+        if (array->count <= kLongestInlineArray || array->items[0].isObject() ||
+            holdsTypeFrom(Type::String, array->elements()))
+            mark(array->elements());
     } else if (value.isMap()) {
         const Map* map = value.map();
         KeyTable* table = map->table;

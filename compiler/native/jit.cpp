@@ -35,6 +35,16 @@ bool hasSpareCore() {
     return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
 }
 
+// Linux likes to start a thread on its parent's core, where it would take turns with the script.
+void keepOffThisCore(std::thread& thread) {
+    cpu_set_t cores;
+    const int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2)
+        return;
+    CPU_CLR(here, &cores);
+    pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
+}
+
 std::string nameOf(const JitUnit& unit) {
     const Prototype& function = *unit.function;
     if (unit.loop)
@@ -194,7 +204,9 @@ void Jit::request(std::vector<JitUnit> wanted) {
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     try {
-        std::thread([next] { next->run(); }).detach();
+        std::thread compiler([next] { next->run(); });
+        keepOffThisCore(compiler);
+        compiler.detach();
     } catch (const std::exception&) {
         next->result.error = "no thread";
         next->done = true;

@@ -1,6 +1,7 @@
 #include "stdlib/compute/checks.h"
 
 #include "runtime/math/exact.h"
+#include "vm/scan.h"
 #include "vm/text.h"
 
 #include <algorithm>
@@ -57,12 +58,7 @@ bool ComputeCall::succeeded(pyre_status status) const {
 }
 
 size_t firstNonNumber(const Array& array) {
-    // With no early exit and no comparison, this loop runs at the speed of memory on any vector unit.
-    // Adding the distance from the first tag to 2^64 wraps round, and so clears the top bit, only for a tag.
-    uint64_t tagged = 0;
-    for (const Value element : array.elements())
-        tagged |= element.bits() & ~(element.bits() - Value::tagOf(Type::Boolean));
-    if (tagged >> 63 == 0)
+    if (!holdsTypeFrom(Type::Boolean, array.elements()))
         return array.count;
     return std::ranges::find_if_not(array.elements(), &Value::isNumber) - array.elements().begin();
 }

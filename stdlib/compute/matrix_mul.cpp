@@ -5,6 +5,8 @@
 #include "stdlib/compute/progress.h"
 #include "vm/text.h"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace ash {
@@ -74,6 +76,22 @@ bool holdsNumbers(const ComputeCall& call, const Operand& operand) {
     return true;
 }
 
+// Reading large operands just to check them can take longer than the product. But whatever is no number is a
+// NaN, which spreads along a whole row or column of the result, so the first of each tells. Only a product
+// that ends soon is checked so, since a mistake should not be long in showing.
+bool isWorthCheckingLater(const Operand& a, const Operand& b) {
+    const double work = static_cast<double>(a.rows * a.columns) * static_cast<double>(b.columns);
+    return (a.rows + b.columns) * a.columns >= 65536 && work <= 0x1p33;
+}
+
+bool hasNanOnItsEdge(const Operand& product) {
+    bool found = false;
+    for (size_t i = 0; i < product.rows; ++i)
+        found = found || std::isnan(product.row(i)[0]);
+    return found || std::any_of(product.row(0), product.row(0) + product.columns,
+                                [](double x) { return std::isnan(x); });
+}
+
 Operand newProduct(Heap& heap, size_t rows, size_t columns, bool flat) {
     Array* array = newResultArray(heap, flat ? rows * columns : rows);
     for (size_t i = 0; i < rows && !flat; ++i)
@@ -99,7 +117,9 @@ Value matrixMul(Vm& vm, Arguments args) {
                          static_cast<double>(b.columns * sizeof(double) + 2 * sizeof(Array))))
         return call.fail("out of memory for a " + std::to_string(a.rows) + "x" + std::to_string(b.columns) +
                          " result");
-    const PyreLibrary* pyre = holdsNumbers(call, a) && holdsNumbers(call, b) ? call.library() : nullptr;
+    const auto numbersOnly = [&] { return holdsNumbers(call, a) && holdsNumbers(call, b); };
+    const bool checksLater = isWorthCheckingLater(a, b);
+    const PyreLibrary* pyre = checksLater || numbersOnly() ? call.library() : nullptr;
     if (!pyre)
         return Value::failed();
 
@@ -114,7 +134,9 @@ Value matrixMul(Vm& vm, Arguments args) {
     Progress progress(call.name());
     const pyre_status status = pyre->pyre_matmul(a.rows, a.columns, b.columns, table, table + a.rows,
                                                  table + a.rows + b.rows, progress.options());
-    return call.succeeded(status) ? Value(c.array) : Value::failed();
+    if (!call.succeeded(status) || (checksLater && hasNanOnItsEdge(c) && !numbersOnly()))
+        return Value::failed();
+    return Value(c.array);
 }
 
 } // namespace ash
