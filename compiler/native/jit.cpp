@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 
 // A script that ends sooner would gain nothing. With no core to spare, compiling takes its time from the
 // script.
-constexpr auto kWarmUp = 10ms;
+constexpr auto kWarmUp = 20ms;
 constexpr auto kWarmUpOnOneCore = 400ms;
 
 constexpr uint32_t kHotSamples = 24;

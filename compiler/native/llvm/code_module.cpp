@@ -40,7 +40,7 @@ CodeModule::~CodeModule() {
 }
 
 std::string CodeModule::symbolOf(const Piece& piece) {
-    constexpr const char* kSuffixes[] = {".entry", "", ".pure", ".plain", ".loop"};
+    constexpr const char* kSuffixes[] = {".entry", "", ".pure", ".unfolded", ".plain", ".loop"};
     const size_t number = options.executable ? options.executable->functions.at(piece.function).number
                                              : numberOf(piece.function);
     std::string symbol =
@@ -57,15 +57,16 @@ Ssa CodeModule::declare(const Piece& piece) {
     std::vector<IrType> parameters{ptr, ptr};
     if (piece.form == Form::Plain)
         parameters.push_back(i32);
-    const bool typed = piece.form == Form::Specialised || piece.form == Form::Pure;
+    const bool typed = piece.form >= Form::Specialised && piece.form <= Form::Unfolded;
     const AnalysedFunction* analysed = analysis.find(piece.function);
     for (size_t i = 0; typed && i < analysed->signature.size(); ++i)
         parameters.push_back(typeFor(analysed->signature[i]));
     Ssa function = addFunction(symbol, piece.form == Form::Loop ? i32 : i64, parameters);
 
-    if (typed && (analysed->inlines || !options.executable)) {
+    const bool inlined = typed && (analysed->inlines || piece.form == Form::Unfolded);
+    if (inlined || (typed && !options.executable)) {
         LLVMSetLinkage(function, LLVMInternalLinkage);
-        if (analysed->inlines)
+        if (inlined)
             addAttribute(function, "alwaysinline");
         wanted.push_back(piece);
     } else if (options.executable) {

@@ -1,8 +1,9 @@
 // One LLVM module of Ash code: its functions, and the few things in which the JIT and `kiln` differ.
 //
-// A function has up to four forms. Its entry checks the arguments against the signature and calls the
+// A function has several forms. Its entry checks the arguments against the signature and calls the
 // specialised form, which guesses. Where a guess fails, the call goes on in the interpreter, or in an
-// executable in the plain form, which guesses nothing. The pure form is for inlining.
+// executable in the plain form, which guesses nothing. The pure form is inlined into callers, and the
+// unfolded one into the function itself.
 #pragma once
 
 #include "compiler/native/analysis/program_analysis.h"
@@ -10,7 +11,7 @@
 
 namespace ash {
 
-enum class Form : uint8_t { Entry, Specialised, Pure, Plain, Loop };
+enum class Form : uint8_t { Entry, Specialised, Pure, Unfolded, Plain, Loop };
 
 struct Piece {
     const Prototype* function;
@@ -32,7 +33,7 @@ struct ExecutableLayout {
 struct ModuleOptions {
     ExecutableLayout* executable = nullptr; // null for the JIT
     uint32_t jitId = 0;
-    bool peels = true;
+    bool copiesCode = true; // to peel loops and unfold recursion
     bool debugInfo = false;
 };
 
@@ -87,7 +88,7 @@ private:
     LLVMMetadataRef scope = nullptr;
 };
 
-// Lowers Entry, Specialised, Pure or Loop into the function, whose first block is current.
+// Lowers Entry, Specialised, Pure, Unfolded or Loop into the function, whose first block is current.
 void lowerSpecialised(CodeModule& module, const Piece& piece, Ssa function);
 
 // `loops` have specialised code, which the plain form enters.

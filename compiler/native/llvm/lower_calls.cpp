@@ -2,6 +2,14 @@
 
 namespace ash {
 
+namespace {
+
+// A recursive function this short is mostly the cost of its calls, and one level of inlining saves half of
+// them.
+constexpr size_t kLongestUnfolded = 24;
+
+} // namespace
+
 void Lowering::lowerEntry() {
     IrBlock refused = ir.newBlock();
     std::vector<Ssa> arguments{vm, registers};
@@ -30,7 +38,7 @@ void Lowering::enterFunction() {
     ir.expect(
         ir.compare(LLVMIntULE, end, ir.load(ir.ptr, ir.offset(vm, NativeLayout::kStackLimit), kVmMemory)),
         trouble);
-    if (callsOthers) {
+    if (callsOthers && piece.form != Form::Unfolded) {
         Ssa here = ir.callExternal("llvm.stacksave.p0", ir.ptr, {});
         ir.expect(
             ir.compare(LLVMIntUGE, here, ir.loadConstant(ir.ptr, ir.offset(vm, NativeLayout::kStackFloor))),
@@ -72,7 +80,12 @@ Lowering::Held Lowering::callThroughRuntime() {
 Lowering::Held Lowering::call() {
     const AnalysedFunction* callee = ir.analysis.find(plan.callee);
     const bool pure = ir.analysis.callsPurely(analysed, index);
-    Ssa target = callee ? ir.directCallee(*callee, pure ? Form::Pure : Form::Specialised) : nullptr;
+    const bool unfolds = callee == &analysed && piece.form == Form::Specialised && ir.options.copiesCode &&
+                         analysed.graph.loops.empty() && prototype.code.size() <= kLongestUnfolded;
+    Ssa target = callee ? ir.directCallee(*callee, pure      ? Form::Pure
+                                                   : unfolds ? Form::Unfolded
+                                                             : Form::Specialised)
+                        : nullptr;
     if (!target)
         return callThroughRuntime();
 

@@ -38,7 +38,7 @@ bool Lowering::shouldPeel(const Loop& loop) const {
             return false;
         size += ir.analysis.likelyCallee(analysed, i)->inlinedSize;
     }
-    return ir.options.peels && size <= kLongestPeeled;
+    return ir.options.copiesCode && size <= kLongestPeeled;
 }
 
 void Lowering::findTrackedRegisters() {
@@ -199,10 +199,10 @@ Lowering::Held Lowering::lowerInline() {
             goOnElsewhere(index);
             return {};
         }
-        if (piece.form == Form::Specialised && analysed.allocates)
+        if (piece.form != Form::Pure && analysed.allocates)
             collectIfDue(liveBefore());
         // With this, the caller's check of the result folds away after inlining.
-        if (x.fact.is(kNumbers) && analysed.inlines)
+        if (x.fact.is(kNumbers) && (analysed.inlines || piece.form == Form::Unfolded))
             ir.callExternal("llvm.assume", ir.nothing, {hasType(boxed(x), kNumbers)});
         ir.leave(boxed(x));
         return {};
