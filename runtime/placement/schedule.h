@@ -87,6 +87,7 @@ private:
         bool running = false;
         bool trial = false;
         bool rehearsal = false;
+        bool sendsB = false;
         bool setUp = false; // it paid a cost that later pieces will not
         Region region;
         Estimate expected;      // by the rates alone

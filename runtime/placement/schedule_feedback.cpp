@@ -38,7 +38,7 @@ void Schedule::finished(size_t index, double seconds, double executed) {
         return;
     if (index == kCpuOne && !measuring && seconds > 10 * kSteadySeconds)
         lanes[kCpuAll].deservesRetrial = true;
-    if (lane.setUp && !measuring && lane.pieces == 1) {
+    if (lane.sendsB && lane.pieces == 1) {
         lane.secondsPerItem = seconds / items; // followUp() will tell the rest
         return;
     }

@@ -118,7 +118,8 @@ Assignment Schedule::assign(const Offer& offer, double fraction, double now, boo
     // A GPU's piece of a product includes sending B, unless the one before has left it there.
     const bool sameColumns = previous.column == lane.region.column && previous.columns == lane.region.columns;
     const bool tile = lane.region.rows < whole.rows && lane.region.columns < whole.columns;
-    lane.setUp = measuring ? tile : keepsB && !sameColumns && whole.columns >= kManyRows;
+    lane.sendsB = keepsB && !sameColumns && whole.columns >= kManyRows;
+    lane.setUp = lane.sendsB || (measuring && tile);
     const Work piece = lane.region.of(whole);
     const bool unscaled = piece == whole && lane.secondsPerItem == 0;
     lane.expected = unscaled ? offer.estimate : target.memory.rates.estimate(piece);

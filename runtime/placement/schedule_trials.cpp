@@ -102,7 +102,7 @@ std::optional<Assignment> Schedule::explore(const Offer& best, double now) {
 std::optional<Assignment> Schedule::followUp(double now) {
     for (const Offer& offer : offers) {
         Lane& lane = lanes[offer.target];
-        if (lane.setUp && lane.pieces == 1 && !lane.trial && !lane.rehearsal && hardwareFree(offer.target) &&
+        if (lane.sendsB && lane.pieces == 1 && hardwareFree(offer.target) &&
             backlog.items() > 8 * lane.region.items()) {
             ++lane.pieces;
             return assign(offer, lane.region.items() / backlog.items(), now);

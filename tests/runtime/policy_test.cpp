@@ -196,6 +196,14 @@ TEST_CASE("all threads win a long call back once the other cores are free") {
     CHECK(now < 1.4);
 }
 
+TEST_CASE("a first product is cut into only a few pieces") {
+    for (const uint64_t side : {200, 300, 500, 800, 1200}) {
+        Process process(laptop(), "", true, 1);
+        process.call(Work::matmul(side, side, side));
+        CHECK(process.pieces.size() <= 8);
+    }
+}
+
 TEST_CASE("a slow device does not hold up the end of a shared call") {
     Process process(laptop(), "", true, 1);
     process.call(Work::monteCarlo(200000000000));
