@@ -105,8 +105,10 @@ void Jit::beforeRun() {
     for (; functionsSeen < functions.size(); ++functionsSeen) {
         const Prototype* function = functions[functionsSeen];
         wanted.push_back({function, std::nullopt});
-        if (function->code.size() > kLongestUnit)
-            for (const Loop& loop : loopsToSpecialise(loopsOf(*function)))
+        if (!FlowGraph::isAffordable(*function))
+            continue;
+        if (const FlowGraph graph(*function); !graph.fitsOneUnit(nullptr))
+            for (const Loop& loop : graph.loopsToSpecialise())
                 wanted.push_back({function, loop.first});
     }
     if (!wanted.empty())

@@ -171,6 +171,27 @@ TEST_CASE("without its plugin, ashvm interprets and says why when asked") {
     CHECK_THAT(run({{alone, "--jit=always", "-e", "say 1;"}}).err, StartsWith("warning: the JIT cannot run"));
 }
 
+TEST_CASE("code that would take LLVM minutes is not handed to it whole") {
+    needJit();
+    std::string nested = "local t = 0;";
+    std::string crowded = "forge text(x) { yield str(x); } forge f() { local all = \"\";";
+    std::string uses;
+    for (int i = 0; i < 300; ++i) {
+        const std::string name = "v" + std::to_string(i);
+        nested += "each " + name + " in [1] {";
+        crowded += "local " + name + " = text(1);";
+        uses += "all += " + name + ";";
+    }
+    const Outcome deep =
+        ashvm({"--jit=always", "--jit-log", "-"}, nested + "t++;" + std::string(300, '}') + "say t;");
+    CHECK(deep.out == "1\n");
+    CHECK_THAT(deep.err, Contains("did not compile the top level") && Contains("compiled the loop"));
+    const Outcome wide =
+        ashvm({"--jit=always", "--jit-log", "-"}, crowded + uses + "yield len(all); } say f();");
+    CHECK(wide.out == "300\n");
+    CHECK_THAT(wide.err, Contains("did not compile f()"));
+}
+
 TEST_CASE("a function that is too large is left to the interpreter, but not its loops") {
     needJit();
     std::string code = "local t = 0;";

@@ -8,6 +8,10 @@ namespace {
 
 constexpr size_t kMostRegisterStates = 12'000'000;
 
+// Each live register costs LLVM something at every call, store and merge, and each loop at every level.
+constexpr size_t kMostLiveRegistersInAll = 25'000;
+constexpr size_t kDeepestLoops = 16;
+
 } // namespace
 
 void addReads(const Instruction& instruction, RegisterSet& set) {
@@ -127,6 +131,42 @@ void FlowGraph::findLiveness() {
             block->liveIn = std::move(live);
         }
     }
+}
+
+bool FlowGraph::fitsOneUnit(const Loop* loop) const {
+    const Loop range = loop ? *loop : Loop{0, static_cast<uint32_t>(prototype.code.size() - 1)};
+    if (range.size() > kLongestUnit)
+        return false;
+    std::vector<uint32_t> openLoops;
+    for (auto inner = std::ranges::lower_bound(loops, range.first, {}, &Loop::first);
+         inner != loops.end() && range.contains(inner->first); ++inner) {
+        std::erase_if(openLoops, [&](uint32_t last) { return last < inner->first; });
+        openLoops.push_back(inner->last);
+        if (openLoops.size() > kDeepestLoops)
+            return false;
+    }
+
+    RegisterSet named(prototype.registers);
+    for (uint32_t index = range.first; index <= range.last; ++index)
+        addReads(prototype.code[index], named);
+    size_t total = 0;
+    for (uint32_t b = blockOf[range.first]; b <= blockOf[range.last]; ++b) {
+        const std::vector<RegisterSet> liveness = livenessIn(blocks[b]);
+        for (uint32_t index = blocks[b].first; index < blocks[b].end; ++index) {
+            const Operation& operation = operationOf(prototype.code[index]);
+            if (operation.calls() || !operation.writes || blocks[b].handler != kNoBlock)
+                total += (liveness[index - blocks[b].first] & named).count();
+        }
+    }
+    return total <= kMostLiveRegistersInAll;
+}
+
+std::vector<Loop> FlowGraph::loopsToSpecialise() const {
+    std::vector<Loop> chosen;
+    for (const Loop& loop : loops)
+        if ((chosen.empty() || !chosen.back().contains(loop.first)) && fitsOneUnit(&loop))
+            chosen.push_back(loop);
+    return chosen;
 }
 
 std::vector<RegisterSet> FlowGraph::livenessIn(const BasicBlock& block) const {

@@ -25,6 +25,13 @@ public:
         return other;
     }
 
+    size_t count() const {
+        size_t total = 0;
+        for (const uint64_t word : words)
+            total += std::popcount(word);
+        return total;
+    }
+
     bool operator==(const RegisterSet&) const = default;
 
     template <typename Visit>
@@ -63,6 +70,10 @@ struct Loop {
 // In the order of their starts, so an outer loop comes before those inside it.
 std::vector<Loop> findLoops(const Prototype& prototype);
 
+// LLVM's time grows faster than the size of its input, so a longer function has only its loops specialised,
+// and a longer loop only those inside it.
+constexpr uint32_t kLongestUnit = 2500;
+
 constexpr uint32_t kNoBlock = UINT32_MAX;
 
 struct BasicBlock {
@@ -86,6 +97,12 @@ public:
 
     // The live registers before each instruction of the block, and lastly after it.
     std::vector<RegisterSet> livenessIn(const BasicBlock& block) const;
+
+    // Whether LLVM can take a loop, or for null the whole function, as one unit in good time.
+    bool fitsOneUnit(const Loop* loop) const;
+
+    // The outermost loops that do.
+    std::vector<Loop> loopsToSpecialise() const;
 
     const Prototype& prototype;
     std::vector<BasicBlock> blocks;

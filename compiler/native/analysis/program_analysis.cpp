@@ -34,7 +34,7 @@ ProgramAnalysis::ProgramAnalysis(std::span<const Prototype* const> prototypes, D
     for (FunctionHints& hints : findHints(graphs)) {
         const FlowGraph& graph = graphs[functions.size()];
         numbers[&graph.prototype] = functions.size();
-        functions.push_back({graph, std::move(hints)});
+        functions.push_back({graph, std::move(hints), graph.fitsOneUnit(nullptr)});
     }
     findInlining();
     findSignatures();
@@ -155,14 +155,6 @@ void ProgramAnalysis::inferFunction(AnalysedFunction& function, std::set<size_t>
         }
         function.atLoop[first] = std::move(atNode[i]);
     }
-}
-
-std::vector<Loop> loopsToSpecialise(std::span<const Loop> loops) {
-    std::vector<Loop> chosen;
-    for (const Loop& loop : loops)
-        if (loop.size() <= kLongestUnit && (chosen.empty() || !chosen.back().contains(loop.first)))
-            chosen.push_back(loop);
-    return chosen;
 }
 
 } // namespace ash

@@ -5,16 +5,14 @@
 
 namespace ash {
 
-// Longer functions have only their loops specialised, and longer loops only those inside them:
-// LLVM's time grows faster than the size of its input.
-constexpr uint32_t kLongestUnit = 2500;
-
 // In instructions, with those of inlined callees.
 constexpr uint32_t kLongestInlined = 64;
 
 struct AnalysedFunction {
     const FlowGraph& graph;
     FunctionHints hints;
+
+    bool fitsOneUnit;
 
     // What its specialised code takes, as parameters and copied variables. Callers check what they must.
     Facts signature{};
@@ -29,7 +27,6 @@ struct AnalysedFunction {
     bool allocates = true; // or calls something that may leave garbage behind
 
     const Prototype& prototype() const { return graph.prototype; }
-    bool fitsOneUnit() const { return prototype().code.size() <= kLongestUnit; }
 };
 
 class ProgramAnalysis {
@@ -63,8 +60,5 @@ private:
     std::vector<AnalysedFunction> functions;
     std::unordered_map<const Prototype*, size_t> numbers;
 };
-
-// The outermost loops that fit in a unit.
-std::vector<Loop> loopsToSpecialise(std::span<const Loop> loops);
 
 } // namespace ash

@@ -21,7 +21,7 @@ std::string nameOf(const Prototype& function) {
 
 bool isSpecialisedWhole(const ProgramAnalysis& analysis, const Prototype& function) {
     const AnalysedFunction* analysed = analysis.find(&function);
-    return analysed && analysed->hints.called && analysed->fitsOneUnit() &&
+    return analysed && analysed->hints.called && analysed->fitsOneUnit &&
            function.kind != Prototype::Kind::TopLevel;
 }
 
@@ -29,7 +29,7 @@ std::vector<Loop> specialisedLoops(const ProgramAnalysis& analysis, const Protot
     const AnalysedFunction* analysed = analysis.find(&function);
     if (!analysed || !analysed->hints.called || isSpecialisedWhole(analysis, function))
         return {};
-    std::vector<Loop> loops = loopsToSpecialise(analysed->graph.loops);
+    std::vector<Loop> loops = analysed->graph.loopsToSpecialise();
     std::erase_if(loops, [&](const Loop& loop) { return !analysed->atLoop.contains(loop.first); });
     return loops;
 }
@@ -80,7 +80,8 @@ Ssa CodeModule::directCallee(const AnalysedFunction& callee, Form form) {
     if (!callee.inlines && options.executable && !isSpecialisedWhole(analysis, callee.prototype()))
         return nullptr;
     if (!callee.inlines && !options.executable && !LLVMGetNamedFunction(module, symbolOf(piece).c_str())) {
-        if (calleeInstructions + callee.prototype().code.size() > kMostCalleeInstructions)
+        if (!callee.fitsOneUnit ||
+            calleeInstructions + callee.prototype().code.size() > kMostCalleeInstructions)
             return nullptr;
         calleeInstructions += callee.prototype().code.size();
     }

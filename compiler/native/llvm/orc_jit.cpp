@@ -8,11 +8,13 @@ namespace {
 
 std::optional<Piece> pieceFor(const JitUnit& unit, const ProgramAnalysis& analysis) {
     const AnalysedFunction* function = analysis.find(unit.function);
-    if (function && !unit.loop && function->fitsOneUnit())
+    if (function && !unit.loop && function->fitsOneUnit)
         return Piece{unit.function, Form::Entry};
-    if (function && unit.loop && function->atLoop.contains(*unit.loop))
-        return Piece{unit.function, Form::Loop,
-                     *std::ranges::find(function->graph.loops, *unit.loop, &Loop::first)};
+    if (function && unit.loop && function->atLoop.contains(*unit.loop)) {
+        const Loop& loop = *std::ranges::find(function->graph.loops, *unit.loop, &Loop::first);
+        if (function->graph.fitsOneUnit(&loop))
+            return Piece{unit.function, Form::Loop, loop};
+    }
     return std::nullopt;
 }
 
