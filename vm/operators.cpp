@@ -54,6 +54,8 @@ std::string explainBounds(const Failure& failure) {
                        " has " +
                        (container.isArray() ? counted(container.array()->count, "element")
                                             : counted(container.string()->length, "byte"));
+    if (container.isArray() && index.number() == container.array()->count)
+        note += "\nindices start at 0, and only push(array, value) makes an array longer";
     if (index.number() < 0)
         note += "\nnegative indices do not count from the end; the last one is len(...) - 1";
     return note;

@@ -44,6 +44,19 @@ size_t affordableStackBytes() {
     return std::min<size_t>(kNativeStackBytes, space.rlim_cur / 8 & ~rlim_t{0xFFFF});
 }
 
+// The default follows `ulimit -s`, or is small if that is unlimited, and LLVM's threads need more.
+void raiseStackOfOtherThreads() {
+    constexpr size_t kUsualBytes = size_t{8} << 20;
+    pthread_attr_t attributes;
+    size_t bytes = 0;
+    if (pthread_getattr_default_np(&attributes) != 0)
+        return;
+    if (pthread_attr_getstacksize(&attributes, &bytes) == 0 && bytes < kUsualBytes &&
+        pthread_attr_setstacksize(&attributes, kUsualBytes) == 0)
+        pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
 struct Launch {
     const std::function<int()>& body;
     sigset_t signals{};
@@ -61,6 +74,7 @@ void* runLaunch(void* opaque) {
 
 int runAsScriptHost(const std::function<int()>& body) {
     takeOverSignals();
+    raiseStackOfOtherThreads();
 #ifdef M_ARENA_MAX
     // A thread's own arena reserves 64 MiB and grows a page at a time.
     mallopt(M_ARENA_MAX, 1);

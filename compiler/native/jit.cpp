@@ -176,7 +176,10 @@ void Jit::sample(const Instruction* place, Value* registers, uint32_t weight) {
             break;
         chosen = caller;
     }
-    if (!chosen || (units[*chosen].samples += weight) < kHotSamples)
+    if (!chosen)
+        return;
+    units[*chosen].samples += weight;
+    if (units[*chosen].samples < kHotSamples)
         return;
     static const Clock::duration warmUp = hasSpareCore() ? kWarmUp : kWarmUpOnOneCore;
     if (mode == Mode::Always || Clock::now() - start >= warmUp)

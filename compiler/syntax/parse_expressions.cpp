@@ -163,7 +163,7 @@ Expr* Parser::parseMap() {
         if (!accept(TokenKind::Comma))
             break;
     }
-    expectClosing(TokenKind::CloseBrace, opening);
+    expectClosing(TokenKind::CloseBrace, opening, true);
     Expr* map = node(Expr::Kind::Map, opening);
     map->items = tree.keep<Expr*>(items);
     return map;
@@ -177,7 +177,7 @@ std::span<Expr*> Parser::parseList(TokenKind end) {
         if (!accept(TokenKind::Comma))
             break;
     }
-    expectClosing(end, opening);
+    expectClosing(end, opening, true);
     return tree.keep<Expr*>(items);
 }
 

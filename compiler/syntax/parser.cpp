@@ -70,14 +70,14 @@ Token Parser::expect(TokenKind kind, std::string_view wanted) {
     return advance();
 }
 
-Token Parser::expectClosing(TokenKind kind, const Token& opening) {
-    if (!at(kind))
-        failExpecting(kind == TokenKind::CloseParen     ? "')'"
-                      : kind == TokenKind::CloseBracket ? "']'"
-                                                        : "'}'",
-                      "the " + quoted(opening.text) + " at " + placeOf(file, opening.span) +
-                          " is still open");
-    return advance();
+Token Parser::expectClosing(TokenKind kind, const Token& opening, bool endsList) {
+    if (at(kind))
+        return advance();
+    const char* closing = kind == TokenKind::CloseParen     ? "')'"
+                          : kind == TokenKind::CloseBracket ? "']'"
+                                                            : "'}'";
+    failExpecting(std::string(endsList && previous.kind != TokenKind::Comma ? "',' or " : "") + closing,
+                  "the " + quoted(opening.text) + " at " + placeOf(file, opening.span) + " is still open");
 }
 
 void Parser::expectEndOfStatement() {

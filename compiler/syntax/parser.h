@@ -31,7 +31,7 @@ private:
     bool at(TokenKind kind) const { return current.kind == kind; }
     bool accept(TokenKind kind);
     Token expect(TokenKind kind, std::string_view wanted);
-    Token expectClosing(TokenKind kind, const Token& opening);
+    Token expectClosing(TokenKind kind, const Token& opening, bool endsList = false);
     void expectEndOfStatement();
     Declaration expectName(std::string_view role);
     TokenKind kindAfterCurrent() const;

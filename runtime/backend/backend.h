@@ -61,7 +61,7 @@ public:
 
     // Runs a piece of any size to its end, in tiles if it exceeds the device's memory, and in submissions
     // short enough for a display driver's watchdog. Nothing touches the piece's memory after it returns.
-    // A NaN that a device hands back has no payload.
+    // A NaN that it hands back has no payload, unless an input had that payload.
     virtual PieceResult run(const Piece& piece, const RunContext& context) = 0;
 
     // What went wrong in the latest run() that failed.

@@ -34,6 +34,7 @@ TEST_CASE("run-time errors name their culprits") {
     expectReports({
         {R"(local m = {"price": 1}; say m.prise;)", R"(did you mean "price"?)"},
         {"say [1, 2][-1];", "the index is -1, but the array has 2 elements"},
+        {"local a = []; a[0] = 1;", "only push(array, value) makes an array longer"},
         {"given [] {}", "but this is an array ([])"},
         {"local f = 5; f();", "but this is a number (5)"},
         {"local f = forge(a, b) {}; f(1);", "the function is forge(a, b), from <stdin>:1"},
@@ -89,6 +90,7 @@ TEST_CASE("syntax errors point at the fault") {
     expectReports({
         {"say 1\nsay 2;", "expected ';' at the end of the statement\n  --> <stdin>:1:6"},
         {"given yes {\n  say 1;\n", "the '{' at <stdin>:1:11 is still open"},
+        {"say [1 2];", "expected ',' or ']', found '2'"},
         {"local next = 1;", "'next' is a keyword"},
         {"local x = 1; (x) = 2;", "cannot assign to this expression"},
         {"@import <lib/geo>;", "library import name must not contain '.' or '/'"},

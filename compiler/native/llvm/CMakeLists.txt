@@ -1,6 +1,6 @@
 add_library(ash_native MODULE
   build_program.cpp code_module.cpp ir.cpp lower_calls.cpp lower_containers.cpp lower_control.cpp
-  lower_numbers.cpp lower_plain.cpp machine.cpp orc_jit.cpp plugin.cpp)
+  lower_exits.cpp lower_numbers.cpp lower_plain.cpp machine.cpp orc_jit.cpp plugin.cpp)
 target_include_directories(ash_native SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 
 # Linked statically, it loads in a fifth of the time, and cannot clash with another LLVM in a Vulkan driver.

@@ -91,6 +91,7 @@ Lowering::Held Lowering::call() {
 
     const Window window = windowOf(instruction());
     std::vector<Held> inputs;
+    inputs.reserve(callee->signature.size());
     for (uint32_t i = 0; i < window.count; ++i)
         inputs.push_back(held(window.first + i));
     if (operation().action == Action::Call) {

@@ -46,7 +46,7 @@ private:
         std::vector<std::pair<uint32_t, Held>> live;
     };
 
-    // lower_control.cpp: blocks, edges, exits and failures.
+    // lower_control.cpp: blocks, instructions and edges.
     bool shouldPeel(const Loop& loop) const;
     void findTrackedRegisters();
     void enterLoop();
@@ -56,6 +56,10 @@ private:
     void follow(uint32_t node, uint32_t index);
     void jumpAlong(Ssa condition);
     void takeJump();
+    Ssa succeeded(Ssa result);
+    Held applyGenerally();
+
+    // lower_exits.cpp: every way off the fast path.
     void writeBack(const RegisterSet& live, bool onlyReferences);
     void collectIfDue(const RegisterSet& live);
     IrBlock exit();
@@ -65,8 +69,6 @@ private:
     void emitExits();
     void goOnElsewhere(uint32_t index);
     void check(Ssa condition) { ir.expect(condition, plan.expectsSuccess ? exit() : slowPath()); }
-    Ssa succeeded(Ssa result);
-    Held applyGenerally();
 
     // lower_numbers.cpp: representations, arithmetic and tests.
     Held held(uint32_t r) const { return {values[r], facts[r]}; }
