@@ -15,10 +15,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A script that ends sooner would gain nothing. With no core to spare, compiling takes its time from the
-// script.
-constexpr auto kWarmUp = 20ms;
-constexpr auto kWarmUpOnOneCore = 400ms;
+// Having opened LLVM adds about 3 ms to the exit, which a shorter script would notice. With no core to spare,
+// compiling takes its time from the script as well.
+constexpr auto kWarmUp = 40ms;
+constexpr auto kWarmUpOnOneCore = 800ms;
 
 constexpr uint32_t kHotSamples = 24;
 constexpr uint32_t kCallsOfHotFunction = 3;

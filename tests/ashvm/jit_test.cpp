@@ -33,7 +33,7 @@ size_t occurrences(const std::string& text, const std::string& part) {
 TEST_CASE("a short script never opens the JIT, and neither does one with it off") {
     const std::string probe = R"(say contains(read_file("/proc/self/maps"), "libash-native");)";
     CHECK(ashvm({"-e", probe}).out == "no\n");
-    CHECK(ashvm({"--jit=off", "-e", "local end = clock() + 0.5; during clock() < end {}" + probe}).out ==
+    CHECK(ashvm({"--jit=off", "-e", "local end = clock() + 1; during clock() < end {}" + probe}).out ==
           "no\n");
     needJit();
     CHECK(ashvm({"--jit=always", "-e", probe}).out == "yes\n");

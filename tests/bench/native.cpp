@@ -108,13 +108,11 @@ void compareWithInterpreter(const Plan& plan, const test::ScratchDir& folder) {
         std::printf(" %9.1f %5.2f", seconds[0] * 1e3, ratios.add(seconds[1], seconds[0]));
     };
     std::puts("\nMilliseconds with --jit=off, and the ratio with the JIT");
-    std::printf("%-14s %15s %15s %15s %15s\n", "scale", "0.01", "0.03", "0.1", "1");
+    std::printf("%-14s %15s %15s %15s %15s\n", "scale", "0.03", "0.1", "0.3", "1");
     for (const fs::path& script : plan.programs) {
         std::printf("%-14s", script.stem().c_str());
-        compare(script, "0.01", 7 * plan.rounds);
-        compare(script, "0.03", 5 * plan.rounds);
-        compare(script, "0.1", 3 * plan.rounds);
-        compare(script, "1", plan.rounds);
+        for (const char* scale : {"0.03", "0.1", "0.3", "1"})
+            compare(script, scale, 3 * plan.rounds);
         std::puts("");
     }
     for (const auto& [title, text] : {std::pair<const char*, std::string>{"`say 1;`", "say 1;"},

@@ -18,7 +18,8 @@ constexpr const char* kPipelines[] = {
     "always-inline,globaldce,function(simplifycfg,early-cse<memssa>,instsimplify,simplifycfg)",
     "always-inline,globaldce,function(simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-"
     "threading,"
-    "correlated-propagation,simplifycfg,gvn,loop-mssa(loop-rotate,licm),loop(indvars),gvn,"
+    "correlated-propagation,simplifycfg,gvn,loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),"
+    "loop(indvars),gvn,"
     "instcombine<no-verify-fixpoint>,adce,simplifycfg)",
     "default<O3>",
 };
