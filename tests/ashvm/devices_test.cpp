@@ -15,7 +15,7 @@ void expectSameBitsOn(const std::string& kind, std::vector<std::string> environm
         const std::string stem = sourceDir() / "tests/cases/compute" / name;
         CHECK(ashvm({"-"}, readFile(stem + ".ash") + "matrix_mul([[1]], [1]); say pyre_last().target;",
                     environment)
-                  .out == readFile(stem + ".out") + kind + "\n");
+                  .out == readFile(stem + ".out").append(kind).append("\n"));
     }
 }
 
