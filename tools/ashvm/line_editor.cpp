@@ -107,3 +107,10 @@ Input::Result LineEditor::readLine(const char* promptText, std::string& line) {
 }
 
 } // namespace ash
+
+#ifdef __SANITIZE_ADDRESS__
+// libedit never frees its copies of the name and help text of an added function.
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
+    return "leak:wcsdup";
+}
+#endif
