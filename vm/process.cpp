@@ -19,7 +19,15 @@ namespace {
 // Left for the code that runs between two checks, a GPU driver's included.
 constexpr size_t kStackMargin = size_t{1} << 20;
 
+std::atomic<pthread_t> scriptThread{};
+
 void onInterrupt(int) {
+    // Pyre's workers can receive it too, but only the script's own thread is woken from a read by it.
+    if (const pthread_t script = scriptThread;
+        script != pthread_t{} && !pthread_equal(script, pthread_self())) {
+        pthread_kill(script, SIGINT);
+        return;
+    }
     if (interruptRequested.exchange(true))
         _exit(128 + SIGINT);
 }
@@ -65,8 +73,10 @@ struct Launch {
 
 void* runLaunch(void* opaque) {
     auto* launch = static_cast<Launch*>(opaque);
+    scriptThread = pthread_self();
     pthread_sigmask(SIG_SETMASK, &launch->signals, nullptr);
     launch->status = launch->body();
+    scriptThread = pthread_t{};
     return nullptr;
 }
 

@@ -1,6 +1,8 @@
 #include "tests/ashvm/ashvm.h"
 #include "tests/ashvm/terminal.h"
 
+#include <csignal>
+
 using namespace test;
 
 namespace {
@@ -139,6 +141,18 @@ TEST_CASE("Ctrl-C drops a line, or stops what runs and keeps the state") {
         CHECK_THAT(prompt.await("ash> "), Contains("interrupted"));
     }
     CHECK(prompt.enter("n") == "3\r\n");
+}
+
+TEST_CASE("Ctrl-C ends a wait for input whichever thread receives it") {
+    const ScratchDir home;
+    Prompt prompt(home, "PYRE_TARGETS=cpu");
+    prompt.enter("monte_carlo_risk(50000000, 0.5);");
+    const int worker = std::stoi(prompt.enter("pop(sort(map(list_dir(\"/proc/self/task\"), num)))"));
+    prompt.type("say upper(\"go\"); input();\r");
+    prompt.await("GO\r\n");
+    prompt.awaitSleep();
+    REQUIRE(kill(worker, SIGINT) == 0); // Linux prefers the thread that is named
+    CHECK_THAT(prompt.await("ash> "), Contains("interrupted"));
 }
 
 TEST_CASE("a long compute call shows a progress bar, which is erased") {

@@ -3,6 +3,7 @@
 #include "tests/support/scratch.h"
 
 #include <csignal>
+#include <fstream>
 #include <poll.h>
 #include <pty.h>
 #include <sys/wait.h>
@@ -52,9 +53,13 @@ std::string Terminal::await(const std::string& text) {
 
 void Terminal::awaitSleep() const {
     const auto allAsleep = [&] {
-        for (const auto& task : std::filesystem::directory_iterator("/proc/" + std::to_string(id) + "/task"))
-            if (readFile(task.path() / "stat").find(") S ") == std::string::npos)
+        for (const auto& task :
+             std::filesystem::directory_iterator("/proc/" + std::to_string(id) + "/task")) {
+            std::string state; // stays empty if the thread has just ended
+            std::getline(std::ifstream(task.path() / "stat"), state);
+            if (state.find(") S ") == std::string::npos)
                 return false;
+        }
         return true;
     };
     for (int tries = 0; tries < 12000 && !allAsleep(); ++tries)
