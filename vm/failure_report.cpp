@@ -81,4 +81,9 @@ int conclude(Vm& vm, Value result) {
     return status != 0 ? status : flushStatus;
 }
 
+int concludeWithLine(Vm& vm, std::string_view text) {
+    const int error = vm.output.writeLine(text);
+    return conclude(vm, error == 0 ? Value::none() : vm.stopForOutput(error));
+}
+
 } // namespace ash

@@ -15,4 +15,7 @@ Diagnostic diagnose(const Vm& vm);
 // If the flush fails, so has the run.
 int conclude(Vm& vm, Value result);
 
+// Prints a line that is not the script's own, and concludes.
+int concludeWithLine(Vm& vm, std::string_view text);
+
 } // namespace ash

@@ -79,7 +79,6 @@ public:
     void setLimit(size_t bytes) { limit = bytes; }
 
     size_t liveBytes() const { return live; } // as of the latest collection
-    size_t heldBytes() const { return held; }
     size_t collections() const { return collectionCount; }
 
 private:

@@ -32,13 +32,11 @@ bool unwind(Vm& vm) {
     Failure& failure = vm.failure;
     for (;;) {
         const Prototype& prototype = vm.program.prototypeAt(vm.pc);
-        const auto index = static_cast<uint32_t>(vm.pc - prototype.entry);
-        for (const Handler& handler : prototype.handlers) {
-            if (failure.kind == Failure::Kind::Error && handler.begin <= index && index < handler.end) {
-                vm.base[handler.variable] = failure.value;
-                vm.pc = prototype.entry + handler.target;
-                return true;
-            }
+        const Handler* handler = handlerFor(prototype, static_cast<uint32_t>(vm.pc - prototype.entry));
+        if (handler && failure.kind == Failure::Kind::Error) {
+            vm.base[handler->variable] = failure.value;
+            vm.pc = prototype.entry + handler->target;
+            return true;
         }
         failure.addToTrace(vm.pc);
         vm.pc = stepToCaller(vm.base);

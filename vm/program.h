@@ -65,6 +65,14 @@ struct Prototype {
     std::vector<Handler> handlers;    // innermost first
 };
 
+// The innermost `attempt` around an instruction, or null.
+inline const Handler* handlerFor(const Prototype& prototype, uint32_t index) {
+    for (const Handler& handler : prototype.handlers)
+        if (handler.begin <= index && index < handler.end)
+            return &handler;
+    return nullptr;
+}
+
 // Followed in memory by the values that it copied.
 struct Function {
     Prototype* prototype;

@@ -15,11 +15,6 @@ namespace {
 
 constexpr int kUsageStatus = 2;
 
-int printAndEnd(Vm& vm, std::string_view text) {
-    const int error = vm.output.writeLine(text);
-    return conclude(vm, error == 0 ? Value::none() : vm.stopForOutput(error));
-}
-
 int showPyreInfo(Vm& vm, bool json) {
     const PyreLibrary& pyre = pyreLibrary();
     if (!pyre.failure.empty())
@@ -28,7 +23,7 @@ int showPyreInfo(Vm& vm, bool json) {
     if (pyre.pyre_info(json ? PYRE_FORMAT_JSON : PYRE_FORMAT_TEXT, &text) != PYRE_OK)
         return conclude(vm, vm.raise(pyre.pyre_error_message()));
     const std::unique_ptr<char, void (*)(void*)> owner(text, pyre.pyre_free);
-    return printAndEnd(vm, text);
+    return concludeWithLine(vm, text);
 }
 
 // Throws CompileError.
@@ -54,14 +49,14 @@ int compileAndRun(Vm& vm, Compiler& compiler, const Options& options) {
         return 0;
     std::string listing = disassemble(vm.program);
     listing.pop_back();
-    return printAndEnd(vm, listing);
+    return concludeWithLine(vm, listing);
 }
 
 int actOn(Vm& vm, const Options& options) {
     if (options.action == Options::Action::Help)
-        return printAndEnd(vm, kUsage);
+        return concludeWithLine(vm, kUsage);
     if (options.action == Options::Action::Version)
-        return printAndEnd(vm, "ashvm " ASH_VERSION);
+        return concludeWithLine(vm, "ashvm " ASH_VERSION);
     if (options.action == Options::Action::PyreInfo)
         return showPyreInfo(vm, options.json);
 

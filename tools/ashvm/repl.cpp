@@ -51,7 +51,9 @@ public:
     }
 
     int run() {
-        int status = editor ? show("Ash " ASH_VERSION ". Type help for help, and Ctrl-D to leave.") : 0;
+        int status =
+            editor ? concludeWithLine(vm, "Ash " ASH_VERSION ". Type help for help, and Ctrl-D to leave.")
+                   : 0;
         while (!endsSession(vm.failure)) {
             std::string entry;
             const Input::Result result = readEntry(entry);
@@ -97,14 +99,9 @@ private:
         return Input::Result::Line;
     }
 
-    int show(std::string_view text) {
-        const int error = vm.output.writeLine(text);
-        return conclude(vm, error == 0 ? Value::none() : vm.stopForOutput(error));
-    }
-
     int evaluate(std::string entry) {
         if (const std::optional<std::string> topic = assistant.helpTopic(entry))
-            return show(assistant.help(*topic));
+            return concludeWithLine(vm, assistant.help(*topic));
         CompiledUnit unit;
         try {
             unit = compiler.compile(
@@ -124,7 +121,7 @@ private:
         const Value result = vm.run(*unit.entry);
         if (result.isFailed() && vm.failure.kind == Failure::Kind::Interrupted && editor)
             writeAll(STDERR_FILENO, "\n"); // after the terminal's ^C
-        return unit.echoes && !result.isFailed() ? show(preview(result, kBriefAtPrompt))
+        return unit.echoes && !result.isFailed() ? concludeWithLine(vm, preview(result, kBriefAtPrompt))
                                                  : conclude(vm, result);
     }
 

@@ -47,13 +47,6 @@ std::vector<Loop> findLoops(const Prototype& prototype) {
     return loops;
 }
 
-const Handler* handlerFor(const Prototype& prototype, uint32_t index) {
-    for (const Handler& handler : prototype.handlers)
-        if (handler.begin <= index && index < handler.end)
-            return &handler;
-    return nullptr;
-}
-
 bool FlowGraph::isAffordable(const Prototype& prototype) {
     const size_t jumps =
         std::ranges::count_if(prototype.code, [](const Instruction& in) { return operationOf(in).jumps(); });

@@ -121,7 +121,4 @@ inline uint32_t targetIndex(const Prototype& prototype, uint32_t jump) {
     return static_cast<uint32_t>(prototype.code[jump].target() - prototype.entry);
 }
 
-// The innermost `attempt` around an instruction, or null.
-const Handler* handlerFor(const Prototype& prototype, uint32_t index);
-
 } // namespace ash
