@@ -3,9 +3,11 @@
 namespace ash {
 
 std::span<const BuiltinGroup> standardBuiltins() {
-    static const BuiltinGroup groups[] = {valueBuiltins(),  containerBuiltins(), callbackBuiltins(),
-                                          stringBuiltins(), fileBuiltins(),      processBuiltins(),
-                                          kernelBuiltins(), placementBuiltins()};
+    static const BuiltinGroup groups[] = {
+        valueBuiltins(),  randomBuiltins(), containerBuiltins(), callbackBuiltins(),
+        stringBuiltins(), fileBuiltins(),   processBuiltins(),   kernelBuiltins(),
+        placementBuiltins(),
+    };
     return groups;
 }
 

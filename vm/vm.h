@@ -1,6 +1,7 @@
 // One running program: its heap, its code and its stack. Used from one thread.
 #pragma once
 
+#include "runtime/math/draw_state.h"
 #include "vm/accelerator.h"
 #include "vm/arrays.h"
 #include "vm/failure.h"
@@ -81,6 +82,7 @@ public:
     Failure failure;
     Output output;
     Input input;
+    pyre::DrawState draws;
     std::vector<std::string> scriptArguments;
     const std::span<const BuiltinGroup> builtins;
     const char* const stackFloor = nativeStackFloor();

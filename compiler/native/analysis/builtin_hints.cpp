@@ -11,6 +11,7 @@ struct ResultTypes {
 
 constexpr ResultTypes kResults[] = {
     {kNumbers, " len num sqrt abs floor ord indexOf clock exit "},
+    {kNumbers, " random "},
     {kBooleans, " has contains starts_with ends_with write_file append_file file_exists rename_file "
                 "delete_file make_dir "},
     {kStrings, " type str exact chr join substring replace repeat upper lower trim read_file input "},

@@ -1,0 +1,20 @@
+// Where a sequence of random draws stands. docs/math.md gives the counters that it stands for.
+#pragma once
+
+#include <cstdint>
+
+namespace pyre {
+
+constexpr uint64_t kStreamCount = uint64_t{1} << 20;
+
+struct DrawState {
+    uint64_t seed = 0;
+    uint64_t sample = 0;
+    uint64_t stream = 0;
+    uint64_t drawn = 0;
+    uint64_t spare = 0; // a Philox block serves two draws
+    bool hasSpare = false;
+    bool inModel = false;
+};
+
+} // namespace pyre
