@@ -17,8 +17,10 @@ inline void Collector::visit(Value value) {
     } else if (value.isMap()) {
         const Map* map = value.map();
         KeyTable* table = map->table;
-        if (!table->shared) {
-            heap.markBuffer(table, KeyTable::bytesFor(table->capacity, false));
+        const size_t bytes = KeyTable::bytesFor(table->capacity, table->shared);
+        // The records of a file share a table, whose keys need marking only once.
+        if (bytes > Heap::kLargestCell || heap.markCell(table)) {
+            heap.markBuffer(table, bytes);
             map->forEach([&](String* key, Value) { mark(Value(key)); });
         }
         mark({map->values, table->used});

@@ -32,6 +32,23 @@ constexpr size_t kMaxStringBytes = (size_t{1} << 31) - 1;
 constexpr size_t kMaxArrayElements = (size_t{1} << 31) - 1;
 constexpr size_t kMaxMapKeys = size_t{1} << 30;
 
+// Cells in one row of a CSV file, and arrays and objects inside one another in JSON.
+constexpr size_t kMaxColumns = 1'000'000;
+constexpr size_t kMaxJsonDepth = 10'000;
+
+// The text that describes the array of a .npy file, and the rows of one that has no columns. Nothing else in
+// such a file shows whether its shape is true.
+constexpr size_t kMaxNpyHeaderBytes = 65'535;
+constexpr size_t kMaxEmptyRows = 1'000'000;
+
+// A width or a count of digits in `format`.
+constexpr size_t kMaxFormatWidth = 10'000;
+
+// Of a picture: pixels along a side, series and marks, and the bins of a histogram.
+constexpr size_t kMaxPictureSide = 4000;
+constexpr size_t kMaxSeries = 1000;
+constexpr size_t kMaxBins = 10'000;
+
 // The value stack holds this many calls of the program's largest function, and at least kMinStackValues.
 constexpr size_t kMinCallDepth = 12'000;
 constexpr size_t kMinStackValues = size_t{1} << 20;

@@ -71,7 +71,7 @@ struct Map {
 
 constexpr size_t kMostSharedKeys = 64;
 
-// The keys must differ. The caller keeps the table and its keys alive.
+// The keys must differ. The table and its keys live as long as a map that uses it, or its Program.
 KeyTable* newSharedKeyTable(Heap& heap, std::span<String* const> keys);
 
 // Copies one value for each key of the shared table.

@@ -49,9 +49,14 @@ Value* Program::addCell() {
     return &cells.emplace_back(Value::none());
 }
 
+String* Program::findConstant(std::string_view text) const {
+    const auto found = constants.find(text);
+    return found == constants.end() ? nullptr : found->second;
+}
+
 String* Program::constant(std::string_view text) {
-    if (const auto found = constants.find(text); found != constants.end())
-        return found->second;
+    if (String* known = findConstant(text))
+        return known;
     String* string = newString(heap, text);
     constants.emplace(string->view(), string);
     return string;

@@ -106,6 +106,7 @@ public:
 
     // Equal constants are one object, so that looking up a field mostly compares addresses.
     String* constant(std::string_view text);
+    String* findConstant(std::string_view text) const; // or null
     KeyTable* keyTable(const std::vector<String*>& keys);
 
     // The one value of a named function or a builtin.

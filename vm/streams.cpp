@@ -87,7 +87,15 @@ int readWholeFile(const std::string& path, size_t mostBytes, std::string& conten
 
 Output::Output(int descriptor) : descriptor(descriptor), terminal(isatty(descriptor) != 0) {}
 
+int Output::write(std::string_view text) {
+    return append(text, "");
+}
+
 int Output::writeLine(std::string_view text) {
+    return append(text, "\n");
+}
+
+inline int Output::append(std::string_view text, std::string_view ending) {
     if (text.size() < kBlockBytes) {
         pending += text;
     } else {
@@ -96,7 +104,7 @@ int Output::writeLine(std::string_view text) {
         if (const int error = writeAll(descriptor, text))
             return error;
     }
-    pending += '\n';
+    pending += ending;
     return terminal || pending.size() >= kBlockBytes ? flush() : 0;
 }
 

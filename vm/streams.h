@@ -13,17 +13,20 @@ int writeAll(int descriptor, std::string_view bytes);
 int readAll(int descriptor, size_t mostBytes, std::string& contents);
 int readWholeFile(const std::string& path, size_t mostBytes, std::string& contents);
 
-// Buffered, except that a terminal sees each line at once.
+// Buffered, except that a terminal sees each write at once.
 class Output {
 public:
     explicit Output(int descriptor);
 
+    int write(std::string_view text);
     int writeLine(std::string_view text);
 
     // What cannot be written is dropped, so that one fault is reported once.
     int flush();
 
 private:
+    int append(std::string_view text, std::string_view ending);
+
     int descriptor;
     bool terminal;
     std::string pending;
