@@ -4,9 +4,8 @@ namespace ash {
 
 std::span<const BuiltinGroup> standardBuiltins() {
     static const BuiltinGroup groups[] = {
-        valueBuiltins(),  randomBuiltins(), containerBuiltins(), callbackBuiltins(),
-        stringBuiltins(), fileBuiltins(),   processBuiltins(),   kernelBuiltins(),
-        placementBuiltins(),
+        valueBuiltins(),  randomBuiltins(), containerBuiltins(), callbackBuiltins(), makingBuiltins(),
+        stringBuiltins(), fileBuiltins(),   processBuiltins(),   kernelBuiltins(),   placementBuiltins(),
     };
     return groups;
 }

@@ -11,6 +11,7 @@ BuiltinGroup valueBuiltins();
 BuiltinGroup randomBuiltins();
 BuiltinGroup containerBuiltins();
 BuiltinGroup callbackBuiltins();
+BuiltinGroup makingBuiltins();
 BuiltinGroup stringBuiltins();
 BuiltinGroup fileBuiltins();
 BuiltinGroup processBuiltins();

@@ -78,7 +78,7 @@ void Generator::statement(const Stmt& stmt) {
     case Stmt::Kind::Next: code.emitJump(stmt.span, Opcode::Jump, loops.back().next); break;
     case Stmt::Kind::Given: given(stmt); break;
     case Stmt::Kind::During:
-    case Stmt::Kind::Each: loop(stmt); break;
+    case Stmt::Kind::Each: walksRange(stmt) ? rangeLoop(stmt) : loop(stmt); break;
     case Stmt::Kind::Attempt: attempt(stmt); break;
     }
     code.releaseFrom(first);
@@ -144,15 +144,19 @@ void Generator::loop(const Stmt& stmt) {
         code.emitJump(stmt.span, Opcode::Jump, labels.next);
     }
     code.place(body);
-    loops.push_back(labels);
-    block(stmt.body);
-    loops.pop_back();
-    code.place(labels.next);
+    loopBody(stmt, labels);
     if (each)
         code.emitJump(stmt.span, Opcode::EachNext, body, sequence);
     else
         branch(*stmt.value, true, body);
     code.place(labels.end);
+}
+
+void Generator::loopBody(const Stmt& stmt, const Loop& labels) {
+    loops.push_back(labels);
+    block(stmt.body);
+    loops.pop_back();
+    code.place(labels.next);
 }
 
 // Entering and leaving cost nothing: only a failure consults the table of handlers.

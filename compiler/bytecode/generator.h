@@ -43,6 +43,18 @@ private:
         Instruction::Constant k{};
     };
 
+    // A number that a loop over a range needs: known now, or else kept in a register.
+    struct RangePart {
+        std::optional<double> constant{};
+        Register home = 0;
+    };
+
+    struct RangeParts {
+        RangePart start;
+        RangePart step;
+        RangePart length{};
+    };
+
     void block(Block statements);
     void statement(const Stmt& stmt);
     void assignVariable(const Symbol& variable, const Expr& value, Span span);
@@ -50,7 +62,13 @@ private:
     void update(const Stmt& stmt);
     void given(const Stmt& stmt);
     void loop(const Stmt& stmt);
+    void loopBody(const Stmt& stmt, const Loop& labels);
     void attempt(const Stmt& stmt);
+
+    static bool walksRange(const Stmt& stmt);
+    void rangeLoop(const Stmt& stmt);
+    RangeParts evaluateRange(const Expr& call);
+    void rangeElement(const RangeParts& range, Register counter, Register element, Span span);
 
     // `destination` need not have been taken.
     void into(const Expr& expr, Register destination);

@@ -103,6 +103,8 @@ private:
             Symbol* existing = scope->find(statement.variable.name, statement.variable.span);
             statement.declares = !existing;
             statement.variable.symbol = existing ? existing : scope->declare(statement.variable.name);
+            if (existing)
+                existing->assigned = true;
             break;
         }
         case Stmt::Kind::Assign:
@@ -150,6 +152,8 @@ private:
             expr.symbol = findName(expr, use);
             if (!expr.symbol)
                 failUndefined(expr, use);
+            if (use == Use::Assign)
+                expr.symbol->assigned = true;
             return;
         }
         if (expr.kind == Expr::Kind::Field && resolveMember(expr, use))

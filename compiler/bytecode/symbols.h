@@ -13,6 +13,9 @@ struct Symbol {
     // Whether top-level code has passed a file variable's declaration.
     bool inScope = false;
 
+    // Whether a local variable is assigned after its declaration.
+    bool assigned = false;
+
     // A variable lives in a register, unless it is a file variable that outlives or is seen outside its
     // file's top-level code. A function has a cell only at a prompt, where it can be redefined.
     Register home = 0;

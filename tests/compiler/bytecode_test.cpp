@@ -86,3 +86,30 @@ TEST_CASE("damaged scripts compile or give a located error") {
     }
     CHECK(refused > 1000);
 }
+
+TEST_CASE("a loop over a range is a counted loop") {
+    CHECK(listing("local n = 5; each i in range(n) { say i; } each j in range(n, 0, -2) { say j; }") == R"(
+top level in t.ash: 0 parameters, 0 captures, 6 registers
+  0    line 1    Load            r0, 5
+  1    line 1    Move            r2, r0
+  2    line 1    CallBuiltin     r1, range_length(r2)
+  3    line 1    Load            r2, 0
+  4    line 1    Jump            -> 7
+  5    line 1    Say             r2
+  6    line 1    StepLess        r2, r2, 1
+  7    line 1    JumpLess        r2, r1 -> 5
+  8    line 1    Move            r3, r0
+  9    line 1    Load            r4, 0
+  10   line 1    Load            r5, -2
+  11   line 1    Move            r1, r3
+  12   line 1    CallBuiltin     r2, range_length(r3..r5)
+  13   line 1    Load            r3, 0
+  14   line 1    Jump            -> 19
+  15   line 1    MultiplyK       r4, r3, 2
+  16   line 1    Subtract        r4, r1, r4
+  17   line 1    Say             r4
+  18   line 1    StepLess        r3, r3, 1
+  19   line 1    JumpLess        r3, r2 -> 15
+  20   line 1    ReturnK         none
+)");
+}

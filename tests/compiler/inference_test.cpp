@@ -74,3 +74,12 @@ TEST_CASE("small functions inline, purely if they have no effect, and recursive 
     CHECK_FALSE(program["bump"].pure);
     CHECK_FALSE(program["down"].inlines);
 }
+
+TEST_CASE("a loop over a range counts in integers, and allocates nothing") {
+    const Analysed program(R"(
+        forge takes(from_zero, from_one, fraction) {}
+        forge walk(n) { each i in range(n) { each j in range(1, i) { each x in range(0, 1, 0.5) { takes(i, j, x); } } } }
+        walk(3);)");
+    CHECK(letters(program["takes"].signature, 3) == "iin");
+    CHECK_FALSE(program["walk"].allocates);
+}

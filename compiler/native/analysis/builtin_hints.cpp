@@ -16,6 +16,8 @@ constexpr ResultTypes kResults[] = {
                 "delete_file make_dir "},
     {kStrings, " type str exact chr join substring replace repeat upper lower trim read_file input "},
     {kArrays, " push insert slice keys values map filter sort split list_dir argv matrix_mul chaos_iterate "},
+    {kNumbers, " range_length "},
+    {kArrays, " range linspace zeros identity transpose column "},
     {kMaps, " monte_carlo_risk "},
 };
 
@@ -67,6 +69,19 @@ Guess modelBuiltin(HintHeap& heap, const Builtin& builtin, std::span<const Guess
         const Guess totals = arrayOf(argument(2));
         return heap.elementsOf(arrayOf(call(argument(1), std::array{heap.elementsOf(totals), element})));
     }
+    const auto rowsOf = [&](Guess elements) {
+        const Guess row = heap.madeAt(static_cast<const char*>(place) + 1, kArrays); // a group of its own
+        heap.storeElement(row, elements);
+        return arrayOf(row);
+    };
+    if (name == "range" || name == "linspace" || (name == "zeros" && arguments.size() == 1))
+        return arrayOf({kNumbers});
+    if (name == "zeros" || name == "identity")
+        return rowsOf({kNumbers});
+    if (name == "transpose")
+        return rowsOf(heap.elementsOf(element));
+    if (name == "column")
+        return arrayOf(heap.either(heap.elementsOf(element), heap.valuesOf(element)));
     if (name == "values")
         return arrayOf(heap.valuesOf(first));
     if (name == "keys" || name == "split" || name == "list_dir" || name == "argv")

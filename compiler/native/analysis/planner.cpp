@@ -1,6 +1,7 @@
 #include "compiler/native/analysis/planner.h"
 
 #include "compiler/native/analysis/builtin_hints.h"
+#include "vm/range.h"
 
 namespace ash {
 
@@ -101,6 +102,10 @@ public:
         case Action::CallBuiltin:
             plan.route = Route::General;
             plan.result = {resultTypesOf(*in.k.builtin)};
+            if (measuresRange(in)) {
+                plan.route = plan.expectsSuccess ? Route::Speculative : Route::General;
+                plan.result = Fact::whole(Fact::kExactBits, true);
+            }
             break;
         case Action::Append:
         case Action::Raise:

@@ -1,6 +1,7 @@
 #include "compiler/native/analysis/program_analysis.h"
 
 #include "vm/arrays.h"
+#include "vm/range.h"
 
 namespace ash {
 
@@ -65,6 +66,8 @@ bool ProgramAnalysis::mayAllocate(const AnalysedFunction& function, uint32_t fir
         const SiteHint& hint = function.hints.sites[index];
         if (distrust.coversSite(&instruction) || handlerFor(function.prototype(), index))
             return true; // errors are strings
+        if (measuresRange(instruction))
+            continue;
         if (const AnalysedFunction* callee = likelyCallee(function, index)) {
             if (callee->pure && callee->allocates)
                 return true;

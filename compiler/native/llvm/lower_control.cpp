@@ -192,6 +192,7 @@ Lowering::Held Lowering::lowerInline() {
     case Action::SetField: return namedField();
     case Action::Call:
     case Action::CallNamed: return call();
+    case Action::CallBuiltin: return lengthOfRange();
     case Action::Jump: return {};
     case Action::Return:
         if (piece.form == Form::Loop) {

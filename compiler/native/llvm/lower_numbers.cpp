@@ -1,4 +1,5 @@
 #include "compiler/native/llvm/lowering.h"
+#include "vm/range.h"
 
 namespace ash {
 
@@ -187,6 +188,32 @@ Lowering::Held Lowering::unary() {
                             : action == Action::Abs ? "llvm.fabs.f64"
                                                     : "llvm.floor.f64";
     return {ir.callExternal(intrinsic, ir.f64, {asDouble(x)}), {kNumbers}};
+}
+
+// As Range::length, so that a short inner loop does not pay for a call.
+Lowering::Held Lowering::lengthOfRange() {
+    const Window window = windowOf(instruction());
+    const Held start = window.count > 1 ? held(window.first) : number(Value(0.0));
+    const Held end = held(window.first + (window.count > 1 ? 1 : 0));
+    Ssa length = nullptr;
+    if (window.count < 3 && start.fact.isWhole() && end.fact.isWhole() &&
+        std::max(start.fact.bits, end.fact.bits) < Fact::kExactBits) {
+        length = LLVMBuildNSWSub(ir.builder, end.value, start.value, "");
+    } else {
+        // Whatever is no number is a NaN, and fails these checks too.
+        const auto checkBelow = [&](Ssa real, double bound) {
+            check(ir.compare(LLVMRealOLT, ir.callExternal("llvm.fabs.f64", ir.f64, {real}), ir.real(bound)));
+        };
+        Ssa step = window.count == 3 ? asDouble(held(window.first + 2)) : ir.real(1);
+        Ssa from = asDouble(start);
+        Ssa steps = ir.binary(LLVMFDiv, ir.binary(LLVMFSub, asDouble(end), from), step);
+        checkBelow(step, std::numeric_limits<double>::infinity());
+        checkBelow(steps, kLongestRange);
+        Ssa whole = ir.cast(LLVMFPToSI, steps, ir.i64);
+        Ssa hasFraction = ir.compare(LLVMRealOLT, ir.cast(LLVMSIToFP, whole, ir.f64), steps);
+        length = ir.binary(LLVMAdd, whole, ir.cast(LLVMZExt, hasFraction, ir.i64));
+    }
+    return {ir.callExternal("llvm.smax.i64", ir.i64, {length, ir.word(0)}), plan.result};
 }
 
 Ssa Lowering::test() {

@@ -90,6 +90,7 @@ private:
     Held unary();
     Ssa test();
     Ssa equality();
+    Held lengthOfRange();
 
     // lower_containers.cpp: the heap.
     Ssa field(IrType type, Ssa object, size_t offset) {

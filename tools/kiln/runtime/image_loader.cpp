@@ -1,6 +1,7 @@
 #include "tools/kiln/runtime/image_loader.h"
 
 #include "tools/kiln/runtime/image.h"
+#include "vm/range.h"
 
 namespace ash {
 
@@ -81,7 +82,7 @@ private:
 
     const Builtin* readBuiltin() {
         const std::string name(text());
-        const Builtin* builtin = vm.findBuiltin(name);
+        const Builtin* builtin = name == kRangeLength.name() ? &kRangeLength : vm.findBuiltin(name);
         if (!builtin)
             throw BadImage{"libashrt.a has no builtin '" + name + "'"};
         return builtin;

@@ -1,0 +1,45 @@
+// An argument that is an array of equally long rows, or a flat array.
+#pragma once
+
+#include "stdlib/compute/checks.h"
+
+namespace ash {
+
+struct Operand {
+    const char* name;
+    bool flatIsColumn = true;
+    Array* array = nullptr;
+    bool flat = false;
+    size_t rows = 0;
+    size_t columns = 0;
+
+    std::string rowName(size_t row) const { return name + ("[" + std::to_string(row) + "]"); }
+    std::string shape() const;
+
+    double* row(size_t index) const {
+        return flat ? numbersOf(*array) + index : numbersOf(*array->items[index].array());
+    }
+};
+
+// Each of these has raised if it answers false.
+
+// Looks at the rows, not yet at their elements, so that an impossible call is refused at once.
+bool readShape(const ComputeCall& call, Value value, Operand& operand);
+
+// For an argument that has to be flat, and may be empty. Its elements are not looked at either.
+bool readVector(const ComputeCall& call, Value value, Operand& operand);
+
+enum class Wanted { Numbers, NumbersButNan, FiniteNumbers };
+
+bool holdsNumbers(const ComputeCall& call, const Operand& operand, Wanted wanted = Wanted::Numbers);
+
+// For one argument by itself.
+bool isNumber(const ComputeCall& call, const std::string& name, Value value, Wanted wanted);
+
+// Asked before any work on a result.
+bool hasRoomFor(const ComputeCall& call, Heap& heap, size_t rows, size_t columns, bool flat);
+
+// Its elements are for the caller to fill in.
+Operand newResult(Heap& heap, size_t rows, size_t columns, bool flat);
+
+} // namespace ash

@@ -1,0 +1,1 @@
+say range_length(3);

@@ -1,0 +1,37 @@
+// The arithmetic of `range`. The builtin shares it with `each x in range(...)`, which makes no array.
+#pragma once
+
+#include "vm/builtin.h"
+
+#include <optional>
+
+namespace ash {
+
+constexpr double kLongestRange = 0x1p53;
+
+struct Range {
+    double start = 0;
+    double end = 0;
+    double step = 1;
+
+    // From one to three numbers, as `range` takes them.
+    static Range of(Arguments arguments);
+
+    // Nothing for a step of 0, a number that is not finite, or more than kLongestRange elements.
+    std::optional<uint64_t> length() const;
+
+    double at(double index) const { return start + index * step; }
+};
+
+// Checks the arguments of `range`, raising its errors, and gives its length.
+Value rangeLength(Vm& vm, Arguments arguments);
+
+// What a loop over a range calls before its first round. It is in no table, so scripts cannot name it.
+extern const Builtin kRangeLength;
+
+// By name, since a plugin has its own copy of kRangeLength.
+inline bool measuresRange(const Instruction& instruction) {
+    return instruction.opcode == Opcode::CallBuiltin && instruction.k.builtin->name() == "range_length";
+}
+
+} // namespace ash
