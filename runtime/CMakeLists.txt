@@ -3,6 +3,7 @@ target_include_directories(pyre_headers INTERFACE include)
 install(DIRECTORY include/ DESTINATION include)
 
 add_subdirectory(math)
+add_subdirectory(ir)
 add_subdirectory(backend)
 add_subdirectory(support)
 add_subdirectory(placement)

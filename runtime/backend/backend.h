@@ -1,7 +1,9 @@
 // The contract between the runtime, which decides, and the backends, which compute.
 #pragma once
 
+#include "runtime/backend/codegen.h"
 #include "runtime/backend/piece.h"
+#include "runtime/math/tree_sum.h"
 
 #include <array>
 #include <memory>
@@ -19,6 +21,16 @@ struct PieceResult {
     // Chaos that failed: so many leading elements are final, and the other outputs are untouched, so that
     // in-place data can be finished elsewhere. The other operations are simply run again.
     uint64_t finished = 0;
+};
+
+class LoadedKernel;
+
+// Samples `first` up to `first + count` of a user's kernel.
+struct KernelPiece {
+    LoadedKernel* code = nullptr; // from this device
+    ir::Arguments arguments;      // of the whole call
+    uint64_t first = 0;
+    uint64_t count = 0;
 };
 
 // Lets a long piece report progress and be stopped. Used only on the thread that called run().
@@ -48,6 +60,46 @@ struct DeviceInfo {
     std::string unusable;  // why it cannot be used, or empty
 };
 
+// Generated code that one device can run.
+class LoadedKernel {
+public:
+    virtual ~LoadedKernel() = default;
+};
+
+struct KernelLoad {
+    std::shared_ptr<LoadedKernel> code;
+    std::string failure; // why there is none
+};
+
+// Samples that a piece did not finish.
+struct Leftover {
+    enum class Cause : uint8_t {
+        Failed,    // only the host can tell what they do: it raises, or needs more than ir::kMaxRoom
+        TooLong,   // for this device's loop cap, watchdog or memory; the CPU's code may finish them
+        Abandoned, // not tried, or given up because an earlier sample failed; any target may take them
+    };
+
+    uint64_t first = 0;
+    uint64_t count = 0;
+    Cause cause = Cause::Failed;
+};
+
+// A node of the tree sum. Its count is a power of two that divides `first`.
+struct TreeNode {
+    uint64_t first = 0;
+    Tally tally;
+};
+
+// If the status is Done, each sample of the piece is in one leftover, or else finished: its output row is
+// written or, in Mode::Risk, it is in one node. Both lists are in order, and short whatever the piece's size:
+// sibling nodes are joined, and a device that meets many leftovers abandons the rest. It does that too where
+// going on could hide a failed sample behind a later one that never ends. Otherwise the piece is run again.
+struct KernelResult {
+    PieceStatus status = PieceStatus::Done;
+    std::vector<TreeNode> nodes;
+    std::vector<Leftover> leftovers;
+};
+
 // No member throws anything but std::bad_alloc. The CPU takes calls from many threads at once; any other
 // device takes one at a time, though not always from the same thread.
 class Device {
@@ -64,6 +116,20 @@ public:
     // A NaN that it hands back has no payload, unless an input had that payload.
     virtual PieceResult run(const Piece& piece, const RunContext& context) = 0;
 
+    // For users' kernels, after start(). load() takes what `generator` made for codeTarget() from the
+    // expanded `kernel`. Unlike the other members it may be called, and its result dropped, while a piece
+    // runs.
+    virtual CodeTarget codeTarget() const { return {}; }
+    virtual KernelLoad load(const ir::Kernel& /*kernel*/, std::string_view /*bytes*/,
+                            CodeGenerator& /*generator*/) {
+        return {nullptr, "it runs no generated code"};
+    }
+
+    // On the terms of run(), and the watcher is asked even while a sample loops without end.
+    virtual KernelResult runKernel(const KernelPiece& /*piece*/, const RunContext& /*context*/) {
+        return {PieceStatus::DeviceLost, {}, {}};
+    }
+
     // What went wrong in the latest run() that failed.
     virtual std::string failure() const { return {}; }
 
@@ -78,7 +144,7 @@ struct Discovery {
 
 // A GPU backend is a plugin, lib/pyre/libpyre-KIND.so beside libpyre.so, that exports this one function.
 // It answers false, and touches nothing, if it was built for another version of this header.
-constexpr uint32_t kBackendVersion = 1;
+constexpr uint32_t kBackendVersion = 2;
 constexpr const char* kDiscoverSymbol = "pyre_backend_discover";
 using DiscoverFunction = bool (*)(uint32_t version, Discovery* found);
 

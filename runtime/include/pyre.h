@@ -25,7 +25,8 @@ typedef enum pyre_status {
     PYRE_CANCELLED = 3,       /* the output is then partly written */
     PYRE_NO_TARGET = 4,       /* nothing that PYRE_TARGETS allows is usable */
     PYRE_BAD_ENVIRONMENT = 5, /* a PYRE_ variable holds a value that makes no sense */
-    PYRE_INTERNAL_ERROR = 6
+    PYRE_INTERNAL_ERROR = 6,
+    PYRE_SAMPLE_RAISED = 7
 } pyre_status;
 
 /* Why this thread's latest failed call failed. Valid until the thread's next call. */
@@ -61,13 +62,76 @@ PYRE_API pyre_status pyre_chaos(const double* input, double* output, uint64_t co
 PYRE_API pyre_status pyre_monte_carlo(uint64_t iterations, double threshold, uint64_t seed, uint64_t* risky,
                                       const pyre_options* options);
 
+/* What PYRE_KERNELS asks for. */
+typedef enum pyre_kernel_policy {
+    PYRE_KERNELS_AUTO = 0,
+    PYRE_KERNELS_ALWAYS = 1,
+    PYRE_KERNELS_REQUIRE = 2,
+    PYRE_KERNELS_OFF = 3
+} pyre_kernel_policy;
+
+PYRE_API pyre_status pyre_get_kernel_policy(pyre_kernel_policy* policy);
+
+/* The root of the tree sum over a risk model's outcomes. */
+typedef struct pyre_tally {
+    size_t size;
+    uint64_t risky; /* outcomes above the threshold */
+    double sum;
+    double spread;   /* the sum of squared distances from the mean */
+    double tail_sum; /* of the risky outcomes */
+    double min;
+    double max;
+} pyre_tally;
+
+/* A user's function, applied to samples 0 up to `count`. */
+typedef struct pyre_kernel_call {
+    size_t size;
+
+    /* The function as kernel IR, which is opaque and carries its version. If it is NULL, or of a version that
+     * this library does not know, run_on_host does all the work. `reason` then says why it is NULL. */
+    const void* ir;
+    size_t ir_bytes;
+    const char* reason;
+
+    uint64_t count;
+    uint64_t done; /* so many leading samples are finished already */
+
+    /* What the IR reads and writes. `input` and `output` hold a row for each sample. */
+    const uint64_t* data;
+    uint64_t data_words;
+    const double* input;
+    uint64_t input_width;
+    double* output;
+    uint64_t output_width;
+    uint64_t seed;
+    uint64_t repeats; /* steps in each sample of an iteration; otherwise 1 */
+
+    /* Not NULL for a risk model, whose outcomes are summed and not stored. `output` then holds only those of
+     * the `done` samples. */
+    pyre_tally* tally;
+    double threshold;
+
+    /* Runs samples as ordinary calls, in order and on the calling thread, and keeps their results itself:
+     * their output rows mean nothing. A risk model's go to `outcomes`, which is otherwise NULL. It may call
+     * Pyre. Returns how many it finished; fewer than `count` means that the next one raised an error. No
+     * sample is run twice, and none after an error but earlier ones, so the latest error is that of the
+     * lowest sample. Without IR, all samples come in order. */
+    uint64_t (*run_on_host)(void* user, uint64_t first, uint64_t count, double* outcomes);
+    void* user;
+} pyre_kernel_call;
+
+/* PYRE_SAMPLE_RAISED says that run_on_host met an error, and that every earlier sample is free of one. */
+PYRE_API pyre_status pyre_run_kernel(const pyre_kernel_call* call, const pyre_options* options);
+
 typedef struct pyre_call {
     size_t size;
-    char op[32];      /* "matmul", "chaos" or "mc" */
+    char op[32];      /* "matmul", "chaos", "mc", "kernel:HASH", or "function" without IR */
     char target[32];  /* "cpu", "cuda", "vulkan", or several joined by '+' */
     double seconds;   /* how long it took */
     double predicted; /* negative if nothing was known */
     char reason[256]; /* why it ran there, as free text */
+    int kernel;       /* 0 if a function ran only as ordinary calls */
+    char kernel_reason[512];
 } pyre_call;
 
 /* Describes this thread's latest finished compute call. Returns 0, and writes nothing, before the first. */

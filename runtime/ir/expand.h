@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/ir/kernel.h"
+
+namespace pyre::ir {
+
+// The same kernel without Math, Draw and Stream, which become the primitives that runtime/math computes with.
+Kernel expand(const Kernel& kernel);
+
+} // namespace pyre::ir
