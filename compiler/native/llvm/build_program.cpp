@@ -1,7 +1,7 @@
 #include "compiler/native/llvm/build_program.h"
 
+#include "backends/codegen/llvm/setup/machine.h"
 #include "compiler/native/llvm/code_module.h"
-#include "compiler/native/llvm/machine.h"
 
 #include <atomic>
 #include <future>
@@ -20,7 +20,7 @@ struct Part {
         machine.prepare(code);
     }
 
-    Machine machine;
+    pyre::codegen::Machine machine;
     CodeModule code;
     size_t instructions = 0;
 };

@@ -6,10 +6,15 @@
 // unfolded one into the function itself.
 #pragma once
 
+#include "backends/codegen/llvm/setup/ir.h"
 #include "compiler/native/analysis/program_analysis.h"
-#include "compiler/native/llvm/ir.h"
 
 namespace ash {
+
+using pyre::codegen::Ir;
+using pyre::codegen::IrBlock;
+using pyre::codegen::IrType;
+using pyre::codegen::Ssa;
 
 enum class Form : uint8_t { Entry, Specialised, Pure, Unfolded, Plain, Loop };
 

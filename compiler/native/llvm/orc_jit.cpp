@@ -21,18 +21,8 @@ std::optional<Piece> pieceFor(const JitUnit& unit, const ProgramAnalysis& analys
 } // namespace
 
 OrcJit::OrcJit(std::span<const NativeSymbol> symbols) {
-    require(LLVMOrcCreateLLJIT(&jit, nullptr));
-    // The lookup that fails reports it, and standard error belongs to the script.
-    LLVMOrcExecutionSessionSetErrorReporter(
-        LLVMOrcLLJITGetExecutionSession(jit), [](void*, LLVMErrorRef error) { LLVMConsumeError(error); },
-        nullptr);
-    std::vector<LLVMOrcCSymbolMapPair> pairs;
     for (const NativeSymbol& symbol : symbols)
-        pairs.push_back({LLVMOrcLLJITMangleAndIntern(jit, symbol.name),
-                         {reinterpret_cast<LLVMOrcExecutorAddress>(symbol.address),
-                          {LLVMJITSymbolGenericFlagsExported, 0}}});
-    require(LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit),
-                                  LLVMOrcAbsoluteSymbols(pairs.data(), pairs.size())));
+        linker.define(symbol.name, symbol.address);
 }
 
 std::vector<void*> OrcJit::compile(const JitRequest& request) {
@@ -45,18 +35,12 @@ std::vector<void*> OrcJit::compile(const JitRequest& request) {
         symbols.push_back(piece ? code.define(*piece) : "");
     }
     machine.optimise(code);
-    const std::string object = machine.emit(code, LLVMObjectFile);
-    require(LLVMOrcLLJITAddObjectFile(
-        jit, LLVMOrcLLJITGetMainJITDylib(jit),
-        LLVMCreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), "ash")));
+    linker.add(machine.emit(code, LLVMObjectFile));
 
-    std::vector<void*> addresses;
-    for (const std::string& symbol : symbols) {
-        LLVMOrcExecutorAddress address = 0;
-        if (!symbol.empty())
-            require(LLVMOrcLLJITLookup(jit, &address, symbol.c_str()));
-        addresses.push_back(reinterpret_cast<void*>(address));
-    }
+    std::vector<void*> addresses(symbols.size());
+    for (size_t i = 0; i < symbols.size(); ++i)
+        if (!symbols[i].empty())
+            addresses[i] = linker.find(symbols[i].c_str());
     return addresses;
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "compiler/native/llvm/machine.h"
+#include "backends/codegen/llvm/setup/linker.h"
+#include "backends/codegen/llvm/setup/machine.h"
 #include "compiler/native/native_compiler.h"
-
-#include <llvm-c/LLJIT.h>
 
 namespace ash {
 
 // Compiles for this processor, and links into this process through ORC. Throws std::exception.
+// It must outlive its code.
 class OrcJit {
 public:
     explicit OrcJit(std::span<const NativeSymbol> symbols);
@@ -16,8 +16,8 @@ public:
     std::vector<void*> compile(const JitRequest& request);
 
 private:
-    Machine machine{"native", 2};
-    LLVMOrcLLJITRef jit = nullptr; // never disposed of, since its code may be running
+    pyre::codegen::Machine machine{"native", 2};
+    pyre::codegen::Linker linker;
 };
 
 } // namespace ash

@@ -39,9 +39,3 @@ extern "C" [[gnu::visibility("default")]] ash::NativeCompiler* ash_native_compil
     static ash::LlvmCompiler compiler;
     return std::string_view(version) == ASH_NATIVE_VERSION ? &compiler : nullptr;
 }
-
-// The linker sends every static destructor of this plugin, LLVM's among them, here. None may run: the process
-// exits without waiting for a compilation, which would then find its tables gone.
-extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) {
-    return 0;
-}

@@ -1,8 +1,8 @@
-#include "compiler/native/llvm/ir.h"
+#include "backends/codegen/llvm/setup/ir.h"
 
 #include <cstring>
 
-namespace ash {
+namespace pyre::codegen {
 
 Ir::Ir() {
     likely = node({text("branch_weights"), LLVMValueAsMetadata(integer(i32, 2000)),
@@ -96,6 +96,13 @@ Ssa Ir::call(Ssa function, std::span<const Ssa> arguments) const {
                           const_cast<Ssa*>(arguments.data()), arguments.size(), "");
 }
 
+Ssa Ir::callIntrinsic(const char* name, std::initializer_list<IrType> overloads,
+                      std::initializer_list<Ssa> arguments) const {
+    Ssa function = LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, std::strlen(name)),
+                                               const_cast<IrType*>(overloads.begin()), overloads.size());
+    return call(function, {arguments.begin(), arguments.size()});
+}
+
 Ssa Ir::callExternal(const char* name, IrType result, std::initializer_list<Ssa> arguments, Effects effects) {
     Ssa function = LLVMGetNamedFunction(module, name);
     if (!function) {
@@ -125,4 +132,4 @@ void Ir::expect(Ssa condition, IrBlock otherwise) const {
     moveTo(next);
 }
 
-} // namespace ash
+} // namespace pyre::codegen

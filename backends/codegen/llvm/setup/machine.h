@@ -1,20 +1,29 @@
 // The processor that code is made for, and LLVM's passes over a finished module.
 #pragma once
 
-#include "compiler/native/llvm/ir.h"
+#include "backends/codegen/llvm/setup/ir.h"
 
 #include <llvm-c/Error.h>
 #include <llvm-c/TargetMachine.h>
 
-namespace ash {
+namespace pyre::codegen {
 
 // Throws std::runtime_error, as does all of this folder, with LLVM's message.
 void require(LLVMErrorRef error);
 
+struct MachineSpec {
+    std::string triple; // empty for this machine's. Another's target must have been initialised
+    std::string cpu;
+    std::string features;
+    int level = 2;        // of code generation, from 0 to 3
+    std::string pipeline; // of passes, as `opt -passes` takes them
+};
+
 // For one thread at a time.
 class Machine {
 public:
-    // `cpu` and `level` are as in BuildRequest.
+    explicit Machine(const MachineSpec& spec);
+    // For scripts. `cpu` is "native", a name, or empty for any processor of this architecture.
     Machine(const std::string& cpu, int level);
     ~Machine();
     Machine(const Machine&) = delete;
@@ -30,9 +39,12 @@ public:
 
 private:
     LLVMTargetMachineRef machine = nullptr;
-    int level;
+    std::string pipeline;
 };
+
+// Needed before anything is compiled or linked for this machine's architecture. Gives its triple.
+const std::string& startNativeTarget();
 
 std::string textOf(const Ir& ir);
 
-} // namespace ash
+} // namespace pyre::codegen

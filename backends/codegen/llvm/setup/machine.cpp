@@ -1,4 +1,4 @@
-#include "compiler/native/llvm/machine.h"
+#include "backends/codegen/llvm/setup/machine.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Target.h>
@@ -8,7 +8,7 @@
 
 #include <stdexcept>
 
-namespace ash {
+namespace pyre::codegen {
 
 namespace {
 
@@ -45,6 +45,14 @@ void requireKnownCpu(const std::string& triple, const std::string& cpu) {
     throw std::runtime_error("unknown processor '" + cpu + "'; use native, or a name such as " + examples);
 }
 
+MachineSpec specForScripts(const std::string& cpu, int level) {
+    if (cpu == "native")
+        return {"", take(LLVMGetHostCPUName()), take(LLVMGetHostCPUFeatures()), level, kPipelines[level]};
+    if (!cpu.empty())
+        requireKnownCpu(startNativeTarget(), cpu);
+    return {"", cpu, "", level, kPipelines[level]};
+}
+
 } // namespace
 
 void require(LLVMErrorRef error) {
@@ -56,23 +64,27 @@ void require(LLVMErrorRef error) {
     throw std::runtime_error(text);
 }
 
-Machine::Machine(const std::string& cpu, int level) : level(level) {
+const std::string& startNativeTarget() {
+    static const std::string triple = take(LLVMGetDefaultTargetTriple());
     static const bool initialised = !LLVMInitializeNativeTarget() && !LLVMInitializeNativeAsmPrinter();
-    const std::string triple = take(LLVMGetDefaultTargetTriple());
+    if (!initialised)
+        throw std::runtime_error("LLVM cannot make code for " + triple);
+    return triple;
+}
+
+Machine::Machine(const MachineSpec& spec) : pipeline(spec.pipeline) {
+    const std::string& triple = spec.triple.empty() ? startNativeTarget() : spec.triple;
     LLVMTargetRef target = nullptr;
     char* error = nullptr;
-    if (!initialised || LLVMGetTargetFromTriple(triple.c_str(), &target, &error))
+    if (LLVMGetTargetFromTriple(triple.c_str(), &target, &error))
         throw std::runtime_error("LLVM cannot make code for " + triple + ": " + take(error));
-    const bool native = cpu == "native";
-    if (!native && !cpu.empty())
-        requireKnownCpu(triple, cpu);
     constexpr LLVMCodeGenOptLevel kLevels[] = {LLVMCodeGenLevelNone, LLVMCodeGenLevelLess,
                                                LLVMCodeGenLevelDefault, LLVMCodeGenLevelAggressive};
-    machine = LLVMCreateTargetMachine(target, triple.c_str(),
-                                      native ? take(LLVMGetHostCPUName()).c_str() : cpu.c_str(),
-                                      native ? take(LLVMGetHostCPUFeatures()).c_str() : "", kLevels[level],
-                                      LLVMRelocPIC, LLVMCodeModelSmall);
+    machine = LLVMCreateTargetMachine(target, triple.c_str(), spec.cpu.c_str(), spec.features.c_str(),
+                                      kLevels[spec.level], LLVMRelocPIC, LLVMCodeModelSmall);
 }
+
+Machine::Machine(const std::string& cpu, int level) : Machine(specForScripts(cpu, level)) {}
 
 Machine::~Machine() {
     LLVMDisposeTargetMachine(machine);
@@ -92,7 +104,7 @@ void Machine::optimise(Ir& ir) const {
     if (const std::string text = take(complaint); broken)
         throw std::runtime_error("internal error in the generated code: " + text.substr(0, 2000));
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(ir.module, kPipelines[level], machine, options);
+    LLVMErrorRef error = LLVMRunPasses(ir.module, pipeline.c_str(), machine, options);
     LLVMDisposePassBuilderOptions(options);
     require(error);
 }
@@ -111,4 +123,10 @@ std::string textOf(const Ir& ir) {
     return take(LLVMPrintModuleToString(ir.module));
 }
 
-} // namespace ash
+} // namespace pyre::codegen
+
+// The linker sends every static destructor of a plugin, LLVM's among them, here. None may run: the process
+// exits without waiting for a compilation, which would then find its tables gone.
+extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) {
+    return 0;
+}

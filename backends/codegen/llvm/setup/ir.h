@@ -1,5 +1,5 @@
 // A thin layer over LLVM's C interface, which compiles ten times as fast as the C++ one. It knows nothing of
-// Ash.
+// Ash or of kernels.
 #pragma once
 
 #include <llvm-c/Core.h>
@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace ash {
+namespace pyre::codegen {
 
 using Ssa = LLVMValueRef;
 using IrBlock = LLVMBasicBlockRef;
@@ -58,6 +58,10 @@ public:
                     std::initializer_list<const char*> attributes = {});
     void addAttribute(Ssa function, const char* name, uint64_t value = 0) const;
     Ssa call(Ssa function, std::span<const Ssa> arguments) const;
+
+    // `overloads` are the types that LLVM's manual puts into the intrinsic's name.
+    Ssa callIntrinsic(const char* name, std::initializer_list<IrType> overloads,
+                      std::initializer_list<Ssa> arguments) const;
 
     enum class Effects { Any, Cold, ReadsOnly, None };
 
@@ -133,4 +137,4 @@ private:
     LLVMMetadataRef likely = nullptr;
 };
 
-} // namespace ash
+} // namespace pyre::codegen

@@ -1,0 +1,18 @@
+find_package(LLVM 19.1 CONFIG QUIET)
+if(NOT LLVM_FOUND)
+  ash_left_out("compiled kernels for the CPU and CUDA" "LLVM 19.1 was not found")
+  return()
+endif()
+add_subdirectory(setup)
+
+option(ASH_KERNEL_LLVM "Build the generator of CPU and CUDA kernels if LLVM 19 is there" ON)
+if(NOT ASH_KERNEL_LLVM)
+  ash_left_out("compiled kernels for the CPU and CUDA" "ASH_KERNEL_LLVM is off")
+  return()
+endif()
+
+add_library(pyre_llvm MODULE compile.cpp plugin.cpp values.cpp)
+ash_room(pyre_llvm)
+target_link_libraries(pyre_llvm PRIVATE pyre_backend pyre_llvm_setup)
+set_target_properties(pyre_llvm PROPERTIES OUTPUT_NAME pyre-llvm)
+ash_product(pyre_llvm lib/pyre)

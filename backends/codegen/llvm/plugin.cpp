@@ -1,0 +1,28 @@
+#include "runtime/backend/backend.h"
+
+#include <stdexcept>
+
+namespace pyre::codegen {
+
+namespace {
+
+class LlvmGenerator final : public CodeGenerator {
+public:
+    GeneratedCode generate(const ir::Kernel& /*kernel*/, const std::string& target,
+                           bool /*withStages*/) override {
+        try {
+            return {{}, "LLVM has no generator for '" + target + "'", {}};
+        } catch (const std::runtime_error& error) {
+            return {{}, error.what(), {}};
+        }
+    }
+};
+
+} // namespace
+
+} // namespace pyre::codegen
+
+extern "C" [[gnu::visibility("default")]] pyre::CodeGenerator* pyre_code_generator(uint32_t version) {
+    static pyre::codegen::LlvmGenerator generator;
+    return version == pyre::kBackendVersion ? &generator : nullptr;
+}
