@@ -90,7 +90,9 @@ std::string render(const Diagnostic& diagnostic, bool colour) {
     const auto paint = [&](const char* code, const std::string& text) {
         return colour ? "\x1b[" + std::string(code) + "m" + text + "\x1b[0m" : text;
     };
-    std::string text = paint("1;31", "error:") + " " + paint("1", diagnostic.message) + "\n";
+    const char* accent = diagnostic.isWarning ? "1;33" : "1;31";
+    std::string text = paint(accent, diagnostic.isWarning ? "warning:" : "error:") + " " +
+                       paint("1", diagnostic.message) + "\n";
     std::string margin = "  ";
     if (diagnostic.file) {
         const Excerpt excerpt = excerptOf(*diagnostic.file, diagnostic.span);
@@ -99,7 +101,7 @@ std::string render(const Diagnostic& diagnostic, bool colour) {
         text += paint("34", "  -->") + " " + placeOf(*diagnostic.file, diagnostic.span) + "\n";
         text += paint("34", number + " |") + " " + excerpt.line + "\n";
         text += paint("34", margin + " |") + std::string(excerpt.indent + 1, ' ') +
-                paint("1;31", std::string(excerpt.width, '^')) + "\n";
+                paint(accent, std::string(excerpt.width, '^')) + "\n";
     }
     for (std::string_view notes = diagnostic.notes; !notes.empty();) {
         const size_t end = std::min(notes.find('\n'), notes.size());

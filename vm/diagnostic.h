@@ -1,4 +1,4 @@
-// One form for every error that a person reads, from the compiler or from a run.
+// One form for every error and warning that a person reads, from the compiler or from a run.
 #pragma once
 
 #include "vm/program.h"
@@ -11,6 +11,7 @@ struct Diagnostic {
     Span span{};
     std::string notes{}; // one to a line
     std::vector<std::string> trace{};
+    bool isWarning = false;
 };
 
 // "main.ash:12:5"

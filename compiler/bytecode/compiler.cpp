@@ -40,6 +40,8 @@ CompiledUnit Compiler::compile(Source source) {
             resolve(vm, file.tree, *file.module, spaces);
         for (const Loaded& file : loaded)
             unit.imports.push_back(&generate(file.tree));
+        for (const Loaded& file : loaded)
+            staleCaptures.check(file.tree, unit.warnings);
     } catch (...) {
         loaded.clear();
         undoLatest();

@@ -3,6 +3,7 @@
 
 #include "compiler/bytecode/import_path.h"
 #include "compiler/bytecode/source.h"
+#include "compiler/bytecode/stale_captures.h"
 #include "compiler/bytecode/symbols.h"
 #include "compiler/syntax/compile_error.h"
 #include "vm/vm.h"
@@ -15,6 +16,7 @@ struct CompiledUnit {
     std::vector<Prototype*> imports; // the top-level code of each file that is new, in the order to run
     Prototype* entry = nullptr;
     bool echoes = false; // the entry returns a value to show
+    std::vector<Diagnostic> warnings;
 };
 
 class Compiler {
@@ -54,6 +56,7 @@ private:
     std::deque<Module> imported;
     std::map<std::string, Module*> byRealPath;
     Namespaces spaces;
+    StaleCaptures staleCaptures;
 
     // For the source at hand.
     std::vector<FilePath> importChain;

@@ -64,6 +64,7 @@ private:
         Symbol* variable = lookUp(module.variables, statement.variable.name);
         statement.variable.symbol = variable;
         statement.declares = !std::exchange(variable->inScope, true);
+        variable->assigned = variable->assigned || !statement.declares;
     }
 
     void resolveInitialiser(Stmt& statement) {

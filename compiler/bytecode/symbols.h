@@ -13,7 +13,7 @@ struct Symbol {
     // Whether top-level code has passed a file variable's declaration.
     bool inScope = false;
 
-    // Whether a local variable is assigned after its declaration.
+    // Whether a variable is assigned after its declaration.
     bool assigned = false;
 
     // A variable lives in a register, unless it is a file variable that outlives or is seen outside its

@@ -169,3 +169,17 @@ TEST_CASE("errors have colour on a terminal, unless NO_COLOR is set") {
     CHECK_THAT(Prompt(home, "NO_COLOR").enter("oops"), Contains("\x1b[1;31merror:"));
     CHECK_THAT(Prompt(home).enter("oops"), Contains("error: undefined") && !Contains("\x1b["));
 }
+
+TEST_CASE("the prompt and --check warn of a stale lambda, and still succeed") {
+    const std::string code =
+        "local spot = 1;\nlocal model = forge() { yield spot; };\nspot = 2;\nsay model();\n";
+    const Outcome prompted = ashvm({}, code);
+    CHECK(prompted.out == "1\n");
+    CHECK_THAT(prompted.err,
+               StartsWith("warning: model still has the old value of spot\n  --> <input 4>:1:5") &&
+                   Contains("assignment at <input 3>:1:1"));
+    const Outcome checked = ashvm({"--check", "-"}, code);
+    CHECK_THAT(checked.err, StartsWith("warning: model"));
+    CHECK(prompted.status == 0);
+    CHECK(checked.status == 0);
+}

@@ -28,17 +28,18 @@ std::string complaintsAbout(const test::Outcome& outcome, const std::string& ste
     return complaints;
 }
 
-// For an executable, a failed build counts as the run.
+// For an executable, a failed build counts as the run, and a build's warnings as the run's.
 test::Outcome runOn(const std::string& engine, const std::string& script, const char* stress,
                     const fs::path& folder) {
     if (engine != "kiln")
         return test::run({{test::program("ashvm"), "--jit=" + engine, script}, {stress}, "", folder});
-    if (!fs::exists(folder / "built")) {
-        test::Outcome build = test::run({{test::program("kiln"), script, "-o", "built"}, {}, "", folder});
-        if (build.status != 0)
-            return build;
-    }
-    return test::run({{"./built"}, {stress}, "", folder});
+    static const test::Outcome build =
+        test::run({{test::program("kiln"), script, "-o", "built"}, {}, "", folder});
+    if (build.status != 0)
+        return build;
+    test::Outcome outcome = test::run({{"./built"}, {stress}, "", folder});
+    outcome.err.insert(0, build.err);
+    return outcome;
 }
 
 bool passes(const std::string& engine, const fs::path& stem) {

@@ -99,7 +99,11 @@ private:
                          engine.compilesInBackground && setting.getsHot);
         if (!build)
             build = start({test::program("kiln"), level, "program.ash"}, setting);
-        return build->status != 0 ? *build : start({"./program", setting.scale}, setting);
+        if (build->status != 0)
+            return *build;
+        test::Outcome outcome = start({"./program", setting.scale}, setting);
+        outcome.err.insert(0, build->err); // its warnings
+        return outcome;
     }
 
     test::ScratchDir folder;

@@ -7,6 +7,7 @@
 #include "vm/disassemble.h"
 #include "vm/failure_report.h"
 
+#include <algorithm>
 #include <unistd.h>
 
 namespace ash {
@@ -43,6 +44,7 @@ int compileAndRun(Vm& vm, Compiler& compiler, const Options& options) {
         report(error.diagnostic);
         return kErrorStatus;
     }
+    std::ranges::for_each(unit.warnings, report);
     if (options.action == Options::Action::Run)
         return conclude(vm, run(vm, unit));
     if (options.action == Options::Action::Check)

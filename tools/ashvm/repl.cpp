@@ -7,6 +7,7 @@
 #include "vm/limits.h"
 #include "vm/text.h"
 
+#include <algorithm>
 #include <csignal>
 #include <unistd.h>
 #include <utility>
@@ -112,6 +113,7 @@ private:
         } catch (const std::bad_alloc&) {
             return conclude(vm, vm.raiseOutOfMemory());
         }
+        std::ranges::for_each(unit.warnings, report);
         for (Prototype* import : unit.imports) {
             if (vm.run(*import).isFailed()) {
                 compiler.undoLatest(); // so that the file can be mended and imported again

@@ -32,6 +32,7 @@ public:
     Build(ash::Vm& vm, const Options& options) : vm(vm), options(options), output(options.output) {
         ash::Compiler compiler(vm, ash::Compiler::Mode::Script);
         ash::CompiledUnit unit = compiler.compile(ash::readSource(options.script));
+        std::ranges::for_each(unit.warnings, ash::report);
         sources.emplace_back(options.script == "-" ? "/dev/stdin" : options.script);
         for (const ash::Prototype* import : unit.imports)
             sources.emplace_back(import->file->name);
