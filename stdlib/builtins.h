@@ -12,6 +12,8 @@ BuiltinGroup randomBuiltins();
 BuiltinGroup containerBuiltins();
 BuiltinGroup callbackBuiltins();
 BuiltinGroup makingBuiltins();
+BuiltinGroup momentBuiltins();
+BuiltinGroup distributionBuiltins();
 BuiltinGroup stringBuiltins();
 BuiltinGroup fileBuiltins();
 BuiltinGroup processBuiltins();

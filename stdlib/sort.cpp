@@ -1,7 +1,10 @@
-// A merge sort of our own, since the standard ones may leave the array's bounds when the order is
-// inconsistent (nan, or a careless comparator) and cannot stop for an error.
+// Numbers are sorted by their bits. The rest takes a merge sort of our own, since the standard ones may leave
+// the array's bounds when the order is inconsistent (nan, or a careless comparator) and cannot stop for an
+// error.
 #include "stdlib/sort.h"
 
+#include "stdlib/compute/operand.h"
+#include "stdlib/numbers/radix.h"
 #include "vm/callback.h"
 #include "vm/text.h"
 
@@ -68,11 +71,21 @@ Value sortCopies(Vm& vm, Array* array, const Copies& copies, Order order) {
     return Value(array);
 }
 
+Value sortByBits(Vm& vm, Array* array) {
+    Array* sorted = newResultArray(vm.heap, array->count);
+    if (!sortNumbers({numbersOf(*array), array->count}, {numbersOf(*sorted), sorted->count}))
+        return vm.stop(Failure::Kind::Interrupted);
+    std::ranges::copy(sorted->elements(), array->items);
+    return Value(array);
+}
+
 } // namespace
 
 Value sortPlain(Vm& vm, Array* array) {
     if (array->count < 2)
         return Value(array);
+    if (firstUnsuited(*array, Wanted::NumbersButNan) == array->count)
+        return sortByBits(vm, array);
     const Value first = array->items[0];
     for (const Value other : array->elements().subspan(1)) {
         if (first.isNumber() ? other.isNumber() : first.isString() && other.isString())

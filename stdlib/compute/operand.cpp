@@ -26,19 +26,6 @@ bool anyMagnitudeAbove(double bound, std::span<const Value> values) {
     return found > kMagnitude;
 }
 
-size_t firstUnsuited(const Array& array, Wanted wanted) {
-    if (wanted == Wanted::Numbers)
-        return firstNonNumber(array);
-    using Limits = std::numeric_limits<double>;
-    if (!anyMagnitudeAbove(wanted == Wanted::FiniteNumbers ? Limits::max() : Limits::infinity(),
-                           array.elements()))
-        return array.count;
-    size_t index = 0;
-    while (suits(array.items[index], wanted))
-        ++index;
-    return index;
-}
-
 Value readRows(const ComputeCall& call, Value value, Operand& operand) {
     if (!value.isArray())
         return call.failType(operand.name, value, "an array");
@@ -71,6 +58,19 @@ std::string Operand::shape() const {
                 : std::to_string(rows) + "x" + std::to_string(columns);
 }
 
+size_t firstUnsuited(const Array& array, Wanted wanted) {
+    if (wanted == Wanted::Numbers)
+        return firstNonNumber(array);
+    using Limits = std::numeric_limits<double>;
+    if (!anyMagnitudeAbove(wanted == Wanted::FiniteNumbers ? Limits::max() : Limits::infinity(),
+                           array.elements()))
+        return array.count;
+    size_t index = 0;
+    while (suits(array.items[index], wanted))
+        ++index;
+    return index;
+}
+
 bool readShape(const ComputeCall& call, Value value, Operand& operand) {
     return !readRows(call, value, operand).isFailed();
 }
@@ -85,6 +85,12 @@ bool readVector(const ComputeCall& call, Value value, Operand& operand) {
     operand.rows = operand.flatIsColumn ? operand.array->count : 1;
     operand.columns = operand.flatIsColumn ? 1 : operand.array->count;
     return true;
+}
+
+bool hasSamples(const ComputeCall& call, const Operand& operand) {
+    if (operand.rows == 0)
+        call.fail(std::string(operand.name) + " is empty; it needs at least one number");
+    return operand.rows > 0;
 }
 
 bool holdsNumbers(const ComputeCall& call, const Operand& operand, Wanted wanted) {

@@ -16,10 +16,22 @@ struct Operand {
     std::string rowName(size_t row) const { return name + ("[" + std::to_string(row) + "]"); }
     std::string shape() const;
 
+    // Of a flat one.
+    std::span<const double> numbers() const { return {numbersOf(*array), array->count}; }
+
     double* row(size_t index) const {
         return flat ? numbersOf(*array) + index : numbersOf(*array->items[index].array());
     }
 };
+
+inline bool isEmptyArray(Value value) {
+    return value.isArray() && value.array()->count == 0;
+}
+
+enum class Wanted { Numbers, NumbersButNan, FiniteNumbers };
+
+// The position of the first element that is not as wanted, or the count.
+size_t firstUnsuited(const Array& array, Wanted wanted);
 
 // Each of these has raised if it answers false.
 
@@ -29,7 +41,7 @@ bool readShape(const ComputeCall& call, Value value, Operand& operand);
 // For an argument that has to be flat, and may be empty. Its elements are not looked at either.
 bool readVector(const ComputeCall& call, Value value, Operand& operand);
 
-enum class Wanted { Numbers, NumbersButNan, FiniteNumbers };
+bool hasSamples(const ComputeCall& call, const Operand& operand);
 
 bool holdsNumbers(const ComputeCall& call, const Operand& operand, Wanted wanted = Wanted::Numbers);
 

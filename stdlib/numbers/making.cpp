@@ -68,10 +68,6 @@ Value identity(Vm& vm, Arguments args) {
     return Value(result.array);
 }
 
-bool isEmptyArray(Value value) {
-    return value.isArray() && value.array()->count == 0;
-}
-
 Value transpose(Vm& vm, Arguments args) {
     const ComputeCall call(vm, "transpose");
     if (!call.takes(args, 1, 1))

@@ -16,7 +16,9 @@ constexpr ResultTypes kResults[] = {
                 "delete_file make_dir "},
     {kStrings, " type str exact chr join substring replace repeat upper lower trim read_file input "},
     {kArrays, " push insert slice keys values map filter sort split list_dir argv matrix_mul chaos_iterate "},
-    {kNumbers, " range_length "},
+    {kNumbers, " range_length dot expected_shortfall "},
+    {kNumbers | kArrays, " sum mean std covariance quantile "},
+    {kMaps, " histogram "},
     {kArrays, " range linspace zeros identity transpose column "},
     {kMaps, " monte_carlo_risk "},
 };
@@ -78,6 +80,16 @@ Guess modelBuiltin(HintHeap& heap, const Builtin& builtin, std::span<const Guess
         return arrayOf({kNumbers});
     if (name == "zeros" || name == "identity")
         return rowsOf({kNumbers});
+    const auto numberOr = [&](Guess array, Guess decider) {
+        return heap.either({static_cast<TypeSet>(decider.types & kNumbers)},
+                           decider.types & kArrays ? array : Guess{});
+    };
+    if (name == "sum" || name == "mean" || name == "std")
+        return numberOr(arrayOf({kNumbers}), element);
+    if (name == "covariance")
+        return numberOr(rowsOf({kNumbers}), element);
+    if (name == "quantile")
+        return numberOr(arrayOf({kNumbers}), argument(1));
     if (name == "transpose")
         return rowsOf(heap.elementsOf(element));
     if (name == "column")

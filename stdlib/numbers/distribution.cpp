@@ -1,0 +1,204 @@
+// Where the values of a sample lie: its quantiles, its tail and its histogram.
+#include "runtime/math/exact.h"
+#include "stdlib/arguments.h"
+#include "stdlib/builtins.h"
+#include "stdlib/compute/operand.h"
+#include "stdlib/numbers/making.h"
+#include "stdlib/numbers/radix.h"
+#include "stdlib/numbers/tree_fold.h"
+#include "vm/text.h"
+
+#include <algorithm>
+
+namespace ash {
+
+namespace {
+
+using Numbers = std::span<const double>;
+
+std::string exactly(double number) {
+    NumberBuffer buffer;
+    return std::string(formatNumber(number, NumberStyle::Exact, buffer));
+}
+
+bool readOrdered(const ComputeCall& call, Value value, Operand& xs) {
+    return readVector(call, value, xs) && hasSamples(call, xs) &&
+           holdsNumbers(call, xs, Wanted::NumbersButNan);
+}
+
+bool isShare(Value value) {
+    return value.number() >= 0 && value.number() <= 1;
+}
+
+Value refuseShare(const ComputeCall& call, const std::string& name, Value value) {
+    return call.fail(name + " is " +
+                     (value.isNumber() ? exactly(value.number()) : typeWithArticle(value.type())) +
+                     ", not a number from 0 to 1");
+}
+
+// NumPy's formula, which never leaves the two ends, where it gives a number.
+double interpolate(double low, double high, double share) {
+    const double width = high - low;
+    if (share == 0 || low == high)
+        return low;
+    if (!std::isfinite(width))
+        return low * (1 - share) + high * share;
+    return share < 0.5 ? low + width * share : high - width * (1 - share);
+}
+
+void findQuantiles(Numbers xs, Arguments shares, double* quantiles) {
+    const size_t last = xs.size() - 1;
+    const auto positionOf = [&](Value share) { return static_cast<double>(last) * share.number(); };
+    std::vector<size_t> ranks;
+    for (const Value share : shares) {
+        ranks.push_back(static_cast<size_t>(positionOf(share)));
+        ranks.push_back(std::min(ranks.back() + 1, last));
+    }
+    std::ranges::sort(ranks);
+    std::vector<double> found(ranks.size());
+    selectNumbers(xs, ranks, found.data());
+    const auto at = [&](size_t rank) { return found[std::ranges::lower_bound(ranks, rank) - ranks.begin()]; };
+    for (const Value share : shares) {
+        const auto rank = static_cast<size_t>(positionOf(share));
+        // Adding 0 makes a zero +0, whichever of the two was found.
+        *quantiles++ = interpolate(at(rank), at(std::min(rank + 1, last)),
+                                   positionOf(share) - static_cast<double>(rank)) +
+                       0.0;
+    }
+}
+
+Value quantile(Vm& vm, Arguments args) {
+    const ComputeCall call(vm, "quantile");
+    Operand xs{"xs"};
+    if (!call.takes(args, 2, 2) || !readOrdered(call, args[0], xs))
+        return Value::failed();
+    const bool several = args[1].isArray();
+    const Arguments shares = several ? Arguments(args[1].array()->elements()) : args.subspan(1);
+    if (const auto bad = std::ranges::find_if_not(shares, isShare); bad != shares.end())
+        return refuseShare(call, several ? "q[" + std::to_string(bad - shares.begin()) + "]" : "q", *bad);
+    Array* quantiles = newResultArray(vm.heap, shares.size());
+    findQuantiles(xs.numbers(), shares, numbersOf(*quantiles));
+    return several ? Value(quantiles) : quantiles->items[0];
+}
+
+Value expectedShortfall(Vm& vm, Arguments args) {
+    const ComputeCall call(vm, "expected_shortfall");
+    Operand xs{"xs"};
+    if (!call.takes(args, 2, 2) || !readOrdered(call, args[0], xs))
+        return Value::failed();
+    if (!isShare(args[1]))
+        return refuseShare(call, "level", args[1]);
+    const double weight = (1 - args[1].number()) * static_cast<double>(xs.rows);
+    const size_t rank = xs.rows - std::max<size_t>(static_cast<size_t>(-pyre::floorOf(-weight)), 1);
+    double boundary = 0;
+    selectNumbers(xs.numbers(), {&rank, 1}, &boundary);
+
+    std::vector<double> beyond;
+    beyond.reserve(xs.rows - rank);
+    std::ranges::copy_if(xs.numbers(), std::back_inserter(beyond), [&](double x) { return x > boundary; });
+    if (beyond.empty())
+        return Value(boundary + 0.0);
+    // Sorted, so that the order of the data changes no bit.
+    std::vector<double> sorted(beyond.size());
+    if (!sortNumbers(beyond, sorted))
+        return vm.stop(Failure::Kind::Interrupted);
+    return Value((treeSum(sorted) + (weight - static_cast<double>(sorted.size())) * boundary) / weight + 0.0);
+}
+
+// The two functions that make edges give null if they have raised.
+Array* copyEdges(Vm& vm, const ComputeCall& call, Value given) {
+    Operand edges{"edges"};
+    if (!readVector(call, given, edges) || !holdsNumbers(call, edges, Wanted::NumbersButNan))
+        return nullptr;
+    const Numbers numbers = edges.numbers();
+    const size_t fall = std::ranges::is_sorted_until(numbers) - numbers.begin();
+    if (numbers.size() < 2)
+        call.fail("edges has " + counted(numbers.size(), "number") + "; it needs at least two");
+    else if (fall < numbers.size())
+        call.fail(edges.rowName(fall) + " is below " + edges.rowName(fall - 1) + "; edges must ascend");
+    else
+        return newArray(vm.heap, given.array()->elements());
+    return nullptr;
+}
+
+Array* evenEdges(Vm& vm, const ComputeCall& call, Arguments args, const Operand& xs) {
+    uint64_t bins = 0;
+    if (!call.whole("bins", args[1], 1, bins) || !hasRoomFor(call, vm.heap, 2 * bins + 1, 1, true))
+        return nullptr;
+    std::ranges::minmax_result<double> ends{0, 1};
+    if (args.size() == 4) {
+        if (!isNumber(call, "low", args[2], Wanted::FiniteNumbers) ||
+            !isNumber(call, "high", args[3], Wanted::FiniteNumbers))
+            return nullptr;
+        ends = {args[2].number(), args[3].number()};
+    } else if (xs.rows > 0) {
+        if (!holdsNumbers(call, xs, Wanted::FiniteNumbers))
+            return nullptr;
+        ends = {xs.numbers()[0], xs.numbers()[0]};
+        for (const double x : xs.numbers())
+            ends = {std::min(ends.min, x), std::max(ends.max, x)};
+    }
+    if (ends.min > ends.max) {
+        call.fail("low is " + exactly(ends.min) + " but high is " + exactly(ends.max) +
+                  "; low must not be above high");
+        return nullptr;
+    }
+    const double margin = ends.min == ends.max ? 0.5 : 0;
+    Array* edges = newResultArray(vm.heap, bins + 1);
+    spaceEvenly(ends.min - margin, ends.max + margin, {numbersOf(*edges), bins + 1});
+    return edges;
+}
+
+// The edges decide. Arithmetic only guesses, and is nearly always right if they are even.
+void countInBins(Numbers xs, Numbers edges, double* counts) {
+    const size_t bins = edges.size() - 1;
+    const double binsPerUnit = static_cast<double>(bins) / (edges.back() - edges.front());
+    std::fill_n(counts, bins, 0.0);
+    for (const double x : xs) {
+        if (x < edges.front() || x > edges.back())
+            continue;
+        auto bin = static_cast<size_t>(pyre::toInteger((x - edges.front()) * binsPerUnit));
+        if (bin >= bins || x < edges[bin] || x >= edges[bin + 1])
+            bin = std::ranges::upper_bound(edges.first(bins), x) - edges.begin() - 1;
+        ++counts[bin];
+    }
+}
+
+Value histogram(Vm& vm, Arguments args) {
+    const ComputeCall call(vm, "histogram");
+    Operand xs{"xs"};
+    if (!call.takes(args, 2, 4) || !readVector(call, args[0], xs) ||
+        !holdsNumbers(call, xs, Wanted::NumbersButNan))
+        return Value::failed();
+    if (args.size() == 3)
+        return call.fail("expected 2 or 4 arguments, got 3");
+    Array* edges =
+        args.size() == 2 && args[1].isArray() ? copyEdges(vm, call, args[1]) : evenEdges(vm, call, args, xs);
+    if (!edges)
+        return Value::failed();
+    Array* counts = newResultArray(vm.heap, edges->count - 1);
+    countInBins(xs.numbers(), {numbersOf(*edges), edges->count}, numbersOf(*counts));
+    return record(vm, {{"counts", Value(counts)}, {"edges", Value(edges)}});
+}
+
+constexpr Builtin kBuiltins[] = {
+    {"quantile(xs, q)",
+     "The value below which the share `q` of the numbers lies, interpolated linearly. For an array of "
+     "shares, "
+     "an array.",
+     quantile},
+    {"expected_shortfall(xs, level)",
+     "The mean of the largest `(1 - level) * n` numbers, the last of them weighted by its fraction.",
+     expectedShortfall},
+    {"histogram(xs, bins), or histogram(xs, bins, low, high), or histogram(xs, edges)",
+     "A map of `counts` and `edges`, for so many equal bins or for the bins between the given edges.",
+     histogram},
+};
+
+} // namespace
+
+BuiltinGroup distributionBuiltins() {
+    return {"Quantiles and histograms", kBuiltins};
+}
+
+} // namespace ash
