@@ -209,7 +209,7 @@ CallRecord Call::run(Lock& lock) {
 
     uint8_t kinds = kindsIn(fleet.placer, schedule.used());
     if (cancelled)
-        throw Failure(PYRE_CANCELLED, "the call was cancelled");
+        throw Failure(PYRE_CANCELLED, kCancelled);
     if (outOfMemory)
         throw std::bad_alloc();
     if (!schedule.allAssigned()) {

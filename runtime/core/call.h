@@ -9,6 +9,8 @@
 
 namespace pyre {
 
+constexpr const char* kCancelled = "the call was cancelled";
+
 // Tells the caller of a long call how far it is, and hears whether it should go on.
 class ProgressReporter {
 public:

@@ -9,6 +9,16 @@
 
 namespace pyre {
 
+std::string kernelName(uint64_t hash) {
+    return text("kernel:{:016x}", hash);
+}
+
+std::string opText(const CallRecord& record) {
+    if (record.work.op != Op::Kernel)
+        return nameOf(record.work.op);
+    return record.kernel ? kernelName(*record.kernel) : "function";
+}
+
 uint8_t kindsIn(const Placer& placer, TargetSet targets) {
     uint8_t kinds = 0;
     for (size_t index = 0; index < placer.targets.size(); ++index)
@@ -33,7 +43,7 @@ JsonObject recentEntry(const CallRecord& record) {
     return newRecord(clockSeconds() - record.ended)
         .string("program", program_invocation_short_name)
         .integer("pid", getpid())
-        .string("op", nameOf(record.work.op))
+        .string("op", opText(record))
         .string("shape", record.work.shape())
         .string("target", kindsText(record.kinds))
         .seconds("seconds", record.seconds)
@@ -56,13 +66,14 @@ std::string predictionsText(const Placer& placer, const Work& work) {
 std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
                       TargetSet used, const std::string& detail) {
     std::vector<std::string> ids;
+    if (record.onHost)
+        ids.emplace_back("host");
     for (size_t index = 0; index < placer.targets.size(); ++index) {
         if (used[index])
             ids.push_back(placer.targets[index].id);
     }
-    return text("pyre: {} {}: predicted {}; ran on {} in {}: {}\n", nameOf(record.work.op),
-                record.work.shape(), predictions, join(ids, "+"), durationText(record.seconds),
-                reasonText(record, detail));
+    return text("pyre: {} {}: predicted {}; ran on {} in {}: {}\n", opText(record), record.work.shape(),
+                predictions, join(ids, "+"), durationText(record.seconds), reasonText(record, detail));
 }
 
 } // namespace pyre

@@ -14,7 +14,18 @@ struct CallRecord {
     double seconds = 0;
     double predicted = -1;
     double ended = 0; // by clockSeconds()
+
+    // Of a user's function.
+    std::optional<uint64_t> kernel{}; // the first word of its IR's fingerprint
+    bool onHost = false;              // some samples ran as ordinary calls
+    bool compiled = true;             // some did not
 };
+
+// "kernel:HASH".
+std::string kernelName(uint64_t hash);
+
+// Such as "matmul" or "kernel:HASH", or "function" for one without IR.
+std::string opText(const CallRecord& record);
 
 constexpr uint8_t kindBit(Kind kind) {
     return 1 << static_cast<unsigned>(kind);

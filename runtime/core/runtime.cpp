@@ -3,6 +3,7 @@
 #include "runtime/core/call.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
+#include "runtime/core/ordinary_calls.h"
 #include "runtime/exercise/exercise.h"
 
 #include <cmath>
@@ -25,6 +26,17 @@ constinit bool forked = false;
 // Plain data, so that it can still be used from an exit handler.
 constinit thread_local CallRecord latest;
 constinit thread_local char latestDetail[200] = {};
+constinit thread_local char kernelReason[sizeof pyre_call::kernel_reason] = {};
+
+template <size_t Size>
+void keep(char (&into)[Size], std::string_view from) {
+    into[from.copy(into, Size - 1)] = '\0';
+}
+
+void requireOutsideProgress() {
+    if (ProgressReporter::active())
+        throw Failure(PYRE_INVALID_ARGUMENT, "a progress function cannot make a compute call");
+}
 
 void shutDownIfMade(bool everything) noexcept {
     if (Runtime* runtime = theRuntime)
@@ -70,6 +82,10 @@ std::string latestCallDetail() {
     return latest.reason == Reason::Redone ? latestDetail : "";
 }
 
+std::string latestKernelReason() {
+    return latest.work.op == Op::Kernel ? kernelReason : "";
+}
+
 Lock Runtime::lock() {
     return Lock(mutex);
 }
@@ -109,8 +125,7 @@ void Runtime::requireTarget(Lock& held) {
 }
 
 uint64_t Runtime::execute(const Request& request) {
-    if (ProgressReporter::active())
-        throw Failure(PYRE_INVALID_ARGUMENT, "a progress function cannot make a compute call");
+    requireOutsideProgress();
     static constinit thread_local Habits habits;
     Habit& habit = habits.of(request.work);
     if (habit.holds(fleet.generation()) && !request.settled) {
@@ -154,16 +169,53 @@ uint64_t Runtime::decideAndRun(const Request& request, Habit& habit) {
         latest = call.run(held);
         risky = call.risky();
         used = call.outcome().used();
-        latestDetail[call.mishaps().copy(latestDetail, sizeof latestDetail - 1)] = '\0';
+        keep(latestDetail, call.mishaps());
         if (!settings.trace)
             habit.form(call.outcome().standingOrder());
     }
-    const std::string line =
-        settings.trace ? traceLine(latest, predictions, fleet.placer, used, latestCallDetail()) : "";
+    conclude(held, predictions, used);
+    return risky;
+}
+
+Tally Runtime::execute(const pyre_kernel_call& call, const pyre_options* options) {
+    requireOutsideProgress();
+    requireSoundSettings();
+    if (settings.kernels == PYRE_KERNELS_OFF)
+        return runFunction(call, options, "PYRE_KERNELS is off");
+    if (!call.ir)
+        return runFunction(call, options, call.reason ? call.reason : "the call came without kernel IR");
+    return runFunction(call, options, "this library compiles no kernels");
+}
+
+Tally Runtime::runFunction(const pyre_kernel_call& call, const pyre_options* options,
+                           const std::string& why) {
+    const double began = clockSeconds();
+    const Tally tally = runAsOrdinaryCalls(call, options);
+    const double ended = clockSeconds();
+    latest = {.work = Work::kernel(call.count, call.repeats),
+              .kinds = kindBit(Kind::Cpu),
+              .reason = Reason::OrdinaryCalls,
+              .seconds = ended - began,
+              .ended = ended,
+              .onHost = true,
+              .compiled = false};
+    keep(kernelReason, why);
+    Lock held(mutex);
+    conclude(held, "nothing", {});
+    return tally;
+}
+
+// Tells of the latest call, and releases the lock.
+void Runtime::conclude(Lock& held, const std::string& predictions, TargetSet used) {
+    std::string line;
+    if (settings.trace) {
+        line = traceLine(latest, predictions, fleet.placer, used, latestCallDetail());
+        if (latest.work.op == Op::Kernel)
+            line.insert(line.size() - 1, "; " + latestKernelReason());
+    }
     remember(latest, held);
     if (!line.empty())
         std::fputs(line.c_str(), stderr);
-    return risky;
 }
 
 // Releases the lock.

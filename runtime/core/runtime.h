@@ -30,6 +30,7 @@ public:
 
     // Returns the risky samples, if any. Throws a Failure.
     uint64_t execute(const Request& request);
+    Tally execute(const pyre_kernel_call& call, const pyre_options* options);
     Plan plan(const Work& work);
 
     // Throws a Failure if a PYRE_ variable makes no sense.
@@ -53,7 +54,9 @@ private:
 
     std::optional<uint64_t> followHabit(const Request& request, Habit& habit);
     uint64_t decideAndRun(const Request& request, Habit& habit);
+    Tally runFunction(const pyre_kernel_call& call, const pyre_options* options, const std::string& why);
     void requireTarget(Lock& lock);
+    void conclude(Lock& lock, const std::string& predictions, TargetSet used);
     void remember(const CallRecord& record, Lock& lock);
 
     std::array<CallRecord, 64> recent; // a ring
@@ -64,5 +67,8 @@ private:
 // This thread's latest finished call, if any, and what adds to its reason.
 const CallRecord* latestCall();
 std::string latestCallDetail();
+
+// Why its function was compiled, or was not. Empty for a fixed operation.
+std::string latestKernelReason();
 
 } // namespace pyre

@@ -75,7 +75,8 @@ Settings Settings::fromEnvironment() {
     constexpr InstructionSet kSets[] = {InstructionSet::Avx512, InstructionSet::Avx2, InstructionSet::Neon,
                                         InstructionSet::Portable};
     settings.highestIsa = kSets[choice("PYRE_ISA", {"avx512", "avx2", "neon", "portable"})];
-    choice("PYRE_KERNELS", {"auto", "always", "require", "off"});
+    settings.kernels =
+        static_cast<pyre_kernel_policy>(choice("PYRE_KERNELS", {"auto", "always", "require", "off"}));
 
     if (variable("PYRE_TRACE").ends_with(".jsonl"))
         refuse("PYRE_TRACE",

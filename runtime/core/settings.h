@@ -4,6 +4,8 @@
 #include "runtime/backend/backend.h"
 #include "runtime/placement/target.h"
 
+#include "pyre.h"
+
 namespace pyre {
 
 constexpr unsigned kMostThreads = 1024;
@@ -12,6 +14,7 @@ struct Settings {
     TargetFilter targets;
     unsigned threads = 1;
     InstructionSet highestIsa = InstructionSet::Avx512;
+    pyre_kernel_policy kernels = PYRE_KERNELS_AUTO;
     std::string profilePath; // absolute, or empty for none
     bool trace = false;
 

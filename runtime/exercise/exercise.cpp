@@ -1,6 +1,5 @@
 #include "runtime/exercise/exercise.h"
 
-#include "runtime/math/philox.h"
 #include "runtime/support/text.h"
 
 #include <cmath>
@@ -9,49 +8,8 @@ namespace pyre {
 
 namespace {
 
-constexpr size_t kGuardLength = 64;
-constexpr double kUnwritten = -0x1.5555p+555;
-
-double valueFrom(uint64_t bits, Values values) {
-    const double plain = static_cast<double>(static_cast<int64_t>(bits)) * 0x1p-63;
-    if (values == Values::Plain)
-        return plain;
-    if (values == Values::Tiny)
-        return std::ldexp(plain, -515 - static_cast<int>(bits % 32));
-    using Limits = std::numeric_limits<double>;
-    constexpr double kCorners[] = {0.0,
-                                   -0.0,
-                                   Limits::denorm_min(),
-                                   -Limits::min(),
-                                   Limits::max(),
-                                   Limits::infinity(),
-                                   -Limits::infinity(),
-                                   Limits::quiet_NaN()};
-    // Rare, or every sum of products would be NaN.
-    const uint64_t draw = bits % 512;
-    if (draw < std::size(kCorners))
-        return kCorners[draw];
-    const int reach = draw < 16 ? 1070 : 300;
-    return std::ldexp(plain, static_cast<int>((bits >> 9) % (2 * reach)) - reach);
-}
-
-std::vector<double> randomValues(uint64_t count, Values values, uint32_t stream) {
-    std::vector<double> numbers(count);
-    for (uint64_t index = 0; index < count; index += 2) {
-        const PhiloxBlock block = philox({static_cast<uint32_t>(index), stream, 0, 0}, count);
-        numbers[index] = valueFrom(uint64_t{block[0]} << 32 | block[1], values);
-        if (index + 1 < count)
-            numbers[index + 1] = valueFrom(uint64_t{block[2]} << 32 | block[3], values);
-    }
-    return numbers;
-}
-
 const char* remarkOn(Values values) {
     return values == Values::Plain ? "" : values == Values::Tiny ? ", tiny values" : ", wild values";
-}
-
-bool sameBits(double a, double b) {
-    return std::bit_cast<uint64_t>(a) == std::bit_cast<uint64_t>(b) || (std::isnan(a) && std::isnan(b));
 }
 
 template <typename Element>

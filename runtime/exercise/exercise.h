@@ -2,17 +2,12 @@
 #pragma once
 
 #include "runtime/backend/backend.h"
+#include "runtime/exercise/values.h"
 #include "runtime/placement/work.h"
 
 #include <limits>
 
 namespace pyre {
-
-enum class Values {
-    Plain,
-    Tiny, // products underflow to subnormals and signed zeros
-    Wild  // every exponent, and some zeros, infinities and NaNs
-};
 
 class Exercise {
 public:

@@ -95,16 +95,37 @@ pyre_status pyre_monte_carlo(uint64_t iterations, double threshold, uint64_t see
     });
 }
 
+pyre_status pyre_get_kernel_policy(pyre_kernel_policy* policy) {
+    return guarded([&] {
+        requirePointer(policy, "policy");
+        Runtime::instance().requireSoundSettings();
+        *policy = Runtime::instance().settings.kernels;
+    });
+}
+
+pyre_status pyre_run_kernel(const pyre_kernel_call* call, const pyre_options* options) {
+    return guarded([&] {
+        checkKernelCall(call, options);
+        const Tally root = Runtime::instance().execute(*call, options);
+        if (pyre_tally* tally = call->tally)
+            *tally = {tally->size, root.risky, root.sum, root.spread, root.tailSum, root.least, root.most};
+    });
+}
+
 int pyre_last(pyre_call* call) {
     const CallRecord* record = latestCall();
     if (!record || !call || call->size < offsetof(pyre_call, reason) + sizeof call->reason)
         return 0;
     return guarded([&] {
-               copyText(call->op, nameOf(record->work.op));
+               copyText(call->op, opText(*record));
                copyText(call->target, kindsText(record->kinds));
                call->seconds = record->seconds;
                call->predicted = record->predicted;
                copyText(call->reason, reasonText(*record, latestCallDetail()));
+               if (call->size >= offsetof(pyre_call, kernel_reason) + sizeof call->kernel_reason) {
+                   call->kernel = record->compiled ? 1 : 0;
+                   copyText(call->kernel_reason, latestKernelReason());
+               }
            }) == PYRE_OK;
 }
 

@@ -37,6 +37,14 @@ void checkMatrix(const MatrixView<Element>& matrix, uint64_t rows, uint64_t colu
     }
 }
 
+void checkRows(const void* rows, uint64_t count, uint64_t width, const char* name) {
+    if (count == 0 || width == 0)
+        return;
+    if (width > kMostElements / count)
+        refuse("{} is {}x{}, which is more than memory can hold", name, count, width);
+    requirePointer(rows, name);
+}
+
 } // namespace
 
 void requirePointer(const void* pointer, const char* name) {
@@ -90,6 +98,28 @@ Request monteCarloRequest(uint64_t iterations, double threshold, uint64_t seed, 
     const bool open = threshold >= 0 && threshold < 1;
     const uint64_t bound = open ? static_cast<uint64_t>(threshold * 0x1p64) : 0;
     return {MonteCarloPiece{0, iterations, bound, seed}, monteCarloWork(iterations), checked(options), !open};
+}
+
+void checkKernelCall(const pyre_kernel_call* call, const pyre_options* options) {
+    checked(options);
+    requirePointer(call, "call");
+    requireSize(call->size, offsetof(pyre_kernel_call, user) + sizeof call->user, "call");
+    if (!call->run_on_host)
+        refuse("run_on_host is NULL");
+    if (call->count > INT64_MAX)
+        refuse("count is {}, but it must be below 2^63", call->count);
+    if (call->done > call->count)
+        refuse("done is {}, but count is only {}", call->done, call->count);
+    if (call->tally) {
+        requireSize(call->tally->size, offsetof(pyre_tally, max) + sizeof call->tally->max, "tally");
+        checkRows(call->output, call->done, 1, "output");
+    }
+    if (!call->ir)
+        return;
+    checkRows(call->data, 1, call->data_words, "data");
+    checkRows(call->input, call->count, call->input_width, "input");
+    if (!call->tally)
+        checkRows(call->output, call->count, call->output_width, "output");
 }
 
 uint64_t settledRisky(uint64_t iterations, double threshold) {

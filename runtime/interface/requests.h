@@ -9,6 +9,8 @@ Request matmulRequest(const MatmulPiece& product, const pyre_options* options);
 Request chaosRequest(const ChaosPiece& chaos, const pyre_options* options);
 Request monteCarloRequest(uint64_t iterations, double threshold, uint64_t seed, const pyre_options* options);
 
+void checkKernelCall(const pyre_kernel_call* call, const pyre_options* options);
+
 // The answer to a Monte Carlo request that is settled.
 uint64_t settledRisky(uint64_t iterations, double threshold);
 

@@ -102,7 +102,7 @@ private:
     double learnNewClass(const Work& work, double seconds, double executed);
     void followChange(const Work& work, double predicted, double ratio);
 
-    std::array<Table, kOps.size()> tables;
+    std::array<Table, kOps.size() + 1> tables;
     Streak streak;
     uint64_t sampleCount = 0;
 };

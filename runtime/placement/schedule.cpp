@@ -5,6 +5,7 @@ namespace pyre {
 const char* describe(Reason reason) {
     switch (reason) {
     case Reason::NoWork: return "the answer needed no work";
+    case Reason::OrdinaryCalls: return "ordinary calls run on the host";
     case Reason::OnlyTarget: return "the only candidate";
     case Reason::Guess: return "the default for this size, of which little is learned yet";
     case Reason::Fastest: return "predicted to be the fastest";

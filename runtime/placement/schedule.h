@@ -27,6 +27,7 @@ struct Assignment {
 // In rising order of what there is to tell.
 enum class Reason : uint8_t {
     NoWork,
+    OrdinaryCalls,
     OnlyTarget,
     Guess,
     Fastest,

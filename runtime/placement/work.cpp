@@ -7,7 +7,7 @@
 namespace pyre {
 
 const char* nameOf(Op op) {
-    return op == Op::Matmul ? "matmul" : op == Op::Chaos ? "chaos" : "mc";
+    return op == Op::Matmul ? "matmul" : op == Op::Chaos ? "chaos" : op == Op::MonteCarlo ? "mc" : "kernel";
 }
 
 std::optional<Op> opNamed(std::string_view name) {
@@ -43,7 +43,7 @@ std::string Work::shape() const {
         return text("{}x{}x{}", rows, depth, columns);
     if (op == Op::Chaos)
         return text("{}x{}{}", rows, depth, depth == kChaosSettlingSteps ? "+" : "");
-    return text("{}", rows);
+    return depth > 1 ? text("{}x{}", rows, depth) : text("{}", rows);
 }
 
 } // namespace pyre

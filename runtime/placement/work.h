@@ -11,8 +11,9 @@
 
 namespace pyre {
 
-enum class Op : uint8_t { Matmul, Chaos, MonteCarlo };
+enum class Op : uint8_t { Matmul, Chaos, MonteCarlo, Kernel };
 
+// The fixed operations. Each user's kernel has Rates of its own, which hold only Op::Kernel.
 constexpr std::array<Op, 3> kOps{Op::Matmul, Op::Chaos, Op::MonteCarlo};
 
 const char* nameOf(Op op);
@@ -36,6 +37,9 @@ struct Work {
         return {Op::Chaos, count, std::clamp<uint64_t>(iterations, 1, kChaosSettlingSteps), 1};
     }
     static Work monteCarlo(uint64_t samples) { return {Op::MonteCarlo, samples, 1, 1}; }
+    static Work kernel(uint64_t samples, uint64_t repeats) {
+        return {Op::Kernel, samples, std::max<uint64_t>(repeats, 1), 1};
+    }
 
     // The operation's plainest shape with about so many units: square, or iterated until it settles.
     static Work typical(Op op, double units);
@@ -63,7 +67,7 @@ struct Work {
         return magnitude << 18 | thinness(rows) << 12 | thinness(depth) << 6 | thinness(columns);
     }
 
-    // "MxKxN", "COUNTxITERATIONS" or "SAMPLES".
+    // "MxKxN", "COUNTxITERATIONS", "SAMPLES" or "SAMPLESxREPEATS".
     std::string shape() const;
 
     bool operator==(const Work&) const = default;

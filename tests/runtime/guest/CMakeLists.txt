@@ -12,6 +12,9 @@ add_custom_command(OUTPUT ${folder}/libpyre.so.1
   DEPENDS pyre fake_plugin)
 add_custom_target(fake_install DEPENDS ${folder}/libpyre.so.1)
 
+add_library(test_guest_headers INTERFACE)
+ash_room(test_guest_headers)
+
 add_library(test_guest INTERFACE)
-ash_room(test_guest)
+target_link_libraries(test_guest INTERFACE test_guest_headers)
 add_dependencies(test_guest guest fake_install)
