@@ -3,7 +3,7 @@ find_package(nlohmann_json 3.10 REQUIRED)
 add_library(ash_stdlib STATIC
   arguments.cpp builtins.cpp callbacks.cpp containers.cpp files.cpp json.cpp process.cpp sort.cpp strings.cpp
   values.cpp
-  random.cpp
+  math.cpp random.cpp
   numbers/distribution.cpp numbers/making.cpp numbers/moments.cpp numbers/radix.cpp compute/operand.cpp
   compute/checks.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp)

@@ -8,6 +8,7 @@ std::span<const BuiltinGroup> standardBuiltins();
 
 // Each file of this folder defines one group, with its table at the end.
 BuiltinGroup valueBuiltins();
+BuiltinGroup mathBuiltins();
 BuiltinGroup randomBuiltins();
 BuiltinGroup containerBuiltins();
 BuiltinGroup callbackBuiltins();

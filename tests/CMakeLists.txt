@@ -15,6 +15,7 @@ if(NOT Catch2_FOUND)
 endif()
 
 add_subdirectory(simulated_cuda)
+add_subdirectory(math)
 add_subdirectory(runtime)
 add_subdirectory(pyre)
 add_subdirectory(backends)

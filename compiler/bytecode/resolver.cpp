@@ -1,5 +1,6 @@
 #include "compiler/bytecode/resolver.h"
 
+#include "compiler/bytecode/constants.h"
 #include "compiler/bytecode/scope.h"
 #include "compiler/syntax/compile_error.h"
 #include "compiler/syntax/foreign_words.h"
@@ -151,8 +152,12 @@ private:
         requireStack(file, expr.span);
         if (expr.kind == Expr::Kind::Name) {
             expr.symbol = findName(expr, use);
-            if (!expr.symbol)
+            if (expr.symbol)
+                return;
+            const NamedConstant* constant = use == Use::Read ? findConstant(expr.text) : nullptr;
+            if (!constant)
                 failUndefined(expr, use);
+            becomeNumber(expr, constant->value);
             if (use == Use::Assign)
                 expr.symbol->assigned = true;
             return;
@@ -247,6 +252,9 @@ private:
             return text + " is a namespace, not a value; write " + text + ".member";
         if (use == Use::Assign && (lookUp(module.functions, name) || vm.findBuiltin(name)))
             return text + " is a function; 'local " + text + " = ...' declares a variable that hides it";
+        if (findConstant(name))
+            return text + (use == Use::Call ? " is a constant; write it without brackets"
+                                            : " is a constant; 'local " + text + " = ...' hides it");
         if (name == initialising)
             return "a variable is not in scope in its own first value; for recursion, use a named function";
         if (lookUp(module.variables, name))
@@ -270,6 +278,8 @@ private:
         for (const BuiltinGroup& group : vm.builtins)
             for (const Builtin& builtin : group.builtins)
                 suggester.consider(builtin.name());
+        for (const NamedConstant& constant : kNamedConstants)
+            suggester.consider(constant.name);
         for (const std::string_view keyword : kKeywords)
             suggester.consider(keyword);
         return didYouMean(suggester.best());

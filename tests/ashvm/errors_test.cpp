@@ -54,6 +54,9 @@ TEST_CASE("misspelt names get a suggestion") {
         {"forge area() {} aera();", "did you mean 'area'?"},
         {"durring 1 < 2 {}", "did you mean 'during'?"},
         {"locl x = 1;", "did you mean 'local'?"},
+        {"say pie;", "did you mean 'pi'?"},
+        {"pi = 3;", "pi is a constant; 'local pi = ...' hides it"},
+        {"say pi();", "pi is a constant; write it without brackets"},
         {"say late; local late = 1;", "declared further down"},
     });
     CHECK_THAT(script("say zebra;").err, !Contains("did you mean"));

@@ -92,6 +92,7 @@ TEST_CASE("help explains builtins, keywords and the user's names") {
     CHECK_THAT(help("forge area(w, h) {}\nhelp(area)"), StartsWith("area(w, h)"));
     CHECK_THAT(help("local n = 4;\nhelp(n)"), Contains("a number (4)"));
     CHECK_THAT(help("help(psuh)"), Contains("Did you mean 'push'?"));
+    CHECK_THAT(help("help(pi)"), Contains("The constant 3.14"));
     CHECK(help("forge help(x) { yield x; }\nhelp(5)") == "5\n");
 }
 

@@ -1,4 +1,3 @@
-ash_tests(math SOURCES philox_test.cpp power_test.cpp LINK pyre_math)
 ash_tests(placement SOURCES policy_test.cpp profile_test.cpp LINK placement_simulation pyre_core)
 
 add_subdirectory(guest)

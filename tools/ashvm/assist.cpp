@@ -1,5 +1,6 @@
 #include "tools/ashvm/assist.h"
 
+#include "compiler/bytecode/constants.h"
 #include "compiler/syntax/foreign_words.h"
 #include "compiler/syntax/lexer.h"
 #include "vm/suggest.h"
@@ -97,6 +98,8 @@ std::vector<std::string_view> Assistant::namesInScope() const {
     for (const BuiltinGroup& group : vm.builtins)
         for (const Builtin& builtin : group.builtins)
             names.push_back(builtin.name());
+    for (const NamedConstant& constant : kNamedConstants)
+        names.push_back(constant.name);
     return names;
 }
 
@@ -136,6 +139,9 @@ std::string Assistant::overview() const {
         std::ranges::transform(group.builtins, names.begin(), &Builtin::name);
         text += "\n" + wrapped(group.title + std::string(":"), names);
     }
+    text += "\nConstants:";
+    for (const NamedConstant& constant : kNamedConstants)
+        text.append(" ").append(constant.name);
     return text;
 }
 
@@ -153,6 +159,8 @@ std::string Assistant::help(std::string_view topic) const {
         return wrapped(name + " is a namespace with:", membersOf(topic));
     if (const Builtin* builtin = vm.findBuiltin(topic))
         return std::string(builtin->signature) + "\n  " + builtin->summary;
+    if (const NamedConstant* constant = findConstant(topic))
+        return name + "\n  " + constant->summary;
     for (const KeywordHelp& entry : kKeywordHelp)
         if (entry.keywords.find(" " + name + " ") != std::string_view::npos)
             return entry.text;

@@ -11,7 +11,11 @@ struct ResultTypes {
 
 constexpr ResultTypes kResults[] = {
     {kNumbers, " len num sqrt abs floor ord indexOf clock exit "},
-    {kNumbers, " random "},
+    {kNumbers,
+     " ceil round min max fma pow exp log log2 log10 sin cos tan asin acos atan atan2 hypot tanh erf "
+     "normal_cdf normal_quantile "},
+    {kNumbers, " random random_normal random_int random_gamma random_t random_poisson random_binomial "},
+    {kBooleans, " is_nan "},
     {kBooleans, " has contains starts_with ends_with write_file append_file file_exists rename_file "
                 "delete_file make_dir "},
     {kStrings, " type str exact chr join substring replace repeat upper lower trim read_file input "},

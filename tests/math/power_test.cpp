@@ -1,20 +1,14 @@
-#include "runtime/math/exact.h"
 #include "runtime/math/power.h"
+#include "tests/math/samples.h"
 
 #include <catch2/catch.hpp>
 
-#include <bit>
-#include <random>
+using namespace test;
 
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 const double kSpecial[] = {0,      0.5,   1,      2,      3,      2.5,          0x1p-1074, 0x1p-1022,
                            0x1p52, 1e300, 0x1p53, 0x1p63, 0x1p64, 0x1p53 - 1.0, kInfinity, NAN};
-
-bool sameBits(double a, double b) {
-    return std::bit_cast<uint64_t>(a) == std::bit_cast<uint64_t>(b) || (std::isnan(a) && std::isnan(b));
-}
 
 template <typename Visit>
 void forEachSpecialPair(Visit visit) {
@@ -22,11 +16,6 @@ void forEachSpecialPair(Visit visit) {
         for (const double y : kSpecial)
             for (const int signs : {0, 1, 2, 3})
                 visit(signs & 1 ? -x : x, signs & 2 ? -y : y);
-}
-
-// From the generator's bits alone, so that the samples are the same with every standard library.
-double unitFrom(std::mt19937_64& random) {
-    return static_cast<double>(random() >> 11) * 0x1p-53;
 }
 
 } // namespace

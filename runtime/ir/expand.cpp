@@ -1,0 +1,176 @@
+#include "runtime/ir/expand.h"
+
+#include "runtime/ir/expand/phases.h"
+#include "runtime/ir/expand/recording.h"
+#include "runtime/ir/expand/sweep.h"
+#include "runtime/math/generic/arithmetic.h"
+#include "runtime/math/generic/counts.h"
+#include "runtime/math/generic/power.h"
+#include "runtime/math/generic/trigonometry.h"
+#include "runtime/math/parameters.h"
+
+#include <algorithm>
+
+namespace pyre::ir {
+
+namespace {
+
+using recording::emit;
+using recording::Emitted;
+using recording::Flag;
+using recording::Real;
+using recording::Word;
+
+template <typename Number>
+Number applyMath(MathFunction function, Number a, Number b) {
+    switch (function) {
+    case MathFunction::Remainder: return math::remainder(a, b);
+    case MathFunction::Power: return math::pow(a, b);
+    case MathFunction::Exp: return math::exp(a);
+    case MathFunction::Log: return math::log(a);
+    case MathFunction::Log2: return math::log2(a);
+    case MathFunction::Log10: return math::log10(a);
+    case MathFunction::Sin: return math::sin(a);
+    case MathFunction::Cos: return math::cos(a);
+    case MathFunction::Tan: return math::tan(a);
+    case MathFunction::Asin: return math::asin(a);
+    case MathFunction::Acos: return math::acos(a);
+    case MathFunction::Atan: return math::atan(a);
+    case MathFunction::Atan2: return math::atan2(a, b);
+    case MathFunction::Tanh: return math::tanh(a);
+    case MathFunction::Hypot: return math::hypot(a, b);
+    case MathFunction::Erf: return math::erf(a);
+    case MathFunction::NormalCdf: return math::normalCdf(a);
+    case MathFunction::NormalQuantile: return math::normalQuantile(a);
+    case MathFunction::Round: return math::round(a);
+    case MathFunction::Min: return math::min(a, b);
+    case MathFunction::Max: break;
+    }
+    return math::max(a, b);
+}
+
+std::optional<double> knownValue(Real x) {
+    const auto bits = x.known();
+    return bits ? std::optional(std::bit_cast<double>(*bits)) : std::nullopt;
+}
+
+Real recordMath(MathFunction function, Real a, Real b) {
+    const bool bounds = function == MathFunction::Min || function == MathFunction::Max;
+    if (bounds && a.known())
+        std::swap(a, b);
+    const std::optional<double> first = knownValue(a);
+    const std::optional<double> second = knownValue(b);
+    if (first && second)
+        return valueOf(function, *first, *second);
+    if (bounds && second && !std::isnan(*second))
+        return function == MathFunction::Min ? math::atMost(a, *second) : math::atLeast(a, *second);
+    int exponent = 0;
+    if (function == MathFunction::Remainder && second && std::frexp(std::abs(*second), &exponent) == 0.5 &&
+        exponent > 0)
+        return math::remainderByPowerOfTwo(a, std::abs(*second));
+    return applyMath(function, a, b);
+}
+
+// A sample that fails here is run again on the host, which words the error.
+Real checked(Real parameter, const ParameterRule& rule) {
+    if (const Flag allowed = rule.allows(parameter); allowed.known() != 1)
+        emit(Op::Require, allowed);
+    return parameter;
+}
+
+Real recordDistribution(Distribution distribution, math::Draw<Real>& draw, Real a, Real b) {
+    switch (distribution) {
+    case Distribution::Uniform: return math::randomUniform(draw);
+    case Distribution::Normal: return math::randomNormal(draw);
+    case Distribution::Integer: return math::randomInt(draw, checked(a, kChoicesRule));
+    case Distribution::Gamma: return math::randomGamma(draw, checked(a, kShapeRule));
+    case Distribution::StudentT: return math::randomT(draw, checked(a, kFreedomRule));
+    case Distribution::Poisson: return math::randomPoisson(draw, checked(a, kMeanRule));
+    case Distribution::Binomial: break;
+    }
+    checked(a, kTrialsRule);
+    return math::randomBinomial(draw, a, checked(b, kChanceRule));
+}
+
+// A sample's DrawState, in variables of the kernel.
+class Draws {
+public:
+    explicit Draws(bool hasStreams) : hasStreams(hasStreams) {}
+
+    Real draw(Distribution distribution, Phases phases, Real a, Real b) const {
+        const Word count = emit(Op::Get, drawn);
+        const Flag odd = phases == kEven ? Flag(false) : !(phases & kEven) ? Flag(true) : (count & 1) != 0;
+        math::Draw<Real> draw{.key = seed,
+                              .first = sample,
+                              .second =
+                                  math::modelCounter(hasStreams ? Word(emit(Op::Get, stream)) : 0, count),
+                              .inModel = true,
+                              .odd = odd,
+                              .hasSpare = !(phases & kOddWithSpare)   ? Flag(false)
+                                          : phases & kOddWithoutSpare ? Flag(emit(Op::Get, hasSpare))
+                                                                      : odd,
+                              .spare = emit(Op::Get, spare)};
+        const Ref oldSpare = draw.spare.ref;
+        const Real result = recordDistribution(distribution, draw, a, b);
+        emit(Op::Set, drawn, count + 1);
+        emit(Op::Set, hasSpare, draw.leavesSpare);
+        if (draw.spare.ref != oldSpare)
+            emit(Op::Set, spare, draw.spare);
+        return result;
+    }
+
+    void switchTo(Real number) const {
+        emit(Op::Set, stream, toWord(checked(number, kStreamRule)));
+        emit(Op::Set, drawn, Word(0));
+        emit(Op::Set, hasSpare, Flag(false));
+    }
+
+private:
+    bool hasStreams;
+    Word seed = emit(Op::Seed);
+    Word sample = emit(Op::Sample);
+    Emitted stream = emit(Op::Variable, Word(0));
+    Emitted drawn = emit(Op::Variable, Word(0));
+    Emitted spare = emit(Op::Variable, Word(0));
+    Emitted hasSpare = emit(Op::Variable, Flag(false));
+};
+
+} // namespace
+
+double valueOf(MathFunction function, double a, double b) {
+    return applyMath(function, a, b);
+}
+
+Kernel expand(const Kernel& kernel) {
+    Builder builder(kernel.mode);
+    builder.kernel.tables = kernel.tables;
+    builder.kernel.files = kernel.files;
+    recording::builder = &builder;
+
+    const std::vector<Phases> phases = phasesOf(kernel);
+    const Draws draws(std::ranges::count(kernel.code, Op::Stream, &Instruction::op) > 0);
+    std::vector<Ref> renamed(kernel.code.size(), kNoRef);
+    for (Ref position = 0; position < kernel.code.size(); ++position) {
+        Instruction instruction = kernel.code[position];
+        for (size_t i = 0; i < instruction.operandCount(); ++i)
+            instruction.operand(i) = renamed[instruction.operand(i)];
+        builder.place = instruction.place;
+        const auto operand = [](Ref ref) { return ref == kNoRef ? Real(0.0) : Real(Emitted{ref}); };
+        const Real a = operand(instruction.a);
+        const Real b = operand(instruction.b);
+        if (instruction.op == Op::Math)
+            renamed[position] = recordMath(static_cast<MathFunction>(instruction.bits), a, b).ref;
+        else if (instruction.op == Op::Draw)
+            renamed[position] =
+                draws.draw(static_cast<Distribution>(instruction.bits), phases[position], a, b).ref;
+        else if (instruction.op == Op::Stream)
+            draws.switchTo(a);
+        else
+            renamed[position] = builder.add(instruction);
+    }
+    recording::builder = nullptr;
+    sweep(builder.kernel);
+    return std::move(builder.kernel);
+}
+
+} // namespace pyre::ir

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/ir/kernel.h"
+
+namespace pyre::ir {
+
+// Removes the values that nothing uses, and the variables that nothing reads. Folding leaves many.
+void sweep(Kernel& kernel);
+
+} // namespace pyre::ir

@@ -1,0 +1,60 @@
+// The normal distribution, and erf.
+#pragma once
+
+#include "runtime/math/generic/logarithm.h"
+
+namespace pyre::math {
+
+template <typename Real, size_t kAbove, size_t kBelow>
+Real rational(Real x, const std::array<double, kAbove>& above, const std::array<double, kBelow>& below) {
+    const Real numerator = polynomial(x, above);
+    return numerator / polynomial(x, below);
+}
+
+// normal_cdf(-x), for x >= 0.
+template <typename Real>
+Real normalTail(Real x) {
+    x = select(x > 40.0, Real(40.0), x);
+    // The exponential magnifies an error of the square up to 800 times, so that is kept exact.
+    const Real half = x * -0.5;
+    const Real exponent = x * half;
+    const Reduced<Real> reduced = reduceByLn2(exponent);
+    const Real curve = expMinusOneNearZero(reduced.r + fma(x, half, -exponent));
+    const Real ratio = rational(x, kNormalTailAbove, kNormalTailBelow);
+    // The detour by 2^200 lets the last product round a subnormal result.
+    return fma(curve, ratio, ratio) * twoToThe(reduced.rounded + 200.0) * 0x1p-200;
+}
+
+template <typename Real>
+Real normalCdf(Real x) {
+    const Real tail = normalTail(abs(x));
+    return select(x > 0.0, 1.0 - tail, tail);
+}
+
+template <typename Real>
+Real erf(Real x) {
+    const Real size = abs(x);
+    const Real far = fma(normalTail(size * 0x1.6a09e667f3bcdp0), -2.0, 1.0);
+    return select(size > 0.5, timesSignOf(far, x), x * polynomial(x * x, kErf));
+}
+
+// One rational function, without a logarithm, serves all but 0.1% of the range. `kInside` promises that p is
+// a normal number between 0 and 1.
+template <bool kInside = false, typename Real>
+Real normalQuantile(Real p) {
+    const Real offset = p - 0.5;
+    const Real t = fma(-p, p, p);
+    Real result = offset * rational(t, kQuantileAbove, kQuantileBelow);
+    when(!(t >= 0x1p-11), std::tie(result), [&] {
+        const Real tail = select(p < 0.5, p, 1.0 - p);
+        const Real logarithm =
+            kInside ? logOfNormal(tail) : naturalLog(logTerms(tail * 0x1p54, Real(kExponentBias + 54)));
+        Real size = rational(sqrt(-logarithm), kFarQuantileAbove, kFarQuantileBelow);
+        if constexpr (!kInside)
+            size = select(tail > 0.0, size, select(tail == 0.0, Real(kInfinity), Real(kNan)));
+        result = timesSignOf(size, offset);
+    });
+    return result;
+}
+
+} // namespace pyre::math
