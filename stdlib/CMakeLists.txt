@@ -4,7 +4,8 @@ add_library(ash_stdlib STATIC
   arguments.cpp builtins.cpp callbacks.cpp containers.cpp files.cpp json.cpp process.cpp sort.cpp strings.cpp
   values.cpp
   math.cpp random.cpp
-  numbers/distribution.cpp numbers/making.cpp numbers/moments.cpp numbers/radix.cpp compute/operand.cpp
+  numbers/distribution.cpp numbers/making.cpp numbers/moments.cpp numbers/radix.cpp
+  compute/linear_algebra.cpp compute/operand.cpp
   compute/checks.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp)
 ash_room(ash_stdlib)

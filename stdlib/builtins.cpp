@@ -4,9 +4,10 @@ namespace ash {
 
 std::span<const BuiltinGroup> standardBuiltins() {
     static const BuiltinGroup groups[] = {
-        valueBuiltins(),   mathBuiltins(),   randomBuiltins(),       containerBuiltins(), callbackBuiltins(),
-        makingBuiltins(),  momentBuiltins(), distributionBuiltins(), stringBuiltins(),    fileBuiltins(),
-        processBuiltins(), kernelBuiltins(), placementBuiltins(),
+        valueBuiltins(),         mathBuiltins(),      randomBuiltins(), containerBuiltins(),
+        callbackBuiltins(),      makingBuiltins(),    momentBuiltins(), distributionBuiltins(),
+        linearAlgebraBuiltins(), stringBuiltins(),    fileBuiltins(),   processBuiltins(),
+        kernelBuiltins(),        placementBuiltins(),
     };
     return groups;
 }

@@ -15,6 +15,7 @@ BuiltinGroup callbackBuiltins();
 BuiltinGroup makingBuiltins();
 BuiltinGroup momentBuiltins();
 BuiltinGroup distributionBuiltins();
+BuiltinGroup linearAlgebraBuiltins();
 BuiltinGroup stringBuiltins();
 BuiltinGroup fileBuiltins();
 BuiltinGroup processBuiltins();

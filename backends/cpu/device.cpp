@@ -68,12 +68,18 @@ public:
                           piece);
     }
 
-private:
     Processor processor;
+
+private:
     DeviceInfo details;
 };
 
 } // namespace
+
+Processor& processorOf(Device& cpu) {
+    return static_cast<CpuDevice&>(cpu).processor;
+}
+
 } // namespace cpu
 
 std::unique_ptr<Device> makeCpuDevice(InstructionSet highest) {

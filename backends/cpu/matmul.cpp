@@ -35,6 +35,7 @@ struct Blocking {
     Method method;
     uint64_t depth;
     uint64_t columns;
+    bool resumes = false; // the first block goes on from c too
 };
 
 bool suitsNarrowKernel(const MatmulPiece& piece, const Kernels& kernels) {
@@ -133,16 +134,17 @@ void multiplyRectangle(const MatmulPiece& task, const Blocking& blocking, const 
                        double* panels, Worker& worker) {
     for (uint64_t p = 0; p < task.k; p += blocking.depth) {
         const MatmulPiece block = depthOf(task, p, std::min(blocking.depth, task.k - p));
+        const bool resume = blocking.resumes || p > 0;
         if (panels)
             kernels.pack(block, panels);
         for (uint64_t i = 0; i < task.m; i += kRowsPerCall) {
             const MatmulPiece band = rowsOf(block, i, std::min(kRowsPerCall, task.m - i));
             if (panels)
-                kernels.multiplyPacked(band, panels, p > 0);
+                kernels.multiplyPacked(band, panels, resume);
             else if (blocking.method == Method::Narrow)
-                kernels.multiplyNarrow(band, p > 0);
+                kernels.multiplyNarrow(band, resume);
             else
-                kernels.multiplyUnpacked(band, blocking.method == Method::Streamed, p > 0);
+                kernels.multiplyUnpacked(band, blocking.method == Method::Streamed, resume);
             if (!worker.advance(band.m * band.k * band.n))
                 return;
         }
@@ -154,7 +156,7 @@ void runTask(const MatmulPiece& task, const Blocking& blocking, Processor& proce
         return multiplyRectangle(task, blocking, processor.kernels, nullptr, worker);
     // Without memory for the panels the product is slower, but it still ends.
     const PanelStore::Loan loan(processor.store, worker.number());
-    const Blocking unpacked{Method::Unpacked, kMostUnpackedDepth, blocking.columns};
+    const Blocking unpacked{Method::Unpacked, kMostUnpackedDepth, blocking.columns, blocking.resumes};
     multiplyRectangle(task, loan.panels() ? blocking : unpacked, processor.kernels, loan.panels(), worker);
 }
 
@@ -176,6 +178,13 @@ PieceStatus multiplyInTasks(const MatmulPiece& piece, const RunContext& context,
 }
 
 } // namespace
+
+void continueProduct(const MatmulPiece& piece, Processor& processor, Worker& worker) {
+    Blocking blocking = chooseBlocking(piece, processor);
+    blocking.resumes = true;
+    for (uint64_t j = 0; j < piece.n; j += blocking.columns)
+        runTask(columnsOf(piece, j, std::min(blocking.columns, piece.n - j)), blocking, processor, worker);
+}
 
 PieceResult compute(const MatmulPiece& piece, const RunContext& context, Processor& processor) {
     if (piece.m == 0 || piece.k == 0 || piece.n == 0)

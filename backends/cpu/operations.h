@@ -15,4 +15,12 @@ PieceResult compute(const MatmulPiece& piece, const RunContext& context, Process
 PieceResult compute(const ChaosPiece& piece, const RunContext& context, Processor& processor);
 PieceResult compute(const MonteCarloPiece& piece, const RunContext& context, Processor& processor);
 
+class Worker;
+
+// On the worker's own thread, with each chain going on from the value in c. No size is 0.
+void continueProduct(const MatmulPiece& piece, Processor& processor, Worker& worker);
+
+// Of a device that makeCpuDevice made.
+Processor& processorOf(Device& cpu);
+
 } // namespace pyre::cpu

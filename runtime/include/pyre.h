@@ -164,6 +164,18 @@ PYRE_API pyre_status pyre_info(pyre_format format, char** text);
 
 PYRE_API void pyre_free(void* memory);
 
+/* The next two take tables of row pointers, of which the output overlaps no input, and always run on the CPU.
+ * Each element is one chain of fused multiply-adds, from its value in the input, in the order of the pivots.
+ * A matrix that does not fit gives PYRE_INVALID_ARGUMENT, and the message names the row. */
+
+/* l (n x n) becomes the lower factor of the positive semidefinite a. Only a's lower triangle is read. */
+PYRE_API pyre_status pyre_cholesky(uint64_t n, const double* const* a, double* const* l,
+                                   const pyre_options* options);
+
+/* Solves a (n x n) * x = b (n x columns), with partial pivoting. */
+PYRE_API pyre_status pyre_solve(uint64_t n, uint64_t columns, const double* const* a, const double* const* b,
+                                double* const* x, const pyre_options* options);
+
 #ifdef __cplusplus
 }
 #endif

@@ -69,6 +69,25 @@ Work monteCarloWork(uint64_t iterations) {
     return Work::monteCarlo(iterations);
 }
 
+void checkRequest(const CholeskyProblem& problem, const pyre_options* options) {
+    if (problem.n == 0)
+        refuse("n is 0, but it must be at least 1");
+    checkMatrix(problem.a, problem.n, problem.n, "a");
+    checkMatrix(problem.factor, problem.n, problem.n, "l");
+    if (problem.factor.row(0) == problem.a.row(0))
+        refuse("l is also the input, but it must not overlap a");
+    checked(options);
+}
+
+void checkRequest(const LinearSystem& system, const pyre_options* options) {
+    if (system.n == 0 || system.columns == 0)
+        refuse("n and columns are {} and {}, but each must be at least 1", system.n, system.columns);
+    checkMatrix(system.a, system.n, system.n, "a");
+    checkMatrix(system.b, system.n, system.columns, "b");
+    checkMatrix(system.x, system.n, system.columns, "x");
+    checked(options);
+}
+
 Request matmulRequest(const MatmulPiece& product, const pyre_options* options) {
     const Work work = matmulWork(product.m, product.k, product.n);
     checkMatrix(product.a, product.m, product.k, "a");

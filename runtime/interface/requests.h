@@ -1,6 +1,7 @@
 // Checks a C caller's arguments. Each function throws a Failure that names the one at fault.
 #pragma once
 
+#include "runtime/backend/factorisation.h"
 #include "runtime/core/runtime.h"
 
 namespace pyre {
@@ -10,6 +11,8 @@ Request chaosRequest(const ChaosPiece& chaos, const pyre_options* options);
 Request monteCarloRequest(uint64_t iterations, double threshold, uint64_t seed, const pyre_options* options);
 
 void checkKernelCall(const pyre_kernel_call* call, const pyre_options* options);
+void checkRequest(const CholeskyProblem& problem, const pyre_options* options);
+void checkRequest(const LinearSystem& system, const pyre_options* options);
 
 // The answer to a Monte Carlo request that is settled.
 uint64_t settledRisky(uint64_t iterations, double threshold);

@@ -28,6 +28,9 @@ inline bool isEmptyArray(Value value) {
     return value.isArray() && value.array()->count == 0;
 }
 
+// For messages.
+std::string exactly(double number);
+
 enum class Wanted { Numbers, NumbersButNan, FiniteNumbers };
 
 // The position of the first element that is not as wanted, or the count.

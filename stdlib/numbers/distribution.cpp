@@ -16,11 +16,6 @@ namespace {
 
 using Numbers = std::span<const double>;
 
-std::string exactly(double number) {
-    NumberBuffer buffer;
-    return std::string(formatNumber(number, NumberStyle::Exact, buffer));
-}
-
 bool readOrdered(const ComputeCall& call, Value value, Operand& xs) {
     return readVector(call, value, xs) && hasSamples(call, xs) &&
            holdsNumbers(call, xs, Wanted::NumbersButNan);

@@ -24,6 +24,7 @@ if(ASH_LANGUAGE)
   target_link_libraries(whole_process PUBLIC test_process)
   ash_benchmark(interpreter SOURCES interpreter.cpp LINK whole_process)
   ash_benchmark(script_calls SOURCES script_calls.cpp LINK whole_process pyre)
+  ash_benchmark(numbers SOURCES numbers.cpp LINK whole_process)
 
   ash_benchmark(native SOURCES long_script.cpp native.cpp LINK whole_process)
   foreach(name fibonacci heat mandelbrot nbody queens quicksort sieve spectral_norm)

@@ -1,1 +1,1 @@
-ash_tests(numbers SOURCES radix_test.cpp LINK ash_stdlib)
+ash_tests(numbers SOURCES library_test.cpp radix_test.cpp LINK ash_stdlib)

@@ -20,7 +20,8 @@ using Product = Options::Product;
 using Output = ash::BuildRequest::Output;
 
 bool needsPyre(const ash::Builtin* builtin) {
-    for (const ash::BuiltinGroup& group : {ash::kernelBuiltins(), ash::placementBuiltins()})
+    for (const ash::BuiltinGroup& group :
+         {ash::linearAlgebraBuiltins(), ash::kernelBuiltins(), ash::placementBuiltins()})
         for (const ash::Builtin& member : group.builtins)
             if (&member == builtin)
                 return true;

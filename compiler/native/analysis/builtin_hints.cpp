@@ -23,7 +23,7 @@ constexpr ResultTypes kResults[] = {
     {kNumbers, " range_length dot expected_shortfall "},
     {kNumbers | kArrays, " sum mean std covariance quantile "},
     {kMaps, " histogram "},
-    {kArrays, " range linspace zeros identity transpose column "},
+    {kArrays, " range linspace zeros identity transpose column cholesky solve "},
     {kMaps, " monte_carlo_risk "},
 };
 
@@ -75,15 +75,15 @@ Guess modelBuiltin(HintHeap& heap, const Builtin& builtin, std::span<const Guess
         const Guess totals = arrayOf(argument(2));
         return heap.elementsOf(arrayOf(call(argument(1), std::array{heap.elementsOf(totals), element})));
     }
-    const auto rowsOf = [&](Guess elements) {
+    const auto rowOf = [&](Guess elements) {
         const Guess row = heap.madeAt(static_cast<const char*>(place) + 1, kArrays); // a group of its own
         heap.storeElement(row, elements);
-        return arrayOf(row);
+        return row;
     };
     if (name == "range" || name == "linspace" || (name == "zeros" && arguments.size() == 1))
         return arrayOf({kNumbers});
-    if (name == "zeros" || name == "identity")
-        return rowsOf({kNumbers});
+    if (name == "zeros" || name == "identity" || name == "cholesky")
+        return arrayOf(rowOf({kNumbers}));
     const auto numberOr = [&](Guess array, Guess decider) {
         return heap.either({static_cast<TypeSet>(decider.types & kNumbers)},
                            decider.types & kArrays ? array : Guess{});
@@ -91,11 +91,13 @@ Guess modelBuiltin(HintHeap& heap, const Builtin& builtin, std::span<const Guess
     if (name == "sum" || name == "mean" || name == "std")
         return numberOr(arrayOf({kNumbers}), element);
     if (name == "covariance")
-        return numberOr(rowsOf({kNumbers}), element);
+        return numberOr(arrayOf(rowOf({kNumbers})), element);
     if (name == "quantile")
         return numberOr(arrayOf({kNumbers}), argument(1));
+    if (name == "solve")
+        return arrayOf(numberOr(rowOf({kNumbers}), heap.elementsOf(argument(1))));
     if (name == "transpose")
-        return rowsOf(heap.elementsOf(element));
+        return arrayOf(rowOf(heap.elementsOf(element)));
     if (name == "column")
         return arrayOf(heap.either(heap.elementsOf(element), heap.valuesOf(element)));
     if (name == "values")

@@ -1,0 +1,111 @@
+#include "stdlib/builtins.h"
+#include "stdlib/compute/operand.h"
+#include "stdlib/compute/progress.h"
+#include "vm/text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ash {
+
+namespace {
+
+// Relative to the diagonal. It allows for rounding, and for a matrix that was written out with nine digits.
+constexpr double kMostAsymmetry = 1e-8;
+
+bool readSquare(const ComputeCall& call, Value value, Operand& a) {
+    if (!readShape(call, value, a))
+        return false;
+    if (a.flat || a.rows != a.columns)
+        call.fail("a is " + a.shape() + "; it must be a square array of rows");
+    return !a.flat && a.rows == a.columns;
+}
+
+// In bands of rows, so that the columns which mirror them are read a cache line at a time.
+bool isSymmetric(const ComputeCall& call, const Operand& a, const std::vector<double*>& rows) {
+    constexpr size_t kBand = 32;
+    std::vector<double> scales(a.rows);
+    for (size_t i = 0; i < a.rows; ++i)
+        scales[i] = std::sqrt(std::abs(rows[i][i]) * kMostAsymmetry);
+    for (size_t first = 0; first < a.rows; first += kBand) {
+        const size_t end = std::min(first + kBand, a.rows);
+        for (size_t j = 0; j < end; ++j) {
+            for (size_t i = std::max(first, j + 1); i < end; ++i) {
+                if (std::abs(rows[i][j] - rows[j][i]) <= scales[i] * scales[j]) [[likely]]
+                    continue;
+                const auto element = [&](size_t row, size_t column) {
+                    return a.rowName(row) + "[" + std::to_string(column) + "] is " +
+                           exactly(rows[row][column]);
+                };
+                call.fail("a is not symmetric; in row " + std::to_string(i) + ", " + element(i, j) + " but " +
+                          element(j, i));
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+std::vector<double*> rowsOf(const Operand& operand) {
+    std::vector<double*> rows(operand.rows);
+    for (size_t i = 0; i < operand.rows; ++i)
+        rows[i] = operand.row(i);
+    return rows;
+}
+
+Value cholesky(Vm& vm, Arguments args) {
+    const ComputeCall call(vm, "cholesky");
+    Operand a{"a"};
+    if (!call.takes(args, 1, 1) || !readSquare(call, args[0], a) ||
+        !hasRoomFor(call, vm.heap, a.rows, a.rows, false) || !holdsNumbers(call, a, Wanted::FiniteNumbers))
+        return Value::failed();
+    const std::vector<double*> rows = rowsOf(a);
+    const PyreLibrary* pyre = isSymmetric(call, a, rows) ? call.library() : nullptr;
+    if (!pyre)
+        return Value::failed();
+    const Operand factor = newResult(vm.heap, a.rows, a.rows, false);
+    Progress progress(call.name());
+    const pyre_status status =
+        pyre->pyre_cholesky(a.rows, rows.data(), rowsOf(factor).data(), progress.options());
+    return call.succeeded(status) ? Value(factor.array) : Value::failed();
+}
+
+Value solve(Vm& vm, Arguments args) {
+    const ComputeCall call(vm, "solve");
+    Operand a{"a"};
+    Operand b{"b"};
+    if (!call.takes(args, 2, 2) || !readSquare(call, args[0], a) || !readShape(call, args[1], b))
+        return Value::failed();
+    if (b.rows != a.rows)
+        return call.fail("a is " + a.shape() + " but b is " + b.shape() + "; b needs " +
+                         counted(a.rows, b.flat ? "number" : "row"));
+    // Pyre works on a copy of both.
+    if (!hasRoomFor(call, vm.heap, a.rows, a.rows + 2 * b.columns, false) ||
+        !holdsNumbers(call, a, Wanted::FiniteNumbers) || !holdsNumbers(call, b, Wanted::FiniteNumbers))
+        return Value::failed();
+    const PyreLibrary* pyre = call.library();
+    if (!pyre)
+        return Value::failed();
+    const Operand x = newResult(vm.heap, b.rows, b.columns, b.flat);
+    Progress progress(call.name());
+    const pyre_status status = pyre->pyre_solve(a.rows, b.columns, rowsOf(a).data(), rowsOf(b).data(),
+                                                rowsOf(x).data(), progress.options());
+    return call.succeeded(status) ? Value(x.array) : Value::failed();
+}
+
+constexpr Builtin kBuiltins[] = {
+    {"cholesky(a)",
+     "The lower triangular matrix whose product with its transpose is `a`, which is symmetric and positive "
+     "semidefinite.",
+     cholesky},
+    {"solve(a, b)",
+     "The `x` for which `matrix_mul(a, x)` is `b`. `a` is square, and `b` flat or an array of rows.", solve},
+};
+
+} // namespace
+
+BuiltinGroup linearAlgebraBuiltins() {
+    return {"Linear algebra", kBuiltins};
+}
+
+} // namespace ash
