@@ -1,5 +1,6 @@
 #include "vm/native_runtime.h"
 
+#include "runtime/math/random.h"
 #include "vm/interpreter.h"
 #include "vm/operation.h"
 #include "vm/operators.h"
@@ -177,8 +178,25 @@ Value ash_unwind(Vm* vm) {
     return Value::failed();
 }
 
-double ash_power(double x, double y) {
-    return pyre::power(x, y);
+#define ASH_UNARY(function, name)                                                                            \
+    double ash_##name(double x) {                                                                            \
+        return pyre::scalar::function(x);                                                                    \
+    }
+#define ASH_BINARY(function, name)                                                                           \
+    double ash_##name(double a, double b) {                                                                  \
+        return pyre::scalar::function(a, b);                                                                 \
+    }
+PYRE_UNARY_MATH(ASH_UNARY)
+PYRE_BINARY_MATH(ASH_BINARY)
+#undef ASH_UNARY
+#undef ASH_BINARY
+
+double ash_random(Vm* vm) {
+    return pyre::scalar::randomUniform(vm->draws);
+}
+
+double ash_random_normal(Vm* vm) {
+    return pyre::scalar::randomNormal(vm->draws);
 }
 
 double ash_remainder(double x, double y) {
@@ -195,16 +213,26 @@ Value ash_resume(Vm* vm, Instruction* place, Value* registers) {
 
 std::span<const NativeSymbol> nativeSymbols() {
 #define ASH_SYMBOL(name) {#name, reinterpret_cast<const void*>(&(name))}
-    static const NativeSymbol symbols[] = {
-        ASH_SYMBOL(ash_apply),       ASH_SYMBOL(ash_window),
-        ASH_SYMBOL(ash_concatenate), ASH_SYMBOL(ash_find),
-        ASH_SYMBOL(ash_same_text),   ASH_SYMBOL(ash_enter),
-        ASH_SYMBOL(ash_collect),     ASH_SYMBOL(ash_allocate),
-        ASH_SYMBOL(ash_interrupt),   ASH_SYMBOL(ash_catch),
-        ASH_SYMBOL(ash_unwind),      ASH_SYMBOL(ash_power),
-        ASH_SYMBOL(ash_remainder),   ASH_SYMBOL(ash_note_exit),
-        ASH_SYMBOL(ash_resume),      {"ash_interrupt_requested", &interruptRequested},
-    };
+#define ASH_MATH(function, name) ASH_SYMBOL(ash_##name),
+    static const NativeSymbol symbols[] = {ASH_SYMBOL(ash_apply),
+                                           ASH_SYMBOL(ash_window),
+                                           ASH_SYMBOL(ash_concatenate),
+                                           ASH_SYMBOL(ash_find),
+                                           ASH_SYMBOL(ash_same_text),
+                                           ASH_SYMBOL(ash_enter),
+                                           ASH_SYMBOL(ash_collect),
+                                           ASH_SYMBOL(ash_allocate),
+                                           ASH_SYMBOL(ash_interrupt),
+                                           ASH_SYMBOL(ash_catch),
+                                           ASH_SYMBOL(ash_unwind),
+                                           ASH_SYMBOL(ash_random),
+                                           ASH_SYMBOL(ash_random_normal),
+                                           ASH_SYMBOL(ash_remainder),
+                                           ASH_SYMBOL(ash_note_exit),
+                                           ASH_SYMBOL(ash_resume),
+                                           {"ash_interrupt_requested", &interruptRequested},
+                                           PYRE_UNARY_MATH(ASH_MATH) PYRE_BINARY_MATH(ASH_MATH)};
+#undef ASH_MATH
 #undef ASH_SYMBOL
     return symbols;
 }

@@ -7,6 +7,7 @@
 // - To fail, a native call puts its place in Vm::pc and returns ash_unwind().
 #pragma once
 
+#include "runtime/math/functions.h"
 #include "vm/vm.h"
 
 namespace ash {
@@ -42,8 +43,17 @@ void ash_interrupt(Vm* vm);
 Value ash_catch(Vm* vm);
 Value ash_unwind(Vm* vm);
 
-double ash_power(double x, double y);
 double ash_remainder(double x, double y);
+
+// The builtins of these names.
+#define ASH_UNARY(function, name) double ash_##name(double x);
+#define ASH_BINARY(function, name) double ash_##name(double a, double b);
+PYRE_UNARY_MATH(ASH_UNARY)
+PYRE_BINARY_MATH(ASH_BINARY)
+#undef ASH_UNARY
+#undef ASH_BINARY
+double ash_random(Vm* vm);
+double ash_random_normal(Vm* vm);
 
 // For the JIT. A guess in `count` instructions from `place` on was wrong; with a count of 0, one at the
 // entry.

@@ -1,6 +1,7 @@
 #include "compiler/native/analysis/planner.h"
 
 #include "compiler/native/analysis/builtin_hints.h"
+#include "compiler/native/analysis/direct_calls.h"
 #include "vm/range.h"
 
 namespace ash {
@@ -100,7 +101,7 @@ public:
         case Action::Call:
         case Action::CallNamed: planCall(); break;
         case Action::CallBuiltin:
-            plan.route = Route::General;
+            plan.route = directCallOf(in) ? Route::Speculative : Route::General;
             plan.result = {resultTypesOf(*in.k.builtin)};
             if (measuresRange(in)) {
                 plan.route = plan.expectsSuccess ? Route::Speculative : Route::General;

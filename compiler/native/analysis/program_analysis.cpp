@@ -1,5 +1,6 @@
 #include "compiler/native/analysis/program_analysis.h"
 
+#include "compiler/native/analysis/direct_calls.h"
 #include "vm/arrays.h"
 #include "vm/range.h"
 
@@ -11,6 +12,8 @@ constexpr int kInliningRounds = 6;
 
 bool isPure(const Instruction& instruction) {
     const Operation& operation = operationOf(instruction);
+    if (callsMath(instruction))
+        return true;
     if (operation.hasWindow())
         return !operation.calls() && operation.writes && windowOf(instruction).count <= kLongestInlineArray;
     switch (operation.action) {
@@ -66,7 +69,7 @@ bool ProgramAnalysis::mayAllocate(const AnalysedFunction& function, uint32_t fir
         const SiteHint& hint = function.hints.sites[index];
         if (distrust.coversSite(&instruction) || handlerFor(function.prototype(), index))
             return true; // errors are strings
-        if (measuresRange(instruction))
+        if (measuresRange(instruction) || directCallOf(instruction))
             continue;
         if (const AnalysedFunction* callee = likelyCallee(function, index)) {
             if (callee->pure && callee->allocates)

@@ -32,7 +32,8 @@ void Lowering::enterFunction() {
     bool callsOthers = false;
     for (uint32_t i = 0; i < prototype.code.size(); ++i)
         callsOthers =
-            callsOthers || (operationOf(prototype.code[i]).calls() && !ir.analysis.callsPurely(analysed, i));
+            callsOthers || (operationOf(prototype.code[i]).calls() && !ir.analysis.callsPurely(analysed, i) &&
+                            !directCallOf(prototype.code[i]));
     Ssa end = registerPlace(prototype.registers);
     IrBlock trouble = ir.newBlock();
     ir.expect(
@@ -75,6 +76,23 @@ Lowering::Held Lowering::callThroughRuntime() {
     }
     return {succeeded(ir.callExternal("ash_window", ir.i64, {vm, ir.place(prototype, index), registers})),
             {kAnything}};
+}
+
+Lowering::Held Lowering::callDirectly() {
+    const DirectCall& direct = *directCallOf(instruction());
+    if (direct.draws)
+        return {ir.callExternal(direct.symbol, ir.f64, {vm}), {kNumbers}};
+    std::array<Ssa, 2> numbers{};
+    for (uint32_t i = 0; i < direct.arguments; ++i) {
+        const Held argument = held(windowOf(instruction()).first + i);
+        if (!argument.fact.is(kNumbers))
+            check(hasType(boxed(argument), kNumbers));
+        numbers[i] = asDouble(argument);
+    }
+    return {direct.arguments == 1
+                ? ir.callExternal(direct.symbol, ir.f64, {numbers[0]}, Ir::Effects::None)
+                : ir.callExternal(direct.symbol, ir.f64, {numbers[0], numbers[1]}, Ir::Effects::None),
+            {kNumbers}};
 }
 
 Lowering::Held Lowering::call() {

@@ -32,7 +32,7 @@ Lowering::Lowering(CodeModule& ir, const Piece& piece, Ssa function)
 bool Lowering::shouldPeel(const Loop& loop) const {
     uint32_t size = loop.size();
     for (uint32_t i = loop.first; i <= loop.last && size <= kLongestPeeled; ++i) {
-        if (!operationOf(prototype.code[i]).calls())
+        if (!operationOf(prototype.code[i]).calls() || callsMath(prototype.code[i]))
             continue;
         if (!ir.analysis.callsPurely(analysed, i))
             return false;
@@ -151,7 +151,7 @@ void Lowering::lowerInstruction() {
             Ir::addIncoming(result, slowResult, slowEnd);
         }
     }
-    if (hasEffect(operation()) && !ir.analysis.callsPurely(analysed, index))
+    if (hasEffect(operation()) && !ir.analysis.callsPurely(analysed, index) && !callsMath(instruction()))
         openExit = nullptr;
 
     applyPlan(instruction(), plan, facts);
@@ -192,7 +192,7 @@ Lowering::Held Lowering::lowerInline() {
     case Action::SetField: return namedField();
     case Action::Call:
     case Action::CallNamed: return call();
-    case Action::CallBuiltin: return lengthOfRange();
+    case Action::CallBuiltin: return directCallOf(instruction()) ? callDirectly() : lengthOfRange();
     case Action::Jump: return {};
     case Action::Return:
         if (piece.form == Form::Loop) {

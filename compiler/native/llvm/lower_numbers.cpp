@@ -120,7 +120,7 @@ Lowering::Held Lowering::arithmetic() {
     if (op == Operator::Power && operandConstant(instruction(), 1).number() == 2)
         return {ir.binary(LLVMFMul, a, a), {kNumbers}};
     if (op == Operator::Power)
-        return {ir.callExternal("ash_power", ir.f64, {a, b}, Ir::Effects::None), {kNumbers}};
+        return {ir.callExternal("ash_pow", ir.f64, {a, b}, Ir::Effects::None), {kNumbers}};
     constexpr LLVMOpcode kInstructions[] = {LLVMFAdd, LLVMFSub, LLVMFMul, LLVMFDiv};
     return {ir.binary(kInstructions[static_cast<int>(op)], a, b), {kNumbers}};
 }

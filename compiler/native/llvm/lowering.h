@@ -8,6 +8,7 @@
 // Checks between two effects share one exit, which goes back to the first of them.
 #pragma once
 
+#include "compiler/native/analysis/direct_calls.h"
 #include "compiler/native/llvm/code_module.h"
 #include "vm/native_runtime.h"
 
@@ -91,6 +92,7 @@ private:
     Ssa test();
     Ssa equality();
     Held lengthOfRange();
+    Held callDirectly();
 
     // lower_containers.cpp: the heap.
     Ssa field(IrType type, Ssa object, size_t offset) {
