@@ -152,14 +152,14 @@ private:
         requireStack(file, expr.span);
         if (expr.kind == Expr::Kind::Name) {
             expr.symbol = findName(expr, use);
+            if (expr.symbol && use == Use::Assign)
+                expr.symbol->assigned = true;
             if (expr.symbol)
                 return;
             const NamedConstant* constant = use == Use::Read ? findConstant(expr.text) : nullptr;
             if (!constant)
                 failUndefined(expr, use);
             becomeNumber(expr, constant->value);
-            if (use == Use::Assign)
-                expr.symbol->assigned = true;
             return;
         }
         if (expr.kind == Expr::Kind::Field && resolveMember(expr, use))
