@@ -1,6 +1,8 @@
 #include "runtime/core/info.h"
 
 #include "runtime/core/runtime.h"
+#include "runtime/exercise/exercise.h"
+#include "runtime/placement/pay_off.h"
 #include "runtime/support/text.h"
 
 #include <cmath>
@@ -24,31 +26,20 @@ std::string devicesText(const std::vector<DeviceReport>& devices) {
     return "Devices\n" + tableText(rows);
 }
 
-// The least work, among plain shapes up to the largest measured, from which the target stays ahead of its
-// baseline: one thread for all threads, and the CPU's best for a GPU.
 std::string payOffText(const Placer& placer, size_t target, Op op) {
-    const Rates& rates = placer.targets[target].memory.rates;
-    const char* baseline = target == kCpuAll ? "cpu:1" : "the CPU";
+    const auto [baseline, compared, from] = payOff(placer, target, op);
     const std::string& id = placer.targets[target].id;
-    std::optional<Work> from;
-    for (double units = 2 * rates.cells(op).back().shape.units();
-         units >= rates.cells(op).front().shape.units() / 2 && units >= 1; units /= 2) {
-        const Work work = Work::typical(op, std::min(units, 0x1p62));
-        double other = -1;
-        for (size_t cpu = kCpuOne; cpu < std::min(target, kFirstGpu); ++cpu) {
-            const Estimate estimate = placer.targets[cpu].memory.rates.estimate(work);
-            if (estimate.known() && (other < 0 || estimate.seconds < other))
-                other = estimate.seconds;
-        }
-        if (other < 0)
-            return text("  {} cannot be compared yet with {}.\n", id, baseline);
-        if (rates.estimate(work).seconds >= 0.95 * other)
-            break;
-        from = work;
-    }
+    if (!compared)
+        return text("  {} cannot be compared yet with {}.\n", id, baseline);
     if (!from)
         return text("  {} does not pay off against {} at the largest size measured.\n", id, baseline);
     return text("  {} pays off against {} from about {}.\n", id, baseline, from->shape());
+}
+
+const char* selfCheckOf(const DeviceReport& device) {
+    if (device.reason.find(kFailedSelfCheck) != std::string::npos)
+        return "failed";
+    return device.usable && device.target >= kFirstGpu ? "passed" : "not run";
 }
 
 std::string ratesText(const Placer& placer, Op op) {
@@ -98,13 +89,17 @@ JsonObject infoJson(const Info& info) {
     std::vector<JsonObject> devices, rates;
     devices.reserve(info.devices.size());
     for (const DeviceReport& device : info.devices) {
+        const auto target = std::ranges::find(info.placer.targets, device.id, &Target::id);
         devices.push_back(JsonObject()
                               .string("id", device.id)
                               .string("name", device.name)
                               .boolean("usable", device.usable)
                               .string("reason", device.usable ? "" : device.reason)
                               .string("notes", device.usable ? device.reason : "")
-                              .integer("memory_bytes", device.memoryBytes));
+                              .integer("memory_bytes", device.memoryBytes)
+                              .boolean("software", device.software)
+                              .string("self_check", selfCheckOf(device))
+                              .string("key", target == info.placer.targets.end() ? "" : target->key));
     }
     for (const Op op : kOps) {
         for (const Target& target : info.placer.targets) {

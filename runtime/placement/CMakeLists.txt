@@ -1,6 +1,6 @@
 # The policy is pure: no threads, files, drivers or clock, so a simulator can drive it.
 add_library(pyre_placement STATIC
-  backlog.cpp placer.cpp rates.cpp schedule.cpp schedule_feedback.cpp schedule_pieces.cpp schedule_trials.cpp
+  backlog.cpp pay_off.cpp placer.cpp rates.cpp schedule.cpp schedule_feedback.cpp schedule_pieces.cpp schedule_trials.cpp
   target.cpp trial.cpp work.cpp)
 ash_room(pyre_placement)
 target_link_libraries(pyre_placement PUBLIC pyre_support)

@@ -77,17 +77,25 @@ bool ProfileStore::merge(const FileLock& held, const Profile& news) const {
 }
 
 bool ProfileStore::addRecent(const FileLock& held, const std::vector<JsonObject>& calls) const {
-    return held && appendRecords(beside("recent.jsonl"), calls, kMostRecentCalls);
+    return held && appendRecords(beside(kRecentFile), calls, kMostRecentCalls);
 }
 
 bool ProfileStore::addHistory(const JsonObject& record) const {
     const FileLock held = lock(kToolPatienceSeconds);
-    return held && appendRecords(beside("history.jsonl"), {record}, kMostHistoryLines);
+    return held && appendRecords(beside(kHistoryFile), {record}, kMostHistoryLines);
+}
+
+bool ProfileStore::put(const char* name, const JsonObject& record) const {
+    const FileLock held = lock(kToolPatienceSeconds);
+    return held && replaceFile(beside(name), record.dump() + '\n');
 }
 
 bool ProfileStore::putVerification(const JsonObject& record) const {
-    const FileLock held = lock(kToolPatienceSeconds);
-    return held && replaceFile(beside("verify.json"), record.dump() + '\n');
+    return put(kVerifyFile, record);
+}
+
+bool ProfileStore::putCheck(const JsonObject& record) const {
+    return put(kCheckFile, record);
 }
 
 bool ProfileStore::forget() const {
@@ -96,7 +104,8 @@ bool ProfileStore::forget() const {
     const FileLock held = lock(kToolPatienceSeconds);
     if (!held || newer())
         return false;
-    unlink(beside("recent.jsonl").c_str());
+    unlink(beside(kRecentFile).c_str());
+    unlink(beside(kCheckFile).c_str());
     const std::string old = readFile(file, 64).value_or("?");
     if (!old.empty() && !profileVersion(old))
         return rename(file.c_str(), (file + ".damaged").c_str()) == 0;

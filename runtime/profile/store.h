@@ -7,7 +7,12 @@
 
 namespace pyre {
 
-// Of each line of history.jsonl and recent.jsonl, and of verify.json.
+constexpr const char* kHistoryFile = "history.jsonl";
+constexpr const char* kRecentFile = "recent.jsonl";
+constexpr const char* kVerifyFile = "verify.json";
+constexpr const char* kCheckFile = "check.json";
+
+// Of each line of these files.
 constexpr unsigned kRecordVersion = 1;
 
 // A record's first fields: its version, and when it happened in Unix seconds.
@@ -20,6 +25,7 @@ public:
 
     const std::string& path() const { return file; }
     bool enabled() const { return !file.empty(); }
+    std::string beside(const char* name) const { return folderOf(file) + name; }
 
     Profile load() const;
 
@@ -34,10 +40,11 @@ public:
     bool addRecent(const FileLock& held, const std::vector<JsonObject>& calls) const;
     bool addHistory(const JsonObject& record) const;
     bool putVerification(const JsonObject& record) const;
+    bool putCheck(const JsonObject& record) const;
     bool forget() const;
 
 private:
-    std::string beside(const char* name) const { return folderOf(file) + name; }
+    bool put(const char* name, const JsonObject& record) const;
 
     std::string file;
 };

@@ -1,10 +1,14 @@
 find_package(CLI11 2.1 REQUIRED)
 
 add_executable(pyre_tool
-  bench.cpp console.cpp inspect.cpp lab.cpp main.cpp scoring.cpp train.cpp verify.cpp)
+  bench.cpp console.cpp inspect.cpp lab.cpp main.cpp scoring.cpp train.cpp verify.cpp
+  dashboard.cpp output_file.cpp site.cpp
+  report/chrome_export.cpp report/line_parser.cpp report/packed_run.cpp report/report.cpp report/schema.cpp)
 ash_room(pyre_tool)
-target_link_libraries(pyre_tool PRIVATE pyre pyre_workbench CLI11::CLI11)
+target_link_libraries(pyre_tool PRIVATE pyre pyre_trace pyre_workbench CLI11::CLI11)
 set_target_properties(pyre_tool PROPERTIES OUTPUT_NAME pyre)
 # Nothing here is hot, and optimising CLI11 takes long.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 ash_product(pyre_tool bin)
+
+add_subdirectory(server)

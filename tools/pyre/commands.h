@@ -31,12 +31,25 @@ struct TrainOptions {
     double roundPause = 20;
 };
 
+struct VerifyOptions {
+    std::string only; // a case's name, or empty for all
+    std::string page;
+};
+
+struct ReportOptions {
+    std::vector<std::string> traces;
+    std::string page, chrome;
+    bool strict = false;
+};
+
 int showInfo(Console& console);
 int showPlan(Console& console, Op op, const std::vector<uint64_t>& sizes);
 int forget(Console& console);
 int check(Console& console, const Scope& scope);
 int train(Console& console, const Scope& scope, const TrainOptions& options);
-int verify(Console& console, const Scope& scope);
+int verify(Console& console, const Scope& scope, const VerifyOptions& options);
 int bench(Console& console, const Scope& scope);
+int report(Console& console, const ReportOptions& options);
+int dashboard(Console& console, int port, bool openBrowser);
 
 } // namespace pyre

@@ -63,12 +63,20 @@ void Console::error(const std::string& message) {
     std::fprintf(stderr, "pyre: %s\n", message.c_str());
 }
 
+void Console::warning(const std::string& message) {
+    result("warning", JsonObject().string("message", message), "");
+    clearProgress();
+    std::fprintf(stderr, "pyre: warning: %s\n", message.c_str());
+}
+
 void Console::progress(const std::string& activity, double fraction) {
+    const double done = std::clamp(fraction, 0.0, 1.0);
+    if (progressEvents && json)
+        result("progress", JsonObject().string("activity", activity).number("fraction", done), "");
     static const bool terminal = isatty(STDERR_FILENO);
     if (!terminal || quiet || json)
         return;
     constexpr int kBarWidth = 20;
-    const double done = std::clamp(fraction, 0.0, 1.0);
     const std::string bar(static_cast<size_t>(done * kBarWidth), '#');
     std::string line = text("[{:-<{}}] {:3.0f}% {}", bar, kBarWidth, 100 * done, activity);
     // A line that wraps cannot be cleared.

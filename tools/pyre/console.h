@@ -25,14 +25,16 @@ class Console {
 public:
     bool json = false;
     bool quiet = false; // leaves out the details
+    bool progressEvents = false;
 
     // Prints the fields as an event, or else the text, if there is any, as a line.
     void result(const char* event, const JsonObject& fields, const std::string& words);
     void detail(const char* event, const JsonObject& fields, const std::string& words);
 
     void error(const std::string& message);
+    void warning(const std::string& message);
 
-    // Shown on a terminal only, until the next line is printed.
+    // Shown on a terminal only, until the next line is printed; or an event, if those are wanted.
     void progress(const std::string& activity, double fraction);
     void clearProgress();
 

@@ -11,6 +11,7 @@ namespace pyre {
 namespace {
 
 constexpr int kUsageStatus = 2;
+constexpr int kDashboardPort = 1198;
 constexpr int kMostWork = 40; // as a power of two
 
 struct Level {
@@ -34,6 +35,10 @@ CLI::Validator within(double least, double most, bool whole = true) {
     return {check, text("{}..{}", least, most)};
 }
 
+CLI::Validator named() {
+    return {[](const std::string& path) { return path.empty() ? "a file's name cannot be empty" : ""; }, ""};
+}
+
 Op parseOp(std::string_view name) {
     if (const std::optional<Op> op = opNamed(name))
         return *op;
@@ -45,6 +50,7 @@ public:
     explicit CommandLine(Console& console) : console(console) {
         app.set_version_flag("--version", "pyre " PYRE_VERSION);
         app.add_flag("--json")->description("Print one JSON object a line");
+        app.add_flag("--progress", console.progressEvents, "With --json, print progress events too");
         app.require_subcommand(0, 1);
         app.fallthrough();
         app.footer("Environment: PYRE_TARGETS, PYRE_THREADS, PYRE_ISA, PYRE_PROFILE, PYRE_TRACE.\n"
@@ -60,10 +66,7 @@ public:
                          [this] { return check(this->console, scope); }),
                  "Stop growing a target's sizes near this time (0.25)");
         addTrain();
-        addScope(command("verify",
-                         "Compare each operation, target and edge size with the reference, bit for bit",
-                         [this] { return verify(this->console, scope); }),
-                 nullptr);
+        addVerify();
         addScope(command("bench", "Measure each operation on each target",
                          [this] {
                              scope.maxWork =
@@ -72,6 +75,8 @@ public:
                          }),
                  "Stop growing a target's sizes near this time (0.25)");
         command("forget", "Remove the profile", [this] { return forget(this->console); });
+        addReport();
+        addDashboard();
     }
 
     int run(int argc, char** argv) {
@@ -218,6 +223,44 @@ private:
             ->type_name("SECONDS");
     }
 
+    void addVerify() {
+        CLI::App& to =
+            command("verify", "Compare each operation, target and edge size with the reference, bit for bit",
+                    [this] { return verify(console, scope, verifying); });
+        addScope(to, nullptr);
+        to.add_option("--case", verifying.only, "Only the case of this name; verify.json then stays as it is")
+            ->type_name("NAME");
+        to.add_option("--html", verifying.page, "Write the matrix as a page too")
+            ->check(named())
+            ->type_name("FILE");
+    }
+
+    void addReport() {
+        CLI::App& to =
+            command("report", "Turn traces (PYRE_TRACE=FILE.jsonl) into a page that explains the run",
+                    [this] { return report(console, reporting); });
+        to.add_option("traces", reporting.traces, "One, or several to compare")
+            ->required()
+            ->type_name("TRACE");
+        to.add_option("-o,--output", reporting.page,
+                      "The page (the first trace's name with .html, in this folder)")
+            ->check(named())
+            ->type_name("FILE.html");
+        to.add_option("--chrome", reporting.chrome,
+                      "Write Trace Event JSON for Perfetto; without -o, only that")
+            ->check(named())
+            ->type_name("FILE.json");
+        to.add_flag("--strict", reporting.strict, "Fail on a cut-off or damaged line, rather than skip it");
+    }
+
+    void addDashboard() {
+        CLI::App& to = command("dashboard", "Show what is learned, and train, in a browser",
+                               [this] { return dashboard(console, port, !noOpen); });
+        to.add_option("--port", port, "On 127.0.0.1; 0 takes any free one (1198)")
+            ->transform(within(0, 65535));
+        to.add_flag("--no-open", noOpen, "Only print the link");
+    }
+
     Console& console;
     CLI::App app{"Shows, checks and trains where Pyre runs heavy math.", "pyre"};
     std::function<int()> action;
@@ -225,6 +268,10 @@ private:
     std::vector<uint64_t> planSizes;
     Scope scope;
     TrainOptions training;
+    VerifyOptions verifying;
+    ReportOptions reporting;
+    int port = kDashboardPort;
+    bool noOpen = false;
 };
 
 int run(Console& console, int argc, char** argv) try {

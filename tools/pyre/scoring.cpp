@@ -151,6 +151,29 @@ Score scoreOf(const Placer& placer, const std::vector<HeldOutCase>& cases) {
             100 * medianOf(errors)};
 }
 
+JsonObject judgement(const Placer& placer, const HeldOutCase& held) {
+    const Verdict verdict = judge(placer, held);
+    JsonObject seconds, predicted;
+    for (const auto& [index, time] : held.seconds) {
+        const Target& target = placer.targets[index];
+        seconds.seconds(target.id.c_str(), held.extrapolated[index] ? -1 : time);
+        predicted.seconds(target.id.c_str(), target.memory.rates.estimate(held.work).seconds);
+    }
+    return caseFields(held.work, placer.targets[verdict.pick].id)
+        .string("best", placer.targets[verdict.best].id)
+        .boolean("right", verdict.right)
+        .object("seconds", seconds)
+        .object("predicted", predicted);
+}
+
+void recordCases(const Lab& lab, const Placer& placer, const std::vector<HeldOutCase>& cases) {
+    std::vector<JsonObject> judged;
+    judged.reserve(cases.size());
+    for (const HeldOutCase& held : cases)
+        judged.push_back(judgement(placer, held));
+    lab.workbench.store().putCheck(newRecord().array("cases", judged));
+}
+
 int check(Console& console, const Scope& scope) {
     const double began = clockSeconds();
     Lab lab(console, scope);
@@ -162,18 +185,7 @@ int check(Console& console, const Scope& scope) {
         const Verdict verdict = judge(placer, held);
         const Target& pick = placer.targets[verdict.pick];
         const std::string& best = placer.targets[verdict.best].id;
-        JsonObject seconds, predicted;
-        for (const auto& [index, time] : held.seconds) {
-            const Target& target = placer.targets[index];
-            seconds.seconds(target.id.c_str(), held.extrapolated[index] ? -1 : time);
-            predicted.seconds(target.id.c_str(), target.memory.rates.estimate(held.work).seconds);
-        }
-        console.result("case",
-                       caseFields(held.work, pick.id)
-                           .string("best", best)
-                           .boolean("right", verdict.right)
-                           .object("seconds", seconds)
-                           .object("predicted", predicted),
+        console.result("case", judgement(placer, held),
                        text("{:5} {:6} {:16} {:9} took {:>8}, predicted {:>8}{}",
                             verdict.right ? "right" : "WRONG", nameOf(held.work.op), held.work.shape(),
                             pick.id, durationText(held.seconds.at(verdict.pick)),
@@ -182,6 +194,7 @@ int check(Console& console, const Scope& scope) {
                                 ? ""
                                 : text("; {} took {}", best, durationText(held.seconds.at(verdict.best)))));
     }
+    recordCases(lab, placer, cases);
     const Score score = scoreOf(placer, cases);
     const JsonObject fields = score.fields().number("seconds", clockSeconds() - began);
     lab.workbench.store().addHistory(newRecord().string("command", "check").addFieldsOf(fields));

@@ -55,4 +55,10 @@ std::vector<HeldOutCase> timeFreshSizes(Lab& lab, FreshSizes& fresh, double long
 Verdict judge(const Placer& placer, const HeldOutCase& held);
 Score scoreOf(const Placer& placer, const std::vector<HeldOutCase>& cases);
 
+// The fields of a `case` event.
+JsonObject judgement(const Placer& placer, const HeldOutCase& held);
+
+// Stores the judgement of each case as check.json, for the dashboard.
+void recordCases(const Lab& lab, const Placer& placer, const std::vector<HeldOutCase>& cases);
+
 } // namespace pyre

@@ -141,6 +141,10 @@ private:
         const bool kept = fresher.penalty() <= old.penalty();
         if (kept)
             keep(pupil);
+        const Placer standing = lab.knowledge();
+        for (const HeldOutCase& held : cases)
+            lab.console.detail("case", judgement(standing, held), "");
+        recordCases(lab, standing, cases);
         if (!firstScore)
             firstScore = old;
         lastScore = kept ? fresher : old;

@@ -1,5 +1,6 @@
 // The conformance matrix: each operation, target and edge size against the plain reference.
 #include "tools/pyre/lab.h"
+#include "tools/pyre/site.h"
 
 #include "runtime/support/text.h"
 
@@ -80,7 +81,14 @@ uint64_t peakMemoryBytes() {
 
 class Verification {
 public:
-    Verification(Console& console, const Scope& scope) : lab(console, scope) {}
+    Verification(Console& console, const Scope& scope, const VerifyOptions& options)
+        : lab(console, scope), options(options) {
+        if (options.page.empty())
+            return;
+        // Now, so that what is lacking shows before the long part.
+        site.emplace("pyre verify --html");
+        page.emplace(options.page);
+    }
 
     int run() {
         for (const DeviceReport& device : lab.unusable)
@@ -93,6 +101,8 @@ public:
         });
         for (size_t index = 0; index < cases.size(); ++index) {
             Exercise exercise = cases[index].make();
+            if (!options.only.empty() && exercise.name() != options.only)
+                continue;
             for (const DeviceReport& device : lab.usable) {
                 lab.console.progress(
                     text("{} {} on {}", nameOf(exercise.work().op), exercise.name(), device.id),
@@ -100,10 +110,18 @@ public:
                 runCell(exercise, device);
             }
         }
+        if (!options.only.empty() && cells.empty())
+            throw std::runtime_error(text("no case is named '{}'; pyre verify lists them", options.only));
         const JsonObject totals =
             JsonObject().integer("passed", passed).integer("failed", failed).integer("skipped", skipped);
-        lab.workbench.store().putVerification(
-            newRecord().addFieldsOf(totals).array("targets", leftOut).array("cells", cells));
+        const JsonObject record =
+            newRecord().addFieldsOf(totals).array("targets", leftOut).array("cells", cells);
+        if (options.only.empty())
+            lab.workbench.store().putVerification(record);
+        if (site && page) {
+            site->writePage(*page, "support", record.dump());
+            page->commit();
+        }
         lab.console.result("verify", totals,
                            text("{} passed, {} failed, {} skipped", passed, failed, skipped));
         return failed > 0 ? 1 : 0;
@@ -148,14 +166,17 @@ private:
     }
 
     Lab lab;
+    const VerifyOptions& options;
+    std::optional<Site> site;
+    std::optional<OutputFile> page;
     std::vector<JsonObject> cells, leftOut;
     uint64_t passed = 0, failed = 0, skipped = 0;
 };
 
 } // namespace
 
-int verify(Console& console, const Scope& scope) {
-    return Verification(console, scope).run();
+int verify(Console& console, const Scope& scope, const VerifyOptions& options) {
+    return Verification(console, scope, options).run();
 }
 
 } // namespace pyre

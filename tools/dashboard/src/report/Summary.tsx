@@ -1,0 +1,311 @@
+import { useMemo } from "react";
+import { neutral, palette, targetColour } from "../ui/colours";
+import { bytes, count, counted, missing, nanoseconds, percent } from "../ui/format";
+import { groupBy, largest, sum } from "../ui/numbers";
+import { Badge, Bar, Card, Empty, Key, Stat, Target } from "../ui/parts";
+import { Table } from "../ui/Table";
+import { CallLink, SourceLink, UnitLink } from "./links";
+import type { Compile, Run } from "./run";
+import { totalsOf, type DeviceTotal, type KernelTotal, type LineTotal } from "./totals";
+
+const [computeColour, scriptColour] = palette;
+
+const timeColumn = <Row,>(title: string, time: (row: Row) => number) => ({
+  title,
+  kind: "number" as const,
+  cell: (row: Row) => (time(row) > 0 ? nanoseconds(time(row)) : missing),
+  sortBy: time,
+});
+
+function Lines({ run }: { run: Run }) {
+  const total = ({ compute, script }: LineTotal) => compute + script;
+  const lines = [...totalsOf(run).lines.values()].sort((a, b) => total(b) - total(a));
+  const most = largest(lines.map(total));
+  return (
+    <Card
+      title="Time by script line"
+      about="Compute calls are timed exactly. The script's own time is sampled."
+      aside={
+        <div className="legend">
+          <Key colour={computeColour}>compute calls</Key>
+          <Key colour={scriptColour}>script</Key>
+        </div>
+      }
+    >
+      {lines.length === 0 ? (
+        <Empty title="No time belongs to a script's line">
+          {run.script
+            ? "The script ended too soon to be sampled."
+            : "This program calls Pyre without a script."}
+        </Empty>
+      ) : (
+        <Table
+          label="Time by script line"
+          rows={lines}
+          pageSize={8}
+          columns={[
+            { title: "Line", cell: (line) => <SourceLink run={run} place={line} /> },
+            {
+              title: "Source",
+              kind: "prose",
+              cell: ({ file, line }) => (
+                <code className="clipped">{run.sources.get(file)?.lines[line - 1]?.trim()}</code>
+              ),
+            },
+            {
+              title: "Calls",
+              kind: "number",
+              cell: ({ calls }) => (calls ? count(calls) : missing),
+              sortBy: ({ calls }) => calls,
+            },
+            timeColumn("Time", total),
+            { title: "Of the run", kind: "number", cell: (line) => percent((100 * total(line)) / run.span) },
+            {
+              title: "Share",
+              kind: "bar",
+              cell: ({ compute, script }) => (
+                <Bar
+                  parts={[
+                    [compute / most, computeColour],
+                    [script / most, scriptColour],
+                  ]}
+                />
+              ),
+            },
+          ]}
+        />
+      )}
+    </Card>
+  );
+}
+
+function Kernels({ run }: { run: Run }) {
+  const { kernels } = totalsOf(run);
+  return (
+    <Card title="Time by kernel" about="Coloured by where it ran">
+      {kernels.length === 0 ? (
+        <Empty title="The program made no compute call" />
+      ) : (
+        <Table
+          label="Time by kernel"
+          rows={kernels}
+          pageSize={8}
+          columns={[
+            { title: "Kernel", cell: ({ op }) => <UnitLink run={run} id={op} /> },
+            {
+              title: "Calls",
+              kind: "number",
+              cell: ({ calls }) => count(calls),
+              sortBy: ({ calls }) => calls,
+            },
+            timeColumn<KernelTotal>("Time", ({ ns }) => ns),
+            {
+              title: "Longest",
+              kind: "number",
+              cell: ({ longest, longestRow }) => (
+                <CallLink run={run} row={longestRow}>
+                  {nanoseconds(longest)}
+                </CallLink>
+              ),
+            },
+            {
+              title: "Share",
+              kind: "bar",
+              cell: ({ byTarget }) => (
+                <span title={[...byTarget].map(([id, ns]) => `${id}: ${nanoseconds(ns)}`).join("\n")}>
+                  <Bar
+                    parts={[...byTarget].map(([id, ns]) => [
+                      ns / kernels[0].ns,
+                      id.includes("+") ? neutral : targetColour(id),
+                    ])}
+                  />
+                </span>
+              ),
+            },
+          ]}
+        />
+      )}
+    </Card>
+  );
+}
+
+function Devices({ run }: { run: Run }) {
+  const { devices } = totalsOf(run);
+  return (
+    <Card title="Time by device" about="A device's work includes its transfers">
+      {devices.length === 0 ? (
+        <Empty title="No device was used" />
+      ) : (
+        <Table
+          label="Time by device"
+          rows={devices}
+          pageSize={8}
+          columns={[
+            {
+              title: "Device",
+              cell: ({ id }) => (
+                <span title={run.devices.get(id)?.name}>
+                  <Target id={id} />
+                </span>
+              ),
+            },
+            { title: "Pieces", kind: "number", cell: ({ pieces }) => (pieces ? count(pieces) : missing) },
+            timeColumn<DeviceTotal>("Work", ({ work }) => work),
+            timeColumn<DeviceTotal>("Warm-up", ({ warmup }) => warmup),
+            timeColumn<DeviceTotal>("Transfers", ({ transfers }) => transfers),
+            {
+              title: "Moved",
+              kind: "number",
+              cell: (device) => (device.bytes ? bytes(device.bytes) : missing),
+            },
+          ]}
+        />
+      )}
+    </Card>
+  );
+}
+
+function Compiles({ run }: { run: Run }) {
+  const groups = useMemo(
+    () => [
+      ...groupBy(run.compiles.rows(), ({ unit, compiler, cache }) => `${unit} ${compiler} ${cache}`).values(),
+    ],
+    [run],
+  );
+  return (
+    <Card
+      title="Compiling"
+      about="The JIT and the code generators mostly work beside the script, on other threads"
+    >
+      {groups.length === 0 ? (
+        <Empty title="Nothing was compiled in this run" />
+      ) : (
+        <Table
+          label="Compiling"
+          rows={groups}
+          pageSize={8}
+          columns={[
+            {
+              title: "What",
+              kind: "prose",
+              cell: ([{ unit, name }]) => (
+                <UnitLink run={run} id={unit}>
+                  {name}
+                </UnitLink>
+              ),
+            },
+            {
+              title: "Where",
+              cell: ([{ unit }]) => <SourceLink run={run} place={run.units.get(unit) ?? {}} />,
+            },
+            { title: "Compiler", cell: ([{ compiler }]) => compiler },
+            {
+              title: "Cache",
+              cell: ([{ cache }]) =>
+                cache ? <Badge tone={cache === "hit" ? "good" : "quiet"}>{cache}</Badge> : missing,
+            },
+            { title: "Times", kind: "number", cell: (group) => count(group.length) },
+            timeColumn<Compile[]>("Time", (group) => sum(group.map(({ ns }) => ns))),
+          ]}
+        />
+      )}
+    </Card>
+  );
+}
+
+function Refusals({ run }: { run: Run }) {
+  return (
+    <Card title="Not compiled" about="Every function that did not become a kernel or native code">
+      {run.refusals.length === 0 ? (
+        <Empty title="No function was passed over" />
+      ) : (
+        <Table
+          label="Not compiled"
+          rows={run.refusals.toSorted((a, b) => a.tier.localeCompare(b.tier))}
+          pageSize={8}
+          columns={[
+            { title: "Function", cell: ({ name }) => <span className="name">{name}</span> },
+            { title: "Where", cell: (refusal) => <SourceLink run={run} place={refusal} /> },
+            {
+              title: "Did not become",
+              cell: ({ tier }) =>
+                tier === "kernel" ? (
+                  <Badge tone="warn">a kernel</Badge>
+                ) : (
+                  <Badge tone="quiet">native code</Badge>
+                ),
+            },
+            { title: "Why", kind: "prose", cell: ({ reason }) => reason },
+          ]}
+        />
+      )}
+    </Card>
+  );
+}
+
+function Failures({ run }: { run: Run }) {
+  return (
+    <Card title="Failures and fallbacks">
+      {run.failures.length === 0 ? (
+        <Empty title="Nothing failed, and nothing fell back" />
+      ) : (
+        <Table
+          label="Failures and fallbacks"
+          rows={run.failures}
+          pageSize={8}
+          columns={[
+            { title: "At", kind: "number", cell: ({ t }) => nanoseconds(t) },
+            {
+              title: "Kind",
+              cell: ({ kind }) => <Badge tone={kind === "fallback" ? "warn" : "bad"}>{kind}</Badge>,
+            },
+            {
+              title: "Where",
+              cell: (one) => (one.target ? <Target id={one.target} /> : <SourceLink run={run} place={one} />),
+            },
+            { title: "What happened", kind: "prose", cell: ({ message }) => message },
+          ]}
+        />
+      )}
+    </Card>
+  );
+}
+
+export function Summary({ run }: { run: Run }) {
+  const compute = sum(totalsOf(run).kernels.map(({ ns }) => ns));
+  const caches = [...run.compiles.column("cache")].map((cache) => run.strings[cache]).filter(Boolean);
+  const hits = caches.filter((cache) => cache === "hit").length;
+  const heap = largest([...run.memory.column("heap")].map((size) => size || 0));
+  return (
+    <>
+      <div className="stats">
+        <Stat label="Wall time" value={nanoseconds(run.span)}>
+          {run.finished ? "From the trace's first line to its last" : "As far as the trace goes"}
+        </Stat>
+        <Stat label="In compute calls" value={nanoseconds(compute)}>
+          {counted(run.calls.length, "call")}, {percent((100 * compute) / run.span, 0)} of the run
+        </Stat>
+        <Stat label="Compiling" value={nanoseconds(sum([...run.compiles.column("ns")]))}>
+          {caches.length
+            ? `Cache hits: ${hits} of ${caches.length}`
+            : counted(run.compiles.length, "compilation")}
+        </Stat>
+        <Stat label="Peak memory" value={bytes(largest([...run.memory.column("resident")]))}>
+          {heap > 0 ? `The script's heap: ${bytes(heap)}` : "Resident"}
+        </Stat>
+        <Stat label="Failures and fallbacks" value={count(run.failures.length)}>
+          {counted(run.refusals.filter(({ tier }) => tier === "kernel").length, "function")} did not become a
+          kernel
+        </Stat>
+      </div>
+      <Lines run={run} />
+      <div className="grid halves">
+        <Kernels run={run} />
+        <Devices run={run} />
+      </div>
+      <Compiles run={run} />
+      <Refusals run={run} />
+      <Failures run={run} />
+    </>
+  );
+}

@@ -1,0 +1,17 @@
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(HTTPLIB QUIET IMPORTED_TARGET cpp-httplib)
+endif()
+if(NOT HTTPLIB_FOUND)
+  ash_left_out("pyre dashboard" "cpp-httplib was not found")
+  return()
+endif()
+
+add_library(dashboard_server MODULE bounded_server.cpp child.cpp gate.cpp jobs.cpp knowledge.cpp server.cpp state.cpp)
+ash_room(dashboard_server)
+target_link_libraries(dashboard_server PRIVATE pyre_profile PkgConfig::HTTPLIB Threads::Threads)
+target_compile_definitions(dashboard_server PRIVATE PYRE_VERSION="${PROJECT_VERSION}")
+# Nothing here is hot, and optimising the HTTP and JSON libraries' headers takes long.
+target_compile_options(dashboard_server PRIVATE -O0)
+set_target_properties(dashboard_server PROPERTIES OUTPUT_NAME dashboard)
+ash_product(dashboard_server lib/pyre-tool)
