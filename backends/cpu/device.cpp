@@ -68,6 +68,16 @@ public:
                           piece);
     }
 
+    CodeTarget codeTarget() const override { return {"llvm", std::string("cpu ") + processor.kernels.name}; }
+
+    KernelLoad load(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator& generator) override {
+        return loadKernel(kernel, bytes, generator);
+    }
+
+    KernelResult runKernel(const KernelPiece& piece, const RunContext& context) override {
+        return compute(piece, context, processor);
+    }
+
     Processor processor;
 
 private:

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "runtime/backend/backend.h"
+#include "runtime/backend/tally.h"
 #include "runtime/math/philox.h"
 
 #include <algorithm>
@@ -54,6 +55,8 @@ struct Kernels {
     // Returns the risky samples. `first` and `count` are multiples of samplesPerVector, and all the
     // samples' counters have the same high word.
     uint64_t (*monteCarlo)(const MonteCarloPiece& piece);
+
+    TallyFunction tally;
 };
 
 extern const Kernels kPortableKernels;

@@ -23,4 +23,7 @@ void continueProduct(const MatmulPiece& piece, Processor& processor, Worker& wor
 // Of a device that makeCpuDevice made.
 Processor& processorOf(Device& cpu);
 
+KernelLoad loadKernel(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator& generator);
+KernelResult compute(const KernelPiece& piece, const RunContext& context, Processor& processor);
+
 } // namespace pyre::cpu

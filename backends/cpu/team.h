@@ -22,10 +22,11 @@ public:
         return unreported < kWorkPerReport || report();
     }
 
+    // The same at once, for work that cannot be counted while it runs.
+    bool report();
+
 private:
     static constexpr uint64_t kWorkPerReport = 1 << 20;
-
-    bool report();
 
     Team& team;
     unsigned ownNumber;

@@ -1,3 +1,4 @@
+#include "backends/codegen/llvm/vector/vector_code.h"
 #include "runtime/backend/backend.h"
 
 #include <stdexcept>
@@ -8,12 +9,21 @@ namespace {
 
 class LlvmGenerator final : public CodeGenerator {
 public:
-    GeneratedCode generate(const ir::Kernel& /*kernel*/, const std::string& target,
-                           bool /*withStages*/) override {
+    GeneratedCode generate(const ir::Kernel& kernel, const std::string& target, bool withStages) override {
         try {
+            if (target.starts_with("cpu "))
+                return generateVectorCode(kernel, target, withStages);
             return {{}, "LLVM has no generator for '" + target + "'", {}};
         } catch (const std::runtime_error& error) {
             return {{}, error.what(), {}};
+        }
+    }
+
+    LinkedCode link(std::string_view bytes) override {
+        try {
+            return linkVectorCode(bytes);
+        } catch (const std::runtime_error& error) {
+            return {nullptr, nullptr, error.what()};
         }
     }
 };

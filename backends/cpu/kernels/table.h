@@ -8,6 +8,12 @@
 
 namespace pyre::cpu {
 
+// The layer only makes it a function of its own for each instruction set.
+template <typename Simd>
+Tally tallyWith(const double* outcomes, uint64_t count, double threshold) {
+    return tallyTile(outcomes, count, threshold);
+}
+
 template <typename Simd>
 constexpr Kernels kernelsOf(const char* name) {
     return {.name = name,
@@ -19,7 +25,8 @@ constexpr Kernels kernelsOf(const char* name) {
             .multiplyNarrow = NarrowMatmul<Simd>::multiply,
             .chaos = Chaos<Simd>::iterate,
             .samplesPerVector = 2 * Simd::kWordLanes,
-            .monteCarlo = MonteCarlo<Simd>::countRisky};
+            .monteCarlo = MonteCarlo<Simd>::countRisky,
+            .tally = tallyWith<Simd>};
 }
 
 } // namespace pyre::cpu

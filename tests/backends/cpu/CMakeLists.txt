@@ -1,2 +1,8 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 ash_tests(cpu SOURCES cpu_test.cpp factorisation_test.cpp LINK test_conformance OpenMP::OpenMP_CXX)
+
+ash_tests(vector SOURCES vector_code_test.cpp LINK test_conformance pyre_exercise ${CMAKE_DL_LIBS})
+target_compile_definitions(vector_tests PRIVATE PYRE_LLVM_PLUGIN="${PROJECT_BINARY_DIR}/lib/pyre/libpyre-llvm.so")
+if(TARGET pyre_llvm)
+  add_dependencies(vector_tests pyre_llvm)
+endif()

@@ -1,0 +1,163 @@
+#include "backends/codegen/llvm/vector/lowering.h"
+
+#include <algorithm>
+
+namespace pyre::codegen {
+
+namespace {
+
+using ir::Op;
+
+// In vector instructions for each part.
+constexpr uint64_t kMostFlatCost = 5;
+
+} // namespace
+
+Pack VectorLowering::maskAt(Ref position) const {
+    return traits[position].full ? lanes.everyLane(true) : read(active);
+}
+
+// The active lanes for which a truth holds.
+Pack VectorLowering::among(Ref position, const Pack& truths) const {
+    return traits[position].full ? lanes.spread(truths) : lanes.calculate(Op::And, read(active), truths);
+}
+
+bool VectorLowering::isFlat(Ref opener) const {
+    uint64_t cost = 0;
+    for (Ref position = opener; position < divergence.endOf(opener) && cost <= kMostFlatCost; ++position) {
+        const Op op = kernel.code[position].op;
+        const bool touchesMemory = (op >= Op::Data && op <= Op::Output) || op == Op::Load || op == Op::Store;
+        if (touchesMemory || op == Op::Loop || op == Op::Divide || op == Op::Sqrt || op == Op::Philox)
+            return false;
+        const bool free = op == Op::Get || op == Op::Variable || op == Op::BitsOf || op == Op::FromBits ||
+                          op == Op::Break || position == opener;
+        cost += traits[position].varying && !free ? 1 : 0;
+    }
+    return cost <= kMostFlatCost;
+}
+
+// Loops inside it pay for themselves.
+uint64_t VectorLowering::costOfRound(Ref first, Ref end) const {
+    uint64_t cost = 1;
+    for (Ref position = first; position < end; ++position) {
+        cost += costOf(kernel.code[position].op) * (traits[position].varying ? lanes.parts : 1);
+        if (kernel.code[position].op == Op::Loop)
+            position = divergence.endOf(position);
+    }
+    return cost;
+}
+
+void VectorLowering::open(Ref position) {
+    const ir::Instruction& instruction = kernel.code[position];
+    const Traits& own = traits[position];
+    Region region{.opener = position, .flat = inFlatRegion() || (own.gathers && isFlat(position))};
+    region.after = code.newBlock();
+    const bool hasElse = divergence.partners[position] != divergence.endOf(position);
+    region.resume = hasElse ? code.newBlock() : region.after;
+    if (own.gathers)
+        region.entered = maskAt(position);
+    if (own.gathers && own.leaks) {
+        region.arrived = makeSlots(active.type, lanes.parts);
+        write(region.arrived, lanes.everyLane(false));
+    }
+
+    if (instruction.op == Op::Loop) {
+        region.again = code.newBlock();
+        code.jump(region.again);
+        code.moveTo(region.again);
+    } else if (instruction.op == Op::If && !own.varying) {
+        IrBlock taken = code.newBlock();
+        code.branch(valueOf(instruction.a)[0], taken, region.resume);
+        code.moveTo(taken);
+    } else if (instruction.op == Op::If) {
+        const Pack takers = among(position, valueOf(instruction.a));
+        region.others = lanes.calculate(Op::Xor, region.entered, takers);
+        if (own.leaks && !hasElse)
+            write(region.arrived, region.others);
+        enterSide(region, takers);
+    }
+    regions.push_back(std::move(region));
+}
+
+void VectorLowering::enterSide(Region& region, const Pack& mask) {
+    if (!region.flat) {
+        IrBlock taken = code.newBlock();
+        code.branch(lanes.any(mask), taken, region.resume);
+        code.moveTo(taken);
+    }
+    write(active, mask);
+}
+
+void VectorLowering::arrive(const Region& region) {
+    if (region.arrived.type)
+        write(region.arrived, lanes.calculate(Op::Or, read(region.arrived), read(active)));
+}
+
+void VectorLowering::otherwise() {
+    Region& region = regions.back();
+    const bool varying = traits[region.opener].varying;
+    arrive(region);
+    code.jump(varying ? region.resume : region.after);
+    code.moveTo(region.resume);
+    region.resume = region.after;
+    if (varying)
+        enterSide(region, region.others);
+}
+
+void VectorLowering::close(Ref position) {
+    const Region region = std::move(regions.back());
+    regions.pop_back();
+    if (region.again) {
+        burn(costOfRound(region.opener + 1, position), maskAt(position));
+        code.jump(region.again);
+    } else {
+        arrive(region);
+        code.jump(region.after);
+    }
+    LLVMMoveBasicBlockAfter(region.after, code.block());
+    code.moveTo(region.after);
+    if (!traits[region.opener].gathers)
+        return;
+    write(active, region.arrived.type ? read(region.arrived) : region.entered);
+    if (region.arrived.type && !inFlatRegion()) {
+        IrBlock onward = code.newBlock();
+        code.branch(lanes.any(read(active)), onward, nextWaitingPlace());
+        code.moveTo(onward);
+    }
+}
+
+void VectorLowering::leave(Ref position) {
+    const Region& target = *std::ranges::find(regions, kernel.code[position].a, &Region::opener);
+    arrive(target);
+    if (traits[position].partial && inFlatRegion()) {
+        write(active, lanes.everyLane(false));
+        return;
+    }
+    code.jump(traits[position].partial ? nextWaitingPlace() : target.after);
+    code.moveTo(code.newBlock()); // which nothing reaches
+}
+
+// Where to go on once no lane is active.
+IrBlock VectorLowering::nextWaitingPlace() const {
+    return std::find_if(regions.rbegin(), regions.rend(),
+                        [&](const Region& region) { return traits[region.opener].gathers; })
+        ->resume;
+}
+
+void VectorLowering::require(Ref position, const Pack& condition) {
+    IrBlock broken = code.newBlock();
+    Pack culprits;
+    if (isVector(condition[0]) || inFlatRegion()) {
+        culprits = among(position, lanes.calculate(Op::Not, condition));
+        code.expect(code.negation(lanes.any(culprits)), broken);
+    } else {
+        culprits = maskAt(position);
+        code.expect(condition[0], broken);
+    }
+    code.within(broken, [&] {
+        report(culprits);
+        code.jump(failed);
+    });
+}
+
+} // namespace pyre::codegen

@@ -1,0 +1,231 @@
+#include "backends/codegen/llvm/vector/lowering.h"
+#include "runtime/ir/evaluate.h"
+#include "runtime/math/philox.h"
+
+namespace pyre::codegen {
+
+using ir::Op;
+
+VectorLowering::VectorLowering(Ir& code, Places& places, const ir::Kernel& kernel,
+                               const Divergence& divergence, const Lanes& lanes)
+    : code(code), places(places), kernel(kernel), divergence(divergence), traits(divergence.traits),
+      lanes(lanes), batchLanes(uint64_t{lanes.width} * lanes.parts), values(kernel.code.size()) {}
+
+void VectorLowering::lower() {
+    function = code.addFunction("kernel", code.i32, std::array{code.ptr});
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    run = LLVMGetParam(function, 0);
+    code.start(function);
+    places.mark({});
+    setUp = code.block();
+    IrBlock preamble = code.newBlock();
+    failed = code.newBlock();
+    stopped = code.newBlock();
+    const auto end = [&](VectorEnd how) { code.leave(code.integer(code.i32, static_cast<int64_t>(how))); };
+
+    code.moveTo(preamble);
+    count = field(code.i64, offsetof(VectorRun, count));
+    done = code.word(0);
+    firstPart = code.word(0);
+    fuel = makeSlots(code.i64, 1);
+    active = makeSlots(lanes.vectorOf(ir::Type::Truth), lanes.parts);
+    write(fuel, {code.load(code.i64, code.offset(run, offsetof(VectorRun, fuel)), "run")});
+    write(active, lanes.everyLane(true));
+    lowerStatements(true);
+
+    IrBlock before = code.block();
+    IrBlock batch = code.newBlock();
+    code.jump(batch);
+    code.moveTo(batch);
+    done = code.phi(code.i64);
+    Ir::addIncoming(done, code.word(0), before);
+    burn(costOfRound(0, kernel.code.size()), lanes.everyLane(true));
+    write(active, lanes.everyLane(true));
+    lowerStatements(false);
+    Ssa next = code.binary(LLVMAdd, done, code.word(batchLanes));
+    Ir::addIncoming(done, next, code.block());
+    IrBlock finished = code.newBlock();
+    code.branch(code.compare(LLVMIntULT, next, count), batch, finished);
+
+    code.moveTo(finished);
+    code.store(read(fuel)[0], code.offset(run, offsetof(VectorRun, fuel)), "run");
+    end(VectorEnd::Finished);
+    code.within(failed, [&] { end(VectorEnd::Failed); });
+    code.within(stopped, [&] { end(VectorEnd::Stopped); });
+    code.within(setUp, [&] { code.jump(preamble); });
+    describe();
+}
+
+void VectorLowering::describe() {
+    std::array fields{code.word(kVectorCodeVersion), code.word(lanes.width), code.word(batchLanes),
+                      code.word(scratchBytes), function};
+    Ssa description = LLVMConstStructInContext(code.context, fields.data(), fields.size(), 0);
+    LLVMSetInitializer(LLVMAddGlobal(code.module, LLVMTypeOf(description), kVectorCodeSymbol), description);
+}
+
+void VectorLowering::lowerStatements(bool once) {
+    for (Ref first = 0; first < kernel.code.size(); first = divergence.endOf(first) + 1)
+        if (traits[first].once == once)
+            lowerRange(first, divergence.endOf(first));
+    places.mark({});
+}
+
+void VectorLowering::lowerRange(Ref first, Ref last) {
+    for (Ref position = first; position <= last; ++position) {
+        places.mark(kernel.code[position].place);
+        lowerInstruction(position);
+    }
+}
+
+void VectorLowering::lowerInstruction(Ref position) {
+    const ir::Instruction& instruction = kernel.code[position];
+    const bool varying = traits[position].varying;
+    const Pack a = valueOf(instruction.a);
+    const Pack b = valueOf(instruction.b);
+    const Pack c = valueOf(instruction.c);
+    Pack& result = values[position];
+    switch (instruction.op) {
+    case Op::Constant: break;
+    case Op::Sample:
+        result = lanes.calculate(Op::Add, lanes.each([&](unsigned part) { return samplesIn(part); }),
+                                 {field(code.i64, offsetof(VectorRun, first))});
+        break;
+    case Op::Seed: result = {field(code.i64, offsetof(VectorRun, seed))}; break;
+    case Op::Repeats: result = {field(code.i64, offsetof(VectorRun, repeats))}; break;
+    case Op::Data: result = loadWords(position, field(code.ptr, offsetof(VectorRun, data)), a); break;
+    case Op::Table: result = loadWords(position, tableAt(instruction.bits), a); break;
+    case Op::Input:
+    case Op::Output: accessRow(position); break;
+    case Op::Philox: lowerPhilox(position); break;
+    case Op::PhiloxHigh: result = highHalves[instruction.a]; break;
+    case Op::Variable:
+        variables[position] = varying ? makeSlots(lanes.vectorOf(instruction.type), lanes.parts)
+                                      : makeSlots(typeOf(code, instruction.type), 1);
+        write(variables[position], varying ? lanes.spread(a) : a);
+        break;
+    case Op::Get: result = read(variables[instruction.a]); break;
+    case Op::Set: {
+        const Slots& slots = variables[instruction.a];
+        if (traits[position].partial)
+            write(slots, lanes.calculate(Op::Select, maskAt(position), b, read(slots)));
+        else
+            write(slots, varying ? lanes.spread(b) : b);
+        break;
+    }
+    case Op::Array: placeArray(position); break;
+    case Op::Load: result = loadElement(position); break;
+    case Op::Store: storeElement(position); break;
+    case Op::Reserve:
+        require(position, calculate(Op::And, calculate(Op::AtMost, {code.word(0)}, a),
+                                    calculate(Op::AtMost, a, {code.word(ir::kMaxRoom)})));
+        break;
+    case Op::Require: require(position, a); break;
+    case Op::Block:
+    case Op::Loop:
+    case Op::If: open(position); break;
+    case Op::Else: otherwise(); break;
+    case Op::End: close(position); break;
+    case Op::Break: leave(position); break;
+    default: result = calculate(instruction.op, a, b, c);
+    }
+}
+
+Pack VectorLowering::calculate(Op op, const Pack& a, const Pack& b, const Pack& c) const {
+    const auto first = [](const Pack& pack) { return pack.empty() ? nullptr : pack[0]; };
+    const auto varies = [](const Pack& pack) { return !pack.empty() && isVector(pack[0]); };
+    return varies(a) || varies(b) || varies(c) ? lanes.calculate(op, a, b, c)
+                                               : Pack{lowerValue(code, op, a[0], first(b), first(c))};
+}
+
+// The parts take turns, round by round, since each round waits for the one before.
+void VectorLowering::lowerPhilox(Ref position) {
+    const ir::Instruction& instruction = kernel.code[position];
+    const unsigned parts = traits[position].varying ? lanes.parts : 1;
+    std::vector<PhiloxRounds> blocks;
+    blocks.reserve(parts);
+    for (unsigned part = 0; part < parts; ++part)
+        blocks.emplace_back(code, partOf(valueOf(instruction.a), part), partOf(valueOf(instruction.b), part),
+                            partOf(valueOf(instruction.c), part));
+    for (int round = 0; round < kPhiloxRounds; ++round)
+        for (PhiloxRounds& block : blocks)
+            block.round();
+    for (const PhiloxRounds& block : blocks) {
+        const PhiloxHalves halves = block.result();
+        values[position].push_back(halves[0]);
+        highHalves[position].push_back(halves[1]);
+    }
+}
+
+Pack VectorLowering::valueOf(Ref ref) const {
+    if (ref == ir::kNoRef)
+        return {};
+    const ir::Instruction& instruction = kernel.code[ref];
+    return instruction.op == Op::Constant ? Pack{constantOf(code, instruction.type, instruction.bits)}
+                                          : values[ref];
+}
+
+VectorLowering::Slots VectorLowering::makeSlots(IrType type, size_t count) {
+    Slots slots{type, std::vector<Ssa>(count)};
+    code.within(setUp, [&] {
+        for (Ssa& address : slots.addresses)
+            address = LLVMBuildAlloca(code.builder, type, "");
+    });
+    return slots;
+}
+
+Pack VectorLowering::read(const Slots& slots) const {
+    Pack pack;
+    for (Ssa address : slots.addresses)
+        pack.push_back(LLVMBuildLoad2(code.builder, slots.type, address, ""));
+    return pack;
+}
+
+void VectorLowering::write(const Slots& slots, const Pack& pack) const {
+    for (size_t part = 0; part < slots.addresses.size(); ++part)
+        LLVMBuildStore(code.builder, pack[part], slots.addresses[part]);
+}
+
+// Of those that do not change.
+Ssa VectorLowering::field(IrType type, size_t offset) {
+    Ssa value = nullptr;
+    code.within(setUp, [&] { value = code.loadConstant(type, code.offset(run, offset)); });
+    return value;
+}
+
+Ssa VectorLowering::laneOffset(unsigned part) const {
+    return code.binary(LLVMMul, code.binary(LLVMAdd, firstPart, code.word(part)), code.word(lanes.width));
+}
+
+// Counted from the run's first.
+Ssa VectorLowering::samplesIn(unsigned part) const {
+    Ssa inBatch = code.binary(LLVMAdd, lanes.numbered(), lanes.spread(laneOffset(part)));
+    Ssa samples = code.binary(LLVMAdd, lanes.spread(done), inBatch);
+    Ssa last = lanes.spread(code.binary(LLVMSub, count, code.word(1)));
+    return code.callIntrinsic("llvm.smin", {LLVMTypeOf(samples)}, {samples, last});
+}
+
+void VectorLowering::report(const Pack& mask) {
+    code.store(done, code.offset(run, offsetof(VectorRun, done)), "run");
+    Ssa bytes = code.offset(run, offsetof(VectorRun, lanes));
+    code.store(code.word(0), bytes, "run");
+    for (unsigned part = 0; part < lanes.parts; ++part)
+        code.store(lanes.bitsOf(mask[part]),
+                   code.element(code.i8, bytes, code.binary(LLVMAdd, firstPart, code.word(part))), "run");
+}
+
+void VectorLowering::burn(uint64_t amount, const Pack& mask) {
+    Ssa left = code.binary(LLVMSub, read(fuel)[0], code.word(amount));
+    write(fuel, {left});
+    IrBlock empty = code.newBlock();
+    code.expect(code.compare(LLVMIntSGE, left, code.word(0)), empty);
+    IrBlock onward = code.block();
+    code.within(empty, [&] {
+        report(mask);
+        Ssa goOn = LLVMBuildCall2(code.builder, LLVMFunctionType(code.i8, &code.ptr, 1, 0),
+                                  field(code.ptr, offsetof(VectorRun, poll)), &run, 1, "");
+        write(fuel, {code.load(code.i64, code.offset(run, offsetof(VectorRun, fuel)), "run")});
+        code.branch(code.cast(LLVMTrunc, goOn, code.i1), onward, stopped);
+    });
+}
+
+} // namespace pyre::codegen

@@ -1,0 +1,178 @@
+// A varying array holds a row of the whole batch for each index, so that a uniform index reaches plain
+// vectors.
+#include "backends/codegen/llvm/vector/lowering.h"
+
+namespace pyre::codegen {
+
+namespace {
+
+using ir::Op;
+
+constexpr uint64_t kCacheLine = 64;
+
+// Arrays of equal room would otherwise meet in the same sets of the cache.
+constexpr uint64_t kArrayGap = 11 * kCacheLine;
+
+std::string kindOfArray(ir::Ref array) {
+    return "array " + std::to_string(array);
+}
+
+} // namespace
+
+void VectorLowering::placeArray(Ref position) {
+    const uint64_t length = kernel.code[position].bits != 0 ? kernel.code[position].bits : ir::kMaxRoom;
+    const uint64_t bytes = length * sizeof(double) * (traits[position].varying ? batchLanes : 1);
+    values[position] = {code.offset(field(code.ptr, offsetof(VectorRun, scratch)), scratchBytes)};
+    scratchBytes += (bytes + kCacheLine - 1) / kCacheLine * kCacheLine + (length > 64 ? kArrayGap : 0);
+}
+
+Ssa VectorLowering::tableAt(uint64_t number) {
+    Ssa& table = tables[number];
+    if (!table) {
+        std::vector<Ssa> words;
+        for (const uint64_t word : kernel.tables[number])
+            words.push_back(code.word(word));
+        Ssa contents = LLVMConstArray2(code.i64, words.data(), words.size());
+        table = LLVMAddGlobal(code.module, LLVMTypeOf(contents), "table");
+        LLVMSetInitializer(table, contents);
+        LLVMSetGlobalConstant(table, 1);
+        LLVMSetLinkage(table, LLVMPrivateLinkage);
+    }
+    return table;
+}
+
+Ssa VectorLowering::gather(IrType element, Ssa base, Ssa indices, Ssa mask) const {
+    IrType type = lanes.vectorOf(element);
+    Ssa addresses = code.element(element, base, indices);
+    return code.callIntrinsic(
+        "llvm.masked.gather", {type, LLVMTypeOf(addresses)},
+        {addresses, code.integer(code.i32, 8), lanes.predicate(mask), LLVMConstNull(type)});
+}
+
+void VectorLowering::scatter(Ssa values, Ssa base, Ssa indices, Ssa mask) const {
+    Ssa addresses = code.element(code.f64, base, indices);
+    code.callIntrinsic("llvm.masked.scatter", {LLVMTypeOf(values), LLVMTypeOf(addresses)},
+                       {values, addresses, code.integer(code.i32, 8), lanes.predicate(mask)});
+}
+
+Pack VectorLowering::loadWords(Ref position, Ssa base, const Pack& index) {
+    IrType type = typeOf(code, kernel.code[position].type);
+    if (!traits[position].varying)
+        return {code.loadConstant(type, code.element(type, base, index[0]))};
+    const Pack mask = maskAt(position);
+    return lanes.each([&](unsigned part) { return gather(type, base, index[part], mask[part]); });
+}
+
+Ssa VectorLowering::arrayIndices(Ssa index, unsigned part) const {
+    return lowerValue(code, Op::Add, lowerValue(code, Op::Multiply, index, code.word(batchLanes)),
+                      lowerValue(code, Op::Add, lanes.numbered(), laneOffset(part)));
+}
+
+Ssa VectorLowering::arrayVector(Ssa array, Ssa index, unsigned part) const {
+    Ssa row = code.element(code.f64, array, code.binary(LLVMMul, index, code.word(batchLanes)));
+    return code.element(code.f64, row, laneOffset(part));
+}
+
+Pack VectorLowering::loadElement(Ref position) {
+    const ir::Instruction& load = kernel.code[position];
+    Ssa array = values[load.a][0];
+    const Pack index = valueOf(load.b);
+    const std::string kind = kindOfArray(load.a);
+    if (!traits[position].varying)
+        return {code.load(code.f64, code.element(code.f64, array, index[0]), kind)};
+    if (!traits[load.b].varying)
+        return lanes.each([&](unsigned part) {
+            return code.load(lanes.vectorOf(code.f64), arrayVector(array, index[0], part), kind);
+        });
+    const Pack mask = maskAt(position);
+    return lanes.each([&](unsigned part) {
+        return gather(code.f64, array, traits[load.a].varying ? arrayIndices(index[part], part) : index[part],
+                      mask[part]);
+    });
+}
+
+void VectorLowering::storeElement(Ref position) {
+    const ir::Instruction& store = kernel.code[position];
+    Ssa array = values[store.a][0];
+    const Pack index = valueOf(store.b);
+    const std::string kind = kindOfArray(store.a);
+    if (!traits[store.a].varying) {
+        code.store(valueOf(store.c)[0], code.element(code.f64, array, index[0]), kind);
+        return;
+    }
+    const Pack stored = lanes.spread(valueOf(store.c));
+    const Pack mask = maskAt(position);
+    for (unsigned part = 0; part < lanes.parts; ++part) {
+        Ssa value = stored[part];
+        if (traits[store.b].varying) {
+            scatter(value, array, arrayIndices(index[part], part), mask[part]);
+            continue;
+        }
+        // A masked store is slow on some processors, and so is a load that follows one.
+        Ssa address = arrayVector(array, index[0], part);
+        if (traits[position].partial)
+            value =
+                code.select(lanes.predicate(mask[part]), value, code.load(LLVMTypeOf(value), address, kind));
+        code.store(value, address, kind);
+    }
+}
+
+// Rows of one number lie side by side, as a vector does.
+void VectorLowering::accessRow(Ref position) {
+    const ir::Instruction& access = kernel.code[position];
+    const bool isInput = access.op == Op::Input;
+    Ssa base = field(code.ptr, isInput ? offsetof(VectorRun, input) : offsetof(VectorRun, output));
+    const Pack index = valueOf(access.a);
+    const Pack stored = lanes.spread(valueOf(access.b));
+    const Pack mask = maskAt(position);
+    IrType type = lanes.vectorOf(code.f64);
+    const Slots loaded = makeSlots(type, isInput ? lanes.parts : 0);
+
+    const auto sideBySide = [&] {
+        write(loaded, lanes.each([&](unsigned part) {
+            Ssa address = code.element(code.f64, code.element(code.f64, base, done), laneOffset(part));
+            Ssa alignment = code.integer(code.i32, 8);
+            Ssa wanted = lanes.predicate(mask[part]);
+            if (traits[position].full) {
+                Ssa plain = isInput ? code.loadConstant(type, address)
+                                    : LLVMBuildStore(code.builder, stored[part], address);
+                LLVMSetAlignment(plain, 8);
+                return plain;
+            }
+            return isInput ? code.callIntrinsic("llvm.masked.load", {type, code.ptr},
+                                                {address, alignment, wanted, LLVMConstNull(type)})
+                           : code.callIntrinsic("llvm.masked.store", {type, code.ptr},
+                                                {stored[part], address, alignment, wanted});
+        }));
+    };
+    if (!isInput && kernel.mode == ir::Mode::Risk) {
+        sideBySide();
+        return;
+    }
+
+    Ssa width = field(code.i64, isInput ? offsetof(VectorRun, inputWidth) : offsetof(VectorRun, outputWidth));
+    IrBlock after = code.newBlock();
+    if (kernel.code[access.a].op != Op::Constant || kernel.code[access.a].bits == 0) {
+        IrBlock dense = code.newBlock();
+        IrBlock apart = code.newBlock();
+        Ssa wholeBatch = code.compare(LLVMIntULE, code.binary(LLVMAdd, done, code.word(batchLanes)), count);
+        code.branch(code.both(code.compare(LLVMIntEQ, width, code.word(1)), wholeBatch), dense, apart);
+        code.moveTo(dense);
+        sideBySide();
+        code.jump(after);
+        code.moveTo(apart);
+    }
+    write(loaded, lanes.each([&](unsigned part) -> Ssa {
+        Ssa rows = lowerValue(code, Op::Multiply, samplesIn(part), width);
+        Ssa indices = lowerValue(code, Op::Add, rows, partOf(index, part));
+        if (isInput)
+            return gather(code.f64, base, indices, mask[part]);
+        scatter(stored[part], base, indices, mask[part]);
+        return nullptr;
+    }));
+    code.jump(after);
+    code.moveTo(after);
+    values[position] = read(loaded);
+}
+
+} // namespace pyre::codegen

@@ -1,0 +1,119 @@
+// Turns a kernel into the function that runtime/backend/vector_code.h describes.
+//
+// Uniform values are scalars, and uniform branches are jumps. Everything else runs under the mask of active
+// lanes. That mask is never empty, except in a flat region: one so small, and so harmless, that it is cheaper
+// to run than to test for.
+#pragma once
+
+#include "backends/codegen/llvm/compile.h"
+#include "backends/codegen/llvm/vector/divergence.h"
+#include "backends/codegen/llvm/vector/lanes.h"
+#include "runtime/backend/vector_code.h"
+
+namespace pyre::codegen {
+
+constexpr const char* kVectorCodeSymbol = "pyre_vector_code";
+
+// In machine instructions, roughly.
+constexpr uint64_t costOf(ir::Op op) {
+    return op == ir::Op::Philox ? 60 : op == ir::Op::Constant || op == ir::Op::Get ? 0 : 1;
+}
+
+class VectorLowering {
+public:
+    VectorLowering(Ir& code, Places& places, const ir::Kernel& kernel, const Divergence& divergence,
+                   const Lanes& lanes);
+
+    void lower();
+
+private:
+    using Ref = ir::Ref;
+
+    // Where a Pack is kept while it changes. LLVM moves it into registers.
+    struct Slots {
+        IrType type = nullptr;
+        std::vector<Ssa> addresses;
+    };
+
+    struct Region {
+        Ref opener = ir::kNoRef;
+        bool flat = false;
+        IrBlock again = nullptr;  // the top of a Loop
+        IrBlock resume = nullptr; // its next Else or End
+        IrBlock after = nullptr;
+        Pack entered{};
+        Pack others{};   // the lanes that an If keeps for its Else
+        Slots arrived{}; // the lanes at its End, if they can be fewer than entered
+    };
+
+    // lower_function.cpp
+    void lowerStatements(bool once);
+    void lowerRange(Ref first, Ref last);
+    void lowerInstruction(Ref position);
+    Pack calculate(ir::Op op, const Pack& a, const Pack& b = {}, const Pack& c = {}) const;
+    void lowerPhilox(Ref position);
+    void describe();
+    Pack valueOf(Ref ref) const;
+    Slots makeSlots(IrType type, size_t count);
+    Pack read(const Slots& slots) const;
+    void write(const Slots& slots, const Pack& pack) const;
+    Ssa field(IrType type, size_t offset);
+    Ssa laneOffset(unsigned part) const;
+    Ssa samplesIn(unsigned part) const;
+    void report(const Pack& mask);
+    void burn(uint64_t amount, const Pack& mask);
+
+    // lower_control.cpp
+    Pack maskAt(Ref position) const;
+    Pack among(Ref position, const Pack& truths) const;
+    bool isFlat(Ref opener) const;
+    bool inFlatRegion() const { return !regions.empty() && regions.back().flat; }
+    uint64_t costOfRound(Ref first, Ref end) const;
+    void open(Ref position);
+    void enterSide(Region& region, const Pack& mask);
+    void arrive(const Region& region);
+    void otherwise();
+    void close(Ref position);
+    void leave(Ref position);
+    IrBlock nextWaitingPlace() const;
+    void require(Ref position, const Pack& condition);
+
+    // lower_memory.cpp
+    void placeArray(Ref position);
+    Ssa tableAt(uint64_t number);
+    Pack loadWords(Ref position, Ssa base, const Pack& index);
+    Ssa gather(IrType element, Ssa base, Ssa indices, Ssa mask) const;
+    void scatter(Ssa values, Ssa base, Ssa indices, Ssa mask) const;
+    Ssa arrayIndices(Ssa index, unsigned part) const;
+    Ssa arrayVector(Ssa array, Ssa index, unsigned part) const;
+    Pack loadElement(Ref position);
+    void storeElement(Ref position);
+    void accessRow(Ref position);
+
+    Ir& code;
+    Places& places;
+    const ir::Kernel& kernel;
+    const Divergence& divergence;
+    const std::vector<Traits>& traits;
+    Lanes lanes;
+    const uint64_t batchLanes;
+
+    Ssa function = nullptr;
+    Ssa run = nullptr;
+    IrBlock setUp = nullptr; // takes what comes before all else
+    IrBlock failed = nullptr;
+    IrBlock stopped = nullptr;
+    Ssa count = nullptr;
+    Ssa done = nullptr;      // samples before the running batch
+    Ssa firstPart = nullptr; // of those that a Pack now stands for
+    Slots fuel;
+    Slots active;
+    std::vector<Region> regions;
+    std::vector<Pack> values;
+    std::map<Ref, Pack> highHalves; // of each Philox
+    std::map<Ref, Slots> variables;
+    std::map<uint64_t, Ssa> tables;
+    uint64_t scratchBytes = 0;
+};
+
+} // namespace pyre::codegen
