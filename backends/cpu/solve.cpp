@@ -178,11 +178,12 @@ private:
         const Scratch packed(n, processor.kernels.panelColumns);
         const Matrix negated = packed.matrix();
         std::fill(negated.row(0), negated.row(n), 0.0);
-        for (uint64_t i = n; i-- > 0 && worker.advance((n - i) * columns.size());) {
+        for (uint64_t known = 0; known < n && worker.advance(known * columns.size()); ++known) {
+            const uint64_t i = n - 1 - known;
             double* chains = rows[i] + n + columns.first;
-            if (i + 1 < n)
+            if (known > 0)
                 processor.kernels.multiplyPacked(
-                    {1, n - i - 1, columns.size(), {.base = rows[i] + i + 1}, {}, {.base = chains}},
+                    {1, known, columns.size(), {.base = rows[i] + i + 1}, {}, {.base = chains}},
                     negated.row(i + 1), true);
             for (uint64_t j = 0; j < columns.size(); ++j)
                 negated.row(i)[j] = -(system.x.row(i)[columns.first + j] = chains[j] / rows[i][i]);

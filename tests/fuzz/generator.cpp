@@ -210,6 +210,11 @@ private:
                 eachLoop("$r", Kind::String);
             else if (has('s') && chance(15))
                 eachLoop("substring($s, 0, 8)", Kind::String);
+            else if (chance(15))
+                eachLoop(chance(50) ? "range($i % 12)" : "range($i % 9, $i % 5, -2)", Kind::Whole);
+            else if (chance(10))
+                eachLoop(chance(50) ? "range($i % 3, $i % 12)" : "range($i % 3 / 4, 3, $i % 2 + 0.3)",
+                         Kind::Number);
             else
                 countedLoop();
         });
@@ -219,7 +224,7 @@ private:
         const std::string walked = expand(source, 1);
         open("each " + introduce(item) + " in " + walked + " {");
         place.repeats *= kTypicalLength;
-        if (item == Kind::Number && chance(30))
+        if (source == "$A" && chance(30))
             line(chance(50) ? expand("given len(" + walked + ") < 20 and $b { push(" + walked + ", $n); }", 1)
                             : expand("given len(" + walked + ") > 3 and $b { pop(" + walked + "); }", 1));
         block(4);

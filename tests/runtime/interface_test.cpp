@@ -36,6 +36,25 @@ double leastPrediction(const pyre_plan& plan) {
 
 } // namespace
 
+TEST_CASE("factorisations answer, or say what does not fit") {
+    double a[2][2] = {{4, NAN}, {2, 10}};
+    double out[2][2];
+    const double* aRows[] = {a[0], a[1]};
+    double* outRows[] = {out[0], out[1]};
+    REQUIRE(pyre_cholesky(2, aRows, outRows, nullptr) == PYRE_OK);
+    CHECK(std::vector{out[0][0], out[0][1], out[1][0], out[1][1]} == std::vector<double>{2, 0, 1, 3});
+    checkRefused(pyre_solve(2, 2, aRows, aRows, outRows, nullptr), "not finite");
+    a[0][1] = 2;
+    REQUIRE(pyre_solve(2, 2, aRows, aRows, outRows, nullptr) == PYRE_OK);
+    CHECK(std::vector{out[0][0], out[0][1], out[1][0], out[1][1]} == std::vector<double>{1, 0, 0, 1});
+    a[1][0] = NAN;
+    checkRefused(pyre_cholesky(2, aRows, outRows, nullptr), "row 1");
+    checkRefused(pyre_cholesky(0, aRows, outRows, nullptr), "n is 0");
+    checkRefused(pyre_cholesky(2, outRows, outRows, nullptr), "overlap");
+    checkRefused(pyre_solve(2, 0, aRows, aRows, outRows, nullptr), "at least 1");
+    checkRefused(pyre_solve(2, 1, aRows, nullptr, outRows, nullptr), "b is NULL");
+}
+
 TEST_CASE("row tables and strides give the same product") {
     const double a[] = {1, 2, 3, -1, 4, 5, 6, -1};
     const double b[] = {7, 8, 9, 10, 11, 12};
