@@ -1,3 +1,5 @@
 add_subdirectory(syntax)
 add_subdirectory(bytecode)
+add_subdirectory(flow)
+add_subdirectory(kernel)
 add_subdirectory(native)

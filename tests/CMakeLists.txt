@@ -5,7 +5,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 find_package(Catch2 2.13 QUIET)
 add_subdirectory(support)
 add_subdirectory(bench)
-if(TARGET kiln)
+if(ASH_LANGUAGE)
   add_subdirectory(fuzz)
 endif()
 

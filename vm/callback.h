@@ -38,7 +38,7 @@ public:
     [[gnu::always_inline]] Value operator()(Values... arguments) const {
         static_assert(sizeof...(Values) == kArguments);
         if (!direct || interruptRequested.load(std::memory_order_relaxed)) [[unlikely]]
-            return callIndirectly(vm, function, std::array{arguments...});
+            return callIndirectly(vm, function, std::array<Value, kArguments>{arguments...});
         Value* next = registers;
         ((*next++ = arguments), ...);
         for (size_t i = 0; i < prototype.captures; ++i)

@@ -6,7 +6,7 @@
 // ever.
 #pragma once
 
-#include "compiler/native/analysis/flow_graph.h"
+#include "compiler/flow/flow_graph.h"
 #include "compiler/native/native_compiler.h"
 
 #include <chrono>

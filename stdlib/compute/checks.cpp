@@ -22,7 +22,8 @@ Value ComputeCall::failType(const std::string& argument, Value found, const char
 bool ComputeCall::takes(Arguments arguments, size_t least, size_t most) const {
     if (arguments.size() >= least && arguments.size() <= most)
         return true;
-    fail("expected " + (least < most ? std::to_string(least) + " or " : "") + counted(most, "argument") +
+    const char* between = least + 1 == most ? " or " : " to ";
+    fail("expected " + (least < most ? std::to_string(least) + between : "") + counted(most, "argument") +
          ", got " + std::to_string(arguments.size()));
     return false;
 }

@@ -74,8 +74,8 @@ Value pyreLast(Vm& vm, Arguments args) {
                        {"seconds", Value(last.seconds)},
                        {"predicted", secondsOrNone(last.predicted)},
                        {"reason", vm.string(last.reason)},
-                       {"kernel", Value::boolean(true)},
-                       {"kernel_reason", vm.string("a built-in kernel")}});
+                       {"kernel", Value::boolean(last.kernel != 0)},
+                       {"kernel_reason", vm.string(last.kernel_reason)}});
 }
 
 constexpr Builtin kBuiltins[] = {

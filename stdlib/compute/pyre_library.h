@@ -9,6 +9,7 @@ namespace ash {
 
 // clang-format off
 #define ASH_PYRE_FUNCTIONS(X) \
+    X(pyre_run_kernel) X(pyre_get_kernel_policy) \
     X(pyre_cholesky) X(pyre_solve) \
     X(pyre_error_message) X(pyre_matmul) X(pyre_chaos) X(pyre_monte_carlo) X(pyre_last) X(pyre_plan_matmul) \
     X(pyre_plan_chaos) X(pyre_plan_monte_carlo) X(pyre_info) X(pyre_free)

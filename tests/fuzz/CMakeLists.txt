@@ -1,5 +1,11 @@
-add_executable(fuzz expander.cpp generator.cpp grammar.cpp main.cpp script.cpp)
-target_link_libraries(fuzz PRIVATE test_process)
+add_library(fuzz_models STATIC model_generator.cpp script.cpp)
+ash_room(fuzz_models)
+if(NOT TARGET kiln)
+  return()
+endif()
+
+add_executable(fuzz expander.cpp generator.cpp grammar.cpp main.cpp)
+target_link_libraries(fuzz PRIVATE fuzz_models test_process)
 # The time goes into the engines, not here.
 target_compile_options(fuzz PRIVATE -O0)
 add_dependencies(fuzz ashvm kiln)

@@ -24,6 +24,7 @@ constexpr ResultTypes kResults[] = {
     {kNumbers | kArrays, " sum mean std covariance quantile "},
     {kMaps, " histogram "},
     {kArrays, " range linspace zeros identity transpose column cholesky solve "},
+    {kArrays, " parallel_map simulate "},
     {kMaps, " monte_carlo_risk "},
 };
 
@@ -104,6 +105,16 @@ Guess modelBuiltin(HintHeap& heap, const Builtin& builtin, std::span<const Guess
         return arrayOf(heap.valuesOf(first));
     if (name == "keys" || name == "split" || name == "list_dir" || name == "argv")
         return arrayOf({kStrings});
+    if (name == "chaos_iterate" && arguments.size() == 3)
+        return arrayOf(call(argument(2), std::array{heap.elementsOf(arrayOf(element))}));
+    if (name == "parallel_map")
+        return arrayOf(call(
+            argument(1), std::array{heap.either(element, {static_cast<TypeSet>(first.types & kNumbers)})}));
+    if (name == "simulate" || (name == "monte_carlo_risk" && arguments.size() == 4)) {
+        const Guess model = argument(name == "simulate" ? 2 : 3);
+        const Guess outcome = heap.either(call(model, {}), call(model, std::array{Guess{kNumbers}}));
+        return name == "simulate" ? arrayOf(outcome) : Guess{types, heap.unknown().group};
+    }
     if (name == "chaos_iterate")
         return arrayOf({kNumbers});
     if (name == "matrix_mul")

@@ -1,28 +1,12 @@
 // What is certain about the value in a register, which also decides how machine code holds it.
 #pragma once
 
+#include "compiler/flow/type_set.h"
 #include "runtime/math/exact.h"
-#include "vm/value.h"
 
 #include <algorithm>
 
 namespace ash {
-
-using TypeSet = uint8_t;
-
-constexpr TypeSet setOf(Type type) {
-    return static_cast<TypeSet>(1U << static_cast<unsigned>(type));
-}
-
-constexpr TypeSet kNumbers = setOf(Type::Number);
-constexpr TypeSet kBooleans = setOf(Type::Boolean);
-constexpr TypeSet kNones = setOf(Type::None);
-constexpr TypeSet kStrings = setOf(Type::String);
-constexpr TypeSet kArrays = setOf(Type::Array);
-constexpr TypeSet kMaps = setOf(Type::Map);
-constexpr TypeSet kFunctions = setOf(Type::Function);
-constexpr TypeSet kObjects = kStrings | kArrays | kMaps | kFunctions;
-constexpr TypeSet kAnything = kNumbers | kBooleans | kNones | kObjects;
 
 // The hidden index of an `each` loop, which is a bare integer and no value.
 constexpr TypeSet kCursor = setOf(Type::Failed);

@@ -2,8 +2,8 @@
 // which keeps the analysis nearly linear.
 #pragma once
 
+#include "compiler/flow/flow_graph.h"
 #include "compiler/native/analysis/fact.h"
-#include "compiler/native/analysis/flow_graph.h"
 
 namespace ash {
 

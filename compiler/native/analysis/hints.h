@@ -5,8 +5,8 @@
 // use the same hints, and the interpreter records no profile.
 #pragma once
 
+#include "compiler/flow/flow_graph.h"
 #include "compiler/native/analysis/fact.h"
-#include "compiler/native/analysis/flow_graph.h"
 
 namespace ash {
 

@@ -1,7 +1,7 @@
 // The blocks that one piece of machine code covers: a whole function, or one loop of it.
 #pragma once
 
-#include "compiler/native/analysis/flow_graph.h"
+#include "compiler/flow/flow_graph.h"
 
 #include <functional>
 

@@ -1,4 +1,4 @@
-#include "compiler/native/analysis/flow_graph.h"
+#include "compiler/flow/flow_graph.h"
 
 #include <algorithm>
 

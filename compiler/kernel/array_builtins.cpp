@@ -1,0 +1,301 @@
+// The builtins on arrays of numbers, with the order of operations that stdlib has.
+#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/containers.h"
+#include "compiler/kernel/numbers.h"
+#include "compiler/kernel/scalars.h"
+
+#include <algorithm>
+
+namespace ash::kernel {
+
+namespace {
+
+// Chains of a product that run side by side, to hide the latency of fma and to share the vector's loads.
+constexpr uint64_t kChainsAtOnce = 4;
+
+// Left children that wait in a tree over the longest array.
+constexpr uint64_t kTreeLevels = 32;
+
+struct Range {
+    Ref start;
+    Ref step;
+    Ref length; // a Real
+};
+
+Range rangeOf(Context& cx, KnownArguments arguments) {
+    std::array<Ref, 3> parts{cx.real(0), kNoRef, cx.real(1)};
+    for (size_t i = 0; i < arguments.size(); ++i) {
+        const Ref part = parts[arguments.size() == 1 ? 1 : i] = strictNumber(cx, arguments[i]);
+        cx.require(
+            cx.emit(Op::Less, cx.emit(Op::Abs, part), cx.real(std::numeric_limits<double>::infinity())));
+    }
+    const auto [start, end, step] = parts;
+    cx.require(cx.emit(Op::NotEqual, step, cx.real(0)));
+    Ref steps = arguments.size() == 1 ? end : cx.emit(Op::Subtract, end, start);
+    if (cx.draft.realOf(step) != 1)
+        steps = cx.emit(Op::Divide, steps, step);
+    cx.require(cx.emit(Op::AtMost, steps, cx.real(0x1p53)));
+    const Ref some = cx.emit(Op::Less, cx.real(0), steps);
+    return {start, step, cx.emit(Op::Select, some, cx.emit(Op::Ceil, steps), cx.real(0))};
+}
+
+Ref countOf(Context& cx, const Known& value) {
+    const Ref number = strictNumber(cx, value);
+    cx.require(cx.emit(Op::Equal, cx.emit(Op::Floor, number), number));
+    const Ref count = positionBelow(cx, number, cx.whole(uint64_t{1} << 53));
+    return cx.alive ? count : cx.whole(0);
+}
+
+// An array of numbers, or a stand-in after refusing one that holds other things.
+Numbers flatArray(Context& cx, const Known& value, const char* name) {
+    const Known array = narrow(cx, value, kArrays);
+    const TypeSet types = array.isRefused() ? 0 : elementTypes(cx, array);
+    if ((types & kArrays) == 0 && (types == 0 || (types & kNumbers) != 0))
+        return numbersOf(cx, array);
+    cx.refuse("`" + std::string(name) + "` of an array that holds more than numbers",
+              "apply it to each row by itself");
+    return {cx.emit(Op::Sample)};
+}
+
+Ref treeOf(Context& cx, std::span<const Ref> leaves) {
+    if (leaves.size() <= 1)
+        return leaves.empty() ? cx.real(0) : leaves[0];
+    const size_t half = std::bit_floor(leaves.size() - 1);
+    const Ref left = treeOf(cx, leaves.first(half));
+    return cx.emit(Op::Add, left, treeOf(cx, leaves.subspan(half)));
+}
+
+// As pyre::TreeSum does it.
+Ref treeSum(Context& cx, const Numbers& numbers) {
+    if (!numbers.items.empty())
+        return treeOf(cx, numbers.items);
+    const Ref waiting = newBuffer(cx, cx.whole(kTreeLevels)).storage;
+    const Ref depth = cx.emit(Op::Variable, cx.whole(0));
+    const auto pop = [&] {
+        const Ref top = cx.emit(Op::Subtract, cx.emit(Op::Get, depth), cx.whole(1));
+        cx.emit(Op::Set, depth, top);
+        return cx.emit(Op::Load, waiting, top);
+    };
+    const auto joinInto = [&](Ref node) {
+        const Ref left = pop();
+        cx.emit(Op::Set, node, cx.emit(Op::Add, left, cx.emit(Op::Get, node)));
+    };
+    forEachIndex(cx, numbers.length, [&](Ref index) {
+        const Ref node = cx.emit(Op::Variable, numberAt(cx, numbers, index));
+        const Ref position = cx.emit(Op::Variable, index);
+        repeatWhile(
+            cx,
+            [&] {
+                return cx.emit(Op::NotEqual, cx.emit(Op::And, cx.emit(Op::Get, position), cx.whole(1)),
+                               cx.whole(0));
+            },
+            [&] {
+                joinInto(node);
+                cx.emit(Op::Set, position, cx.emit(Op::ShiftRight, cx.emit(Op::Get, position), cx.whole(1)));
+            });
+        const Ref top = cx.emit(Op::Get, depth);
+        cx.emit(Op::Store, waiting, top, cx.emit(Op::Get, node));
+        cx.emit(Op::Set, depth, cx.emit(Op::Add, top, cx.whole(1)));
+    });
+    // Adding -0 changes no number, so it can stand in for a missing right child.
+    const Ref empty = cx.emit(Op::Equal, numbers.length, cx.whole(0));
+    const Ref total = cx.emit(Op::Variable, cx.emit(Op::Select, empty, cx.real(0), cx.real(-0.0)));
+    repeatWhile(
+        cx, [&] { return cx.emit(Op::Less, cx.whole(0), cx.emit(Op::Get, depth)); },
+        [&] { joinInto(total); });
+    return cx.emit(Op::Get, total);
+}
+
+// The length that both must have: a constant, if either's is.
+Ref sharedLength(Context& cx, Ref a, Ref b) {
+    cx.require(cx.emit(Op::Equal, a, b));
+    return cx.draft.bitsOf(b) ? b : a;
+}
+
+using Terms = std::function<Ref(Ref index)>;
+
+// For each of `factors`, the chain of its products with the vector.
+std::vector<Ref> chains(Context& cx, const Numbers& vector, Ref length, const std::vector<Terms>& factors) {
+    std::vector<Ref> totals(factors.size());
+    std::ranges::generate(totals, [&] { return cx.emit(Op::Variable, cx.real(0)); });
+    forEachIndex(cx, length, [&](Ref index) {
+        const Ref shared = numberAt(cx, vector, index);
+        for (size_t i = 0; i < factors.size(); ++i) {
+            const Ref factor = factors[i](index);
+            cx.emit(Op::Set, totals[i], cx.emit(Op::Fma, factor, shared, cx.emit(Op::Get, totals[i])));
+        }
+    });
+    for (Ref& total : totals)
+        total = cx.emit(Op::Get, total);
+    return totals;
+}
+
+Known product(Context& cx, const Numbers& vector, Ref length, Ref count,
+              const std::function<Terms(Ref)>& factorsOf) {
+    if (shortCount(cx, count))
+        return makeArray(cx, count,
+                         [&](Ref index) { return chains(cx, vector, length, {factorsOf(index)})[0]; });
+    Object result = newBuffer(cx, count);
+    const Ref last = cx.emit(Op::Subtract, count, cx.whole(1));
+    const auto someChains = [&](Ref first) {
+        // Past the end, the last is computed again.
+        std::vector<Ref> indices;
+        std::vector<Terms> factors;
+        for (uint64_t i = 0; i < kChainsAtOnce; ++i) {
+            const Ref index = cx.emit(Op::Add, first, cx.whole(i));
+            indices.push_back(cx.emit(Op::Select, cx.emit(Op::Less, index, last), index, last));
+            factors.push_back(factorsOf(indices.back()));
+        }
+        const std::vector<Ref> totals = chains(cx, vector, length, factors);
+        for (size_t i = 0; i < totals.size(); ++i)
+            cx.emit(Op::Store, result.storage, indices[i], totals[i]);
+    };
+    forEachIndex(cx, count, someChains, kChainsAtOnce);
+    return cx.adopt(std::move(result));
+}
+
+// An outer matrix, or a local one of few rows, whose indices are then constants.
+struct Matrix {
+    Ref rows = kNoRef;
+    std::function<Numbers(Ref)> row;
+};
+
+std::optional<Matrix> matrixOf(Context& cx, const Known& array) {
+    if (array.isLocal()) {
+        std::vector<Numbers> rows;
+        for (const Known& row : std::vector(cx.objectOf(array).items))
+            rows.push_back(flatArray(cx, row, "matrix_mul"));
+        if (rows.size() > kShortArray)
+            return std::nullopt;
+        return Matrix{cx.whole(rows.size()),
+                      [&cx, rows](Ref index) { return rows[cx.draft.bitsOf(index).value_or(0)]; }};
+    }
+    const bool mixed = (cx.outer.child(cx.outer.child(*array.outer, {}), {}).types & ~kNumbers) != 0;
+    const Numbers table = outerNumbers(cx, array.ref, false);
+    return Matrix{lengthOf(cx, array), [&cx, table, mixed](Ref index) {
+                      const Ref word =
+                          cx.draft.data(ir::Type::Whole, cx.emit(Op::Add, table.position, index));
+                      return outerNumbers(cx, word, mixed);
+                  }};
+}
+
+} // namespace
+
+Known rangeLength(Context& cx, KnownArguments arguments) {
+    return Known::number(rangeOf(cx, arguments).length);
+}
+
+Known makeRange(Context& cx, KnownArguments arguments) {
+    const Range range = rangeOf(cx, arguments);
+    if (!cx.alive)
+        return Known::refused();
+    return makeArray(cx, cx.emit(Op::ToWhole, range.length), [&](Ref index) {
+        return cx.emit(Op::Add, range.start, cx.emit(Op::Multiply, cx.emit(Op::ToReal, index), range.step));
+    });
+}
+
+Known makeZeros(Context& cx, KnownArguments arguments) {
+    const Ref count = countOf(cx, arguments[0]);
+    const auto zero = [&](Ref) { return cx.real(0); };
+    if (arguments.size() == 1)
+        return makeArray(cx, count, zero);
+    const Ref columns = countOf(cx, arguments[1]);
+    const std::optional<size_t> rows = shortCount(cx, count);
+    if (!rows)
+        return cx.refuse("a local matrix whose rows are not a small constant number",
+                         "use one flat array, and index it by `row * columns + column`");
+    Object matrix;
+    for (size_t i = 0; i < *rows; ++i)
+        matrix.items.push_back(makeArray(cx, columns, zero));
+    return cx.adopt(std::move(matrix));
+}
+
+Known sliceArray(Context& cx, KnownArguments arguments) {
+    const Known array = narrow(cx, arguments[0], kArrays);
+    const Ref end = cx.emit(Op::Add, lengthOf(cx, array), cx.whole(1));
+    const Ref from = positionBelow(cx, strictNumber(cx, arguments[1]), end);
+    const Ref to = positionBelow(cx, strictNumber(cx, arguments[2]), end);
+    cx.require(cx.emit(Op::AtMost, from, to));
+    if (!cx.alive)
+        return Known::refused();
+    const Ref count = cx.emit(Op::Subtract, to, from);
+    if (const std::optional<size_t> few = shortCount(cx, count)) {
+        Object part;
+        for (size_t i = 0; i < *few; ++i)
+            part.items.push_back(elementOf(cx, array, cx.emit(Op::Add, from, cx.whole(i))));
+        return cx.adopt(std::move(part));
+    }
+    if ((elementTypes(cx, array) & ~kNumbers) != 0)
+        return refuseNonNumbers(cx);
+    const Numbers numbers = numbersOf(cx, array);
+    return makeArray(cx, count,
+                     [&](Ref index) { return numberAt(cx, numbers, cx.emit(Op::Add, from, index)); });
+}
+
+Known sumArray(Context& cx, KnownArguments arguments) {
+    return Known::number(treeSum(cx, flatArray(cx, arguments[0], "sum")));
+}
+
+Known meanOfArray(Context& cx, KnownArguments arguments) {
+    const Numbers numbers = flatArray(cx, arguments[0], "mean");
+    cx.require(cx.emit(Op::Less, cx.whole(0), numbers.length));
+    const Ref total = treeSum(cx, numbers);
+    return Known::number(cx.emit(Op::Divide, total, cx.emit(Op::ToReal, numbers.length)));
+}
+
+Known dotProduct(Context& cx, KnownArguments arguments) {
+    const Numbers xs = flatArray(cx, arguments[0], "dot");
+    const Numbers ys = flatArray(cx, arguments[1], "dot");
+    const Ref length = sharedLength(cx, xs.length, ys.length);
+    return Known::number(chains(cx, ys, length, {[&](Ref index) { return numberAt(cx, xs, index); }})[0]);
+}
+
+Known extremeOf(Context& cx, ir::MathFunction minOrMax, KnownArguments arguments) {
+    if (arguments.size() > 1 || !arguments[0].mayBe(kArrays)) {
+        Ref extreme = strictNumber(cx, arguments[0]);
+        for (const Known& other : arguments.subspan(1))
+            extreme = cx.math(minOrMax, extreme, strictNumber(cx, other));
+        return Known::number(extreme);
+    }
+    if (arguments[0].mayBe(kNumbers))
+        return cx.refuse("`min` or `max` of what may be a number or an array", "give it one type");
+    const Numbers numbers =
+        flatArray(cx, arguments[0], ir::kMathFunctions[static_cast<size_t>(minOrMax)].name);
+    cx.require(cx.emit(Op::Less, cx.whole(0), numbers.length));
+    const Ref extreme = cx.emit(Op::Variable, numberAt(cx, numbers, cx.whole(0)));
+    forEachIndex(cx, numbers.length, [&](Ref index) {
+        const Ref other = numberAt(cx, numbers, index);
+        cx.emit(Op::Set, extreme, cx.math(minOrMax, cx.emit(Op::Get, extreme), other));
+    });
+    return Known::number(cx.emit(Op::Get, extreme));
+}
+
+Known matrixByVector(Context& cx, KnownArguments arguments) {
+    const Known a = narrow(cx, arguments[0], kArrays);
+    const Known b = narrow(cx, arguments[1], kArrays);
+    if (!cx.alive)
+        return Known::refused();
+    const bool matrixFirst = elementTypes(cx, a) == kArrays;
+    std::optional<Matrix> matrix;
+    if (matrixFirst != (elementTypes(cx, b) == kArrays))
+        matrix = matrixOf(cx, matrixFirst ? a : b);
+    if (!matrix)
+        return cx.refuse("`matrix_mul` of anything but a matrix and a vector",
+                         "multiply the matrices before the call, or one vector at a time");
+    const Numbers vector = flatArray(cx, matrixFirst ? b : a, "matrix_mul");
+    const Ref columns = matrix->row(cx.whole(0)).length;
+    cx.require(cx.emit(Op::Less, cx.whole(0), columns));
+    forEachIndex(cx, matrix->rows,
+                 [&](Ref row) { cx.require(cx.emit(Op::Equal, matrix->row(row).length, columns)); });
+    if (matrixFirst)
+        return product(
+            cx, vector, sharedLength(cx, columns, vector.length), matrix->rows, [&](Ref row) -> Terms {
+                return [&cx, numbers = matrix->row(row)](Ref index) { return numberAt(cx, numbers, index); };
+            });
+    return product(cx, vector, sharedLength(cx, vector.length, matrix->rows), columns,
+                   [&](Ref column) -> Terms {
+                       return [&, column](Ref index) { return numberAt(cx, matrix->row(index), column); };
+                   });
+}
+
+} // namespace ash::kernel

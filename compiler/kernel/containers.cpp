@@ -1,0 +1,275 @@
+#include "compiler/kernel/containers.h"
+
+#include "compiler/kernel/merge.h"
+#include "compiler/kernel/numbers.h"
+#include "compiler/kernel/outer_reads.h"
+#include "compiler/kernel/scalars.h"
+
+#include <algorithm>
+
+namespace ash::kernel {
+
+namespace {
+
+// Past this, choosing among a Tuple's numbers costs more than a load.
+constexpr size_t kMostChoices = 4;
+constexpr size_t kLongestGrowingTuple = 64;
+
+Known withoutText(Context& cx, const Known& value) {
+    constexpr const char* kWhat = "looking into a string";
+    constexpr const char* kAdvice = "take it apart before the call";
+    if (value.types == kStrings)
+        return cx.refuse(kWhat, kAdvice);
+    if (value.mayBe(kStrings))
+        cx.handOver(kWhat, kAdvice);
+    return narrow(cx, value, kContainers);
+}
+
+// The container as an array or else as a map, by what the key allows.
+Known indexed(Context& cx, const Known& container, const Known& key) {
+    const TypeSet allowed =
+        (key.mayBe(kStrings) ? kMaps : 0) | (key.mayBe(kNumbers | kBooleans) ? kArrays : 0);
+    const Known narrowed = narrow(cx, container, allowed);
+    if (narrowed.types == kContainers)
+        return cx.refuse("indexing a value that is an array for some samples and a map for others",
+                         "give it one type");
+    return narrowed;
+}
+
+Known keyOf(Context& cx, const Known& key) {
+    return key.isMessage() ? refuseMessage(cx) : narrow(cx, key, kStrings);
+}
+
+Ref isKey(Context& cx, const Known& key, String* text) {
+    return areEqual(cx, key, constantValue(cx, Value(text)));
+}
+
+// The object, or null after refusing.
+Object* changeable(Context& cx, const Known& container) {
+    if (container.isRefused())
+        return nullptr;
+    if (!container.isLocal())
+        cx.refuse("a change to an array or map that was made outside the function",
+                  "change a copy made inside it, or yield the value and store it afterwards");
+    else if (cx.objectOf(container).frozen)
+        cx.refuse("a change to an array or map that, on some paths, has another name or was made outside",
+                  "copy it first, as with `slice(a, 0, len(a))`");
+    else
+        return &cx.objectOf(container);
+    return nullptr;
+}
+
+Ref storable(Context& cx, const Known& value) {
+    if (!value.isRefused() && (!value.mayBe(kNumbers) || value.mayBe(kContainers | kFunctions)))
+        return strictNumber(cx, refuseNonNumbers(cx));
+    if (!value.isRefused() && value.types != kNumbers)
+        cx.handOver("a local array that may be given something other than a number",
+                    "replace such values by numbers before the call");
+    return strictNumber(cx, value);
+}
+
+Known chooseItem(Context& cx, uint32_t object, const std::function<Ref(size_t)>& test) {
+    return choose(cx, cx.state.objects[object].items.size(), test,
+                  [&](size_t i) { return cx.state.objects[object].items[i]; });
+}
+
+void replaceItem(Context& cx, uint32_t object, const std::function<Ref(size_t)>& test, const Known& value) {
+    choose(cx, cx.state.objects[object].items.size(), test, [&](size_t i) {
+        cx.state.objects[object].items[i] = value;
+        return Known{};
+    });
+}
+
+Known fieldOf(Context& cx, const Known& map, const Known& key) {
+    if (key.isRefused())
+        return key;
+    if (!map.isLocal()) {
+        const Known found = outerLookup(cx, map, key);
+        return found.types == kAbsent ? cx.fail() : narrow(cx, found, kAnything);
+    }
+    const std::vector<String*> keys = cx.objectOf(map).keys;
+    if (!key.text)
+        return chooseItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); });
+    const auto slot = static_cast<size_t>(std::ranges::find(keys, key.text) - keys.begin());
+    return slot < keys.size() ? cx.objectOf(map).items[slot] : cx.fail();
+}
+
+void setField(Context& cx, const Known& map, const Known& key, const Known& value) {
+    Object& record = cx.objectOf(map);
+    if (key.text) {
+        const auto slot = static_cast<size_t>(std::ranges::find(record.keys, key.text) - record.keys.begin());
+        if (slot == record.keys.size()) {
+            record.keys.push_back(key.text);
+            record.items.emplace_back();
+        }
+        record.items[slot] = value;
+    } else if (!key.isRefused()) {
+        constexpr const char* kWhat = "a local map whose keys come from data";
+        constexpr const char* kAdvice = "write out all its keys where it is made";
+        const std::vector<String*> keys = record.keys;
+        if (keys.empty())
+            return void(cx.refuse(kWhat, kAdvice));
+        cx.handOver(kWhat, kAdvice);
+        replaceItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); }, value);
+    }
+}
+
+void setElement(Context& cx, const Known& array, Ref index, const Known& value) {
+    Object& object = cx.objectOf(array);
+    if (object.kind == Object::Kind::Tuple) {
+        if (const std::optional<uint64_t> fixed = cx.draft.bitsOf(index))
+            return void(object.items[*fixed] = value);
+        if (value.types != kNumbers || object.items.size() <= kMostChoices || !moveToMemory(cx, object))
+            return replaceItem(
+                cx, array.object, [&](size_t i) { return cx.emit(Op::Equal, index, cx.whole(i)); }, value);
+    }
+    cx.emit(Op::Store, object.storage, index, storable(cx, value));
+}
+
+} // namespace
+
+Ref lengthOf(Context& cx, const Known& array) {
+    if (array.isRefused())
+        return cx.emit(Op::Sample);
+    if (!array.isLocal())
+        return outerLength(cx, array);
+    const Object& object = cx.objectOf(array);
+    return object.kind == Object::Kind::Buffer ? object.items[0].ref : cx.whole(object.items.size());
+}
+
+Known elementOf(Context& cx, const Known& array, Ref index) {
+    if (array.isRefused() || !cx.alive)
+        return Known::refused();
+    if (!array.isLocal())
+        return outerElement(cx, array, index);
+    Object& object = cx.objectOf(array);
+    if (object.kind == Object::Kind::Tuple) {
+        if (const std::optional<uint64_t> fixed = cx.draft.bitsOf(index))
+            return object.items[*fixed];
+        if (object.items.size() <= kMostChoices || !moveToMemory(cx, object))
+            return chooseItem(cx, array.object,
+                              [&](size_t i) { return cx.emit(Op::Equal, index, cx.whole(i)); });
+    }
+    return Known::number(cx.emit(Op::Load, object.storage, index));
+}
+
+Ref positionBelow(Context& cx, Ref number, Ref end) {
+    const Ref notNegative = cx.emit(Op::Less, cx.real(-1), number);
+    const Ref below = cx.emit(Op::Less, number, cx.emit(Op::ToReal, end));
+    const Ref position = cx.emit(Op::ToWhole, number);
+    // A number just below 0 is position 0, which an empty array lacks.
+    const Ref within = cx.emit(Op::And, below, cx.emit(Op::Less, cx.whole(0), end));
+    cx.require(cx.draft.bitsOf(notNegative) == 0 ? notNegative : cx.emit(Op::And, notNegative, within));
+    return position;
+}
+
+Known getIndex(Context& cx, const Known& container, const Known& key) {
+    const Known source = indexed(cx, withoutText(cx, container), key);
+    if (source.isRefused())
+        return source;
+    if (source.types == kMaps)
+        return fieldOf(cx, source, keyOf(cx, key));
+    const Ref number = toNumber(cx, key);
+    return elementOf(cx, source, positionBelow(cx, number, lengthOf(cx, source)));
+}
+
+void setIndex(Context& cx, const Known& container, const Known& key, const Known& value) {
+    const Known target = indexed(cx, container, key);
+    if (!changeable(cx, target))
+        return;
+    if (target.types == kMaps)
+        return setField(cx, target, keyOf(cx, key), value);
+    const Ref number = toNumber(cx, key);
+    const Ref index = positionBelow(cx, number, lengthOf(cx, target));
+    if (cx.alive)
+        setElement(cx, target, index, value);
+}
+
+Known sequenceOf(Context& cx, const Known& source) {
+    const Known container = withoutText(cx, source);
+    if (container.types == kContainers)
+        return cx.refuse("`each` over a value that is an array for some samples and a map for others",
+                         "give it one type");
+    return container.types == kMaps ? listOf(cx, container, Field::Kind::Keys) : container;
+}
+
+Known length(Context& cx, const Known& value) {
+    const Known container = withoutText(cx, value);
+    if (container.types == kContainers)
+        return cx.refuse("`len` of a value that is an array for some samples and a map for others",
+                         "give it one type");
+    if (container.types == kMaps && !container.isLocal())
+        return outerField(cx, container, {Field::Kind::Count});
+    return Known::number(cx.emit(Op::ToReal, lengthOf(cx, container)));
+}
+
+Known pushElement(Context& cx, const Known& array, const Known& value) {
+    const Known target = narrow(cx, array, kArrays);
+    Object* object = changeable(cx, target);
+    if (!object)
+        return Known::refused();
+    if (object->kind == Object::Kind::Tuple) {
+        ++cx.tupleUses;
+        // A value that only may be a number would keep the array out of memory.
+        const bool doubtful = value.mayBe(kNumbers) && value.types != kNumbers && !value.mayBe(kBooleans);
+        const bool tooLong = object->items.size() >= kLongestGrowingTuple && value.types == kNumbers;
+        if (!(doubtful || tooLong) || !moveToMemory(cx, *object)) {
+            object->items.push_back(value);
+            return target;
+        }
+    }
+    const Ref index = object->items[0].ref;
+    object->items[0].ref = cx.emit(Op::Add, index, cx.whole(1));
+    cx.draft.reserve(object->storage, object->items[0].ref);
+    cx.emit(Op::Store, object->storage, index, storable(cx, value));
+    return target;
+}
+
+Known popElement(Context& cx, const Known& array) {
+    const Known target = narrow(cx, array, kArrays);
+    Object* object = changeable(cx, target);
+    if (object)
+        cx.require(cx.emit(Op::Less, cx.whole(0), lengthOf(cx, target)));
+    if (!object || !cx.alive)
+        return Known::refused();
+    if (object->kind == Object::Kind::Tuple) {
+        const Known last = object->items.back();
+        object->items.pop_back();
+        return last;
+    }
+    object->items[0].ref = cx.emit(Op::Subtract, object->items[0].ref, cx.whole(1));
+    return Known::number(cx.emit(Op::Load, object->storage, object->items[0].ref));
+}
+
+Known hasKey(Context& cx, const Known& map, const Known& key) {
+    const Known source = narrow(cx, map, kMaps);
+    const Known text = keyOf(cx, key);
+    if (source.isRefused() || text.isRefused())
+        return Known::refused();
+    if (!source.isLocal()) {
+        const Known found = outerLookup(cx, source, text);
+        if (!found.mayBe(kAbsent) || !found.mayBe(kAnything))
+            return Known::boolean(cx.draft.truth(found.mayBe(kAnything)));
+        return Known::boolean(cx.emit(Op::Not, hasType(cx, found.ref, kAbsent)));
+    }
+    Ref found = cx.draft.truth(false);
+    for (String* candidate : cx.objectOf(source).keys)
+        found = cx.emit(Op::Or, found, isKey(cx, text, candidate));
+    return Known::boolean(found);
+}
+
+Known listOf(Context& cx, const Known& map, Field::Kind which) {
+    const Known source = narrow(cx, map, kMaps);
+    if (source.isRefused())
+        return source;
+    if (!source.isLocal()) {
+        cx.makesViews = true;
+        return outerField(cx, source, {which});
+    }
+    Object list{.items = cx.objectOf(source).items};
+    for (size_t i = 0; which == Field::Kind::Keys && i < list.items.size(); ++i)
+        list.items[i] = constantValue(cx, Value(cx.objectOf(source).keys[i]));
+    return cx.adopt(std::move(list));
+}
+
+} // namespace ash::kernel

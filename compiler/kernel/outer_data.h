@@ -1,0 +1,96 @@
+// The part of the heap that a kernel reads, and its copy as the kernel's data.
+//
+// A word of data is boxed as a Value is, but holds a string's number, or the position of an object, in place
+// of an address. The arguments come first. An array is its length and then its elements; a map or a function
+// has a slot for each field that is read anywhere, and the tag Failed marks a missing key.
+#pragma once
+
+#include "compiler/flow/type_set.h"
+#include "compiler/kernel/draft.h"
+#include "vm/vm.h"
+
+namespace ash::kernel {
+
+constexpr TypeSet kAbsent = setOf(Type::Failed);
+constexpr TypeSet kContainers = kArrays | kMaps;
+constexpr uint64_t kPayloadMask = (uint64_t{1} << 48) - 1;
+
+struct OverBudget {};
+
+struct Field {
+    enum class Kind : uint8_t {
+        Elements, // of an array: any of them
+        Element,
+        Capture,
+        Key,
+        Count, // of a map, as the rest
+        Keys,
+        Values,
+        Table, // an array of keys and values in pairs, open-addressed by string number, with none in the gaps
+    };
+
+    Kind kind = Kind::Elements;
+    size_t index = 0;
+    String* key = nullptr; // a constant of the program
+
+    auto operator<=>(const Field&) const = default;
+};
+
+// All the values that one way of reading can come upon.
+struct OuterSet {
+    TypeSet types = 0;
+    std::vector<Value> objects{}; // the arrays, maps and functions, ordered by address
+    std::optional<Value> only{};  // if there is one value whatever the sample; it is then an argument
+    Ref argument = kNoRef;
+    std::map<Field, OuterSet*> children{};
+};
+
+class OuterData {
+public:
+    OuterData(Vm& vm, size_t budget) : vm(vm), budget(budget) {}
+
+    // `origin` tells roots apart, so that a kernel does not depend on which of them happen to be equal.
+    OuterSet& root(const void* origin, Value value);
+
+    // The field of each object that is of the right type. The data will hold it.
+    OuterSet& child(OuterSet& parent, Field field);
+    OuterSet* unite(OuterSet* a, OuterSet* b);
+
+    size_t slotOf(Field field);
+    size_t addArgument(Value value);
+
+    std::vector<uint64_t> pack();
+
+    std::vector<String*> strings;
+
+private:
+    struct Packed {
+        size_t position = 0;
+        size_t words = 1;
+    };
+
+    Value read(Value object, Field field);
+    Value tableOf(const Map& map);
+    void collect(OuterSet& set, std::span<const Value> values);
+    void spend(size_t values);
+    uint64_t numberOf(String* string);
+    Packed& packedOf(Value object);
+    uint64_t encode(Value value);
+
+    template <typename Visit>
+    void forEachRead(Visit visit);
+
+    Vm& vm;
+    size_t budget;
+    std::deque<OuterSet> sets;
+    std::map<const void*, OuterSet*> roots;
+    std::map<Field, size_t> slots;
+    std::map<std::pair<const void*, Field::Kind>, Value> views;
+    std::vector<std::pair<const OuterSet*, Field>> reads;
+    std::vector<Value> arguments;
+    std::unordered_map<std::string_view, uint64_t> stringNumbers;
+    std::unordered_map<const void*, Packed> packed;
+    std::vector<uint64_t> words;
+};
+
+} // namespace ash::kernel

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/kernel/context.h"
+
+namespace ash::kernel {
+
+// Writes what a function yielded to the output row, and tells `translation` how to read it.
+void writeResult(Context& cx, const Known& result, Translation& translation);
+
+} // namespace ash::kernel

@@ -1,0 +1,191 @@
+#include "compiler/kernel/scalars.h"
+
+#include "vm/operators.h"
+
+namespace ash::kernel {
+
+namespace {
+
+Ref unknownReal(Context& cx) {
+    return cx.emit(Op::ToReal, cx.emit(Op::Sample));
+}
+
+Ref isOdd(Context& cx, Ref word) {
+    return cx.emit(Op::NotEqual, cx.emit(Op::And, word, cx.whole(1)), cx.whole(0));
+}
+
+Ref toInteger(Context& cx, const Known& value) {
+    const Ref number = toNumber(cx, value);
+    const Ref fits = cx.emit(Op::Less, cx.emit(Op::Abs, number), cx.real(0x1p63));
+    return cx.emit(Op::Select, fits, cx.emit(Op::ToWhole, number), cx.whole(uint64_t{1} << 63));
+}
+
+// False after refusing, if the operator would certainly work on text.
+bool excludesText(Context& cx, const Known& a, const Known& b, const char* what, const char* advice) {
+    if (!a.mayBe(kStrings) || !b.mayBe(kStrings))
+        return true;
+    if (a.types != kStrings && b.types != kStrings) {
+        cx.handOver(what, advice);
+        return true;
+    }
+    cx.refuse(what, advice);
+    return false;
+}
+
+Ref areSameObject(Context& cx, const Known& a, const Known& b) {
+    const auto isFrozen = [&](const Known& value) { return value.isLocal() && cx.objectOf(value).frozen; };
+    if (a.isLocal() && b.isLocal() && a.object == b.object)
+        return cx.draft.truth(true);
+    if (!isFrozen(a) && !isFrozen(b))
+        return cx.draft.truth(false);
+    cx.refuse("`==` on an array, map or function that depends on the path taken", "compare their contents");
+    return unknownTruth(cx);
+}
+
+} // namespace
+
+Ref unknownTruth(Context& cx) {
+    return isOdd(cx, cx.emit(Op::Sample));
+}
+
+Known refuseMessage(Context& cx) {
+    return cx.refuse("a string that is put together here", "use numbers, or strings made before the call");
+}
+
+Known fromWord(Context& cx, Ref word, TypeSet types, OuterSet* outer) {
+    if (types == kNumbers)
+        return Known::number(cx.emit(Op::FromBits, word));
+    if (types == kBooleans)
+        return Known::boolean(isOdd(cx, word));
+    if (types == kNones)
+        word = cx.whole(Value::none().bits());
+    return {Known::Form::Plain, types, word, (types & (kContainers | kFunctions)) != 0 ? outer : nullptr};
+}
+
+Ref wordOf(Context& cx, const Known& plain) {
+    if (plain.types == kBooleans)
+        return cx.emit(Op::Select, plain.ref, cx.whole(Value::boolean(true).bits()),
+                       cx.whole(Value::boolean(false).bits()));
+    if (plain.types != kNumbers)
+        return plain.ref;
+    // A device's own NaN might look like a tag.
+    const Ref ordinary = cx.emit(Op::Equal, plain.ref, plain.ref);
+    return cx.emit(Op::Select, ordinary, cx.emit(Op::BitsOf, plain.ref), cx.whole(uint64_t{0x7FF8} << 48));
+}
+
+Ref hasType(Context& cx, Ref word, TypeSet types) {
+    const Ref tag = cx.emit(Op::ShiftRightUnsigned, word, cx.whole(48));
+    Ref found = kNoRef;
+    for (TypeSet rest = types; rest != 0; rest &= rest - 1) {
+        const auto type = static_cast<Type>(std::countr_zero(rest));
+        const Ref test =
+            cx.emit(type == Type::Number ? Op::AtMost : Op::Equal, tag, cx.whole(Value::tagOf(type) >> 48));
+        found = found == kNoRef ? test : cx.emit(Op::Or, found, test);
+    }
+    return found;
+}
+
+Known narrow(Context& cx, const Known& value, TypeSet wanted) {
+    const TypeSet kept = value.types & wanted;
+    if (value.isRefused() || kept == value.types)
+        return value;
+    if (kept == 0)
+        return cx.failOnType();
+    cx.require(hasType(cx, value.ref, kept));
+    return fromWord(cx, value.ref, kept, value.outer);
+}
+
+Ref strictNumber(Context& cx, const Known& value) {
+    const Known number = narrow(cx, value, kNumbers);
+    return number.isRefused() ? unknownReal(cx) : number.ref;
+}
+
+Ref toNumber(Context& cx, const Known& value) {
+    const Known numeric = narrow(cx, value, kNumbers | kBooleans);
+    if (numeric.isRefused() || numeric.types == kNumbers)
+        return strictNumber(cx, numeric);
+    const Ref truth = numeric.types == kBooleans ? numeric.ref : isOdd(cx, numeric.ref);
+    const Ref fromTruth = cx.emit(Op::Select, truth, cx.real(1), cx.real(0));
+    if (numeric.types == kBooleans)
+        return fromTruth;
+    const Ref isNumber = hasType(cx, numeric.ref, kNumbers);
+    return cx.emit(Op::Select, isNumber, cx.emit(Op::FromBits, numeric.ref), fromTruth);
+}
+
+Ref toTruth(Context& cx, const Known& value) {
+    const Known tested = narrow(cx, value, kNumbers | kBooleans | kNones);
+    if (tested.isRefused())
+        return unknownTruth(cx);
+    if (tested.types == kBooleans)
+        return tested.ref;
+    if (tested.types == kNumbers)
+        return cx.emit(Op::NotEqual, tested.ref, cx.real(0));
+    cx.reliance.dropsPaths |= tested.types == kNones;
+    const Ref notZero = cx.emit(Op::NotEqual, cx.emit(Op::FromBits, tested.ref), cx.real(0));
+    const Ref isNumber = hasType(cx, tested.ref, kNumbers);
+    return cx.emit(Op::Select, isNumber, notZero, isOdd(cx, tested.ref));
+}
+
+Known applyOperator(Context& cx, Operator op, const Known& a, const Known& b) {
+    if (op == Operator::Add && a.types == kStrings && b.types == kStrings)
+        return Known::message();
+    if (op == Operator::Add && !excludesText(cx, a, b, "`+` on strings", "join them before the call"))
+        return Known::refused();
+    if (op >= Operator::BitAnd) {
+        static constexpr Op kBitwise[] = {Op::And, Op::Or, Op::Xor, Op::ShiftLeft, Op::ShiftRight};
+        const Ref left = toInteger(cx, a);
+        const Op bitwise = kBitwise[static_cast<size_t>(op) - static_cast<size_t>(Operator::BitAnd)];
+        return Known::number(cx.emit(Op::ToReal, cx.emit(bitwise, left, toInteger(cx, b))));
+    }
+    const Ref x = toNumber(cx, a);
+    const Ref y = toNumber(cx, b);
+    if (const auto [left, right] = std::pair(cx.draft.realOf(x), cx.draft.realOf(y)); left && right)
+        return Known::number(cx.real(calculate(op, *left, *right)));
+    if (op == Operator::Power && cx.draft.realOf(y) == 2)
+        return Known::number(cx.emit(Op::Multiply, x, x));
+    if (op >= Operator::Remainder)
+        return Known::number(
+            cx.math(op == Operator::Power ? ir::MathFunction::Power : ir::MathFunction::Remainder, x, y));
+    static constexpr Op kArithmetic[] = {Op::Add, Op::Subtract, Op::Multiply, Op::Divide};
+    return Known::number(cx.emit(kArithmetic[static_cast<size_t>(op)], x, y));
+}
+
+Known invertBits(Context& cx, const Known& value) {
+    return Known::number(cx.emit(Op::ToReal, cx.emit(Op::Xor, toInteger(cx, value), cx.whole(UINT64_MAX))));
+}
+
+Ref areEqual(Context& cx, const Known& a, const Known& b) {
+    const TypeSet common = a.types & b.types;
+    if (common == 0 || (a.types == kNones && b.types == kNones) || (a.text && b.text)) {
+        cx.reliance.dropsPaths |= !a.text || !b.text;
+        return cx.draft.truth(common != 0 && a.text == b.text);
+    }
+    if (a.isLocal() || b.isLocal())
+        return areSameObject(cx, a, b);
+    if (a.isMessage() || b.isMessage()) {
+        refuseMessage(cx);
+        return unknownTruth(cx);
+    }
+    if (a.types == b.types && (common == kNumbers || common == kBooleans))
+        return cx.emit(Op::Equal, a.ref, b.ref);
+    if ((common & kContainers) != 0)
+        cx.comparesIdentity = {"`==` on a copy of an array or map", "compare their contents", cx.file,
+                               cx.span};
+    const Ref x = wordOf(cx, a);
+    const Ref y = wordOf(cx, b);
+    const Ref sameWord = cx.emit(Op::Equal, x, y);
+    if ((common & kNumbers) == 0)
+        return sameWord;
+    const Ref left = cx.emit(Op::FromBits, x);
+    const Ref sameNumber = cx.emit(Op::Equal, left, cx.emit(Op::FromBits, y));
+    return cx.emit(Op::Select, hasType(cx, x, kNumbers), sameNumber, sameWord);
+}
+
+Ref compare(Context& cx, Op lessOrAtMost, const Known& a, const Known& b) {
+    if (!excludesText(cx, a, b, "strings compared by order", "compare them with `==`, or give them numbers"))
+        return unknownTruth(cx);
+    const Ref left = toNumber(cx, a);
+    return cx.emit(lessOrAtMost, left, toNumber(cx, b));
+}
+
+} // namespace ash::kernel

@@ -1,0 +1,167 @@
+// What surrounds the user's function in each kind of job.
+#include "compiler/kernel/translate.h"
+
+#include "compiler/kernel/containers.h"
+#include "compiler/kernel/loops.h"
+#include "compiler/kernel/numbers.h"
+#include "compiler/kernel/outer_reads.h"
+#include "compiler/kernel/results.h"
+#include "compiler/kernel/scalars.h"
+#include "compiler/kernel/walk.h"
+#include "runtime/ir/blob.h"
+
+namespace ash::kernel {
+
+namespace {
+
+class Translator {
+public:
+    // An element that is an array or map is read in place, unless `copiesElement`.
+    Translator(Vm& vm, const Job& job, size_t budget, bool copiesElement)
+        : cx(vm, job.isModel(), budget), job(job), copiesElement(copiesElement) {}
+
+    Translation run() {
+        try {
+            moveToDeclaration();
+            cx.frames.emplace_back();
+            cx.draft.enter(Op::Block);
+            const Ref whole = cx.draft.here->owner;
+            translateSample();
+            cx.emit(Op::Break, whole);
+            noteDoubts();
+            if (cx.obstacles.empty())
+                finish();
+        } catch (const TooLarge&) {
+            cx.alive = true;
+            moveToDeclaration();
+            cx.refuse("a function that is too large or too deeply nested, with all that it calls written out",
+                      "replace repeated calls by loops");
+        } catch (const OverBudget&) {
+            translation.overBudget = true;
+        }
+        translation.obstacles = std::move(cx.obstacles);
+        return std::move(translation);
+    }
+
+    bool hasContainerElements = false;
+    bool copied = false;
+
+private:
+    const Prototype& prototype() const { return *job.function.function()->prototype; }
+    Known function() { return outerValue(cx, &job.function, job.function); }
+    Known sampleIndex() { return Known::number(cx.emit(Op::ToReal, cx.emit(Op::Sample))); }
+
+    void moveToDeclaration() {
+        if (prototype().file)
+            cx.moveTo(prototype().file, prototype().declaration);
+    }
+
+    void translateSample() {
+        if (job.kind == Job::Kind::Iterate)
+            return iterate();
+        std::vector<Known> arguments;
+        if (job.kind == Job::Kind::Map)
+            arguments.push_back(element());
+        else if (prototype().arity == 1)
+            arguments.push_back(sampleIndex());
+        const Known result = callFunction(cx, function(), arguments);
+        if (cx.alive && job.kind == Job::Kind::Risk)
+            cx.emit(Op::Output, cx.whole(0), toNumber(cx, result));
+        else if (cx.alive)
+            writeResult(cx, result, translation);
+    }
+
+    Known element() {
+        if (job.numberElements)
+            return Known::number(cx.emit(Op::Input, cx.whole(0)));
+        if (!job.elements.isArray())
+            return sampleIndex();
+        const Known found = elementOf(cx, outerValue(cx, &job.elements, job.elements), cx.emit(Op::Sample));
+        hasContainerElements = found.mayBe(kContainers);
+        if (!copiesElement)
+            return found;
+        const std::optional<size_t> length = commonLength(*found.outer);
+        const std::optional<Known> copy = localCopy(cx, found, length <= kShortArray ? length : std::nullopt);
+        copied = copy.has_value();
+        return copy.value_or(found);
+    }
+
+    // A new array, as each step gets. The sample fails if the step changed the shape.
+    Known checkedState(const Known& state) {
+        if (!job.stateWidth)
+            return Known::number(strictNumber(cx, state));
+        const Numbers numbers = numbersOf(cx, narrow(cx, state, kArrays));
+        const Ref width = cx.whole(*job.stateWidth);
+        if (!state.isRefused())
+            cx.require(cx.emit(Op::Equal, numbers.length, width));
+        return makeArray(cx, width, [&](Ref index) { return numberAt(cx, numbers, index); });
+    }
+
+    void iterate() {
+        const auto input = [&](Ref index) { return cx.emit(Op::Input, index); };
+        const Known start = job.stateWidth ? makeArray(cx, cx.whole(*job.stateWidth), input)
+                                           : Known::number(input(cx.whole(0)));
+        const Ref repeats = cx.emit(Op::Repeats);
+        cx.state.registers = {Known::counter(cx.whole(0)), start};
+        cx.loopsLeftRolled.insert(&job);
+        translateLoop(cx, &job, std::array<size_t, 2>{0, 1}, [&](std::vector<Edge>& exits) {
+            Known& done = cx.state.registers[0];
+            continueIf(cx, cx.emit(Op::Less, done.ref, repeats), exits);
+            done.ref = cx.emit(Op::Add, done.ref, cx.whole(1));
+            if (const Known next = callFunction(cx, function(), {std::exchange(cx.state.registers[1], {})});
+                cx.alive)
+                cx.state.registers[1] = checkedState(next);
+        });
+        if (!cx.alive)
+            return;
+        const Known last = cx.state.registers[1];
+        if (!job.stateWidth)
+            return void(cx.emit(Op::Output, cx.whole(0), strictNumber(cx, last)));
+        const Numbers numbers = numbersOf(cx, last);
+        forEachIndex(cx, cx.whole(*job.stateWidth),
+                     [&](Ref index) { cx.emit(Op::Output, index, numberAt(cx, numbers, index)); });
+        translation.shape = {Shape::Kind::List, std::vector<Shape>(*job.stateWidth)};
+        translation.fixedWidth = std::max<size_t>(*job.stateWidth, 1);
+    }
+
+    void noteDoubts() {
+        if (cx.reliance.handOver && cx.reliance.dropsPaths)
+            cx.obstacles.push_back(*cx.reliance.handOver);
+        if (cx.comparesIdentity && (cx.makesViews || (hasContainerElements && !copied)))
+            cx.obstacles.push_back(*cx.comparesIdentity);
+    }
+
+    void finish() {
+        translation.kernel = cx.draft.finish(job.kind == Job::Kind::Iterate ? ir::Mode::Iterate
+                                             : job.kind == Job::Kind::Risk  ? ir::Mode::Risk
+                                                                            : ir::Mode::Map);
+        if (translation.kernel.code.size() > kMostInstructions ||
+            ir::depthOf(translation.kernel) > ir::kMaxDepth)
+            throw TooLarge{};
+        for (const SourceFile* file : cx.files)
+            translation.kernel.files.push_back(file->name);
+        translation.data = cx.outer.pack();
+        translation.strings = std::move(cx.outer.strings);
+    }
+
+    // Past this, compiling takes minutes.
+    static constexpr size_t kMostInstructions = 20'000;
+
+    Context cx;
+    const Job& job;
+    bool copiesElement;
+    Translation translation;
+};
+
+} // namespace
+
+Translation translate(Vm& vm, const Job& job, size_t budget) {
+    Translator inPlace(vm, job, budget, false);
+    Translation translation = inPlace.run();
+    if (translation.obstacles.empty() || !inPlace.hasContainerElements)
+        return translation;
+    // The function may be changing its own copy of the element.
+    return Translator(vm, job, budget, true).run();
+}
+
+} // namespace ash::kernel

@@ -1,0 +1,72 @@
+// Turns a function, as it is now with all that it can reach, into kernel IR.
+//
+// The bytecode is run on descriptions of values (known.h). Calls are inlined, local maps and short arrays
+// dissolve into their items, and outer values become data, so that only their types shape the kernel.
+// Whatever would raise makes the sample fail, and the host then runs it to get the real error.
+#pragma once
+
+#include "runtime/ir/kernel.h"
+#include "vm/vm.h"
+
+#include <optional>
+
+namespace ash::kernel {
+
+struct Job {
+    enum class Kind : uint8_t { Iterate, Map, Simulate, Risk };
+
+    Kind kind = Kind::Map;
+    Value function = Value::none();
+    Value elements = Value::none();     // for Map, an array; without one the function gets the index
+    bool numberElements = false;        // they are the input rows
+    std::optional<size_t> stateWidth{}; // for Iterate, the length of each state vector
+
+    bool isModel() const { return kind == Kind::Simulate || kind == Kind::Risk; }
+};
+
+struct Obstacle {
+    std::string what;
+    std::string advice;
+    const SourceFile* file = nullptr;
+    Span span{};
+
+    // "main.ash:12: what; advice"
+    std::string text() const;
+};
+
+// How a result lies in its output row: the parts of fixed size in order, then the elements of each Numbers.
+struct Shape {
+    enum class Kind : uint8_t {
+        Number,
+        Boolean,
+        Scalar,  // a tag, then a payload
+        Numbers, // an array's length
+        List,
+        Record,
+    };
+
+    Kind kind = Kind::Number;
+    std::vector<Shape> parts{};
+    KeyTable* keys = nullptr;
+};
+
+struct Translation {
+    // With any of these, the rest means nothing.
+    std::vector<Obstacle> obstacles;
+    bool overBudget = false;
+
+    pyre::ir::Kernel kernel;
+    std::vector<uint64_t> data;
+    Shape shape;
+    size_t fixedWidth = 1;
+    std::optional<size_t> widthWord; // if results vary in length, the word of `data` to take the row's width
+    std::vector<String*> strings;    // by their numbers in the kernel
+};
+
+// Gives up as over budget rather than look at more than `budget` outer values. Allocates, but never collects.
+Translation translate(Vm& vm, const Job& job, size_t budget);
+
+// Safe whatever the row holds.
+Value readResult(Vm& vm, const Translation& translation, std::span<const double> row);
+
+} // namespace ash::kernel

@@ -1,0 +1,332 @@
+// Follows a function's bytecode. Its only backward jumps are those of loops, whose test stands at the bottom.
+#include "compiler/kernel/walk.h"
+
+#include "compiler/flow/flow_graph.h"
+#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/containers.h"
+#include "compiler/kernel/loops.h"
+#include "compiler/kernel/merge.h"
+#include "compiler/kernel/outer_reads.h"
+#include "compiler/kernel/scalars.h"
+
+#include <algorithm>
+
+namespace ash::kernel {
+
+namespace {
+
+constexpr size_t kMostSteps = 1'000'000;
+constexpr size_t kDeepestCalls = 64;
+
+// A function that is given functions may meet itself without being recursive, as in a double integral.
+constexpr ptrdiff_t kMostNestedInstances = 8;
+
+// By the index of the instruction that they jump to.
+using Jumps = std::map<uint32_t, std::vector<Edge>>;
+
+class Walk {
+public:
+    Walk(Context& cx, const FlowGraph& graph)
+        : cx(cx), graph(graph), prototype(graph.prototype), base(cx.frames.back().base) {}
+
+    void run(uint32_t first, uint32_t end, Jumps& jumps) {
+        for (uint32_t index = first; index < end; ++index) {
+            arrive(index, jumps);
+            if (!cx.alive)
+                continue;
+            if (++cx.steps > kMostSteps || isBelow(cx.vm.stackFloor))
+                throw TooLarge{};
+            cx.moveTo(prototype.file, prototype.spans[index]);
+            const auto loop = std::ranges::lower_bound(graph.loops, index + 1, {}, &Loop::first);
+            if (loop != graph.loops.end() && loop->first == index + 1)
+                index = runLoop(*loop) - 1;
+            else
+                step(index, jumps);
+        }
+    }
+
+private:
+    Known& reg(size_t number) { return cx.state.registers[base + number]; }
+
+    Known operand(const Instruction& instruction, size_t number) {
+        const int source = operandRegister(instruction, number);
+        return source == kNoRegister ? constantValue(cx, operandConstant(instruction, number)) : reg(source);
+    }
+
+    std::vector<Known> window(const Instruction& instruction) {
+        const auto [first, count] = windowOf(instruction);
+        const auto start = cx.state.registers.begin() + static_cast<ptrdiff_t>(base + first);
+        return {start, start + count};
+    }
+
+    // A dead register would only be in the way where paths meet.
+    void keepOnly(State& state, const RegisterSet& live) const {
+        for (size_t r = 0; r < prototype.registers; ++r)
+            if (!live.has(r))
+                state.registers[base + r] = {};
+    }
+
+    const RegisterSet& liveAt(uint32_t index) const { return graph.blocks[graph.blockAt(index)].liveIn; }
+
+    void keepOnlyWhatOutlives(uint32_t index) {
+        const BasicBlock& block = graph.blocks[graph.blockAt(index)];
+        auto [entry, added] = liveness.try_emplace(block.first);
+        if (added)
+            entry->second = graph.livenessIn(block);
+        keepOnly(cx.state, entry->second[index + 1 - block.first]);
+        if (operationOf(prototype.code[index]).writes)
+            reg(prototype.code[index].a) = {};
+    }
+
+    void arrive(uint32_t index, Jumps& jumps) {
+        auto waiting = jumps.extract(index);
+        if (!waiting || waiting.mapped().empty())
+            return;
+        if (cx.alive)
+            waiting.mapped().push_back(cx.leave());
+        for (Edge& edge : waiting.mapped())
+            keepOnly(edge.state, liveAt(index));
+        join(cx, std::move(waiting.mapped()));
+    }
+
+    // Returns the index after the loop.
+    uint32_t runLoop(const Loop& loop) {
+        const Instruction& start = prototype.code[loop.first - 1];
+        if (start.opcode == Opcode::EachStart) {
+            const Known source = reg(start.a);
+            const Known sequence = source.isRefused() ? source : sequenceOf(cx, source);
+            reg(start.a) = sequence;
+            reg(start.a + 1) = Known::counter(cx.whole(0));
+        }
+        const uint32_t test = targetIndex(prototype, loop.first - 1);
+        uint32_t end = loop.last + 1;
+        std::vector<size_t> assigned;
+        for (uint32_t index = loop.first; index < end; ++index) {
+            if (operationOf(prototype.code[index]).jumps())
+                end = std::max(end, targetIndex(prototype, index));
+            const Window writes = writesOf(prototype.code[index]);
+            for (uint32_t r = writes.first; r < writes.first + writes.count; ++r)
+                assigned.push_back(base + r);
+        }
+        keepOnly(cx.state, liveAt(test));
+        translateLoop(cx, &start, assigned, [&](std::vector<Edge>& exits) {
+            Jumps jumps;
+            run(test, end, jumps);
+            if (cx.alive)
+                jumps[end].push_back(cx.leave());
+            run(loop.first, test, jumps);
+            arrive(test, jumps);
+            if (cx.alive)
+                keepOnly(cx.state, liveAt(test));
+            cx.moveTo(prototype.file, prototype.spans[loop.first - 1]);
+            for (Edge& exit : jumps[end]) {
+                keepOnly(exit.state, liveAt(end));
+                exits.push_back(std::move(exit));
+            }
+        });
+        return end;
+    }
+
+    void jumpIf(Ref condition, std::vector<Edge>& target) {
+        continueIf(cx, cx.emit(Op::Not, condition), target);
+    }
+
+    Ref outcomeOf(const Instruction& instruction) {
+        const Action action = operationOf(instruction).action;
+        const Known a = operand(instruction, 0);
+        const Known b = operand(instruction, 1);
+        if (a.isRefused() || b.isRefused())
+            return unknownTruth(cx);
+        if (action == Action::Truth)
+            return toTruth(cx, a);
+        return action == Action::Equal ? areEqual(cx, a, b)
+                                       : compare(cx, action == Action::Less ? Op::Less : Op::AtMost, a, b);
+    }
+
+    // This is the whole test of its loop, so falling through leaves the loop.
+    void nextItem(uint32_t index, Jumps& jumps) {
+        const Register first = prototype.code[index].a;
+        const Known array = reg(first);
+        const Ref position = reg(first + 1).ref;
+        if (!continueIf(cx, cx.emit(Op::Less, position, lengthOf(cx, array)), jumps[index + 1]))
+            return;
+        noteUse(array);
+        const Known item = elementOf(cx, array, position);
+        if (!cx.alive)
+            return;
+        reg(first + 1).ref = cx.emit(Op::Add, reg(first + 1).ref, cx.whole(1));
+        reg(first + 2) = item;
+        jumps[targetIndex(prototype, index)].push_back(cx.leave());
+    }
+
+    void noteUse(const Known& container) {
+        if (container.isLocal() && cx.objectOf(container).kind != Object::Kind::Buffer)
+            ++cx.tupleUses;
+    }
+
+    void step(uint32_t index, Jumps& jumps) {
+        const Instruction& instruction = prototype.code[index];
+        const Operation& operation = operationOf(instruction);
+        if (operation.isTest()) {
+            const Ref outcome = outcomeOf(instruction);
+            jumpIf(operation.sense ? outcome : cx.emit(Op::Not, outcome),
+                   jumps[targetIndex(prototype, index)]);
+        } else if (operation.action == Action::Jump) {
+            jumps[targetIndex(prototype, index)].push_back(cx.leave());
+        } else if (operation.action == Action::EachNext) {
+            nextItem(index, jumps);
+        } else if (operation.action == Action::Return) {
+            const Known result = operand(instruction, 0);
+            cx.state.registers.resize(base);
+            cx.state.registers.push_back(result);
+            cx.frames.back().returns.push_back(cx.leave());
+        } else if (const Known result = resultOf(index); cx.alive && operation.writes) {
+            reg(instruction.a) = result;
+        }
+    }
+
+    Known resultOf(uint32_t index) {
+        const Instruction& instruction = prototype.code[index];
+        const Action action = operationOf(instruction).action;
+        const std::array operands{operand(instruction, 0), operand(instruction, 1), operand(instruction, 2)};
+        std::vector<Known> items = window(instruction);
+        switch (action) {
+        case Action::Say: return cx.refuse("`say`", "yield the value, and print the results afterwards");
+        case Action::Raise: return cx.fail();
+        case Action::GetCell: return outerValue(cx, instruction.k.cell, *instruction.k.cell);
+        case Action::SetCell:
+            return cx.refuse("an assignment to a file variable", "use a `local`, or yield the value");
+        case Action::NewArray: return cx.adopt({.items = std::move(items)});
+        case Action::Append:
+            for (const Known& item : items)
+                pushElement(cx, operands[0], item);
+            return {};
+        case Action::NewMap: {
+            String** keys = instruction.k.table->keys();
+            return cx.adopt({Object::Kind::Record, items, {keys, keys + items.size()}});
+        }
+        case Action::NewClosure:
+            return cx.adopt({Object::Kind::Closure, std::move(items), {}, instruction.k.prototype});
+        case Action::Call:
+            keepOnlyWhatOutlives(index);
+            return callFunction(cx, operands[0], std::move(items));
+        case Action::CallNamed:
+            keepOnlyWhatOutlives(index);
+            return callFunction(cx, constantValue(cx, cx.vm.program.valueOf(*instruction.k.prototype)),
+                                std::move(items));
+        case Action::CallBuiltin:
+            keepOnlyWhatOutlives(index);
+            return callBuiltin(cx, *instruction.k.builtin, items);
+        default: break;
+        }
+        if (action >= Action::Len)
+            return callBuiltin(cx, *instruction.k.builtin,
+                               {operands.data(), action >= Action::Push ? 2U : 1U});
+        if (operands[0].isRefused() || operands[1].isRefused())
+            return Known::refused();
+        return apply(instruction, operands);
+    }
+
+    Known apply(const Instruction& instruction, const std::array<Known, 3>& operands) {
+        const auto& [a, b, c] = operands;
+        switch (operationOf(instruction).action) {
+        case Action::Arithmetic: return applyOperator(cx, operationOf(instruction).op, a, b);
+        case Action::Negate: return Known::number(cx.emit(Op::Negate, toNumber(cx, a)));
+        case Action::BitNot: return invertBits(cx, a);
+        case Action::GetIndex:
+        case Action::GetField:
+            if (instruction.opcode == Opcode::GetIndex)
+                noteUse(a);
+            return getIndex(cx, a, b);
+        case Action::SetIndex:
+        case Action::SetField:
+            if (instruction.opcode == Opcode::SetIndex)
+                noteUse(a);
+            setIndex(cx, a, b, c);
+            return {};
+        default: return a;
+        }
+    }
+
+    Context& cx;
+    const FlowGraph& graph;
+    const Prototype& prototype;
+    size_t base;
+    std::map<uint32_t, std::vector<RegisterSet>> liveness; // by the first instruction of a block
+};
+
+const FlowGraph& graphOf(Context& cx, const Prototype& prototype) {
+    std::shared_ptr<const FlowGraph>& graph = cx.graphs[&prototype];
+    if (!graph && !FlowGraph::isAffordable(prototype))
+        throw TooLarge{};
+    if (!graph)
+        graph = std::make_shared<FlowGraph>(prototype);
+    return *graph;
+}
+
+Known inlineCall(Context& cx, const Prototype& prototype, const std::vector<Known>& values) {
+    const ptrdiff_t instances = std::ranges::count(cx.frames, &prototype, &Frame::prototype);
+    const bool givenFunctions =
+        std::ranges::any_of(values, [](const Known& value) { return value.mayBe(kFunctions); });
+    if (instances >= (givenFunctions ? kMostNestedInstances : 1))
+        return cx.refuse("recursion", "write it as a loop");
+    if (cx.frames.size() > kDeepestCalls)
+        throw TooLarge{};
+
+    const auto [file, span] = std::pair(cx.file, cx.span);
+    for (const Handler& handler : prototype.handlers) {
+        cx.moveTo(prototype.file, prototype.spans[handler.end]);
+        cx.refuse("`attempt`",
+                  "test for the problem with `given`, or put the `attempt` around the whole call");
+    }
+    const size_t base = cx.state.registers.size();
+    cx.state.registers.insert(cx.state.registers.end(), values.begin(), values.end());
+    cx.state.registers.resize(base + prototype.registers);
+    cx.frames.push_back({&prototype, base});
+    Jumps jumps;
+    Walk(cx, graphOf(cx, prototype)).run(0, static_cast<uint32_t>(prototype.code.size()), jumps);
+    std::vector<Edge> returns = std::move(cx.frames.back().returns);
+    cx.frames.pop_back();
+    join(cx, std::move(returns));
+    if (file)
+        cx.moveTo(file, span);
+    if (!cx.alive)
+        return Known::refused();
+    const Known result = cx.state.registers.back();
+    cx.state.registers.pop_back();
+    return result;
+}
+
+const Prototype* onlyPrototype(const OuterSet& set) {
+    const Prototype* only = nullptr;
+    for (const Value object : set.objects) {
+        if (object.isFunction() && only && only != object.function()->prototype)
+            return nullptr;
+        if (object.isFunction())
+            only = object.function()->prototype;
+    }
+    return only;
+}
+
+} // namespace
+
+Known callFunction(Context& cx, const Known& callee, std::vector<Known> arguments) {
+    const Known function = narrow(cx, callee, kFunctions);
+    if (function.isRefused() || !cx.alive)
+        return Known::refused();
+    const Prototype* prototype =
+        function.isLocal() ? cx.objectOf(function).prototype : onlyPrototype(*function.outer);
+    if (!prototype)
+        return cx.refuse("a call that can reach different functions",
+                         "choose the function before the call, or call each in its own branch");
+    if (prototype->builtin)
+        return callBuiltin(cx, *prototype->builtin, arguments);
+    if (prototype->arity != arguments.size())
+        return cx.fail();
+    for (size_t i = 0; i < prototype->captures; ++i)
+        arguments.push_back(function.isLocal() ? cx.objectOf(function).items[i]
+                                               : outerField(cx, function, {Field::Kind::Capture, i}));
+    return inlineCall(cx, *prototype, arguments);
+}
+
+} // namespace ash::kernel

@@ -1,0 +1,116 @@
+#include "stdlib/compute/models.h"
+
+#include "stdlib/arguments.h"
+#include "stdlib/compute/sample_run.h"
+#include "vm/text.h"
+
+#include <cmath>
+
+namespace ash {
+
+namespace {
+
+bool readFunction(const ComputeCall& call, const char* role, Value value, SampleJob& job) {
+    job.role = role;
+    job.function = value;
+    if (!value.isFunction())
+        call.failType(role, value, "a function");
+    return value.isFunction();
+}
+
+// The first element decides whether they are numbers or state vectors.
+bool readStates(const ComputeCall& call, const Array& data, SampleJob& job) {
+    const auto name = [](size_t index) { return "data[" + std::to_string(index) + "]"; };
+    if (data.count == 0 || !data.items[0].isArray()) {
+        const size_t bad = firstNonNumber(data);
+        if (bad < data.count)
+            call.failType(name(bad), data.items[bad],
+                          bad == 0 ? "a number or an array of numbers" : "a number");
+        return job.numberElements = bad == data.count;
+    }
+    const size_t width = data.items[0].array()->count;
+    job.stateWidth = width;
+    for (size_t i = 0; i < data.count; ++i) {
+        if (!data.items[i].isArray())
+            return call.failType(name(i), data.items[i], "an array"), false;
+        const Array& state = *data.items[i].array();
+        if (state.count != width)
+            return call.fail(name(i) + " has " + counted(state.count, "element") + " but data[0] has " +
+                             std::to_string(width)),
+                   false;
+        if (const size_t bad = firstNonNumber(state); bad < width)
+            return call.failType(name(i) + "[" + std::to_string(bad) + "]", state.items[bad], "a number"),
+                   false;
+    }
+    return true;
+}
+
+} // namespace
+
+Value iterateStep(Vm& vm, const ComputeCall& call, Arguments args) {
+    SampleJob job{{.kind = SampleJob::Kind::Iterate, .elements = args[0]}, args[0].array()->count};
+    if (!readStates(call, *args[0].array(), job) || !call.whole("iterations", args[1], 0, job.repeats) ||
+        !readFunction(call, "step", args[2], job))
+        return Value::failed();
+    return runSamples(vm, call, job);
+}
+
+Value parallelMap(Vm& vm, Arguments args) {
+    const ComputeCall call(vm, "parallel_map");
+    SampleJob job{{.kind = SampleJob::Kind::Map}};
+    if (!call.takes(args, 2, 2))
+        return Value::failed();
+    if (args[0].isArray()) {
+        job.elements = args[0];
+        job.count = args[0].array()->count;
+        job.numberElements = firstNonNumber(*args[0].array()) == job.count;
+    } else if (!args[0].isNumber()) {
+        return call.failType("data", args[0], "an array or a count");
+    } else if (!call.whole("n", args[0], 0, job.count)) {
+        return Value::failed();
+    }
+    return readFunction(call, "f", args[1], job) ? runSamples(vm, call, job) : Value::failed();
+}
+
+Value simulate(Vm& vm, Arguments args) {
+    const ComputeCall call(vm, "simulate");
+    SampleJob job{{.kind = SampleJob::Kind::Simulate}};
+    if (!call.takes(args, 3, 3) || !call.whole("iterations", args[0], 0, job.count) ||
+        !call.whole("seed", args[1], 0, job.seed) || !readFunction(call, "model", args[2], job))
+        return Value::failed();
+    return runSamples(vm, call, job);
+}
+
+Value riskRecord(Vm& vm, uint64_t iterations, uint64_t risky) {
+    const auto count = static_cast<double>(iterations);
+    const double probability = static_cast<double>(risky) / count;
+    return record(vm, {{"iterations", Value(count)},
+                       {"risky", Value::count(risky)},
+                       {"probability", Value(probability)},
+                       {"std_error", Value(std::sqrt(probability * (1 - probability) / count))}});
+}
+
+Value riskOfModel(Vm& vm, const ComputeCall& call, Arguments args) {
+    SampleJob job{{.kind = SampleJob::Kind::Risk}};
+    job.threshold = args[1].number();
+    pyre_tally tally{};
+    tally.size = sizeof tally;
+    if (!call.whole("iterations", args[0], 1, job.count) || !call.whole("seed", args[2], 0, job.seed) ||
+        !readFunction(call, "model", args[3], job) || runSamples(vm, call, job, &tally).isFailed())
+        return Value::failed();
+
+    const auto count = static_cast<double>(job.count);
+    const double deviation = job.count > 1 ? std::sqrt(tally.spread / (count - 1)) : 0;
+    const Value tailMean = Value::foreign(tally.tail_sum / static_cast<double>(tally.risky));
+    const Value result = riskRecord(vm, job.count, tally.risky);
+    for (const auto& [key, value] : {std::pair{"mean", Value::foreign(tally.sum / count)},
+                                     {"mean_error", Value::foreign(deviation / std::sqrt(count))},
+                                     {"std", Value::foreign(deviation)},
+                                     {"min", Value::foreign(tally.min)},
+                                     {"max", Value::foreign(tally.max)},
+                                     {"tail_mean", tally.risky > 0 ? tailMean : Value::none()}})
+        store(vm.heap, result.map(), vm.program.constant(key), value);
+    return result;
+}
+
+} // namespace ash

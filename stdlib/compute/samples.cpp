@@ -1,0 +1,108 @@
+#include "stdlib/compute/samples.h"
+
+#include "vm/operation.h"
+#include "vm/text.h"
+
+#include <algorithm>
+
+namespace ash {
+
+namespace {
+
+Value shallowCopy(Vm& vm, Value value) {
+    if (value.isArray())
+        return Value(newArray(vm.heap, value.array()->elements()));
+    if (!value.isMap())
+        return value;
+    const Map& map = *value.map();
+    if (map.table->shared)
+        return Value(newMap(vm.heap, map.table, map.values));
+    Map* copy = vm.emptyMap();
+    map.forEach([&](String* key, Value item) { store(vm.heap, copy, key, item); });
+    return Value(copy);
+}
+
+// The line of its `yield`, if it has just one, and else its first.
+std::string sourceOf(const Prototype& function) {
+    if (function.builtin)
+        return std::string(function.builtin->name());
+    std::vector<Span> yields;
+    for (size_t i = 0; i < function.code.size(); ++i)
+        if (operationOf(function.code[i]).action == Action::Return &&
+            function.spans[i].offset != function.declaration.offset)
+            yields.push_back(function.spans[i]);
+    const Span span = yields.size() == 1 ? yields[0] : function.declaration;
+    return function.file->name + ":" + std::to_string(function.file->lineOf(span.offset));
+}
+
+std::string shapeText(Value value) {
+    if (!value.isArray())
+        return typeWithArticle(value.type());
+    const Array& array = *value.array();
+    const size_t other = firstNonNumber(array);
+    return other < array.count ? std::string("an array with ") + typeWithArticle(array.items[other].type())
+                               : "an array of " + counted(array.count, "number");
+}
+
+} // namespace
+
+Samples::Samples(Vm& vm, const ComputeCall& call, SampleJob& job)
+    : vm(vm), call(call), job(job), keepElements(vm, job.elements) {
+    if (job.isModel())
+        model.emplace(vm, job.seed);
+}
+
+void Samples::detachElements() {
+    if (std::exchange(detached, true))
+        return;
+    job.elements = shallowCopy(vm, job.elements);
+    keepElements.set(job.elements);
+    // State vectors were checked, and have to stay so.
+    if (job.stateWidth)
+        for (Value& state : job.elements.array()->elements())
+            state = shallowCopy(vm, state);
+}
+
+Value Samples::refuseResult(uint64_t index, const std::string& found, const std::string& wanted) const {
+    return call.fail(job.role + (" (" + sourceOf(*job.function.function()->prototype)) + ") yielded " +
+                     found + " for sample " + std::to_string(index) + ", not " + wanted);
+}
+
+Value Samples::iterate(uint64_t index) {
+    const Callback<1> step(vm, job.function);
+    Value state = shallowCopy(vm, job.elements.array()->items[index]);
+    for (uint64_t done = 0; done < job.repeats; ++done) {
+        state = step(state);
+        if (state.isNumber() && !job.stateWidth) [[likely]]
+            continue;
+        if (state.isFailed())
+            return state;
+        if (!job.stateWidth)
+            return refuseResult(index, shapeText(state), "a number");
+        if (!state.isArray() || state.array()->count != *job.stateWidth ||
+            firstNonNumber(*state.array()) != *job.stateWidth)
+            return refuseResult(index, shapeText(state), "an array of " + counted(*job.stateWidth, "number"));
+        state = shallowCopy(vm, state);
+    }
+    return state;
+}
+
+Value Samples::run(uint64_t index) {
+    if (job.kind == SampleJob::Kind::Iterate)
+        return iterate(index);
+    if (model)
+        model->startSample(index);
+    const Value argument =
+        job.elements.isArray() ? shallowCopy(vm, job.elements.array()->items[index]) : Value::count(index);
+    const bool takesArgument = !model || job.function.function()->prototype->arity == 1;
+    const Value result =
+        takesArgument ? Callback<1>(vm, job.function)(argument) : Callback<0>(vm, job.function)();
+    if (result.isNumber() || result.isFailed())
+        return result;
+    if (job.kind != SampleJob::Kind::Risk)
+        return shallowCopy(vm, result);
+    return result.isBoolean() ? Value(result.truth() ? 1.0 : 0.0)
+                              : refuseResult(index, typeWithArticle(result.type()), "a number or a boolean");
+}
+
+} // namespace ash

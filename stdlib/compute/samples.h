@@ -1,0 +1,41 @@
+// The samples of one call of a model builtin as ordinary calls, which define its result.
+#pragma once
+
+#include "compiler/kernel/translate.h"
+#include "stdlib/compute/checks.h"
+#include "stdlib/random.h"
+#include "vm/callback.h"
+
+namespace ash {
+
+struct SampleJob : kernel::Job {
+    uint64_t count = 0;
+    uint64_t repeats = 1;
+    uint64_t seed = 0;
+    double threshold = 0;
+    const char* role = "model"; // what the builtin calls the function
+};
+
+class Samples {
+public:
+    Samples(Vm& vm, const ComputeCall& call, SampleJob& job);
+
+    // Before calls that might change the array of elements: from now on the job has its own.
+    void detachElements();
+
+    // Each sample's result is a copy, or for a risk model a number. Value::failed() after raising.
+    Value run(uint64_t index);
+
+private:
+    Value iterate(uint64_t index);
+    Value refuseResult(uint64_t index, const std::string& found, const std::string& wanted) const;
+
+    Vm& vm;
+    const ComputeCall& call;
+    SampleJob& job;
+    const Root keepElements;
+    bool detached = false;
+    std::optional<ModelScope> model;
+};
+
+} // namespace ash

@@ -1,0 +1,136 @@
+#include "translation_rig.h"
+
+#include "compiler/bytecode/compiler.h"
+#include "runtime/ir/blob.h"
+#include "runtime/ir/evaluate.h"
+#include "runtime/ir/expand.h"
+#include "runtime/ir/print.h"
+#include "runtime/ir/validate.h"
+#include "stdlib/builtins.h"
+#include "vm/failure_report.h"
+#include "vm/text.h"
+
+namespace test {
+
+namespace {
+
+using namespace ash;
+namespace ir = pyre::ir;
+
+std::vector<Verdict> verdicts;
+
+std::string textOf(Value value) {
+    std::string text;
+    appendText(text, value, NumberStyle::Exact);
+    return text;
+}
+
+std::vector<double> inputOf(const SampleJob& job) {
+    std::vector<double> input;
+    if (job.numberElements || job.stateWidth)
+        for (const Value& element : job.elements.array()->elements())
+            for (const Value number :
+                 element.isArray() ? element.array()->elements() : std::span(&element, 1))
+                input.push_back(number.number());
+    return input;
+}
+
+void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& verdict) {
+    std::vector<double> row(translation.fixedWidth + (translation.widthWord ? 2 * ir::kMaxRoom : 0));
+    if (translation.widthWord)
+        translation.data[*translation.widthWord] = row.size();
+    const std::vector<double> input = inputOf(job);
+    const ir::Arguments arguments{translation.data.data(),
+                                  translation.data.size(),
+                                  input.data(),
+                                  job.stateWidth.value_or(1),
+                                  nullptr,
+                                  row.size(),
+                                  job.seed,
+                                  job.repeats};
+    const ir::Kernel expanded = ir::expand(translation.kernel);
+    ir::Evaluator evaluator(expanded);
+    const ComputeCall call(vm, "check");
+    Samples samples(vm, call, job);
+    for (uint64_t sample = 0; sample < job.count && verdict.fault.empty(); ++sample) {
+        const Value expected = samples.run(sample);
+        if (!evaluator.run(arguments, sample, row.data())) {
+            ++(expected.isFailed() ? verdict.raised : verdict.handedOver);
+            continue;
+        }
+        const std::string wanted =
+            expected.isFailed() ? "the error " + textOf(vm.failure.value) : textOf(expected);
+        const std::string found = textOf(kernel::readResult(vm, translation, row));
+        if (found != wanted)
+            verdict.fault = "sample " + std::to_string(sample) + " gave " + found + ", not " + wanted;
+        ++verdict.finished;
+    }
+}
+
+Value judge(Vm& vm, SampleJob job) {
+    Verdict& verdict = verdicts.emplace_back();
+    kernel::Translation translation = kernel::translate(vm, job, SIZE_MAX);
+    for (const kernel::Obstacle& obstacle : translation.obstacles)
+        verdict.obstacles.push_back(obstacle.text());
+    if (!verdict.obstacles.empty())
+        return Value::none();
+    verdict.listing = ir::print(translation.kernel);
+    verdict.fingerprint = ir::fingerprintOf(translation.kernel).hex();
+    verdict.fault = ir::validate(translation.kernel);
+    if (verdict.fault.empty() && ir::fromBlob(ir::toBlob(translation.kernel)) != translation.kernel)
+        verdict.fault = "the blob does not give the kernel back";
+    try {
+        if (verdict.fault.empty())
+            compare(vm, job, translation, verdict);
+    } catch (const std::out_of_range& error) {
+        verdict.fault = error.what();
+    }
+    return Value::none();
+}
+
+template <SampleJob::Kind kKind>
+Value checkModel(Vm& vm, Arguments args) {
+    return judge(vm, {{.kind = kKind, .function = args[1]}, static_cast<uint64_t>(args[0].number()), 1, 42});
+}
+
+Value checkMap(Vm& vm, Arguments args) {
+    if (args[0].isNumber())
+        return checkModel<SampleJob::Kind::Map>(vm, args);
+    const Array& data = *args[0].array();
+    return judge(vm,
+                 {{SampleJob::Kind::Map, args[1], args[0], firstNonNumber(data) == data.count}, data.count});
+}
+
+Value checkStep(Vm& vm, Arguments args) {
+    const Value first = args[0].array()->items[0];
+    SampleJob job{{SampleJob::Kind::Iterate, args[2], args[0], first.isNumber()},
+                  args[0].array()->count,
+                  static_cast<uint64_t>(args[1].number())};
+    if (first.isArray())
+        job.stateWidth = first.array()->count;
+    return judge(vm, job);
+}
+
+constexpr Builtin kChecks[] = {{"check_model(n, model)", "", checkModel<SampleJob::Kind::Simulate>},
+                               {"check_risk(n, model)", "", checkModel<SampleJob::Kind::Risk>},
+                               {"check_map(data, f)", "", checkMap},
+                               {"check_step(data, iterations, step)", "", checkStep}};
+
+} // namespace
+
+std::vector<Verdict> verdictsOf(const std::string& script) {
+    setenv("PYRE_PROFILE", "off", 1);
+    std::vector<BuiltinGroup> groups(standardBuiltins().begin(), standardBuiltins().end());
+    groups.push_back({"Checks", kChecks});
+    Vm vm(groups);
+    verdicts.clear();
+    try {
+        if (run(vm, Compiler(vm, Compiler::Mode::Script).compile({"t.ash", script})).isFailed())
+            throw std::runtime_error(render(diagnose(vm), false));
+    } catch (const CompileError& error) {
+        throw std::runtime_error(render(error.diagnostic, false));
+    }
+    return std::move(verdicts);
+}
+
+} // namespace test

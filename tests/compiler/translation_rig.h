@@ -1,0 +1,22 @@
+// Translates a script's function, and sets the kernel's plain meaning against ordinary calls.
+#pragma once
+
+#include "stdlib/compute/samples.h"
+
+namespace test {
+
+struct Verdict {
+    std::vector<std::string> obstacles;
+    std::string listing;
+    std::string fingerprint;
+    std::string fault;     // the first difference, or a break of the IR's rules
+    size_t finished = 0;   // samples that the kernel got right
+    size_t raised = 0;     // that failed in both
+    size_t handedOver = 0; // that failed only in the kernel
+};
+
+// Runs the script. Each of its calls of `check_model(n, model)`, `check_risk(n, model)`, `check_map(data, f)`
+// and `check_step(data, iterations, step)` gives a verdict.
+std::vector<Verdict> verdictsOf(const std::string& script);
+
+} // namespace test
