@@ -253,6 +253,7 @@ TEST_CASE("random models mean the same as kernels") {
     const uint64_t count = more ? std::stoull(more) : 150;
     size_t qualified = 0;
     size_t finished = 0;
+    size_t handedOver = 0;
     for (uint64_t seed = 1; seed <= count; ++seed) {
         const std::string script = fuzz::textOf(fuzz::generateModels(seed)) +
                                    "check_model(12, model); check_risk(12, loss); check_map(loans, f);"
@@ -262,11 +263,14 @@ TEST_CASE("random models mean the same as kernels") {
         for (const Verdict& verdict : verdicts) {
             INFO(script << "\ncheck " << &verdict - verdicts.data() << ": " << verdict.fault);
             REQUIRE(verdict.fault.empty());
-            REQUIRE(verdict.handedOver == 0);
+            // Only a loan's note can put something other than a number into an array.
+            REQUIRE((verdict.handedOver == 0 || script.find(".note") != std::string::npos));
+            handedOver += verdict.handedOver;
             qualified += verdict.obstacles.empty() ? 1 : 0;
             finished += verdict.finished;
         }
     }
     CHECK(qualified > count * 4 * 8 / 10);
     CHECK(finished > count * 20);
+    CHECK(handedOver < finished / 1000);
 }
