@@ -1,7 +1,5 @@
-find_package(nlohmann_json 3.10 REQUIRED)
-
 add_library(ash_stdlib STATIC
-  arguments.cpp builtins.cpp callbacks.cpp containers.cpp files.cpp json.cpp process.cpp sort.cpp strings.cpp
+  arguments.cpp builtins.cpp callbacks.cpp containers.cpp files.cpp process.cpp sort.cpp strings.cpp
   values.cpp
   math.cpp random.cpp
   numbers/distribution.cpp numbers/making.cpp numbers/moments.cpp numbers/radix.cpp
@@ -9,8 +7,15 @@ add_library(ash_stdlib STATIC
   compute/models.cpp compute/sample_results.cpp compute/sample_run.cpp compute/samples.cpp
   compute/checks.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp)
+target_sources(ash_stdlib PRIVATE
+  format.cpp option_map.cpp refusal.cpp saving.cpp scripting.cpp utf8.cpp
+  data/builtins.cpp data/cell_text.cpp data/encoding.cpp data/layout.cpp data/npy.cpp data/numeral.cpp
+  data/parse_json.cpp data/read_matrix.cpp data/read_records.cpp data/rows.cpp data/separator.cpp
+  data/to_json.cpp data/write_table.cpp
+  plot/axis.cpp plot/builtins.cpp plot/chart.cpp plot/density.cpp plot/frame.cpp plot/heatmap.cpp
+  plot/histogram.cpp plot/lettering.cpp plot/png.cpp plot/points.cpp plot/raster.cpp plot/svg.cpp)
 ash_room(ash_stdlib)
-target_link_libraries(ash_stdlib PUBLIC ash_vm pyre_headers PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(ash_stdlib PUBLIC ash_vm pyre_headers PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(compute/pyre_library.cpp PROPERTIES
   COMPILE_DEFINITIONS PYRE_LIBRARY_NAME="$<TARGET_SONAME_FILE_NAME:pyre>")
 target_link_libraries(ash_stdlib PRIVATE ash_kernel)

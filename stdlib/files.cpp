@@ -1,11 +1,11 @@
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
+#include "stdlib/saving.h"
 #include "vm/limits.h"
 #include "vm/text.h"
 
 #include <algorithm>
 #include <dirent.h>
-#include <fcntl.h>
 #include <memory>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,12 +13,6 @@
 namespace ash {
 
 namespace {
-
-// A path with a NUL names no file, and neither does an empty one.
-std::string pathOf(Value string) {
-    const std::string_view text = textOf(string);
-    return std::string(text.find('\0') == std::string_view::npos ? text : "");
-}
 
 Value raiseFileError(Vm& vm, const char* message, Value path, int error) {
     if (error == EINTR)
@@ -40,56 +34,24 @@ Value readFile(Vm& vm, Arguments args) {
     return error == 0 ? vm.string(contents) : raiseFileError(vm, "could not open file", args[0], error);
 }
 
-// Writes beside the file and renames, so that a failure leaves the old contents whole. Gives -1, having done
-// nothing, where that would change more than the contents: links, devices, another user's file.
-int replaceWhole(const std::string& path, std::string_view contents) {
-    struct stat old{};
-    if (lstat(path.c_str(), &old) != 0 || !S_ISREG(old.st_mode) || old.st_nlink != 1 ||
-        access(path.c_str(), W_OK) != 0)
-        return -1;
-    std::string draft = path + ".XXXXXX";
-    const int file = mkostemp(draft.data(), O_CLOEXEC);
-    if (file < 0)
-        return errno == ENOSPC || errno == EDQUOT ? errno : -1;
-    const bool alike = fchown(file, old.st_uid, old.st_gid) == 0 && fchmod(file, old.st_mode & 07777) == 0;
-    int error = alike ? writeAll(file, contents) : -1;
-    if (close(file) != 0 && error == 0)
-        error = errno;
-    if (error == 0 && rename(draft.c_str(), path.c_str()) != 0)
-        error = -1;
-    if (error != 0)
-        unlink(draft.c_str());
-    return error;
-}
-
-Value writeInPlace(Vm& vm, Arguments args, int mode) {
-    // The path may be standard output by another name, and the order should hold.
-    if (textOf(args[0]).starts_with("/dev/")) {
-        if (const int error = vm.output.flush())
-            return vm.stopForOutput(error);
-    }
-    const int file = open(pathOf(args[0]).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666);
-    if (file < 0)
-        return raiseFileError(vm, "could not open file", args[0], errno);
-    int error = writeAll(file, textOf(args[1]));
-    if (close(file) != 0 && error == 0)
-        error = errno;
-    return error == 0 ? Value::boolean(true) : raiseFileError(vm, "could not write file", args[0], error);
+Value saveWith(SaveFault (*save)(const std::string&, std::string_view), Vm& vm, Arguments args) {
+    if (const int error = flushBeforeSaving(vm, args[0]))
+        return vm.stopForOutput(error);
+    const SaveFault fault = save(pathOf(args[0]), textOf(args[1]));
+    if (fault.error == 0)
+        return Value::boolean(true);
+    return raiseFileError(vm, fault.opened ? "could not write file" : "could not open file", args[0],
+                          fault.error);
 }
 
 Value writeFile(Vm& vm, Arguments args) {
-    if (!matches<kString, kString>(args))
-        return misuse(vm, args, "write_file(path, content) expected");
-    const int error = replaceWhole(pathOf(args[0]), textOf(args[1]));
-    if (error < 0)
-        return writeInPlace(vm, args, O_TRUNC);
-    return error == 0 ? Value::boolean(true) : raiseFileError(vm, "could not write file", args[0], error);
+    return matches<kString, kString>(args) ? saveWith(saveWhole, vm, args)
+                                           : misuse(vm, args, "write_file(path, content) expected");
 }
 
 Value appendFile(Vm& vm, Arguments args) {
-    if (!matches<kString, kString>(args))
-        return misuse(vm, args, "append_file(path, content) expected");
-    return writeInPlace(vm, args, O_APPEND);
+    return matches<kString, kString>(args) ? saveWith(saveAtEnd, vm, args)
+                                           : misuse(vm, args, "append_file(path, content) expected");
 }
 
 Value fileExists(Vm& vm, Arguments args) {

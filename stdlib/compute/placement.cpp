@@ -2,7 +2,8 @@
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/checks.h"
-#include "stdlib/json.h"
+#include "stdlib/data/formats.h"
+#include "stdlib/refusal.h"
 #include "vm/text.h"
 
 #include <memory>
@@ -22,7 +23,7 @@ Value pyreInfo(Vm& vm, Arguments args) {
     if (!pyre || !call.succeeded(pyre->pyre_info(PYRE_FORMAT_JSON, &text)))
         return Value::failed();
     const std::unique_ptr<char, void (*)(void*)> owner(text, pyre->pyre_free);
-    return valueFromJson(vm, text);
+    return refusing(vm, "pyre_info", "", [&] { return data::parseJson(vm, text); });
 }
 
 // False after raising.

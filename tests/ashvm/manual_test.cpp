@@ -40,10 +40,12 @@ TEST_CASE("every Ash sample in the manual runs, and prints the output shown unde
     int samples = 0;
     for (const fs::path& path : pages) {
         const std::string page = path.extension() == ".md" ? readFile(path) : "";
+        const ScratchDir folder; // for the files that a page's samples write
+        fs::copy(sourceDir() / "examples", folder.path(), fs::copy_options::recursive);
         size_t position = 0;
         for (std::string code; !(code = nextBlock(page, "```ash\n", position)).empty(); ++samples) {
             CAPTURE(path, code);
-            const Outcome outcome = script(code);
+            const Outcome outcome = run({{program("ashvm"), "-"}, {}, code, folder.path()});
             if (page.compare(position, 9, "\n```text\n") == 0)
                 CHECK(outcome.out + outcome.err == nextBlock(page, "```text\n", position));
             else

@@ -23,6 +23,7 @@ if(ASH_LANGUAGE)
   add_library(whole_process STATIC EXCLUDE_FROM_ALL whole_process.cpp)
   target_link_libraries(whole_process PUBLIC test_process)
   ash_benchmark(interpreter SOURCES interpreter.cpp LINK whole_process)
+  ash_benchmark(data SOURCES data.cpp LINK whole_process)
   ash_benchmark(script_calls SOURCES script_calls.cpp LINK whole_process pyre)
   ash_benchmark(numbers SOURCES numbers.cpp LINK whole_process)
 

@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 
-add_executable(ashvm assist.cpp history_file.cpp line_editor.cpp main.cpp options.cpp repl.cpp)
+add_executable(ashvm assist.cpp history_file.cpp line_editor.cpp main.cpp options.cpp repl.cpp test_runner.cpp)
 ash_room(ashvm)
 target_link_libraries(ashvm PRIVATE ash_compiler ash_native_loader ash_stdlib PkgConfig::EDIT)
 target_compile_definitions(ashvm PRIVATE ASH_VERSION="${PROJECT_VERSION}")

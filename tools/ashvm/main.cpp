@@ -4,6 +4,7 @@
 #include "stdlib/compute/pyre_library.h"
 #include "tools/ashvm/options.h"
 #include "tools/ashvm/repl.h"
+#include "tools/ashvm/test_runner.h"
 #include "vm/disassemble.h"
 #include "vm/failure_report.h"
 
@@ -61,6 +62,8 @@ int actOn(Vm& vm, const Options& options) {
         return concludeWithLine(vm, "ashvm " ASH_VERSION);
     if (options.action == Options::Action::PyreInfo)
         return showPyreInfo(vm, options.json);
+    if (options.action == Options::Action::Test)
+        return runTests(vm, options);
 
     const bool hasScript = options.code || !options.operands.empty();
     vm.scriptArguments = options.operands;

@@ -17,6 +17,7 @@ Runs an Ash script, or starts the prompt if there is none.
   --jit-log         say on standard error what is compiled, and what falls back
   --check           report errors in each FILE, or in CODE, and run nothing
   --disassemble     print the bytecode, and run nothing
+  --test [DIR...]   run each *_test.ash file in the folders, and sum up
   --pyre-info       show the devices and what Pyre has learned; add --json for JSON
   -h, --help        show this
   --version         show the version
@@ -29,11 +30,9 @@ namespace {
 using Action = Options::Action;
 
 constexpr std::pair<std::string_view, Action> kActions[] = {
-    {"--check", Action::Check},
-    {"--disassemble", Action::Disassemble},
-    {"--pyre-info", Action::PyreInfo},
-    {"--help", Action::Help},
-    {"-h", Action::Help},
+    {"--check", Action::Check},     {"--disassemble", Action::Disassemble},
+    {"--test", Action::Test},       {"--pyre-info", Action::PyreInfo},
+    {"--help", Action::Help},       {"-h", Action::Help},
     {"--version", Action::Version},
 };
 
@@ -74,6 +73,8 @@ const char* conflictIn(const Options& options) {
         return "--json belongs to --pyre-info";
     if (options.interactive && options.action != Action::Run)
         return "-i belongs to running a script";
+    if (options.action == Action::Test)
+        return options.code ? "--test takes folders or files, and no -e" : "";
     if (onlyCompiles && !hasScript)
         return "--check and --disassemble need a FILE, - or -e CODE";
     if (!onlyCompiles && options.action != Action::Run && hasScript)

@@ -7,7 +7,7 @@
 namespace ash {
 
 struct Options {
-    enum class Action { Run, Check, Disassemble, PyreInfo, Help, Version };
+    enum class Action { Run, Check, Disassemble, Test, PyreInfo, Help, Version };
 
     enum class JitUse { Auto, Off, Always };
 

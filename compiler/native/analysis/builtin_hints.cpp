@@ -25,6 +25,9 @@ constexpr ResultTypes kResults[] = {
     {kMaps, " histogram "},
     {kArrays, " range linspace zeros identity transpose column cholesky solve "},
     {kArrays, " parallel_map simulate "},
+    {kBooleans, " write_csv write_matrix plot_line plot_scatter plot_histogram plot_heatmap "},
+    {kStrings, " to_json format "},
+    {kArrays, " read_csv read_matrix "},
     {kMaps, " monte_carlo_risk "},
 };
 
@@ -83,7 +86,7 @@ Guess modelBuiltin(HintHeap& heap, const Builtin& builtin, std::span<const Guess
     };
     if (name == "range" || name == "linspace" || (name == "zeros" && arguments.size() == 1))
         return arrayOf({kNumbers});
-    if (name == "zeros" || name == "identity" || name == "cholesky")
+    if (name == "read_matrix" || name == "zeros" || name == "identity" || name == "cholesky")
         return arrayOf(rowOf({kNumbers}));
     const auto numberOr = [&](Guess array, Guess decider) {
         return heap.either({static_cast<TypeSet>(decider.types & kNumbers)},

@@ -1,0 +1,208 @@
+#include "stdlib/builtins.h"
+#include "stdlib/arguments.h"
+#include "stdlib/data/formats.h"
+#include "stdlib/option_map.h"
+#include "stdlib/saving.h"
+#include "vm/limits.h"
+
+#include <algorithm>
+
+namespace ash {
+
+namespace {
+
+using namespace data;
+
+constexpr size_t kMostIndent = 16;
+
+constexpr std::string_view kReadOptions[] = {"separator", "decimal", "encoding", "header",
+                                             "skip",      "rows",    "quotes"};
+
+std::optional<char> separatorIn(const OptionMap& options) {
+    const std::optional<std::string_view> text = options.text("separator");
+    if (!text || text->empty())
+        return text ? std::optional(kOneColumn) : std::nullopt;
+    if (text->size() > 1 || std::string_view(",;\t |:^~!/\\*&").find(text->front()) == std::string_view::npos)
+        options.refuse("separator", "a tab, a space, or one of , ; | : ^ ~ ! / \\ * &");
+    return text->front();
+}
+
+std::optional<char> decimalIn(const OptionMap& options) {
+    const std::optional<size_t> choice = options.choice("decimal", {".", ","});
+    return choice ? std::optional(".,"[*choice]) : std::nullopt;
+}
+
+std::vector<ColumnChoice> columnsIn(const OptionMap& options, std::string_view name) {
+    const Value list = options[name];
+    std::vector<ColumnChoice> columns;
+    const auto isColumn = [](Value value) {
+        const double number = value.number();
+        return value.isString() || (number >= 0 && number <= 0x1p53 &&
+                                    number == static_cast<double>(static_cast<size_t>(number)));
+    };
+    if (list.isNone())
+        return columns;
+    if (!list.isArray() || !std::ranges::all_of(list.array()->elements(), isColumn))
+        options.refuse(name, "an array of the names or positions of columns");
+    for (const Value value : list.array()->elements())
+        columns.push_back(value.isString() ? ColumnChoice{std::string(textOf(value))}
+                                           : ColumnChoice{std::nullopt, static_cast<size_t>(value.number())});
+    return columns;
+}
+
+std::vector<std::string> namesIn(const OptionMap& options) {
+    const Value list = options["names"];
+    std::vector<std::string> names;
+    if (list.isNone())
+        return names;
+    if (!list.isArray() || !std::ranges::all_of(list.array()->elements(), &Value::isString))
+        options.refuse("names", "an array of strings");
+    for (const Value name : list.array()->elements())
+        names.emplace_back(textOf(name));
+    return names;
+}
+
+TableOptions tableOptionsIn(const OptionMap& given) {
+    TableOptions options;
+    if (const auto choice =
+            given.choice("encoding", {"utf-8", "utf-16", "utf-16le", "utf-16be", "windows-1252"}))
+        options.encoding = static_cast<Encoding>(*choice);
+    options.separator = separatorIn(given);
+    options.decimal = decimalIn(given);
+    options.skip = given.whole("skip", 0, kMaxArrayElements);
+    options.header = given.flag("header");
+    options.rows = given.whole("rows", 0, kMaxArrayElements).value_or(SIZE_MAX);
+    options.quotes = given.flag("quotes").value_or(true);
+    options.names = namesIn(given);
+    if (given["text"].isBoolean())
+        options.allText = given["text"].truth();
+    else
+        options.text = columnsIn(given, "text");
+    options.numbers = columnsIn(given, "numbers");
+    options.ragged = given.flag("ragged").value_or(false);
+    options.columns = columnsIn(given, "columns");
+    if (!given["columns"].isNone() && options.columns.empty())
+        given.refuse("columns", "one column or more");
+    options.missing = given.number("missing");
+    options.round = given.flag("round").value_or(false);
+    return options;
+}
+
+WriteOptions writeOptionsIn(const OptionMap& given, char usualSeparator) {
+    WriteOptions options;
+    const std::optional<char> decimal = decimalIn(given);
+    options.separator =
+        separatorIn(given).value_or(decimal == ',' && usualSeparator == ',' ? ';' : usualSeparator);
+    if (options.separator == kOneColumn)
+        given.refuse("separator", "one character");
+    options.decimal = decimal.value_or(options.separator == ';' ? ',' : '.');
+    options.escape = given.flag("escape").value_or(true);
+    options.bom = given.flag("bom").value_or(false);
+    return options;
+}
+
+std::string load(Value path) {
+    std::string bytes;
+    const int error = readWholeFile(pathOf(path), kMaxStringBytes, bytes);
+    if (error == EINTR)
+        throw Interruption{};
+    if (error != 0)
+        throw Refusal{error == EFBIG ? "the file is larger than 2 GiB"
+                                     : std::string("could not open file: ") + std::strerror(error)};
+    return bytes;
+}
+
+Value readCsv(Vm& vm, Arguments args) {
+    if (!matchesWithOptions<kString>(args))
+        return misuse(vm, args, "read_csv(path) or read_csv(path, options) expected");
+    return refusing(vm, "read_csv", textOf(args[0]), [&] {
+        const TableOptions options =
+            tableOptionsIn({argumentOrNone(args, 1), {"names", "text", "numbers", "ragged"}, kReadOptions});
+        std::string bytes = load(args[0]);
+        return readRecords(vm, bytes, options);
+    });
+}
+
+Value readMatrix(Vm& vm, Arguments args) {
+    if (!matchesWithOptions<kString>(args))
+        return misuse(vm, args, "read_matrix(path) or read_matrix(path, options) expected");
+    return refusing(vm, "read_matrix", textOf(args[0]), [&] {
+        const TableOptions options =
+            tableOptionsIn({argumentOrNone(args, 1), {"columns", "missing", "round"}, kReadOptions});
+        std::string bytes = load(args[0]);
+        if (isNpy(bytes))
+            return readNpy(vm, bytes, options);
+        if (extensionOf(textOf(args[0])) == ".npy")
+            throw Refusal{"it does not start as a .npy file does"};
+        return readTextMatrix(vm, bytes, options);
+    });
+}
+
+Value writeCsv(Vm& vm, Arguments args) {
+    if (!matchesWithOptions<kString, kArray>(args))
+        return misuse(vm, args, "write_csv(path, rows) or write_csv(path, rows, options) expected");
+    return refusing(vm, "write_csv", textOf(args[0]), [&] {
+        const WriteOptions options =
+            writeOptionsIn({argumentOrNone(args, 2), {"separator", "decimal", "bom", "escape"}},
+                           extensionOf(textOf(args[0])) == ".tsv" ? '\t' : ',');
+        return saveOrRefuse(vm, args[0], writeRecords(vm.heap, *args[1].array(), options));
+    });
+}
+
+Value writeMatrix(Vm& vm, Arguments args) {
+    if (!matchesWithOptions<kString, kArray>(args))
+        return misuse(vm, args, "write_matrix(path, matrix) or write_matrix(path, matrix, options) expected");
+    return refusing(vm, "write_matrix", textOf(args[0]), [&] {
+        const MatrixView matrix = viewMatrix(*args[1].array());
+        const std::string extension = extensionOf(textOf(args[0]));
+        if (extension == ".npy" && args.size() == 3 && args[2].map()->count() > 0)
+            throw Refusal{"a .npy file has no options"};
+        if (extension == ".npy")
+            return saveOrRefuse(vm, args[0], writeNpy(matrix));
+        const OptionMap given(argumentOrNone(args, 2), {"separator", "decimal", "bom", "names"});
+        const char separator = extension == ".tsv"                          ? '\t'
+                               : extension == ".txt" || extension == ".dat" ? ' '
+                                                                            : ',';
+        return saveOrRefuse(vm, args[0],
+                            writeTextMatrix(matrix, namesIn(given), writeOptionsIn(given, separator)));
+    });
+}
+
+Value parseJsonText(Vm& vm, Arguments args) {
+    if (!matches<kString>(args))
+        return misuse(vm, args, "parse_json(text) expected");
+    return refusing(vm, "parse_json", "", [&] { return parseJson(vm, textOf(args[0])); });
+}
+
+Value toJsonText(Vm& vm, Arguments args) {
+    if (!matchesWithOptions<kAny>(args))
+        return misuse(vm, args, "to_json(value) or to_json(value, options) expected");
+    return refusing(vm, "to_json", "", [&] {
+        const OptionMap options(argumentOrNone(args, 1), {"indent"});
+        return vm.string(toJson(args[0], options.whole("indent", 0, kMostIndent).value_or(0)));
+    });
+}
+
+constexpr Builtin kBuiltins[] = {
+    {"read_csv(path), or read_csv(path, options)",
+     "An array of maps, keyed by the header. Numbers are numbers, and an empty cell is `none`.", readCsv},
+    {"read_matrix(path), or read_matrix(path, options)",
+     "An array of rows of numbers, from CSV, TSV, space-separated text or `.npy`. A header is skipped.",
+     readMatrix},
+    {"write_csv(path, rows), or write_csv(path, rows, options)",
+     "Writes maps under a header of their keys, or arrays as they are.", writeCsv},
+    {"write_matrix(path, matrix), or write_matrix(path, matrix, options)",
+     "Writes rows of numbers as `.npy`, `.tsv`, `.txt` or CSV, by the path's ending, with no bit lost.",
+     writeMatrix},
+    {"parse_json(text)", "The value that the JSON stands for. `null` is `none`.", parseJsonText},
+    {"to_json(value), or to_json(value, options)",
+     R"(The value as JSON, with no bit lost. `{"indent": 2}` spreads it over lines.)", toJsonText},
+};
+
+} // namespace
+
+BuiltinGroup dataBuiltins() {
+    return {"Data", kBuiltins};
+}
+
+} // namespace ash

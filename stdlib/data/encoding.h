@@ -1,0 +1,17 @@
+// From the bytes of a text file to UTF-8.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ash::data {
+
+enum class Encoding { Utf8, Utf16, Utf16Little, Utf16Big, Windows1252, Unknown };
+
+// Converts the bytes in place if it has to, and gives them less any byte order mark. Throws a Refusal.
+std::string_view decodeText(std::string& bytes, Encoding encoding);
+
+// The line that `place`, which points into the text, is on. LF, CRLF and CR each end one.
+size_t lineAt(std::string_view text, const char* place);
+
+} // namespace ash::data

@@ -1,0 +1,233 @@
+#include "stdlib/data/numeral.h"
+
+#include "stdlib/data/encoding.h"
+#include "stdlib/refusal.h"
+#include "vm/number_text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace ash::data {
+
+namespace {
+
+using Mark = Numeral::Mark;
+
+constexpr uint64_t kLargestExact = uint64_t{1} << 53;
+constexpr size_t kMostExactDigits = 19; // that 64 bits hold
+constexpr double kPowersOfTen[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+                                   1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+
+// A plus and as many digits as this is a telephone number.
+constexpr size_t kShortestTelephone = 8;
+
+bool isDigit(char byte) {
+    return static_cast<unsigned char>(byte - '0') < 10;
+}
+
+size_t countDigits(std::string_view text) {
+    return std::ranges::find_if_not(text, isDigit) - text.begin();
+}
+
+const char* gatherDigits(const char* at, const char* end, uint64_t& digits) {
+    for (; at != end && isDigit(*at); ++at)
+        digits = digits * 10 + (*at - '0');
+    return at;
+}
+
+bool isExponent(std::string_view text) {
+    if (text.size() < 2 || (text[0] | 0x20) != 'e')
+        return false;
+    text.remove_prefix(text[1] == '-' || text[1] == '+' ? 2 : 1);
+    return !text.empty() && countDigits(text) == text.size();
+}
+
+double nearestTo(std::string_view digits, Mark mark) {
+    if (mark != Mark::Comma)
+        return parseNumber(digits);
+    std::string plain(digits);
+    std::ranges::replace(plain, ',', '.');
+    return parseNumber(plain);
+}
+
+Numeral readWord(std::string_view word) {
+    if (word == "nan" || word == "NaN")
+        return {std::numeric_limits<double>::quiet_NaN(), Mark::Any};
+    if (word == "inf" || word == "Inf" || word == "Infinity")
+        return {std::numeric_limits<double>::infinity(), Mark::Any};
+    return {};
+}
+
+// A space, an apostrophe, or one of their typographic kin, which no decimal mark is mistaken for.
+std::string_view groupMarkAt(std::string_view text) {
+    for (const std::string_view mark : {",", ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"})
+        if (text.starts_with(mark))
+            return mark;
+    return {};
+}
+
+// 1,234,567.8 and 1.234.567,8 and 1 234, and India's 12,34,567.
+Numeral readGrouped(std::string_view text, size_t leading) {
+    if (leading == 0 || leading > 3 || text[0] == '0')
+        return {};
+    std::string plain(text.substr(0, leading));
+    text.remove_prefix(leading);
+    const std::string_view group = groupMarkAt(text);
+    size_t width = 0;
+    size_t innerWidth = 0;
+    while (!group.empty() && text.starts_with(group)) {
+        if (innerWidth != 0 && width != innerWidth)
+            return {};
+        innerWidth = width;
+        text.remove_prefix(group.size());
+        width = countDigits(text);
+        if (width != 3 && (width != 2 || group != "," || leading == 3))
+            return {};
+        plain += text.substr(0, width);
+        text.remove_prefix(width);
+    }
+    if (width != 3)
+        return {};
+    Mark mark = group == "," ? Mark::Point : group == "." ? Mark::Comma : Mark::Any;
+    if (!text.empty()) {
+        if ((text[0] != '.' && text[0] != ',') || text.size() == 1 ||
+            countDigits(text.substr(1)) + 1 != text.size())
+            return {};
+        mark = text[0] == '.' ? Mark::Point : Mark::Comma;
+        plain.append(".").append(text.substr(1));
+    }
+    const double value = parseNumber(plain);
+    return std::isinf(value) ? Numeral{} : Numeral{value, mark};
+}
+
+// A version, a date or a network address. The last can also be read as billions.
+bool isDotted(std::string_view text, const Numeral& asNumber) {
+    if (!std::ranges::all_of(text, [](char byte) { return isDigit(byte) || byte == '.'; }))
+        return false;
+    const auto dots = std::ranges::count(text, '.');
+    if (!asNumber.isNumber() || dots != 3)
+        return !asNumber.isNumber() && dots >= 2 && isDigit(text[0]);
+    for (auto rest = static_cast<uint64_t>(asNumber.value); rest > 0; rest /= 1000)
+        if (rest % 1000 > 255)
+            return false;
+    return true;
+}
+
+[[gnu::noinline]] Numeral readUncommon(std::string_view text, size_t leading) {
+    if (leading == 0)
+        return readWord(text);
+    Numeral numeral = readGrouped(text, leading);
+    numeral.isIdentifier = isDotted(text, numeral);
+    return numeral;
+}
+
+Numeral readUnsigned(std::string_view text, char decimal) {
+    const char* const end = text.data() + text.size();
+    uint64_t digits = 0;
+    const char* at = gatherDigits(text.data(), end, digits);
+    const size_t leading = at - text.data();
+    size_t decimals = 0;
+    char mark = 0;
+    if (at != end && (*at == '.' || *at == ',')) {
+        mark = *at++;
+        decimals = gatherDigits(at, end, digits) - at;
+        at += decimals;
+    }
+    const bool hasExponent = at != end;
+    if ((hasExponent && !isExponent({at, end})) || leading + decimals == 0 ||
+        (mark == ',' && (leading == 0 || decimals == 0)))
+        return readUncommon(text, leading);
+
+    Numeral numeral{0,
+                    decimals == 0 ? Mark::Any
+                    : mark == '.' ? Mark::Point
+                                  : Mark::Comma,
+                    leading > 1 && text[0] == '0'};
+    if (hasExponent || leading + decimals > kMostExactDigits || digits > kLargestExact) {
+        numeral.value = nearestTo(text, numeral.mark);
+        numeral.isIdentifier |= mark == 0 && !hasExponent;
+        return std::isinf(numeral.value) ? Numeral{} : numeral;
+    }
+    if (decimals == 3 && leading >= 1 && leading <= 3 && text[0] != '0') {
+        numeral.mark = Mark::Either;
+        decimals = mark == decimal ? 3 : 0;
+    }
+    // Both are exact, so the division rounds once.
+    numeral.value = static_cast<double>(static_cast<int64_t>(digits)) / kPowersOfTen[decimals];
+    return numeral;
+}
+
+} // namespace
+
+Numeral readNumeral(std::string_view cell, char decimal) {
+    if (cell.empty())
+        return {};
+    const char sign = cell[0];
+    const bool typographicMinus = cell.starts_with("\u2212");
+    cell.remove_prefix(typographicMinus ? 3 : sign == '-' || sign == '+');
+    Numeral numeral = readUnsigned(cell, decimal);
+    numeral.value = std::bit_cast<double>(std::bit_cast<uint64_t>(numeral.value) |
+                                          uint64_t{sign == '-' || typographicMinus} << 63);
+    if (sign == '+' && cell.size() >= kShortestTelephone && countDigits(cell) == cell.size())
+        numeral.isIdentifier = true;
+    return numeral;
+}
+
+bool marksMissing(std::string_view cell) {
+    constexpr std::string_view kMarks[] = {"",     "NA",   "N/A",  "n/a",  "na", "#N/A",
+                                           "null", "NULL", "None", "none", "-",  "."};
+    return std::ranges::find(kMarks, cell) != std::end(kMarks);
+}
+
+void appendNumeral(std::string& text, double number, char decimal) {
+    NumberBuffer buffer;
+    std::string_view digits = formatNumber(number, NumberStyle::Exact, buffer);
+    // So many plain digits would be taken for an identifier.
+    if (std::isfinite(number) && std::fabs(number) > static_cast<double>(kLargestExact))
+        digits = {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), number,
+                                               std::chars_format::scientific)
+                                     .ptr};
+    text += digits;
+    if (decimal != '.')
+        std::replace(text.end() - static_cast<ptrdiff_t>(digits.size()), text.end(), '.', decimal);
+}
+
+void DecimalEvidence::add(const DecimalEvidence& other) {
+    for (size_t mark = 0; mark < std::size(first); ++mark)
+        if (first[mark].empty() ||
+            (!other.first[mark].empty() && other.first[mark].data() < first[mark].data()))
+            first[mark] = other.first[mark];
+}
+
+char DecimalEvidence::likeliest(char separator) const {
+    if (!firstOf(Mark::Point).empty())
+        return '.';
+    return !firstOf(Mark::Comma).empty() || separator == ';' ? ',' : '.';
+}
+
+char DecimalEvidence::settle(std::string_view text, char separator) const {
+    const std::string advice = R"(; say which it is with {"decimal": "."} or {"decimal": ","})";
+    const std::string_view point = firstOf(Mark::Point);
+    const std::string_view comma = firstOf(Mark::Comma);
+    if (!point.empty() && !comma.empty()) {
+        const auto [earlier, later] =
+            point.data() < comma.data() ? std::pair(point, comma) : std::pair(comma, point);
+        throw Refusal{inQuotes(later) + " has another decimal mark than " + inQuotes(earlier) + " on line " +
+                          std::to_string(lineAt(text, earlier.data())) + advice,
+                      lineAt(text, later.data())};
+    }
+    // Commas between cells go with a decimal point. Elsewhere, the mark that usually goes with the separator
+    // is believed, but the other one is as often a decimal mark as not.
+    const char decimal = likeliest(separator);
+    const std::string_view open = firstOf(Mark::Either);
+    if (point.empty() && comma.empty() && separator != ',' && !open.empty() &&
+        open.find(decimal) == open.npos)
+        throw Refusal{inQuotes(open) +
+                          " may have a decimal mark or a thousands separator, and no other number tells" +
+                          advice,
+                      lineAt(text, open.data())};
+    return decimal;
+}
+
+} // namespace ash::data

@@ -1,0 +1,66 @@
+// Numbers as spreadsheets write them: with either decimal mark, and with their thousands set apart.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ash::data {
+
+struct Numeral {
+    // Which decimal mark the cell makes sense with.
+    enum class Mark : uint8_t {
+        NotANumber,
+        Any,   // 12, 1 234
+        Point, // 1.5, 1,234,567
+        Comma, // 1,5, 1.234,5
+        Either // 1.234 and 1,234, whose value depends on it
+    };
+
+    double value = 0;
+    Mark mark = Mark::NotANumber;
+    bool isIdentifier = false; // as a number it would lose something: 007, 10.0.0.1, twenty digits
+
+    bool isNumber() const { return mark != Mark::NotANumber; }
+};
+
+// The cell has no space around it. `decimal` settles the value of an Either.
+Numeral readNumeral(std::string_view cell, char decimal = '.');
+
+// What programs write for a value that they lack, such as NA. The empty cell is one.
+bool marksMissing(std::string_view cell);
+
+// The shortest text that readNumeral takes back to the same bits.
+void appendNumeral(std::string& text, double number, char decimal = '.');
+
+// Finds a file's decimal mark from all its numbers.
+class DecimalEvidence {
+public:
+    void note(Numeral::Mark mark, std::string_view cell) {
+        if (first[static_cast<size_t>(mark)].empty())
+            first[static_cast<size_t>(mark)] = cell;
+    }
+    void add(const DecimalEvidence& other);
+
+    // The best guess so far.
+    char likeliest(char separator) const;
+
+    // Throws a Refusal if the cells, which lie in `text`, disagree or leave it open.
+    char settle(std::string_view text, char separator) const;
+
+    bool anyDependsOnIt() const { return !firstOf(Numeral::Mark::Either).empty(); }
+
+private:
+    std::string_view firstOf(Numeral::Mark mark) const { return first[static_cast<size_t>(mark)]; }
+
+    std::string_view first[5];
+};
+
+// Whether it is a number in a file whose decimal mark is known, or may not be.
+inline bool fits(const Numeral& numeral, std::optional<char> decimal) {
+    return numeral.isNumber() &&
+           !(decimal && numeral.mark == (*decimal == '.' ? Numeral::Mark::Comma : Numeral::Mark::Point));
+}
+
+} // namespace ash::data

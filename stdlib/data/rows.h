@@ -1,0 +1,72 @@
+// Splits separated text into rows and cells. It copies nothing, and knows nothing of what they mean.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ash::data {
+
+// Two separators that are not a byte between cells.
+constexpr char kAnySpace = ' '; // a run of spaces and tabs
+constexpr char kOneColumn = '\n';
+
+struct Cell {
+    std::string_view text; // without the space or the quotes around it; inner quotes are still doubled
+    bool isQuoted = false;
+
+    // Without space inside its quotes either.
+    std::string_view bare() const;
+};
+
+std::string_view trimmed(std::string_view text);
+
+inline std::string_view Cell::bare() const {
+    return isQuoted ? trimmed(text) : text;
+}
+
+struct Row {
+    enum class Fault { None, OpenQuote, TextAfterQuote, TooWide };
+
+    std::vector<Cell> cells;
+    std::string_view line; // all of it, without its end
+    size_t filled = 0;     // cells up to the last that is not empty
+    bool followsBlank = false;
+    Fault fault = Fault::None;
+    const char* faultPlace = nullptr;
+};
+
+struct Dialect {
+    char separator = ',';
+    bool hasQuotes = true;
+};
+
+class RowScanner {
+public:
+    RowScanner(std::string_view text, const char* start, Dialect dialect)
+        : text(text), at(start), end(text.data() + text.size()), dialect(dialect) {}
+
+    // Passes over blank rows, and is false at the end. A fault is left in the row.
+    bool scan(Row& row);
+
+    // Likewise, but a fault or Ctrl-C throws.
+    bool read(Row& row);
+
+    const char* position() const { return at; }
+
+private:
+    void scanLine(Row& row);
+    Cell scanQuoted(Row& row);
+    const char* endOfCell(const char* from) const;
+    void skipSpace();
+
+    std::string_view text;
+    const char* at;
+    const char* end;
+    Dialect dialect;
+};
+
+// Throws a Refusal for the row's fault, if it has one.
+void requireSound(std::string_view text, const Row& row);
+
+} // namespace ash::data

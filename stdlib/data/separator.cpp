@@ -1,0 +1,138 @@
+// Tries each separator on the first rows, and keeps the one that makes the most regular table.
+#include "stdlib/data/layout.h"
+#include "stdlib/data/numeral.h"
+#include "stdlib/refusal.h"
+
+#include <algorithm>
+#include <map>
+
+namespace ash::data {
+
+namespace {
+
+constexpr size_t kSampleRows = 200;
+constexpr size_t kFewestSampleRows = 8;
+constexpr ptrdiff_t kSampleBytes = 1 << 18;
+
+// In order of preference: a comma also stands in numbers and in prose, and the others seldom do.
+constexpr char kCandidates[] = {'\t', ';', ',', '|', kAnySpace};
+
+Sample takeSample(std::string_view text, const char* start, Dialect dialect, Purpose purpose) {
+    Sample sample{dialect, {}};
+    RowScanner scanner(text, start, dialect);
+    std::map<size_t, size_t> rowsOfWidth;
+    size_t most = 0;
+    for (Row row; sample.rows.size() < kSampleRows && scanner.scan(row);) {
+        throwIfInterrupted();
+        // One comment stands for a run of them, however long.
+        if (purpose == Purpose::Matrix && isComment(row) && !sample.rows.empty() &&
+            isComment(sample.rows.back()))
+            sample.rows.pop_back();
+        sample.rows.push_back(row);
+        const size_t width = row.cells.size();
+        if (width > 1 && !(purpose == Purpose::Matrix && isComment(row)) && ++rowsOfWidth[width] >= most) {
+            most = rowsOfWidth[width];
+            sample.usualCells = width;
+        }
+        if (scanner.position() - start > kSampleBytes && sample.rows.size() >= kFewestSampleRows)
+            break;
+    }
+    return sample;
+}
+
+// The marks of a split in the wrong place: inside quotes, or at the space after the true separator.
+bool isTorn(const Row& row) {
+    return row.fault != Row::Fault::None || std::ranges::any_of(row.cells, [](const Cell& cell) {
+               return !cell.isQuoted && (cell.text.ends_with(',') || cell.text.ends_with(';') ||
+                                         cell.text.find(",\"") != std::string_view::npos);
+           });
+}
+
+struct Merit {
+    size_t numericRows = 0;
+    ptrdiff_t regularity = 0;
+
+    auto operator<=>(const Merit&) const = default;
+};
+
+// Nothing if the separator makes no table.
+std::optional<Merit> meritOf(const Sample& sample, Purpose purpose) {
+    Merit merit;
+    bool started = false;
+    bool separatesValues = sample.dialect.separator != '\t'; // and does not only indent them
+    for (const Row& row : sample.rows) {
+        if (purpose == Purpose::Matrix && isComment(row))
+            continue;
+        if (purpose == Purpose::Matrix && std::ranges::none_of(row.cells, isLabel))
+            ++merit.numericRows;
+        const bool isRegular = row.cells.size() == sample.usualCells;
+        merit.regularity += isRegular ? !isTorn(row) : started ? -2 : 0;
+        started = started || isRegular;
+        separatesValues = separatesValues || std::ranges::count_if(row.cells, [](const Cell& cell) {
+                                                 return !cell.text.empty();
+                                             }) > 1;
+    }
+    const bool splitsFirstRow = !sample.rows.empty() && sample.rows[0].cells.size() > 1;
+    const bool splitsNumbers = std::ranges::any_of(
+        sample.rows, [](const Row& row) { return row.cells.size() > 1 && hasNumber(row); });
+    // Words in a heading are no columns.
+    if (sample.dialect.separator == kAnySpace && merit.numericRows > 0 &&
+        std::ranges::none_of(sample.rows, [](const Row& row) {
+            return row.cells.size() > 1 && std::ranges::none_of(row.cells, isLabel);
+        }))
+        return std::nullopt;
+    if (sample.usualCells == 1 || !separatesValues ||
+        (merit.regularity <= 0 && !splitsFirstRow && !splitsNumbers))
+        return std::nullopt;
+    return merit;
+}
+
+// Under a heading of one cell, "1,5" and "1,234" may be one number each. Gives the first such row.
+const Row* firstNumberWithComma(const Sample& sample, const TableOptions& options) {
+    const auto isSplit = [](const Row& row) { return row.cells.size() > 1; };
+    const auto split = std::ranges::find_if(sample.rows, isSplit);
+    const bool isWhole = std::all_of(split, sample.rows.end(), [&](const Row& row) {
+        return !isSplit(row) || readNumeral(trimmed(row.line)).isNumber();
+    });
+    const bool hasHeading = split != sample.rows.begin() && !isComment(split[-1]);
+    return split != sample.rows.end() && isWhole && (hasHeading || options.decimal == ',') ? &*split
+                                                                                           : nullptr;
+}
+
+} // namespace
+
+Sample sampleWithBestSeparator(std::string_view text, const char* start, const TableOptions& options,
+                               Purpose purpose) {
+    const auto sampleWith = [&](char separator) {
+        return takeSample(text, start, {separator, options.quotes}, purpose);
+    };
+    if (options.separator)
+        return sampleWith(*options.separator);
+
+    std::optional<Sample> best;
+    Merit highest;
+    for (const char separator : kCandidates) {
+        if (separator == kAnySpace && purpose == Purpose::Records)
+            continue;
+        Sample sample = sampleWith(separator);
+        const std::optional<Merit> merit = meritOf(sample, purpose);
+        if (merit && (!best || *merit > highest)) {
+            best = std::move(sample);
+            highest = *merit;
+        }
+    }
+    if (!best)
+        return sampleWith(options.decimal == ',' ? ';' : ',');
+    const Row* doubtful = best->dialect.separator == ',' ? firstNumberWithComma(*best, options) : nullptr;
+    if (!doubtful)
+        return std::move(*best);
+    // Records need a header, so the heading is that. Above a matrix it may as well be a title.
+    if (purpose == Purpose::Records ? options.header != false : options.decimal == ',')
+        return sampleWith(kOneColumn);
+    throw Refusal{inQuotes(trimmed(doubtful->line)) +
+                      R"( may be one number or several; give {"separator": ""} )" +
+                      R"(for one column, or {"separator": ","} for several)",
+                  lineAt(text, doubtful->line.data())};
+}
+
+} // namespace ash::data

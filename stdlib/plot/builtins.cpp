@@ -1,0 +1,225 @@
+#include "stdlib/builtins.h"
+#include "stdlib/arguments.h"
+#include "stdlib/option_map.h"
+#include "stdlib/plot/charts.h"
+#include "stdlib/saving.h"
+#include "vm/limits.h"
+#include "vm/text.h"
+
+#include <algorithm>
+
+namespace ash {
+
+namespace {
+
+using namespace plot;
+
+constexpr size_t kSmallestSide = 200;
+
+constexpr std::string_view kFigureOptions[] = {"title", "x_label", "y_label", "width", "height"};
+
+void requireEnding(Value path, const std::string& wanted) {
+    const std::string found = extensionOf(textOf(path));
+    if (!found.empty() && found != wanted)
+        throw Refusal{"this picture is a " + wanted + " file, so its name should end so"};
+}
+
+Bounds boundsIn(const OptionMap& options, std::string_view low, std::string_view high) {
+    const Bounds bounds{options.number(low), options.number(high)};
+    for (const std::string_view name : {low, high})
+        if (!std::isfinite(options.number(name).value_or(0)))
+            options.refuse(name, "a finite number");
+    if (bounds.low && bounds.high && *bounds.low >= *bounds.high)
+        options.refuse(high, "a number above " + inQuotes(low));
+    return bounds;
+}
+
+void readFigure(const OptionMap& options, Figure& figure) {
+    figure.title = options.text("title").value_or("");
+    figure.xLabel = options.text("x_label").value_or("");
+    figure.yLabel = options.text("y_label").value_or("");
+    figure.width = options.whole("width", kSmallestSide, kMaxPictureSide).value_or(figure.width);
+    figure.height = options.whole("height", kSmallestSide, kMaxPictureSide).value_or(figure.height);
+}
+
+void readChart(const OptionMap& options, Chart& chart) {
+    readFigure(options, chart);
+    chart.x = boundsIn(options, "x_min", "x_max");
+    chart.y = boundsIn(options, "y_min", "y_max");
+    chart.bins = options.whole("bins", 1, kMaxBins);
+    const Value marks = options["marks"];
+    if (marks.isNone())
+        return;
+    const std::string wanted =
+        "a map from at most " + std::to_string(kMaxSeries) + " labels to places on the x axis";
+    if (!marks.isMap() || marks.map()->count() > kMaxSeries)
+        options.refuse("marks", wanted);
+    marks.map()->forEach([&](String* label, Value place) {
+        const auto named =
+            place.isString() ? std::ranges::find(chart.xNames, textOf(place)) : chart.xNames.end();
+        const double x =
+            named == chart.xNames.end() ? place.number() : static_cast<double>(named - chart.xNames.begin());
+        if (!std::isfinite(x))
+            options.refuse("marks", wanted);
+        chart.marks.push_back({label->view(), x});
+    });
+}
+
+std::span<const Value> numbersIn(Value array, const std::string& name) {
+    if (!array.isArray())
+        throw Refusal{name + " is " + describe(array) + ", not an array of numbers"};
+    throwIfInterrupted();
+    const std::span<const Value> values = array.array()->elements();
+    const auto other =
+        std::ranges::find_if(values, [](Value value) { return !value.isNumber() && !value.isNone(); });
+    if (other != values.end())
+        throw Refusal{name + "[" + std::to_string(other - values.begin()) + "] is " + describe(*other) +
+                      ", not a number or none"};
+    return values;
+}
+
+std::vector<std::string_view> namesIn(Value array) {
+    std::vector<std::string_view> names;
+    if (array.isArray() && std::ranges::all_of(array.array()->elements(), &Value::isString))
+        std::ranges::transform(array.array()->elements(), std::back_inserter(names), textOf);
+    return names;
+}
+
+Value fieldOf(Vm& vm, Value map, const char* key) {
+    const Value* found = map.map()->find(vm.program.constant(key));
+    return found ? *found : Value::none();
+}
+
+// One array, an array of them, or a map from names to them. `xs` is an array or none.
+void readSeries(Vm& vm, Value xs, Value ys, const std::string& argument, Chart& chart) {
+    chart.xNames = namesIn(xs);
+    const std::span<const Value> shared =
+        xs.isNone() || !chart.xNames.empty() ? std::span<const Value>() : numbersIn(xs, "xs");
+    const auto add = [&](std::string_view name, Value values, const std::string& place) {
+        const bool hasOwnXs = values.isMap() && xs.isNone() && argument == "ys";
+        const Series series = hasOwnXs ? Series{name, numbersIn(fieldOf(vm, values, "x"), place + ".x"),
+                                                numbersIn(fieldOf(vm, values, "y"), place + ".y")}
+                                       : Series{name, shared, numbersIn(values, place)};
+        const size_t wanted = hasOwnXs      ? series.xs.size()
+                              : xs.isNone() ? series.ys.size()
+                                            : xs.array()->count;
+        if (series.ys.size() != wanted)
+            throw Refusal{place + " has " + counted(series.ys.size(), "value") + " of y, but there are " +
+                          std::to_string(wanted) + " of x"};
+        if (chart.series.size() == kMaxSeries)
+            throw Refusal{"there are more than " + std::to_string(kMaxSeries) + " series"};
+        chart.series.push_back(series);
+    };
+    if (ys.isMap()) {
+        ys.map()->forEach([&](String* name, Value values) {
+            add(name->view(), values, argument + "[" + inQuotes(name->view()) + "]");
+        });
+    } else if (ys.array()->count > 0 && ys.array()->items[0].isArray()) {
+        for (size_t i = 0; i < ys.array()->count; ++i)
+            add("", ys.array()->items[i], argument + "[" + std::to_string(i) + "]");
+    } else {
+        add("", ys, argument);
+    }
+}
+
+bool isSeries(Value value) {
+    return value.isArray() || value.isMap();
+}
+
+// No option is an array, so a map that holds one is a map of series.
+bool isOptions(Value value) {
+    bool holdsArray = false;
+    if (value.isMap())
+        value.map()->forEach([&](String*, Value member) { holdsArray = holdsArray || member.isArray(); });
+    return value.isMap() && !holdsArray;
+}
+
+Value plotPoints(Vm& vm, Arguments args, const std::string& name, std::string (*draw)(const Chart&)) {
+    const Arguments data =
+        args.first(args.size() - (args.size() > 3 || (args.size() == 3 && isOptions(args[2]))));
+    if (!(matches<kString, kAny>(data) || matches<kString, kArray, kAny>(data)) || !isSeries(data.back()))
+        return misuse(vm, args,
+                      name + "(path, ys) or " + name + "(path, xs, ys) expected, and then any options");
+    return refusing(vm, name, textOf(args[0]), [&] {
+        requireEnding(args[0], ".svg");
+        Chart chart;
+        readSeries(vm, data.size() == 3 ? data[1] : Value::none(), data.back(), "ys", chart);
+        readChart({argumentOrNone(args, data.size()),
+                   {"x_min", "x_max", "y_min", "y_max", "marks"},
+                   kFigureOptions},
+                  chart);
+        return saveOrRefuse(vm, args[0], draw(chart));
+    });
+}
+
+Value plotLine(Vm& vm, Arguments args) {
+    return plotPoints(vm, args, "plot_line", lineChart);
+}
+
+Value plotScatter(Vm& vm, Arguments args) {
+    return plotPoints(vm, args, "plot_scatter", scatterChart);
+}
+
+Value plotHistogram(Vm& vm, Arguments args) {
+    if (!matchesWithOptions<kString, kAny>(args) || !isSeries(args[1]))
+        return misuse(vm, args,
+                      "plot_histogram(path, values) or plot_histogram(path, values, options) expected");
+    return refusing(vm, "plot_histogram", textOf(args[0]), [&] {
+        requireEnding(args[0], ".svg");
+        Chart chart;
+        readSeries(vm, Value::none(), args[1], "values", chart);
+        if (isCrowd(chart))
+            throw Refusal{"there are " + std::to_string(chart.series.size()) +
+                          " series, which is too many to tell apart"};
+        const OptionMap options(argumentOrNone(args, 2), {"x_min", "x_max", "y_max", "marks", "bins"},
+                                kFigureOptions);
+        readChart(options, chart);
+        chart.yLabel = options.text("y_label").value_or("count");
+        return saveOrRefuse(vm, args[0], histogram(chart));
+    });
+}
+
+std::vector<std::string_view> cellNamesIn(const OptionMap& options, std::string_view name, size_t count) {
+    std::vector<std::string_view> names = namesIn(options[name]);
+    if (!options[name].isNone() && names.size() != count)
+        options.refuse(name, "an array of " + counted(count, "string"));
+    return names;
+}
+
+Value plotHeatmap(Vm& vm, Arguments args) {
+    if (!matchesWithOptions<kString, kArray>(args))
+        return misuse(vm, args, "plot_heatmap(path, matrix) or plot_heatmap(path, matrix, options) expected");
+    return refusing(vm, "plot_heatmap", textOf(args[0]), [&] {
+        requireEnding(args[0], ".png");
+        const OptionMap options(argumentOrNone(args, 2), {"x_names", "y_names", "min", "max"},
+                                kFigureOptions);
+        Heatmap map;
+        map.width = 700;
+        map.height = 600;
+        readFigure(options, map);
+        map.matrix = data::viewMatrix(*args[1].array());
+        map.xNames = cellNamesIn(options, "x_names", map.matrix.columns);
+        map.yNames = cellNamesIn(options, "y_names", map.matrix.rows.size());
+        map.colours = boundsIn(options, "min", "max");
+        return saveOrRefuse(vm, args[0], heatmap(map));
+    });
+}
+
+constexpr Builtin kBuiltins[] = {
+    {"plot_line(path, ys), or plot_line(path, xs, ys, options)",
+     "Saves lines as SVG. `ys` is an array, an array of them, or a map from names to them.", plotLine},
+    {"plot_scatter(path, xs, ys), or plot_scatter(path, xs, ys, options)", "Likewise, with dots.",
+     plotScatter},
+    {"plot_histogram(path, values), or plot_histogram(path, values, options)",
+     "Saves a histogram as SVG, of an array or of a map from names to arrays.", plotHistogram},
+    {"plot_heatmap(path, matrix), or plot_heatmap(path, matrix, options)",
+     "Saves rows of numbers as colours in a PNG, with the first row at the top.", plotHeatmap},
+};
+
+} // namespace
+
+BuiltinGroup plotBuiltins() {
+    return {"Pictures", kBuiltins};
+}
+
+} // namespace ash

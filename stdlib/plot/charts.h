@@ -1,0 +1,56 @@
+// The four pictures, as the bytes of their files. Each throws a Refusal if there is nothing to draw.
+#pragma once
+
+#include "stdlib/data/formats.h"
+#include "stdlib/plot/frame.h"
+#include "stdlib/plot/svg.h"
+
+namespace ash::plot {
+
+// Anything but a finite number is a gap.
+struct Series {
+    std::string_view name;
+    std::span<const Value> xs; // without any, x counts from 0
+    std::span<const Value> ys;
+
+    Point operator[](size_t i) const {
+        return {xs.empty() ? static_cast<double>(i) : xs[i].number(), ys[i].number()};
+    }
+};
+
+// An upright line with a label.
+struct Mark {
+    std::string_view label;
+    double x;
+};
+
+struct Chart : Figure {
+    std::vector<Series> series;
+    std::vector<std::string_view> xNames;
+    std::vector<Mark> marks;
+    std::optional<size_t> bins;
+};
+
+struct Heatmap : Figure {
+    data::MatrixView matrix;
+    std::vector<std::string_view> xNames;
+    std::vector<std::string_view> yNames;
+    Bounds colours;
+};
+
+std::string lineChart(const Chart& chart);
+std::string scatterChart(const Chart& chart);
+std::string histogram(const Chart& chart);
+std::string heatmap(const Heatmap& map);
+
+// What the three in SVG share.
+
+// More series than there are colours make a crowd, which has one colour and no legend.
+bool isCrowd(const Chart& chart);
+std::string_view colourOf(const Chart& chart, size_t series);
+double legendWidth(const Chart& chart);
+
+// Draws the data between the grid and the axes, marks and legend.
+std::string drawChart(const Chart& chart, const Frame& frame, const std::function<void(Svg&)>& drawData);
+
+} // namespace ash::plot

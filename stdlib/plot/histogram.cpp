@@ -1,0 +1,122 @@
+#include "stdlib/plot/charts.h"
+#include "stdlib/refusal.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace ash::plot {
+
+namespace {
+
+constexpr double kFewestBins = 8;
+constexpr double kMostBins = 120;
+constexpr double kLargest = std::numeric_limits<double>::max();
+
+struct Spread {
+    Range range;
+    size_t count = 0;
+    bool isWhole = true;
+};
+
+Spread spreadOf(const Chart& chart) {
+    Spread spread;
+    for (const Series& series : chart.series) {
+        throwIfInterrupted();
+        for (const Value value : series.ys) {
+            if (!std::isfinite(value.number()))
+                continue;
+            spread.range.include(value.number());
+            spread.isWhole = spread.isWhole && std::floor(value.number()) == value.number();
+            ++spread.count;
+        }
+    }
+    if (spread.count == 0)
+        throw Refusal{"there is no finite number to draw"};
+    return spread;
+}
+
+// A bin holds its lower edge, and the last one its upper edge too.
+std::vector<double> edgesFor(const Chart& chart, const Spread& spread) {
+    const Range range = rangeFor(spread.range, chart.x);
+    std::vector<double> edges;
+    if (chart.bins) {
+        for (size_t i = 0; i <= *chart.bins; ++i) {
+            const double share = static_cast<double>(i) / static_cast<double>(*chart.bins);
+            edges.push_back(std::clamp(range.low * (1 - share) + range.high * share,
+                                       i > 0 ? edges.back() : range.low, range.high));
+        }
+        return edges;
+    }
+    const double each = static_cast<double>(spread.count) / static_cast<double>(chart.series.size());
+    const RoundStep step =
+        RoundStep::within(range, std::clamp(1.5 * std::sqrt(each), kFewestBins, kMostBins), spread.isWhole);
+    // Where each bar is one whole number, it stands over that number.
+    const double shift = spread.isWhole && step.times(1) == 1 ? 0.5 : 0;
+    const double first = step.countBelow(range.low);
+    const double last = spread.isWhole && !chart.x.high ? step.countBelow(range.high) + 1
+                                                        : step.countAbove(range.high + shift);
+    for (int i = 0; first + i <= last; ++i)
+        edges.push_back(std::clamp(step.times(first + i) - shift, chart.x.low ? range.low : -kLargest,
+                                   chart.x.high ? range.high : kLargest));
+    return edges;
+}
+
+std::vector<double> countInBins(const Series& series, const std::vector<double>& edges) {
+    throwIfInterrupted();
+    std::vector<double> counts(edges.size() - 1);
+    for (const Value value : series.ys)
+        if (value.number() >= edges.front() && value.number() <= edges.back())
+            ++counts[std::upper_bound(edges.begin(), edges.end() - 1, value.number()) - edges.begin() - 1];
+    return counts;
+}
+
+// A bar that holds anything is at least this high, so that a thin tail shows.
+constexpr double kLowestBar = 1;
+
+Path barsOf(const std::vector<double>& counts, const std::vector<double>& edges, const Frame& frame) {
+    const Box& area = frame.area;
+    const double gap = area.width() / static_cast<double>(counts.size()) >= 6 ? 0.4 : 0;
+    Path bars;
+    for (size_t bin = 0; bin < counts.size(); ++bin) {
+        if (counts[bin] <= std::max(frame.y.range.low, 0.0))
+            continue;
+        const Point corner = frame.place({edges[bin], counts[bin]});
+        const double top = std::clamp(corner.y, area.top, area.bottom - kLowestBar);
+        const double right = frame.place({edges[bin + 1], 0}).x - gap;
+        bars.moveTo({corner.x + gap, area.bottom});
+        bars.lineTo({corner.x + gap, top});
+        bars.lineTo({right, top});
+        bars.lineTo({right, area.bottom});
+    }
+    return bars;
+}
+
+} // namespace
+
+std::string histogram(const Chart& chart) {
+    const Spread spread = spreadOf(chart);
+    const std::vector<double> edges = edgesFor(chart, spread);
+    Range xs{edges.front(), edges.back()};
+    for (const Mark& mark : chart.marks)
+        xs.include(mark.x);
+    Range heights{0, 1};
+    std::vector<std::vector<double>> counts;
+    counts.reserve(chart.series.size());
+    for (const Series& series : chart.series)
+        heights.include(std::ranges::max(counts.emplace_back(countInBins(series, edges))));
+    const Frame frame(
+        chart, legendWidth(chart),
+        [&](double pixels) { return numberAxis(xs, chart.x, {pixels, true, spread.isWhole}); },
+        [&](double pixels) { return numberAxis(heights, chart.y, {pixels, false, true, true}); });
+    return drawChart(chart, frame, [&](Svg& svg) {
+        for (size_t i = 0; i < counts.size(); ++i) {
+            // Where bars overlap their colours mix, and the outlines tell them apart.
+            const Path bars = barsOf(counts[i], edges, frame);
+            svg.draw(bars, {colourOf(chart, i), 0, counts.size() > 1 ? 0.3 : 0.85});
+            if (counts.size() > 1)
+                svg.draw(bars, {colourOf(chart, i), 1});
+        }
+    });
+}
+
+} // namespace ash::plot

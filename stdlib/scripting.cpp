@@ -1,0 +1,188 @@
+#include "stdlib/arguments.h"
+#include "stdlib/builtins.h"
+#include "stdlib/format.h"
+#include "stdlib/refusal.h"
+#include "vm/text.h"
+
+#include <cmath>
+#include <set>
+#include <unistd.h>
+
+namespace ash {
+
+namespace {
+
+Value format(Vm& vm, Arguments args) {
+    if (args.empty() || !args[0].isString())
+        return misuse(vm, args, "format(template, values...) expected");
+    return refusing(vm, "format", "",
+                    [&] { return vm.string(formatValues(textOf(args[0]), args.subspan(1))); });
+}
+
+Value writeOutput(Vm& vm, Arguments args) {
+    if (!matches<kAny>(args))
+        return misuse(vm, args, "write(value) expected");
+    std::string text;
+    if (!appendText(text, args[0], NumberStyle::Rounded))
+        return vm.stop(Failure::Kind::Interrupted);
+    const int error = vm.output.write(text);
+    return error == 0 ? Value::none() : vm.stopForOutput(error);
+}
+
+// Standard output goes first, so that the two keep their order in one terminal or file. A script does not end
+// because its remarks cannot be written.
+Value toStandardError(Vm& vm, Value value, std::string_view ending) {
+    if (const int error = vm.output.flush())
+        return vm.stopForOutput(error);
+    std::string text;
+    if (!appendText(text, value, NumberStyle::Rounded) ||
+        writeAll(STDERR_FILENO, text.append(ending)) == EINTR)
+        return vm.stop(Failure::Kind::Interrupted);
+    return Value::none();
+}
+
+Value sayError(Vm& vm, Arguments args) {
+    return matches<kAny>(args) ? toStandardError(vm, args[0], "\n")
+                               : misuse(vm, args, "say_error(value) expected");
+}
+
+Value writeError(Vm& vm, Arguments args) {
+    return matches<kAny>(args) ? toStandardError(vm, args[0], "")
+                               : misuse(vm, args, "write_error(value) expected");
+}
+
+Value environment(Vm& vm, Arguments args) {
+    if (!matches<kString>(args) && !matches<kString, kAny>(args))
+        return misuse(vm, args, "env(name) or env(name, fallback) expected");
+    const std::string name(textOf(args[0]));
+    const char* text =
+        name.find_first_of("=\0", 0, 2) == std::string::npos ? std::getenv(name.c_str()) : nullptr;
+    return text ? vm.string(text) : args.size() == 2 ? args[1] : Value::none();
+}
+
+Value assertTrue(Vm& vm, Arguments args) {
+    if ((!matches<kAny>(args) && !matches<kAny, kAny>(args)) || args[0].isObject())
+        return misuse(vm, args, "assert(condition) or assert(condition, message) expected");
+    if (args[0].isNumber() ? args[0].number() != 0 : args[0].isBoolean() && args[0].truth())
+        return Value::none();
+    std::string message = args.size() == 2 ? "assertion failed: " : "assertion failed";
+    if (args.size() == 2 && !appendText(message, args[1], NumberStyle::Rounded))
+        return vm.stop(Failure::Kind::Interrupted);
+    return vm.raise(message);
+}
+
+// Compares contents without recursion. A pair that is met again is taken as equal, which ends cycles.
+class Comparison {
+public:
+    explicit Comparison(double tolerance) : tolerance(tolerance) {}
+
+    // Empty if there is none.
+    std::string firstDifference(Value actual, Value expected) {
+        std::string difference = enter(actual, expected);
+        while (difference.empty() && !path.empty()) {
+            throwIfInterrupted();
+            difference = step();
+        }
+        if (difference.empty() || path.empty())
+            return difference;
+        std::string place;
+        for (size_t level = 0; level < std::min(path.size(), kStepsShown); ++level) {
+            const auto [found, wanted, slot] = path[level];
+            place += "[" +
+                     (wanted.isArray() ? std::to_string(slot - 1)
+                                       : inQuotes(wanted.map()->table->keys()[slot - 1]->view())) +
+                     "]";
+        }
+        return "at " + place + (path.size() > kStepsShown ? "..., " : ", ") + difference;
+    }
+
+private:
+    static constexpr size_t kStepsShown = 8;
+
+    struct Open {
+        Value actual;
+        Value expected;
+        uint32_t slot = 0;
+    };
+
+    static std::string show(Value value) {
+        NumberBuffer buffer;
+        return value.isNumber() ? std::string(formatNumber(value.number(), NumberStyle::Exact, buffer))
+                                : preview(value);
+    }
+
+    bool isAlike(Value a, Value b) const {
+        if (a.type() != b.type())
+            return false;
+        switch (a.type()) {
+        case Type::Number:
+            return a.number() == b.number() || std::fabs(a.number() - b.number()) <= tolerance ||
+                   (std::isnan(a.number()) && std::isnan(b.number()));
+        case Type::String: return sameText(a.string(), b.string());
+        case Type::Array: return a.array()->count == b.array()->count;
+        case Type::Map: return a.map()->count() == b.map()->count();
+        default: return a.bits() == b.bits();
+        }
+    }
+
+    std::string enter(Value actual, Value expected) {
+        if (!isAlike(actual, expected))
+            return "expected " + show(expected) + ", got " + show(actual);
+        if ((actual.isArray() || actual.isMap()) && met.emplace(actual.bits(), expected.bits()).second)
+            path.push_back({actual, expected});
+        return {};
+    }
+
+    std::string step() {
+        const auto [actual, expected, slot] = path.back();
+        if (slot == (expected.isArray() ? expected.array()->count : expected.map()->table->used)) {
+            path.pop_back();
+            return {};
+        }
+        ++path.back().slot;
+        if (expected.isArray())
+            return enter(actual.array()->items[slot], expected.array()->items[slot]);
+        String* key = expected.map()->table->keys()[slot];
+        if (!key)
+            return {};
+        const Value* found = actual.map()->find(key);
+        return found ? enter(*found, expected.map()->values[slot]) : "the key is missing";
+    }
+
+    double tolerance;
+    std::vector<Open> path;
+    std::set<std::pair<uint64_t, uint64_t>> met;
+};
+
+Value assertEqual(Vm& vm, Arguments args) {
+    if (!matches<kAny, kAny>(args) && !(matches<kAny, kAny, kNumber>(args) && args[2].number() >= 0))
+        return misuse(vm, args,
+                      "assert_equal(actual, expected) or assert_equal(actual, expected, tolerance) expected");
+    return refusing(vm, "assert_equal", "", [&] {
+        const std::string difference =
+            Comparison(args.size() == 3 ? args[2].number() : 0).firstDifference(args[0], args[1]);
+        return difference.empty() ? Value::none() : vm.raise("assertion failed: " + difference);
+    });
+}
+
+constexpr Builtin kBuiltins[] = {
+    {"format(template, values...)", "The template with a value in each field, such as `{}` or `{:>10,.2f}`.",
+     format},
+    {"write(value)", "Prints as `say` does, without a line end.", writeOutput},
+    {"say_error(value)", "Prints a line on standard error.", sayError},
+    {"write_error(value)", "Prints on standard error, without a line end.", writeError},
+    {"env(name), or env(name, fallback)",
+     "The environment variable's text. If it is not set, the fallback, or `none`.", environment},
+    {"assert(condition), or assert(condition, message)",
+     "Raises `assertion failed` unless the condition holds.", assertTrue},
+    {"assert_equal(actual, expected), or assert_equal(actual, expected, tolerance)",
+     "Raises at the first difference in their contents. Numbers may differ by the tolerance.", assertEqual},
+};
+
+} // namespace
+
+BuiltinGroup scriptingBuiltins() {
+    return {"Printing and checking", kBuiltins};
+}
+
+} // namespace ash
