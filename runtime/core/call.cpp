@@ -13,17 +13,8 @@ namespace pyre {
 namespace {
 
 constexpr double kProgressSeconds = 0.05;
-constexpr std::chrono::milliseconds kLongestWait{10};
-
-// A GPU that ran out of memory is passed over for this many times what the attempt cost.
-constexpr double kRestFactor = 100;
 
 thread_local bool insideProgress = false;
-
-uint64_t newCallId() {
-    static std::atomic<uint64_t> latest = 0;
-    return ++latest;
-}
 
 Piece partOf(const Piece& whole, const Region& region) {
     if (const auto* product = std::get_if<MatmulPiece>(&whole)) {
@@ -44,6 +35,11 @@ Piece partOf(const Piece& whole, const Region& region) {
 }
 
 } // namespace
+
+uint64_t newCallId() {
+    static std::atomic<uint64_t> latest = 0;
+    return ++latest;
+}
 
 bool ProgressReporter::active() {
     return insideProgress;
@@ -161,15 +157,9 @@ void Call::notePiece(size_t target, const PieceResult& result, double seconds, c
     schedule.failed(target, finished);
     if (cancelled && result.status == PieceStatus::Cancelled)
         return;
-    const bool lost = result.status != PieceStatus::OutOfMemory;
-    const std::string what =
-        text("{}{}{}", lost ? "was lost" : "ran out of memory", failure.empty() ? "" : ": ", failure);
-    failures += text("{}{} {}", failures.empty() ? "" : "; ", fleet.placer.targets[target].id, what);
-    deviceLost |= lost;
-    if (target >= kFirstGpu && lost)
-        fleet.retire(target, what);
-    else if (target >= kFirstGpu)
-        fleet.placer.targets[target].restUntil = clockSeconds() + kRestFactor * seconds;
+    failures += text("{}{}", failures.empty() ? "" : "; ",
+                     fleet.noteFailure(target, result.status, failure, seconds));
+    deviceLost |= result.status != PieceStatus::OutOfMemory;
 }
 
 // An error now would leave the caller with data that is neither the input nor the result.

@@ -11,6 +11,12 @@ namespace pyre {
 
 constexpr const char* kCancelled = "the call was cancelled";
 
+// Between two looks at progress, while the calling thread has nothing to run.
+constexpr std::chrono::milliseconds kLongestWait{10};
+
+// For RunContext.
+uint64_t newCallId();
+
 // Tells the caller of a long call how far it is, and hears whether it should go on.
 class ProgressReporter {
 public:

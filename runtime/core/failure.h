@@ -15,4 +15,15 @@ public:
     pyre_status status;
 };
 
+// Gives what the action returns or throws. Plugins promise to throw nothing but bad_alloc; the drivers
+// beneath them promise nothing.
+template <typename Action>
+std::string failureOf(Action action) {
+    try {
+        return action();
+    } catch (const std::exception& error) {
+        return std::string("failed: ") + error.what();
+    }
+}
+
 } // namespace pyre

@@ -1,5 +1,6 @@
 #include "runtime/core/fleet.h"
 
+#include "runtime/core/failure.h"
 #include "runtime/core/host.h"
 #include "runtime/core/plugin.h"
 #include "runtime/exercise/exercise.h"
@@ -17,6 +18,9 @@ namespace {
 constexpr std::chrono::seconds kLongestStartAtExit{20};
 constexpr std::chrono::seconds kLongestPieceAtExit{1};
 
+// A GPU that ran out of memory is passed over for this many times what the attempt cost.
+constexpr double kRestFactor = 100;
+
 constexpr const char* kNotAfterFork = "a forked child runs on one CPU thread only";
 
 std::string uuidText(const DeviceInfo& info) {
@@ -24,16 +28,6 @@ std::string uuidText(const DeviceInfo& info) {
     for (const uint8_t byte : info.uuid)
         digits += text("{:02x}", byte);
     return info.uuid == decltype(info.uuid){} ? "-" : digits;
-}
-
-// Plugins promise to throw nothing but bad_alloc; the drivers beneath them promise nothing.
-template <typename Action>
-std::string failureOf(Action action) {
-    try {
-        return action();
-    } catch (const std::exception& error) {
-        return text("failed: {}", error.what());
-    }
 }
 
 } // namespace
@@ -126,6 +120,45 @@ bool Fleet::inBackground(Job job) {
     return launched;
 }
 
+bool Fleet::startChore(const std::function<void(Lock&)>& chore) {
+    const auto job = [this, chore](Lock& lock) {
+        try {
+            chore(lock);
+        } catch (const std::bad_alloc&) {
+            if (!lock)
+                lock.lock();
+        }
+        --chores;
+        announce();
+    };
+    const bool launched = !closed && !choresLost && inBackground(job);
+    chores += launched ? 1 : 0;
+    return launched;
+}
+
+void Fleet::finishChores(Lock& lock) {
+    changed.wait_for(lock, kLongestStartAtExit, [&] { return chores == 0; });
+}
+
+bool Fleet::occupy(Lock& lock, size_t target) {
+    changed.wait(lock, [&] { return closed || !placer.cardBusy(target); });
+    if (!closed)
+        placer.targets[target].busy = true;
+    return !closed;
+}
+
+std::string Fleet::noteFailure(size_t target, PieceStatus status, const std::string& failure,
+                               double seconds) {
+    const bool lost = status != PieceStatus::OutOfMemory;
+    const std::string what =
+        text("{}{}{}", lost ? "was lost" : "ran out of memory", failure.empty() ? "" : ": ", failure);
+    if (target >= kFirstGpu && lost)
+        retire(target, what);
+    else if (target >= kFirstGpu)
+        placer.targets[target].restUntil = clockSeconds() + kRestFactor * seconds;
+    return text("{} {}", placer.targets[target].id, what);
+}
+
 void Fleet::grantWishes() {
     if (placer.search == Search::Wanted) {
         placer.search = Search::Running;
@@ -216,10 +249,8 @@ void Fleet::admit(std::array<Discovery, kGpuKinds.size()>& found,
 
 void Fleet::start(Lock& lock, size_t index) {
     // The self-check is work on the card, which its other API may be using.
-    changed.wait(lock, [&] { return closed || !placer.cardBusy(index); });
-    if (closed)
+    if (!occupy(lock, index))
         return;
-    placer.targets[index].busy = true;
     Device& starting = device(index);
     lock.unlock();
     const double began = clockSeconds();
@@ -340,14 +371,16 @@ void Fleet::forget() {
 
 void Fleet::settle(Lock& lock) {
     changed.wait_for(lock, kLongestStartAtExit, [&] {
-        return placer.search != Search::Running &&
+        return placer.search != Search::Running && chores == 0 &&
                std::none_of(slots.begin(), slots.end(), [](const Slot& slot) { return slot.starting; });
     });
 }
 
-void Fleet::close(Lock& lock) {
-    if (std::exchange(closed, true) || child)
+void Fleet::close(Lock& lock, const CodeTaker& takeCode) {
+    if (std::exchange(closed, true))
         return;
+    if (child)
+        return finishChores(lock);
     if (placer.search != Search::Running)
         placer.search = Search::Done;
     absences.fill("the process is ending");
@@ -358,11 +391,13 @@ void Fleet::close(Lock& lock) {
     announce();
     settle(lock);
     for (size_t index = kFirstGpu; index < slots.size(); ++index) {
-        if (slots[index].starting ||
+        if (slots[index].starting || chores > 0 ||
             !changed.wait_for(lock, kLongestPieceAtExit, [&] { return !placer.cardBusy(index); }))
             continue;
         std::unique_ptr<Device> idle = std::move(slots[index].device);
+        std::vector<std::shared_ptr<LoadedKernel>> code = takeCode(index);
         lock.unlock();
+        code.clear();
         idle.reset();
         lock.lock();
     }
@@ -371,6 +406,7 @@ void Fleet::close(Lock& lock) {
 void Fleet::becomeChild() {
     new (&changed) std::condition_variable(); // the old one counts waiters that are gone
     child = true;
+    choresLost |= std::exchange(chores, 0) > 0;
     threads = 1;
     clients.clear();
     placer.search = Search::Done;

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <mutex>
 
 namespace pyre {
@@ -65,6 +66,17 @@ public:
     // The target is Out from now on.
     void retire(size_t target, const std::string& reason);
 
+    // Retires or rests a GPU whose piece failed after `seconds`. Returns the words for it.
+    std::string noteFailure(size_t target, PieceStatus status, const std::string& failure, double seconds);
+
+    // Waits for the target's card and makes it busy. False if the process is ending.
+    bool occupy(Lock& lock, size_t target);
+
+    // Runs work inside a compiler or a driver on a thread of its own, once that has the lock. Exit and fork
+    // wait for it, within reason. False if there can be no such thread.
+    bool startChore(const std::function<void(Lock&)>& chore);
+    void finishChores(Lock& lock);
+
     // Counts the changes that make earlier decisions stale.
     uint32_t generation() const { return changes; }
 
@@ -79,11 +91,12 @@ public:
     bool hasNews() const { return unsavedStart || (placer.searchedForWork() && !unsavedSearches.empty()); }
     void forget();
 
-    // Waits, within reason, until no driver is being loaded or started.
+    // Waits, within reason, until no driver is being loaded or started, and no chore is left.
     void settle(Lock& lock);
 
-    // Before the process ends: releases the GPUs while their drivers are still whole.
-    void close(Lock& lock);
+    // Before the process ends: releases the GPUs, and first their code, while their drivers are still whole.
+    using CodeTaker = std::function<std::vector<std::shared_ptr<LoadedKernel>>(size_t target)>;
+    void close(Lock& lock, const CodeTaker& takeCode);
 
     // In a forked child, where no other thread and no driver has survived.
     void becomeChild();
@@ -119,6 +132,8 @@ private:
     std::array<std::string, kGpuKinds.size()> absences;
     std::vector<Client*> clients;
     std::atomic<uint32_t> changes = 0;
+    unsigned chores = 0;
+    bool choresLost = false; // to a fork, which may have left a compiler half changed
     bool unsavedStart = false;
     bool closed = false;
     bool child = false;

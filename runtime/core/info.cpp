@@ -75,6 +75,34 @@ std::string ratesText(const Placer& placer, Op op) {
     return table;
 }
 
+// The largest size of each: smaller ones show mostly latency.
+std::string kernelsText(const std::vector<KernelRates>& kernels) {
+    std::vector<Row> rows{{"kernel", "target", "size", "rate (samples)", "compiled in"}};
+    for (const auto& [hash, id, memory] : kernels) {
+        Row& row = rows.emplace_back(Row{kernelName(hash), id, "-", "-", "-"});
+        if (const std::vector<Cell>& cells = memory.rates.cells(Op::Kernel); !cells.empty()) {
+            const Cell& cell = cells.back();
+            row[2] = cell.shape.shape();
+            row[3] = text("{} ({})",
+                          rateText(cell.shape.depth > 1 ? Op::Chaos : Op::Kernel, cell.work(), cell.seconds),
+                          cell.samples);
+        }
+        if (memory.startSeconds > 0)
+            row[4] = durationText(memory.startSeconds);
+    }
+    return kernels.empty() ? "" : "\nkernels\n" + tableText(rows);
+}
+
+JsonObject rateJson(const std::string& op, const std::string& id, const Cell& cell) {
+    return JsonObject()
+        .string("op", op)
+        .string("id", id)
+        .string("shape", cell.shape.shape())
+        .number("work", std::round(cell.work()))
+        .number("seconds", cell.seconds)
+        .integer("samples", cell.samples);
+}
+
 } // namespace
 
 Info gatherInfo() {
@@ -82,7 +110,7 @@ Info gatherInfo() {
     runtime.requireSoundSettings();
     Lock held = Runtime::lock();
     runtime.fleet.startAll(held);
-    return {runtime.fleet.report(), runtime.fleet.placer, &runtime.store};
+    return {runtime.fleet.report(), runtime.fleet.placer, &runtime.store, runtime.shelf.rates()};
 }
 
 JsonObject infoJson(const Info& info) {
@@ -103,16 +131,13 @@ JsonObject infoJson(const Info& info) {
     }
     for (const Op op : kOps) {
         for (const Target& target : info.placer.targets) {
-            for (const Cell& cell : target.memory.rates.cells(op)) {
-                rates.push_back(JsonObject()
-                                    .string("op", nameOf(op))
-                                    .string("id", target.id)
-                                    .string("shape", cell.shape.shape())
-                                    .number("work", std::round(cell.work()))
-                                    .number("seconds", cell.seconds)
-                                    .integer("samples", cell.samples));
-            }
+            for (const Cell& cell : target.memory.rates.cells(op))
+                rates.push_back(rateJson(nameOf(op), target.id, cell));
         }
+    }
+    for (const KernelRates& kernel : info.kernels) {
+        for (const Cell& cell : kernel.memory.rates.cells(Op::Kernel))
+            rates.push_back(rateJson(kernelName(kernel.hash), kernel.id, cell));
     }
     return JsonObject()
         .array("devices", devices)
@@ -125,12 +150,13 @@ std::string infoText(const Info& info) {
     shown += text("\nProfile: {}{}\n", info.store->enabled() ? info.store->path() : "off",
                   info.store->newer() ? " (written by a later release; left untouched, and not used)" : "");
     const std::vector<Target>& targets = info.placer.targets;
-    if (std::all_of(targets.begin(), targets.end(),
-                    [](const Target& target) { return target.memory.rates.empty(); }))
+    if (info.kernels.empty() && std::all_of(targets.begin(), targets.end(),
+                                            [](const Target& target) { return target.memory.rates.empty(); }))
         return shown + "\nNothing is learned yet. Pyre learns from every call that a program makes; "
                        "to teach it now, run: pyre train";
     for (const Op op : kOps)
         shown += ratesText(info.placer, op);
+    shown += kernelsText(info.kernels);
     shown.pop_back();
     return shown;
 }

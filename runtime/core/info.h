@@ -1,8 +1,7 @@
 // What `pyre info` and `ashvm --pyre-info` show.
 #pragma once
 
-#include "runtime/core/fleet.h"
-#include "runtime/profile/store.h"
+#include "runtime/core/kernel_shelf.h"
 
 namespace pyre {
 
@@ -10,6 +9,7 @@ struct Info {
     std::vector<DeviceReport> devices;
     Placer placer;
     const ProfileStore* store = nullptr;
+    std::vector<KernelRates> kernels{}; // in the order of their hashes
 };
 
 // Starts every candidate, since only that tells whether it passes its self-check.

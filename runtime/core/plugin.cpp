@@ -6,6 +6,9 @@
 #include <climits>
 #include <cstdlib>
 #include <dlfcn.h>
+#include <link.h>
+#include <span>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace pyre {
@@ -24,23 +27,78 @@ std::array<char, PATH_MAX> findOwnPath() noexcept {
 // Found at load time: the path may be relative, and the program may change its folder.
 const std::array<char, PATH_MAX> ownPath = findOwnPath();
 
+struct Plugin {
+    std::string path;
+    void* entry = nullptr;
+    std::string absence{};
+
+    std::string foreign() const { return text("{} belongs to another release of Pyre", path); }
+};
+
+Plugin openPlugin(std::string_view name, const char* symbol) {
+    const std::string path = text("{}pyre/libpyre-{}.so", folderOf(ownPath.data()), name);
+    if (!path.starts_with('/') || access(path.c_str(), F_OK) != 0)
+        return {path, nullptr, text("not built: there is no {}", path)};
+    void* plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (void* entry = plugin ? dlsym(plugin, symbol) : nullptr)
+        return {path, entry};
+    const char* error = dlerror();
+    return {path, nullptr, text("cannot load its plugin: {}", error ? error : path)};
+}
+
+// In hexadecimal, or empty if the linker wrote none.
+std::string buildIdIn(const dl_phdr_info& object) {
+    std::string digits;
+    for (const ElfW(Phdr) & segment : std::span(object.dlpi_phdr, object.dlpi_phnum)) {
+        const auto aligned = [&](size_t size) {
+            return (size + segment.p_align - 1) & ~(segment.p_align - 1);
+        };
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const auto* notes = reinterpret_cast<const uint8_t*>(object.dlpi_addr + segment.p_vaddr);
+        for (size_t at = 0; segment.p_type == PT_NOTE && segment.p_align >= 4 && at < segment.p_memsz;) {
+            const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(notes + at);
+            at = aligned(at + sizeof note + note.n_namesz);
+            for (size_t index = 0; note.n_type == NT_GNU_BUILD_ID && index < note.n_descsz; ++index)
+                digits += text("{:02x}", notes[at + index]);
+            at = aligned(at + note.n_descsz);
+        }
+    }
+    return digits;
+}
+
+std::string buildOf(const std::string& path) {
+    std::pair<const std::string&, std::optional<dl_phdr_info>> search{path, std::nullopt};
+    dl_iterate_phdr(
+        [](dl_phdr_info* object, size_t, void* context) {
+            auto& [wanted, found] = *static_cast<decltype(search)*>(context);
+            if (wanted == object->dlpi_name)
+                found = *object;
+            return found ? 1 : 0;
+        },
+        &search);
+    if (std::string id = search.second ? buildIdIn(*search.second) : ""; !id.empty())
+        return id;
+    struct stat status{};
+    stat(path.c_str(), &status);
+    return text("{}-{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
 } // namespace
 
+Generator openGenerator(const std::string& name) {
+    const Plugin plugin = openPlugin(name, kGeneratorSymbol);
+    if (!plugin.entry)
+        return {nullptr, "", "its code generator is missing (" + plugin.absence + ")"};
+    CodeGenerator* generator = reinterpret_cast<GeneratorFunction>(plugin.entry)(kBackendVersion);
+    return {generator, buildOf(plugin.path), generator ? "" : plugin.foreign()};
+}
+
 Discovery discoverDevices(Kind kind) {
-    const std::string path = text("{}pyre/libpyre-{}.so", folderOf(ownPath.data()), nameOf(kind));
+    const Plugin plugin = openPlugin(nameOf(kind), kDiscoverSymbol);
     Discovery found;
-    if (!path.starts_with('/') || access(path.c_str(), F_OK) != 0) {
-        found.absence = text("not built: there is no {}", path);
-        return found;
-    }
-    void* plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    void* entry = plugin ? dlsym(plugin, kDiscoverSymbol) : nullptr;
-    if (!entry) {
-        const char* error = dlerror();
-        found.absence = text("cannot load its plugin: {}", error ? error : path);
-    } else if (!reinterpret_cast<DiscoverFunction>(entry)(kBackendVersion, &found)) {
-        found.absence = text("{} belongs to another release of Pyre", path);
-    }
+    found.absence = plugin.absence;
+    if (plugin.entry && !reinterpret_cast<DiscoverFunction>(plugin.entry)(kBackendVersion, &found))
+        found.absence = plugin.foreign();
     if (found.devices.size() > kMostDevicesOfAKind)
         found.devices.resize(kMostDevicesOfAKind);
     if (found.devices.empty() && found.absence.empty())

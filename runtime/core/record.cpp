@@ -63,6 +63,18 @@ std::string predictionsText(const Placer& placer, const Work& work) {
     return predictions.empty() ? "nothing" : join(predictions, ", ");
 }
 
+std::string predictionsText(const Placer& placer, const KernelState& kernel, const Work& work) {
+    std::string predictions = "host " + durationText(kernel.host.memory.rates.estimate(work).seconds);
+    for (size_t index = 0; index < placer.targets.size(); ++index) {
+        const Readiness code = kernel.sites[KernelState::codeOwner(index)].code;
+        if (placer.targets[index].readiness != Readiness::Out && code != Readiness::Out)
+            predictions += text(", {} {}{}", placer.targets[index].id,
+                                durationText(kernel.sites[index].memory.rates.estimate(work).seconds),
+                                code == Readiness::Ready ? "" : " (no code yet)");
+    }
+    return predictions;
+}
+
 std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
                       TargetSet used, const std::string& detail) {
     std::vector<std::string> ids;

@@ -1,7 +1,7 @@
 // What is told of a finished call: to pyre_last, the trace and recent.jsonl.
 #pragma once
 
-#include "runtime/placement/schedule.h"
+#include "runtime/placement/kernel_schedule.h"
 #include "runtime/support/json.h"
 
 namespace pyre {
@@ -43,6 +43,7 @@ JsonObject recentEntry(const CallRecord& record);
 
 // Each candidate's prediction, to be taken before the call teaches them anything.
 std::string predictionsText(const Placer& placer, const Work& work);
+std::string predictionsText(const Placer& placer, const KernelState& kernel, const Work& work);
 
 std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
                       TargetSet used, const std::string& detail);

@@ -3,7 +3,7 @@
 #include "runtime/core/call.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
-#include "runtime/core/ordinary_calls.h"
+#include "runtime/core/kernel_call.h"
 #include "runtime/exercise/exercise.h"
 
 #include <cmath>
@@ -55,13 +55,20 @@ thread_local ExitGuard exitGuard;
 // At load time, since a program may use OpenMP and fork before its first call.
 __attribute__((constructor)) void watchTheProcess() {
     guardThisThreadsExit();
-    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); },
-                   [] {
-                       forked = true;
-                       if (Runtime* runtime = theRuntime)
-                           runtime->becomeChild();
-                       mutex.unlock();
-                   });
+    const auto beforeFork = [] {
+        Lock held(mutex);
+        if (Runtime* runtime = theRuntime)
+            runtime->fleet.finishChores(held);
+        held.release();
+    };
+    pthread_atfork(
+        beforeFork, [] { mutex.unlock(); },
+        [] {
+            forked = true;
+            if (Runtime* runtime = theRuntime)
+                runtime->becomeChild();
+            mutex.unlock();
+        });
 }
 
 } // namespace
@@ -184,7 +191,37 @@ Tally Runtime::execute(const pyre_kernel_call& call, const pyre_options* options
         return runFunction(call, options, "PYRE_KERNELS is off");
     if (!call.ir)
         return runFunction(call, options, call.reason ? call.reason : "the call came without kernel IR");
-    return runFunction(call, options, "this library compiles no kernels");
+    if (call.done == call.count)
+        return runFunction(call, options, "no sample was left to run");
+
+    Lock held(mutex);
+    const std::shared_ptr<ShelvedKernel> kernel =
+        shelf.find(held, {static_cast<const char*>(call.ir), call.ir_bytes});
+    if (!kernel) {
+        held.unlock();
+        return runFunction(call, options, "its kernel IR is not of a version that this library reads");
+    }
+    if ((kernel->kernel.mode == ir::Mode::Risk) != (call.tally != nullptr))
+        throw Failure(PYRE_INVALID_ARGUMENT,
+                      "tally must be set for a risk model, and NULL for any other kernel");
+    requireTarget(held);
+    shelf.update(*kernel);
+    const Work work = Work::kernel(call.count - call.done, call.repeats);
+    const std::string predictions = settings.trace ? predictionsText(fleet.placer, kernel->state, work) : "";
+    Tally tally;
+    TargetSet used;
+    {
+        KernelCall running(fleet, shelf, compiler, kernel, call, options,
+                           settings.kernels != PYRE_KERNELS_AUTO);
+        latest = running.run(held);
+        latest.work.rows = call.count;
+        tally = running.tally();
+        used = running.used();
+        keep(latestDetail, running.mishaps());
+        keep(kernelReason, running.kernelReason());
+    }
+    conclude(held, predictions, used);
+    return tally;
 }
 
 Tally Runtime::runFunction(const pyre_kernel_call& call, const pyre_options* options,
@@ -238,11 +275,14 @@ bool Runtime::save(double patienceSeconds) try {
     if (fileLock) {
         Lock held(mutex);
         const Profile news = fleet.takeNews();
+        const Profile kernelNews = shelf.takeNews();
         const auto ring = recent;
         const uint64_t count = std::exchange(unsavedCalls, 0);
         held.unlock();
 
         saved = store.merge(fileLock, news);
+        if (saved && !kernelNews.devices.empty())
+            store.ofKernels().merge(fileLock, kernelNews);
         std::vector<JsonObject> calls;
         calls.reserve(ring.size());
         for (uint64_t index = count - std::min(count, ring.size()); index < count; ++index)
@@ -283,8 +323,8 @@ void Runtime::shutDown(bool everything) {
         fleet.settle(held);
         return;
     }
-    fleet.close(held);
-    const bool news = unsavedCalls > 0 || fleet.hasNews();
+    fleet.close(held, [&](size_t target) { return shelf.takeCode(target); });
+    const bool news = unsavedCalls > 0 || fleet.hasNews() || shelf.hasNews();
     held.unlock();
     if (news)
         save(kExitPatienceSeconds);
@@ -292,6 +332,7 @@ void Runtime::shutDown(bool everything) {
 
 void Runtime::becomeChild() {
     fleet.becomeChild();
+    shelf.becomeChild();
     unsavedCalls = 0;
 }
 

@@ -1,7 +1,7 @@
 // The one runtime of a process: made at the first call, and never destroyed, since threads may outlive main.
 #pragma once
 
-#include "runtime/core/fleet.h"
+#include "runtime/core/kernel_compiler.h"
 #include "runtime/core/record.h"
 #include "runtime/placement/habit.h"
 #include "runtime/profile/store.h"
@@ -43,7 +43,11 @@ public:
 
     const Settings settings;
     const ProfileStore store;
-    Fleet fleet; // under lock()
+
+    // Under lock().
+    Fleet fleet;
+    KernelShelf shelf{fleet, store};
+    KernelCompiler compiler{fleet, shelf, store};
 
     // For the process's end, and for a forked child.
     void shutDown(bool everything);

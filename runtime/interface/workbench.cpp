@@ -36,6 +36,7 @@ public:
         const bool done = runtime.store.forget();
         const Lock held = Runtime::lock();
         fleet.forget();
+        runtime.shelf.forget();
         return done;
     }
 

@@ -66,14 +66,23 @@ std::optional<size_t> Placer::pick(const Work& work) const {
     return best ? std::optional(best->target) : std::nullopt;
 }
 
-// Whether the same card is better reached through its other API.
-bool Placer::outshone(size_t target, const Work& work) const {
-    const Estimate own = targets[target].memory.rates.estimate(work);
+Estimate Placer::estimateOn(size_t target, const Work& work, std::span<const KernelSite> sites) const {
+    return (target < sites.size() ? sites[target].memory : targets[target].memory).rates.estimate(work);
+}
+
+bool Placer::sameHardware(size_t a, size_t b) const {
+    const auto hardware = [&](size_t index) { return targets[index].software ? 0 : targets[index].card; };
+    return hardware(a) == hardware(b);
+}
+
+bool Placer::outshone(size_t target, const Work& work, std::span<const KernelSite> sites) const {
+    const Estimate own = estimateOn(target, work, sites);
     for (size_t other = kFirstGpu; other < targets.size(); ++other) {
         if (other == target || targets[other].card != targets[target].card ||
-            targets[other].readiness == Readiness::Out)
+            targets[other].readiness == Readiness::Out ||
+            (other < sites.size() && sites[other].code == Readiness::Out))
             continue;
-        const Estimate twin = targets[other].memory.rates.estimate(work);
+        const Estimate twin = estimateOn(other, work, sites);
         if (own.known() && twin.known() && own.seconds != twin.seconds ? twin.seconds < own.seconds
                                                                        : other < target)
             return true;
@@ -81,17 +90,18 @@ bool Placer::outshone(size_t target, const Work& work) const {
     return false;
 }
 
-double Placer::urgeFor(size_t target, const Work& work, double seconds, double spent, double heavy) const {
+// `second` says that the target is outshone.
+double Placer::urgeFor(size_t target, const Estimate& estimate, bool second, double seconds, double spent,
+                       double heavy) const {
     const DeviceMemory& memory = targets[target].memory;
     const double start = memory.startSeconds + searchSeconds;
-    if (outshone(target, work))
+    if (second)
         return heavy / secondLookAfter(start);
 
     // A start runs in the background, so a small gain is worth one. But a program that ends has to wait
     // for it, so each start that was in vain asks for four times the gain.
     const double patience =
         std::ldexp(std::max(start, kHeavySeconds), 2 * std::min<int>(memory.idleStarts, 5) - 7);
-    const Estimate estimate = memory.rates.estimate(work);
     if (estimate.known() && estimate.cautious() < 0.9 * seconds)
         return spent * (1 - estimate.cautious() / seconds) / patience;
     const bool couldShare = sharing && !targets[target].software && seconds > kHeavySeconds;
@@ -109,8 +119,8 @@ void Placer::want(Target& target) {
         search = Search::Wanted;
 }
 
-void Placer::noteDemand(const Work& work, double seconds, double spent) {
-    if (seconds < kSmallSeconds || work.units() < kSmallUnits)
+void Placer::noteDemand(const Work& work, double seconds, double spent, std::span<const KernelSite> sites) {
+    if (seconds < kSmallSeconds || (work.units() < kSmallUnits && work.op != Op::Kernel))
         return;
     const double heavy = seconds >= kLongCallSeconds ? spent : spent * kShortCallWeight;
     if (search == Search::NotYet) {
@@ -122,7 +132,8 @@ void Placer::noteDemand(const Work& work, double seconds, double spent) {
         Target& target = targets[index];
         if (target.readiness != Readiness::Cold)
             continue;
-        target.urge += urgeFor(index, work, seconds, spent, heavy);
+        target.urge += urgeFor(index, estimateOn(index, work, sites), outshone(index, work, sites), seconds,
+                               spent, heavy);
         if (target.urge >= 1)
             want(target);
     }
@@ -200,6 +211,10 @@ bool Placer::gpuPossible() const {
     return search != Search::Done ||
            std::any_of(targets.begin() + kFirstGpu, targets.end(),
                        [](const Target& target) { return target.readiness != Readiness::Out; });
+}
+
+bool Placer::cpuAllowed() const {
+    return targets[kCpuOne].readiness != Readiness::Out || targets[kCpuAll].readiness != Readiness::Out;
 }
 
 bool Placer::chance(double probability) {

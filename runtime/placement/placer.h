@@ -38,8 +38,14 @@ public:
     std::optional<size_t> pick(const Work& work) const;
 
     // The work takes `seconds` on the best ready target, and `spent` were used on calls like it. Once such
-    // work is heavy enough, the search or some targets become Wanted.
-    void noteDemand(const Work& work, double seconds, double spent);
+    // work is heavy enough, the search or some targets become Wanted. A kernel's rates are in `sites`.
+    void noteDemand(const Work& work, double seconds, double spent, std::span<const KernelSite> sites = {});
+
+    // Whether the same card is better reached through its other API.
+    bool outshone(size_t target, const Work& work, std::span<const KernelSite> sites = {}) const;
+
+    // Whether two targets would only get in each other's way.
+    bool sameHardware(size_t a, size_t b) const;
 
     // With no target ready for the work, wants one. False if none can ever be.
     bool demandAny(const Work& work, TargetSet barred);
@@ -58,6 +64,7 @@ public:
 
     bool cardBusy(size_t target) const;
     bool gpuPossible() const;
+    bool cpuAllowed() const;
 
     // Seconds that exploring may still lose.
     double credit() const { return exploringCredit; }
@@ -73,8 +80,9 @@ public:
 private:
     static constexpr double kMostCredit = 0.25;
 
-    bool outshone(size_t target, const Work& work) const;
-    double urgeFor(size_t target, const Work& work, double seconds, double spent, double heavy) const;
+    Estimate estimateOn(size_t target, const Work& work, std::span<const KernelSite> sites) const;
+    double urgeFor(size_t target, const Estimate& estimate, bool second, double seconds, double spent,
+                   double heavy) const;
     void want(Target& target);
 
     double exploringCredit = 0;

@@ -236,7 +236,7 @@ void Rates::put(Cell cell) {
         all[same - all.data()] = cell;
         return;
     }
-    if (all.size() >= kMostCells) {
+    if (all.size() >= (cell.shape.op == Op::Kernel ? kMostKernelCells : kMostCells)) {
         // The cell that stands for the least compute time goes.
         all.erase(std::min_element(all.begin(), all.end(), [](const Cell& a, const Cell& b) {
             return a.seconds * static_cast<double>(a.samples) < b.seconds * static_cast<double>(b.samples);

@@ -50,6 +50,7 @@ struct Estimate {
 class Rates {
 public:
     static constexpr size_t kMostCells = 256; // for each operation
+    static constexpr size_t kMostKernelCells = 24;
 
     Estimate estimate(const Work& work) const;
 
@@ -102,7 +103,7 @@ private:
     double learnNewClass(const Work& work, double seconds, double executed);
     void followChange(const Work& work, double predicted, double ratio);
 
-    std::array<Table, kOps.size() + 1> tables;
+    std::array<Table, kAllOps.size()> tables;
     Streak streak;
     uint64_t sampleCount = 0;
 };

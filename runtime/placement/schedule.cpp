@@ -12,6 +12,7 @@ const char* describe(Reason reason) {
     case Reason::WhileStarting: return "the fastest that was ready, while a GPU was starting or busy";
     case Reason::Trial: return "a target that is not the predicted best was tried, to learn its rate";
     case Reason::Switched: return "moved to a target that proved faster during the call";
+    case Reason::CodeJoined: return "compiled code joined the running call";
     case Reason::Shared: return "shared, which was predicted to end sooner";
     case Reason::Joined: return "a GPU became ready and joined the running call";
     case Reason::Redone: return "a device failed, and its work was redone";
@@ -22,17 +23,9 @@ const char* describe(Reason reason) {
 Schedule::Schedule(Placer& placer, const Work& whole, uint32_t calls)
     : placer(placer), whole(whole), calls(calls), backlog(whole), rest(whole) {}
 
-// Whether two targets would only get in each other's way.
-bool Schedule::sameHardware(size_t a, size_t b) const {
-    const auto hardware = [&](size_t index) {
-        return placer.targets[index].software ? 0 : placer.targets[index].card;
-    };
-    return hardware(a) == hardware(b);
-}
-
 bool Schedule::hardwareFree(size_t target) const {
     for (size_t other = 0; other < lanes.size(); ++other) {
-        if (lanes[other].running && sameHardware(target, other))
+        if (lanes[other].running && placer.sameHardware(target, other))
             return false;
     }
     return true;
@@ -116,7 +109,7 @@ std::optional<Assignment> Schedule::next(double now) {
         fraction = kFirstPieceUnits / rest.units();
     }
 
-    if (leader && !sameHardware(*leader, best->target)) {
+    if (leader && !placer.sameHardware(*leader, best->target)) {
         explain(lateTargets[best->target] ? Reason::Joined : Reason::Switched);
     } else if (helpMayCome(best->seconds())) {
         explain(Reason::WhileStarting);

@@ -34,6 +34,7 @@ enum class Reason : uint8_t {
     WhileStarting,
     Trial,
     Switched,
+    CodeJoined,
     Shared,
     Joined,
     Redone
@@ -113,7 +114,6 @@ private:
     Estimate estimateRest(size_t target, double items) const;
     void collectOffers(double now);
     void noteDemand(const Offer& best);
-    bool sameHardware(size_t a, size_t b) const;
     bool hardwareFree(size_t target) const;
 
     // schedule_trials.cpp

@@ -66,7 +66,7 @@ double Schedule::longestPiece(const Offer& offer, double now, bool teamwork) con
     if (offer.target == kCpuOne && offers.size() > 1 && offers[1].target == kCpuAll)
         longest = std::min(longest, std::max(kLongSlice, own.seconds));
     for (const Offer& other : offers) {
-        if (sameHardware(other.target, offer.target))
+        if (placer.sameHardware(other.target, offer.target))
             continue;
         const Lane& lane = lanes[other.target];
         const bool rival = other.estimate.known() && other.seconds() < kRivalRange * seconds;
@@ -167,7 +167,7 @@ std::optional<Assignment> Schedule::share(const Offer& best, double now, bool& s
         const Member member = memberFor(*offer);
         const double together = (end * speed + member.delay * member.speed) / (speed + member.speed);
         const bool clashes = std::any_of(team.begin(), team.end(), [&](const Member& other) {
-            return sameHardware(other.offer->target, offer->target);
+            return placer.sameHardware(other.offer->target, offer->target);
         });
         if (clashes || together + kSharingSeconds > kSharingGain * end)
             continue;

@@ -49,6 +49,15 @@ struct Target {
     std::bitset<kOps.size()> suspect{};
 };
 
+// One user's kernel on one target, or on the host.
+struct KernelSite {
+    std::string key;       // the target's
+    DeviceMemory memory{}; // its `startSeconds` are those of compiling
+    Readiness code = Readiness::Cold;
+    double codeSeconds = 0; // what getting the code is expected to take
+    double urge = 0;        // the seconds that it would have saved so far
+};
+
 // A list of kinds and ids, as in PYRE_TARGETS.
 class TargetFilter {
 public:

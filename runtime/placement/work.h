@@ -15,6 +15,7 @@ enum class Op : uint8_t { Matmul, Chaos, MonteCarlo, Kernel };
 
 // The fixed operations. Each user's kernel has Rates of its own, which hold only Op::Kernel.
 constexpr std::array<Op, 3> kOps{Op::Matmul, Op::Chaos, Op::MonteCarlo};
+constexpr std::array<Op, 4> kAllOps{Op::Matmul, Op::Chaos, Op::MonteCarlo, Op::Kernel};
 
 const char* nameOf(Op op);
 std::optional<Op> opNamed(std::string_view name);

@@ -46,13 +46,14 @@ private:
 };
 
 bool readRate(Fields& fields, DeviceEntry* device) {
-    const std::optional<Op> op = opNamed(fields.word());
+    const std::string_view name = fields.word();
+    const std::optional<Op> op = name == nameOf(Op::Kernel) ? Op::Kernel : opNamed(name);
     Cell cell;
     cell.shape.op = op.value_or(Op::Matmul);
     cell.shape.rows = fields.whole(1);
-    cell.shape.depth = fields.whole(1, op == Op::Matmul  ? UINT64_MAX
-                                       : op == Op::Chaos ? kChaosSettlingSteps
-                                                         : 1);
+    cell.shape.depth = fields.whole(1, op == Op::Matmul || op == Op::Kernel ? UINT64_MAX
+                                       : op == Op::Chaos                    ? kChaosSettlingSteps
+                                                                            : 1);
     cell.shape.columns = fields.whole(1, op == Op::Matmul ? UINT64_MAX : 1);
     cell.seconds = fields.seconds(1e-12);
     cell.executed = fields.number(0.0, 1e18);
@@ -86,8 +87,8 @@ Cell merged(const Cell* saved, Cell ours) {
 }
 
 template <typename Entries>
-void dropOldest(Entries& entries) {
-    while (entries.size() > kMostProfileEntries) {
+void dropOldest(Entries& entries, size_t most) {
+    while (entries.size() > most) {
         entries.erase(std::min_element(entries.begin(), entries.end(), [](const auto& a, const auto& b) {
             return a.second.used < b.second.used;
         }));
@@ -96,7 +97,7 @@ void dropOldest(Entries& entries) {
 
 } // namespace
 
-void Profile::absorb(const Profile& news, uint64_t now) {
+void Profile::absorb(const Profile& news, uint64_t now, size_t mostEntries) {
     // Newer than every other entry, even one that came from a machine whose clock is ahead.
     for (const auto& [key, device] : devices)
         now = std::max(now, device.used + 1);
@@ -109,15 +110,19 @@ void Profile::absorb(const Profile& news, uint64_t now) {
             entry.memory.startSeconds = ours.memory.startSeconds;
             entry.memory.idleStarts = ours.memory.idleStarts;
         }
-        for (const Op op : kOps) {
+        for (const Op op : kAllOps) {
             for (const Cell& cell : ours.memory.rates.cells(op)) {
                 if (cell.changed)
                     entry.memory.rates.put(merged(entry.memory.rates.find(cell.shape), cell));
             }
         }
     }
-    dropOldest(searches);
-    dropOldest(devices);
+    trim(mostEntries);
+}
+
+void Profile::trim(size_t mostEntries) {
+    dropOldest(searches, mostEntries);
+    dropOldest(devices, mostEntries);
 }
 
 std::optional<uint64_t> profileVersion(std::string_view contents) {
@@ -127,7 +132,7 @@ std::optional<uint64_t> profileVersion(std::string_view contents) {
     return parseNumber<uint64_t>(contents.substr(0, contents.find_first_not_of("0123456789")));
 }
 
-Profile parseProfile(std::string_view contents) {
+Profile parseProfile(std::string_view contents, size_t mostEntries) {
     Profile profile;
     if (profileVersion(contents) != kProfileVersion)
         return profile;
@@ -149,9 +154,9 @@ Profile parseProfile(std::string_view contents) {
         const std::string key = fields.key();
         if (!fields.complete())
             continue;
-        if (type == "search" && profile.searches.size() < kMostProfileEntries)
+        if (type == "search" && profile.searches.size() < mostEntries)
             search = &(profile.searches[key] = {used, seconds, {}});
-        else if (type == "device" && profile.devices.size() < kMostProfileEntries)
+        else if (type == "device" && profile.devices.size() < mostEntries)
             device = &(profile.devices[key] = {used, {{}, seconds, idleStarts}});
     }
     return profile;
@@ -168,7 +173,7 @@ std::string profileText(const Profile& profile) {
         const DeviceMemory& memory = device.memory;
         contents +=
             text("device {} {:.4g} {} {}\n", device.used, memory.startSeconds, memory.idleStarts, key);
-        for (const Op op : kOps) {
+        for (const Op op : kAllOps) {
             for (const Cell& cell : memory.rates.cells(op)) {
                 contents +=
                     text("rate {} {} {} {} {:.5g} {:.5g} {}\n", nameOf(op), cell.shape.rows, cell.shape.depth,

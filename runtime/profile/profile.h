@@ -9,6 +9,8 @@
 //   rate OP ROWS DEPTH COLUMNS SECONDS EXECUTED SAMPLES
 //
 // USED is the time of the entry's latest save, in Unix seconds; the oldest entries make room for new ones.
+//
+// Users' kernels have a second file of this form, so that a release without them cannot drop their lines.
 #pragma once
 
 #include "runtime/placement/target.h"
@@ -19,6 +21,7 @@ namespace pyre {
 
 constexpr unsigned kProfileVersion = 1;
 constexpr size_t kMostProfileEntries = 32; // of searches, and of devices
+constexpr size_t kMostKernelEntries = 512; // each is one kernel on one device
 
 struct SeenDevice {
     std::string id;
@@ -43,14 +46,16 @@ struct Profile {
     std::map<std::string, DeviceEntry> devices;
 
     // Adds what one process has learned since its last save to what others may have saved meanwhile.
-    void absorb(const Profile& news, uint64_t now);
+    void absorb(const Profile& news, uint64_t now, size_t mostEntries = kMostProfileEntries);
+
+    void trim(size_t mostEntries);
 };
 
 // Nothing if the text is not a profile at all.
 std::optional<uint64_t> profileVersion(std::string_view contents);
 
 // Keeps whatever is intact. Empty for another version.
-Profile parseProfile(std::string_view contents);
+Profile parseProfile(std::string_view contents, size_t mostEntries = kMostProfileEntries);
 
 std::string profileText(const Profile& profile);
 

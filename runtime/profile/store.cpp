@@ -45,7 +45,21 @@ JsonObject newRecord(double secondsAgo) {
 }
 
 Profile ProfileStore::load() const {
-    return enabled() ? parseProfile(readFile(file, kMostFileBytes).value_or("")) : Profile();
+    return enabled() ? parseProfile(readFile(file, kMostFileBytes).value_or(""), mostEntries) : Profile();
+}
+
+// Nothing may appear beside a "profile" such as /dev/null.
+bool ProfileStore::hasNeighbours() const {
+    struct stat status{};
+    return enabled() && (stat(file.c_str(), &status) != 0 || S_ISREG(status.st_mode));
+}
+
+ProfileStore ProfileStore::ofKernels() const {
+    return ProfileStore(hasNeighbours() ? file + ".kernels" : "", kMostKernelEntries);
+}
+
+CodeCache ProfileStore::codeCache() const {
+    return CodeCache(hasNeighbours() ? beside("pyre-code") : "");
 }
 
 bool ProfileStore::newer() const {
@@ -53,10 +67,7 @@ bool ProfileStore::newer() const {
 }
 
 FileLock ProfileStore::lock(double patienceSeconds) const {
-    // Nothing may appear beside a "profile" such as /dev/null.
-    struct stat status{};
-    const bool special = stat(file.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
-    return {enabled() && !special ? beside("pyre.lock") : "", patienceSeconds};
+    return {hasNeighbours() ? beside("pyre.lock") : "", patienceSeconds};
 }
 
 bool ProfileStore::merge(const FileLock& held, const Profile& news) const {
@@ -71,8 +82,8 @@ bool ProfileStore::merge(const FileLock& held, const Profile& news) const {
         if (link(file.c_str(), kept.c_str()) != 0)
             replaceFile(kept, *old);
     }
-    Profile profile = parseProfile(old.value_or(""));
-    profile.absorb(news, static_cast<uint64_t>(unixSeconds()));
+    Profile profile = parseProfile(old.value_or(""), mostEntries);
+    profile.absorb(news, static_cast<uint64_t>(unixSeconds()), mostEntries);
     return replaceFile(file, profileText(profile));
 }
 
@@ -99,6 +110,11 @@ bool ProfileStore::putCheck(const JsonObject& record) const {
 }
 
 bool ProfileStore::forget() const {
+    if (const ProfileStore kernels = ofKernels(); kernels.enabled() && !newer()) {
+        codeCache().clear();
+        if (!kernels.newer())
+            unlink(kernels.file.c_str());
+    }
     if (!enabled() || (access(file.c_str(), F_OK) != 0 && errno == ENOENT))
         return true;
     const FileLock held = lock(kToolPatienceSeconds);

@@ -1,6 +1,7 @@
 // The profile's file, and the records that lie beside it. No failure here fails a program.
 #pragma once
 
+#include "runtime/profile/code_cache.h"
 #include "runtime/profile/profile.h"
 #include "runtime/support/files.h"
 #include "runtime/support/json.h"
@@ -21,13 +22,18 @@ JsonObject newRecord(double secondsAgo = 0);
 class ProfileStore {
 public:
     // With an empty path nothing is remembered.
-    explicit ProfileStore(std::string path) : file(std::move(path)) {}
+    explicit ProfileStore(std::string path, size_t mostEntries = kMostProfileEntries)
+        : file(std::move(path)), mostEntries(mostEntries) {}
 
     const std::string& path() const { return file; }
     bool enabled() const { return !file.empty(); }
     std::string beside(const char* name) const { return folderOf(file) + name; }
 
     Profile load() const;
+
+    // The rates of users' kernels, under the same lock, and their code.
+    ProfileStore ofKernels() const;
+    CodeCache codeCache() const;
 
     // Whether a later release wrote the file, which is then neither read nor changed.
     bool newer() const;
@@ -46,7 +52,10 @@ public:
 private:
     bool put(const char* name, const JsonObject& record) const;
 
+    bool hasNeighbours() const;
+
     std::string file;
+    size_t mostEntries;
 };
 
 } // namespace pyre

@@ -12,8 +12,6 @@
 
 namespace pyre {
 
-namespace {
-
 void makeFoldersFor(const std::string& path) {
     for (size_t slash = path.find('/', 1); slash != std::string::npos; slash = path.find('/', slash + 1))
         mkdir(path.substr(0, slash).c_str(), 0777);
@@ -33,12 +31,16 @@ bool writeAll(int file, const std::string& contents) {
     return true;
 }
 
-} // namespace
-
 std::optional<std::string> readFile(const std::string& path, size_t limit) {
     const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a named pipe must not block
     if (file < 0)
         return std::nullopt;
+    std::optional<std::string> contents = readOpenFile(file, limit);
+    close(file);
+    return contents;
+}
+
+std::optional<std::string> readOpenFile(int file, size_t limit) {
     std::optional<std::string> contents;
     struct stat status{};
     if (fstat(file, &status) == 0 && S_ISREG(status.st_mode))
@@ -53,7 +55,6 @@ std::optional<std::string> readFile(const std::string& path, size_t limit) {
         else if (errno != EINTR)
             contents.reset();
     }
-    close(file);
     return contents;
 }
 

@@ -8,6 +8,12 @@ namespace pyre {
 
 // At most `limit` leading bytes. Nothing unless it is a regular file that can be read.
 std::optional<std::string> readFile(const std::string& path, size_t limit);
+std::optional<std::string> readOpenFile(int file, size_t limit);
+
+bool writeAll(int file, const std::string& contents);
+
+// Those that lead to the path.
+void makeFoldersFor(const std::string& path);
 
 // Readers see the old contents or the new, never a mix. Leaves alone a file that is read-only or not a
 // regular one. The caller holds the FileLock that covers the file.

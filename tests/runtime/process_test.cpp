@@ -20,13 +20,6 @@ Words remembering(const fs::path& profile) {
     return {"PYRE_PROFILE=" + profile.string(), "PYRE_TARGETS=cpu:1"};
 }
 
-size_t occurrences(const std::string& whole, const std::string& part) {
-    size_t count = 0;
-    for (size_t at = whole.find(part); at != std::string::npos; at = whole.find(part, at + 1))
-        ++count;
-    return count;
-}
-
 } // namespace
 
 TEST_CASE("the manual's C example prints what the manual says") {

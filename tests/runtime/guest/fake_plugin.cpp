@@ -8,7 +8,14 @@
 //   gate       a start waits for fake_open_gate()    wrong      from this piece on, a bit is wrong
 //   lose       this piece loses the device, halfway through     full       this piece runs out of memory
 // Pieces are counted from 1 in each process. Those of the self-check count only for `wrong`.
-#include "runtime/backend/backend.h"
+//
+// For kernels also:
+//   no_load    their code does not load              miscompute their results are wrong
+//   too_long   so many leading samples of a piece    garble     this piece's result breaks the contract
+//   stall      a piece with this sample never ends   piece_ms   the time that a piece takes, at least
+#include "runtime/ir/blob.h"
+#include "tests/runtime/guest/evaluated_kernel.h"
+#include "tests/runtime/guest/fake_settings.h"
 
 #include <atomic>
 #include <cmath>
@@ -19,13 +26,6 @@
 using namespace pyre;
 
 namespace {
-
-long setting(const std::string& name, long otherwise = 0) {
-    const char* value = std::getenv("PYRE_FAKE");
-    const std::string all = std::string(",") + (value ? value : "");
-    const size_t found = all.find(',' + name + '=');
-    return found == std::string::npos ? otherwise : std::strtol(&all[found + name.size() + 2], nullptr, 10);
-}
 
 void require(bool kept, const char* breach) {
     if (kept)
@@ -59,11 +59,28 @@ private:
     int card;
 };
 
+class FakeCode final : public test::EvaluatedKernel {
+public:
+    FakeCode(const ir::Kernel& kernel, std::atomic<int>& count) : EvaluatedKernel(kernel), count(count) {
+        require(++count <= 140, "too many kernels are loaded");
+    }
+    ~FakeCode() override {
+        require(getpid() == driver.process, "code was released after a fork");
+        --count;
+    }
+
+private:
+    std::atomic<int>& count;
+};
+
 class FakeDevice final : public Device {
 public:
     explicit FakeDevice(int card) : card(card) {
-        details = {"Fake GPU", "1", {static_cast<uint8_t>(card + 1)}, 1 << 30, setting("software") != 0, ""};
+        details = {"Fake GPU", "1", {static_cast<uint8_t>(card + 1)}, 1 << 30, fakeSetting("software") != 0,
+                   ""};
     }
+
+    ~FakeDevice() override { require(loaded == 0, "a device went before its code"); }
 
     const DeviceInfo& info() const override { return details; }
     std::string failure() const override { return "as planned"; }
@@ -71,23 +88,62 @@ public:
     std::string start() override {
         const CardUse use(card);
         std::fputs("fake: starting\n", stderr);
-        while (setting("gate") && !gateOpen)
+        while (fakeSetting("gate") && !gateOpen)
             usleep(1000);
-        usleep(setting("start_ms") * 1000);
+        usleep(fakeSetting("start_ms") * 1000);
         std::fputs("fake: started\n", stderr);
-        return setting("no_start") ? "as planned" : "";
+        return fakeSetting("no_start") ? "as planned" : "";
     }
 
     PieceResult run(const Piece& piece, const RunContext& context) override {
         const CardUse use(card);
         const long number = context.callId == 0 ? -1 : ++realPieces;
-        if (number == setting("full"))
+        if (number == fakeSetting("full"))
             return {PieceStatus::OutOfMemory};
-        if (number == setting("lose"))
+        if (number == fakeSetting("lose"))
             return runHalf(piece);
         PieceResult result = cpu->run(piece, {0, 1, context.watcher});
-        if (setting("wrong") > 0 && ++allPieces >= setting("wrong"))
+        if (fakeSetting("wrong") > 0 && ++allPieces >= fakeSetting("wrong"))
             spoil(piece, result);
+        return result;
+    }
+
+    CodeTarget codeTarget() const override { return {"glsl", "fake"}; }
+
+    KernelLoad load(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator&) override {
+        require(ir::fingerprintOf(ir::fromBlob(bytes).value()) == ir::fingerprintOf(kernel),
+                "another kernel's code");
+        if (fakeSetting("no_load"))
+            return {nullptr, "as planned"};
+        return {std::make_shared<FakeCode>(kernel, loaded), ""};
+    }
+
+    KernelResult runKernel(const KernelPiece& whole, const RunContext& context) override {
+        const CardUse use(card);
+        const bool real = context.callId != 0;
+        const long number = real ? ++realPieces : -1;
+        if (number == fakeSetting("full") || number == fakeSetting("lose"))
+            return {
+                number == fakeSetting("full") ? PieceStatus::OutOfMemory : PieceStatus::DeviceLost, {}, {}};
+        usleep(real ? fakeSetting("piece_ms") * 1000 : 0);
+        if (real && fakeSetting("stall", -1) - whole.first < whole.count) {
+            std::fputs("fake: stalled\n", stderr);
+            while (context.watcher->keepGoing(0))
+                usleep(1000);
+            return {PieceStatus::Cancelled, {}, {}};
+        }
+        KernelPiece piece = whole;
+        const uint64_t skipped = std::min<uint64_t>(real ? fakeSetting("too_long") : 0, piece.count);
+        piece.first += skipped;
+        piece.count -= skipped;
+        KernelResult result = static_cast<const FakeCode*>(piece.code)->run(piece, context.watcher);
+        if (skipped > 0)
+            result.leftovers.insert(result.leftovers.begin(),
+                                    {whole.first, skipped, Leftover::Cause::TooLong});
+        if (fakeSetting("miscompute") && !result.nodes.empty())
+            result.nodes.back().tally.sum += 1;
+        if (number == fakeSetting("garble"))
+            result.leftovers.push_back({whole.first + whole.count, 5});
         return result;
     }
 
@@ -111,6 +167,7 @@ private:
     }
 
     int card;
+    std::atomic<int> loaded = 0;
     DeviceInfo details;
     std::unique_ptr<Device> cpu = makeCpuDevice(InstructionSet::Avx512);
 };
@@ -124,7 +181,7 @@ bool pyre_backend_discover(uint32_t version, Discovery* found) {
     if (version != kBackendVersion)
         return false;
     std::fputs("fake: opened\n", stderr);
-    for (int card = 0; card < setting("devices", 1); ++card)
+    for (int card = 0; card < fakeSetting("devices", 1); ++card)
         found->devices.push_back(std::make_unique<FakeDevice>(card));
     return true;
 }

@@ -16,6 +16,13 @@ inline Words withFakeGpus(const std::string& settings, Words environment = {}) {
     return environment;
 }
 
+inline size_t occurrences(const std::string& whole, const std::string& part) {
+    size_t count = 0;
+    for (size_t at = whole.find(part); at != std::string::npos; at = whole.find(part, at + 1))
+        ++count;
+    return count;
+}
+
 inline Command guest(Words scenario, const Words& environment) {
     scenario.insert(scenario.begin(), buildDir() / "tests/bin/guest");
     return {scenario, environment};

@@ -9,6 +9,10 @@ Discovery discoverDevices(Kind) {
     return found;
 }
 
+Generator openGenerator(const std::string&) {
+    return {nullptr, "", "a static executable has no code generator"};
+}
+
 } // namespace pyre
 
 // OpenMP's library can open plugins of its own. `kiln` sends those calls here, with --wrap=dlopen.

@@ -1,0 +1,129 @@
+#include "runtime/core/kernel_compiler.h"
+
+#include "runtime/core/failure.h"
+#include "runtime/core/host.h"
+#include "runtime/exercise/kernel_exercise.h"
+#include "runtime/ir/lower.h"
+#include "runtime/support/text.h"
+
+namespace pyre {
+
+namespace {
+
+// Runs the action without the lock, and gives its failure, thrown or returned.
+template <typename Action>
+std::string unlocked(Lock& lock, Action action) {
+    lock.unlock();
+    std::string failure = failureOf([&] {
+        const StandardFloats floats; // a driver may have changed them
+        return action();
+    });
+    guardProcessExit();
+    lock.lock();
+    return failure;
+}
+
+} // namespace
+
+Generator generatorFor(const Device& device) {
+    const std::string plugin = device.codeTarget().plugin;
+    return plugin.empty() ? Generator{nullptr, "", "it runs no generated code"} : openGenerator(plugin);
+}
+
+void KernelCompiler::grantWishes(const std::shared_ptr<ShelvedKernel>& kernel) {
+    for (size_t target = 0; target < kernel->state.sites.size(); ++target) {
+        KernelSite& site = kernel->state.sites[target];
+        if (site.code != Readiness::Wanted)
+            continue;
+        site.code = Readiness::Starting;
+        if (!fleet.startChore([this, kernel, target](Lock& lock) { build(lock, *kernel, target); })) {
+            site.code = Readiness::Out;
+            kernel->code[target].failure = "no thread can be started to compile it";
+        }
+    }
+}
+
+// The key holds the lowered kernel's fingerprint, so any change to the math makes a new one.
+ShelvedKernel::Code KernelCompiler::fetch(const ir::Kernel& kernel, Device& device,
+                                          const Generator& generator) const {
+    const ir::Kernel lowered = ir::lower(kernel);
+    const CodeTarget target = device.codeTarget();
+    const std::string key =
+        text("{} {} {} {}", ir::fingerprintOf(lowered).hex(), target.plugin, generator.build, target.name);
+    const CodeCache cache = profile.codeCache();
+    if (const std::optional<std::string> bytes = cache.find(key)) {
+        if (KernelLoad load = device.load(lowered, *bytes, *generator.plugin); load.code)
+            return {std::move(load.code), "", true};
+    }
+    const GeneratedCode generated = generator.plugin->generate(lowered, target.name, false);
+    if (!generated.failure.empty())
+        return {nullptr, "compiling failed: " + generated.failure};
+    KernelLoad load = device.load(lowered, generated.bytes, *generator.plugin);
+    if (!load.code)
+        return {nullptr, "loading failed: " + load.failure};
+    cache.put(key, generated.bytes);
+    return {std::move(load.code), ""};
+}
+
+std::string KernelCompiler::selfCheck(Lock& lock, size_t target, const Generator& generator) {
+    Device& device = fleet.device(target);
+    std::vector<KernelExercise> exercises;
+    std::vector<std::shared_ptr<LoadedKernel>> code;
+    std::string failure = unlocked(lock, [&]() -> std::string {
+        exercises = selfCheckKernelExercises();
+        for (const KernelExercise& exercise : exercises) {
+            const ShelvedKernel::Code fetched = fetch(exercise.kernel, device, generator);
+            if (!fetched.loaded)
+                return fetched.failure;
+            code.push_back(fetched.loaded);
+        }
+        return {};
+    });
+    const bool occupied = failure.empty() && fleet.occupy(lock, target);
+    failure += unlocked(lock, [&]() -> std::string {
+        const std::vector<std::shared_ptr<LoadedKernel>> loaded = std::move(code);
+        for (size_t index = 0; occupied && index < exercises.size(); ++index) {
+            const std::string wrong =
+                KernelChecker(exercises[index]).mismatch(loaded[index].get(), [&](const KernelPiece& piece) {
+                    return device.runKernel(piece, {});
+                });
+            if (!wrong.empty())
+                return text("{} for kernels: in {}, {}", kFailedSelfCheck, exercises[index].name, wrong);
+        }
+        return {};
+    });
+    if (occupied)
+        fleet.placer.targets[target].busy = false;
+    return failure;
+}
+
+std::string KernelCompiler::earnTrust(Lock& lock, size_t target, const Generator& generator) {
+    Trust& own = trust[target];
+    fleet.changed.wait(lock, [&] { return own.state != Trust::State::Checking; });
+    if (own.state == Trust::State::Unchecked) {
+        own.state = Trust::State::Checking;
+        own.failure = selfCheck(lock, target, generator);
+        own.state = Trust::State::Checked;
+        fleet.announce();
+    }
+    return own.failure;
+}
+
+void KernelCompiler::build(Lock& lock, ShelvedKernel& kernel, size_t target) {
+    const double began = clockSeconds();
+    Device& device = fleet.device(target);
+    Generator generator;
+    ShelvedKernel::Code code;
+    std::string failure = unlocked(lock, [&] { return (generator = generatorFor(device)).absence; });
+    if (failure.empty() && target >= kFirstGpu)
+        failure = earnTrust(lock, target, generator);
+    if (failure.empty())
+        failure = unlocked(lock, [&] { return (code = fetch(kernel.kernel, device, generator)).failure; });
+    code.failure = std::move(failure);
+    kernel.state.sites[target].code = code.loaded ? Readiness::Ready : Readiness::Out;
+    if (code.loaded)
+        shelf.noteBuild(kernel, target, clockSeconds() - began, code.fromCache);
+    kernel.code[target] = std::move(code);
+}
+
+} // namespace pyre
