@@ -3,11 +3,11 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated}/shaders)
 
 set(modules "")
-foreach(name chaos matmul monte_carlo probe)
+foreach(name chaos matmul monte_carlo probe tree_sum)
   set(module ${generated}/shaders/${name}.spv.inc)
   add_custom_command(OUTPUT ${module}
     COMMAND ${GLSLANG_VALIDATOR} --quiet --target-env vulkan1.1 -x -o ${module} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.comp
-    DEPENDS ${name}.comp arithmetic.glsl common.glsl layout.h soft_double.glsl tally.glsl
+    DEPENDS ${name}.comp arithmetic.glsl common.glsl layout.h philox.glsl soft_double.glsl tally.glsl
     COMMENT "Compiling shader ${name}.comp"
     VERBATIM)
   list(APPEND modules ${module})

@@ -7,6 +7,7 @@ layout(constant_id = 0) const uint kFmaWay = kNative;
 layout(constant_id = 1) const uint kAddWay = kNative;
 layout(constant_id = 2) const uint kMultiplyWay = kNative;
 layout(constant_id = 3) const uint kSqrtWay = kNative;
+layout(constant_id = 4) const uint kDivideWay = kNative;
 
 // x holds the upper 26 bits of the value, and y the rest.
 dvec2 halvesOf(double value) {
@@ -25,8 +26,9 @@ dvec2 sumAndError(double a, double b) {
 }
 
 // Boldo and Melquiond's emulation: the two errors are added with rounding to odd, which the last sum then
-// cannot round the wrong way. Exact if every operand is zero or within 2^-400 and 2^400.
-double splitFma(double a, double b, double c) {
+// cannot round the wrong way. Exact if every operand is zero or within 2^-400 and 2^400. In y is
+// a number with the sign of what the rounding lost.
+dvec2 splitFma(double a, double b, double c) {
     const dvec2 left = halvesOf(a);
     const dvec2 right = halvesOf(b);
     precise double product = a * b;
@@ -36,38 +38,66 @@ double splitFma(double a, double b, double c) {
     const dvec2 tail = sumAndError(head.y, productError);
     const uint64_t even = doubleBitsToUint64(tail.x);
     const uint64_t odd = (even - ((even ^ doubleBitsToUint64(tail.y)) >> 63)) | 1UL;
-    precise double result = head.x + uint64BitsToDouble(tail.y != 0.0LF ? odd : even);
-    return result;
+    return sumAndError(head.x, uint64BitsToDouble(tail.y != 0.0LF ? odd : even));
+}
+
+double twoToThe(int exponent) {
+    return packDouble2x32(uvec2(0, (1023 + exponent) << 20));
+}
+
+double integerFma(double a, double b, double c) {
+    return uint64BitsToDouble(softFma(doubleBitsToUint64(a), doubleBitsToUint64(b), doubleBitsToUint64(c)));
+}
+
+double integerAdd(double a, double b) {
+    return uint64BitsToDouble(softFma(doubleBitsToUint64(a), kOne, doubleBitsToUint64(b)));
+}
+
+double integerMultiply(double a, double b) {
+    return uint64BitsToDouble(softFma(doubleBitsToUint64(a), doubleBitsToUint64(b), kSign));
+}
+
+double integerDivide(double a, double b) {
+    return uint64BitsToDouble(softDivide(doubleBitsToUint64(a), doubleBitsToUint64(b)));
+}
+
+double integerSqrt(double value) {
+    return uint64BitsToDouble(softSqrt(doubleBitsToUint64(value)));
 }
 
 double exactFma(double a, double b, double c) {
     if (kFmaWay == kInteger)
-        return uint64BitsToDouble(softFma(doubleBitsToUint64(a), doubleBitsToUint64(b), doubleBitsToUint64(c)));
+        return integerFma(a, b, c);
     if (kFmaWay == kSplit)
-        return splitFma(a, b, c);
+        return splitFma(a, b, c).x;
     precise double result = fma(a, b, c);
     return result;
 }
 
-// The other three are tried, and used, on normal numbers only.
-
 double exactAdd(double a, double b) {
     if (kAddWay == kInteger)
-        return uint64BitsToDouble(softFma(doubleBitsToUint64(a), kOne, doubleBitsToUint64(b)));
+        return integerAdd(a, b);
     precise double result = a + b;
     return result;
 }
 
 double exactMultiply(double a, double b) {
     if (kMultiplyWay == kInteger)
-        return uint64BitsToDouble(softFma(doubleBitsToUint64(a), doubleBitsToUint64(b), kSign));
+        return integerMultiply(a, b);
     precise double result = a * b;
+    return result;
+}
+
+double exactDivide(double a, double b) {
+    if (kDivideWay == kInteger)
+        return integerDivide(a, b);
+    precise double result = a / b;
     return result;
 }
 
 double exactSqrt(double value) {
     if (kSqrtWay == kInteger)
-        return uint64BitsToDouble(softSqrt(doubleBitsToUint64(value)));
+        return integerSqrt(value);
     precise double result = sqrt(value);
     return result;
 }

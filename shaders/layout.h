@@ -13,6 +13,10 @@ const uint kSharedBytes = 16384;
 const uint kMatmulTile = 64;         // a group computes so many rows and columns of c
 const uint kPairsPerInvocation = 64; // of Monte Carlo samples
 
+// As in backends/launch/layout.h.
+const uint kGauges = 32;
+const uint kSamplesPerSummingThread = 16;
+
 // Ways to do one operation on doubles.
 const uint kNative = 0;
 const uint kSplit = 1; // fma only, from exact sums and products; for operands of moderate size

@@ -3,6 +3,7 @@
 // Counts risky samples, in 32-bit integers alone. Each run of Philox yields a pair of samples.
 
 #include "common.glsl"
+#include "philox.glsl"
 #include "tally.glsl"
 
 layout(push_constant) uniform Arguments {
@@ -14,16 +15,6 @@ layout(push_constant) uniform Arguments {
 };
 
 layout(std430, binding = 0) writeonly buffer Counts { uint counts[]; }; // one for each group
-
-uvec4 philox(uvec4 counter, uvec2 key) {
-    [[unroll]] for (int i = 0; i < 10; ++i) {
-        uvec2 high, low;
-        umulExtended(uvec2(0xD2511F53u, 0xCD9E8D57u), counter.xz, high, low);
-        counter = uvec4(high.y ^ counter.y ^ key.x, low.y, high.x ^ counter.w ^ key.y, low.x);
-        key += uvec2(0x9E3779B9u, 0xBB67AE85u);
-    }
-    return counter;
-}
 
 uint countIfRisky(uint index, uvec2 factors) {
     uint high, low;
@@ -40,7 +31,7 @@ void main() {
     for (uint pair = group * pairsPerGroup + gl_LocalInvocationIndex; pair < endPair; pair += kGroupSize) {
         uint carry;
         const uint low = uaddCarry(firstPairLow, pair, carry);
-        const uvec4 words = philox(uvec4(low, firstPairHigh + carry, 0, 0), uvec2(seedLow, seedHigh));
+        const uvec4 words = philoxBlock(uvec4(low, firstPairHigh + carry, 0, 0), uvec2(seedLow, seedHigh));
         risky += countIfRisky(2 * pair, words.xy) + countIfRisky(2 * pair + 1, words.zw);
     }
     const uint total = sumOverGroup(risky);

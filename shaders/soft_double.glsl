@@ -98,9 +98,36 @@ uint64_t softFma(uint64_t a, uint64_t b, uint64_t c) {
     return (productSign ^ flip) | roundedMagnitude(negatedIf(flip != 0UL, sum), exponent);
 }
 
-// For a finite value above zero. Single precision, whose accuracy Vulkan does promise, only makes guesses;
-// exact remainders settle the result. They are small, so wrapping in 64 bits loses nothing of them.
+uint64_t softDivide(uint64_t a, uint64_t b) {
+    const uint64_t sign = (a ^ b) & kSign;
+    const uint64_t top = a & ~kSign;
+    const uint64_t bottom = b & ~kSign;
+    if (max(top, bottom) > kInfinity || (top == bottom && (top == 0UL || top == kInfinity)))
+        return kQuietNan;
+    if (top == kInfinity || bottom == 0UL)
+        return sign | kInfinity;
+    if (top == 0UL || bottom == kInfinity)
+        return sign;
+
+    // Long division, by as many bits as a remainder leaves free.
+    int topExponent, bottomExponent;
+    uint64_t remainder = significandOf(top, topExponent);
+    const uint64_t divisor = significandOf(bottom, bottomExponent);
+    uint64_t quotient = 0UL;
+    [[unroll]] for (int digit = 0; digit < 5; ++digit) {
+        const uint64_t next = (remainder << 11) / divisor;
+        remainder = (remainder << 11) - next * divisor;
+        quotient = (quotient << 11) + next;
+    }
+    const uint64_t sticky = quotient << 1 | (remainder != 0UL ? 1UL : 0UL);
+    return sign | roundedMagnitude(Wide(0UL, sticky), topExponent - bottomExponent - 56);
+}
+
+// Single precision, whose accuracy Vulkan does promise, only makes guesses; exact remainders settle the
+// result. They are small, so wrapping in 64 bits loses nothing of them.
 uint64_t softSqrt(uint64_t value) {
+    if (value - 1UL >= kInfinity - 1UL)
+        return value << 1 == 0UL || value == kInfinity ? value : kQuietNan;
     int exponent;
     uint64_t square = significandOf(value, exponent);
     square <<= exponent & 1;

@@ -101,7 +101,9 @@ std::string Arithmetic::description() const {
     if (general.fma != moderateFma)
         text.append(" (for extreme values, ").append(nameOf(general.fma)).append(")");
     return text + ", addition " + nameOf(general.add) + ", multiplication " + nameOf(general.multiply) +
-           ", sqrt " + nameOf(general.sqrt);
+           ", sqrt " + nameOf(general.sqrt) +
+           (kernels ? std::string(", division ") + nameOf(kernels->divide)
+                    : "; it runs no user's function, since it is not exact on every value");
 }
 
 std::vector<Operands> hardOperands(size_t count, bool moderate) {
@@ -109,14 +111,14 @@ std::vector<Operands> hardOperands(size_t count, bool moderate) {
     std::vector<Operands> operands(count);
     for (size_t i = 0; i < count; ++i) {
         operands[i] = moderate ? moderateOperands(dice) : extremeOperands(dice, i);
-        operands[i].square = hardSquare(dice);
+        operands[i].square = moderate || i % 2 == 0 ? hardSquare(dice) : operands[i].a;
     }
     return operands;
 }
 
 Mistakes countMistakes(Engine& engine, Ways ways, const std::vector<Operands>& operands) {
     Mistakes mistakes;
-    const uint64_t chunk = engine.bufferBytes() / sizeof(Operands);
+    const uint64_t chunk = engine.bufferBytes() / sizeof(Answers);
     for (uint64_t first = 0; first < operands.size(); first += chunk) {
         const auto count = static_cast<uint32_t>(std::min<uint64_t>(chunk, operands.size() - first));
         const Operands* given = operands.data() + first;
@@ -136,6 +138,12 @@ Mistakes countMistakes(Engine& engine, Ways ways, const std::vector<Operands>& o
             mistakes.add += differ(answers[i].sum, a + c);
             mistakes.multiply += differ(answers[i].product, a * b);
             mistakes.sqrt += differ(answers[i].root, std::sqrt(square));
+            mistakes.divide += differ(answers[i].quotient, a / b);
+            mistakes.others += differ(answers[i].floor, std::floor(c)) ||
+                               differ(answers[i].ceil, std::ceil(c)) ||
+                               differ(answers[i].trunc, std::trunc(c)) ||
+                               differ(answers[i].converted, static_cast<double>(std::bit_cast<int64_t>(a))) ||
+                               differ(answers[i].order, (a == c) + 2 * (a != c) + 4 * (a < c) + 8 * (a <= c));
         }
     }
     return mistakes;
@@ -147,16 +155,33 @@ Arithmetic chooseArithmetic(Engine& engine) {
     const auto wayAfter = [](uint64_t mistakes) { return mistakes == 0 ? Way::Native : Way::Integer; };
 
     const Mistakes native = countMistakes(engine, {}, moderate);
+    const Mistakes nativeExtreme = countMistakes(engine, {}, extreme);
     Arithmetic chosen;
-    chosen.general = {wayAfter(native.fma + countMistakes(engine, {}, extreme).fma), wayAfter(native.add),
+    chosen.general = {wayAfter(native.fma + nativeExtreme.fma), wayAfter(native.add),
                       wayAfter(native.multiply), wayAfter(native.sqrt)};
     if (native.fma != 0)
         chosen.moderateFma =
             countMistakes(engine, {.fma = Way::Split}, moderate).fma == 0 ? Way::Split : Way::Integer;
 
-    if (chosen.general != Ways{} && (countMistakes(engine, chosen.general, moderate) != Mistakes{} ||
-                                     countMistakes(engine, chosen.general, extreme).fma != 0))
+    const auto mistakesOf = [&](Ways ways) {
+        return ways == Ways{}
+                   ? std::pair(native, nativeExtreme)
+                   : std::pair(countMistakes(engine, ways, moderate), countMistakes(engine, ways, extreme));
+    };
+    const auto left = mistakesOf(chosen.general);
+    if (left.first.fma + left.first.add + left.first.multiply + left.first.sqrt + left.second.fma != 0)
         throw std::runtime_error("failed its self-check: it computes wrong bits even in integers");
+
+    Ways everywhere{chosen.general.fma, wayAfter(native.add + nativeExtreme.add),
+                    wayAfter(native.multiply + nativeExtreme.multiply),
+                    wayAfter(native.sqrt + nativeExtreme.sqrt),
+                    wayAfter(native.divide + nativeExtreme.divide)};
+    if ((everywhere == chosen.general ? left : mistakesOf(everywhere)) != std::pair<Mistakes, Mistakes>{})
+        return chosen;
+    if (chosen.moderateFma == Way::Split && everywhere.add == Way::Native &&
+        everywhere.multiply == Way::Native)
+        everywhere.fma = Way::Split;
+    chosen.kernels = everywhere;
     return chosen;
 }
 

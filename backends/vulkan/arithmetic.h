@@ -3,6 +3,8 @@
 
 #include "backends/vulkan/engine.h"
 
+#include <optional>
+
 namespace pyre::vulkan {
 
 // A factor is moderate if it is zero or within 2^-140 and 2^140. Then no chain of products, however long,
@@ -12,13 +14,15 @@ constexpr int kModerateExponent = 140;
 struct Arithmetic {
     Ways general;
     Way moderateFma = Way::Native;
+    // For users' kernels, which meet any value. Here a split fma is that of shaders/scaled_fma.glsl.
+    std::optional<Ways> kernels;
 
     std::string description() const;
 };
 
 struct Operands {
     double a, b, c;
-    double square; // a normal number above zero
+    double square; // among moderate operands, a normal number above zero
 };
 
 struct Answers {
@@ -26,11 +30,17 @@ struct Answers {
     double sum;     // of a and c
     double product; // of a and b
     double root;
+    double floor, ceil, trunc; // of c
+    double converted;          // the bits of a, as a signed integer
+    double quotient;           // of a and b
+    double order;              // of a and c: a bit for each of ==, !=, < and <=
+    double unused[2];
 };
 
 // How many of each operation's answers differ from the host's.
 struct Mistakes {
-    uint64_t fma = 0, add = 0, multiply = 0, sqrt = 0;
+    uint64_t fma = 0, add = 0, multiply = 0, sqrt = 0, divide = 0;
+    uint64_t others = 0; // for which there is no emulation
 
     bool operator==(const Mistakes&) const = default;
 };

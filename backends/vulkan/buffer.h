@@ -21,6 +21,8 @@ public:
     // Loses the contents if it has to grow. The device must be done with it.
     void reserve(const Context& context, Residence residence, uint64_t bytes);
 
+    bool holds(uint64_t bytes) const { return bytes <= capacity; }
+
     VkBuffer handle() const { return *buffer; }
     // Null if the host cannot reach it. Coherent, so it needs no flush.
     void* mapped() const { return address; }

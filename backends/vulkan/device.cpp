@@ -1,6 +1,7 @@
 // Turns whatever goes wrong on a device into a status, and recovers where it can.
 #include "backends/vulkan/device.h"
 
+#include "backends/vulkan/kernel.h"
 #include "backends/vulkan/operations.h"
 
 #include <cstdio>
@@ -33,7 +34,7 @@ public:
             if (!started)
                 withRoom([&] { arithmetic = chooseArithmetic(*engine); });
         } catch (const std::runtime_error& error) {
-            engine.reset();
+            dropEngine();
             return error.what();
         }
         started = true;
@@ -42,38 +43,59 @@ public:
 
     PieceResult run(const Piece& piece, const RunContext& context) override {
         PieceResult result;
-        if (!started || inForkedChild()) {
-            fail(result, PieceStatus::DeviceLost, started ? kNotAfterFork : "the device was not started");
-            return result;
-        }
-        try {
-            compute(piece, context, result);
-            return result;
-        } catch (const VulkanError& error) {
-            fail(result, error.outOfMemory() ? PieceStatus::OutOfMemory : PieceStatus::DeviceLost,
-                 error.what());
-        } catch (const std::bad_alloc&) {
-            fail(result, PieceStatus::OutOfMemory, "out of host memory");
-        }
-        // Half a submission may have gone out, so nothing is trusted. The next piece starts afresh.
-        engine.reset();
+        result.status = attempt(context, [&] {
+            const Run run{*engine, arithmetic, context.callId, result};
+            std::visit([&](const auto& operation) { submit(operation, run); }, piece);
+        });
         return result;
+    }
+
+    CodeTarget codeTarget() const override {
+        return started && arithmetic.kernels ? codeTargetFor(*arithmetic.kernels) : CodeTarget{};
+    }
+
+    KernelLoad load(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator& /*generator*/) override {
+        if (inForkedChild() || codeTarget().plugin.empty())
+            return {nullptr, inForkedChild() ? kNotAfterFork : "it runs no generated code"};
+        try {
+            const auto program = makeProgram(adapter, *arithmetic.kernels, kernel, bytes);
+            const std::lock_guard lock(engineLife);
+            if (engine)
+                pipelineOf(*engine, *program);
+            return {program, {}};
+        } catch (const std::runtime_error& error) {
+            return {nullptr, error.what()};
+        }
+    }
+
+    KernelResult runKernel(const KernelPiece& piece, const RunContext& context) override {
+        KernelResult result;
+        const PieceStatus status =
+            attempt(context, [&] { result = runOn(*engine, *arithmetic.kernels, piece, context.callId); });
+        return status == PieceStatus::Done ? std::move(result) : KernelResult{status, {}, {}};
     }
 
 private:
     bool inForkedChild() const { return getpid() != creator; }
 
     // Allocates nothing, since the caller must learn how much of an in-place piece is finished.
-    void fail(PieceResult& result, PieceStatus status, const char* why) {
-        result.status = status;
+    PieceStatus fail(PieceStatus status, const char* why) {
         std::snprintf(complaint, sizeof complaint, "%s", why);
+        return status;
+    }
+
+    void dropEngine() {
+        const std::lock_guard lock(engineLife);
+        engine.reset();
     }
 
     // Other programs may hold much of the device's memory. Then the work goes through in smaller tiles.
     template <typename Work>
     void withRoom(const Work& work) {
-        if (!engine)
+        if (!engine) {
+            const std::lock_guard lock(engineLife);
             engine = std::make_unique<Engine>(adapter);
+        }
         while (true) {
             try {
                 return work();
@@ -84,23 +106,43 @@ private:
         }
     }
 
-    void compute(const Piece& piece, const RunContext& context, PieceResult& result) {
+    template <typename Work>
+    PieceStatus compute(const RunContext& context, const Work& work) {
         try {
             withRoom([&] {
-                const Run run{*engine, arithmetic, context.callId, result};
+                engine->kernels.sweep();
                 engine->stream.beginPiece(context.watcher);
-                std::visit([&](const auto& operation) { submit(operation, run); }, piece);
+                work();
                 engine->stream.finish();
             });
+            return PieceStatus::Done;
         } catch (const Cancelled&) {
             engine->abandon();
-            result.status = PieceStatus::Cancelled;
+            return PieceStatus::Cancelled;
         }
+    }
+
+    template <typename Work>
+    PieceStatus attempt(const RunContext& context, const Work& work) {
+        if (!started || inForkedChild())
+            return fail(PieceStatus::DeviceLost, started ? kNotAfterFork : "the device was not started");
+        PieceStatus status = PieceStatus::OutOfMemory;
+        try {
+            return compute(context, work);
+        } catch (const VulkanError& error) {
+            status = fail(error.outOfMemory() ? status : PieceStatus::DeviceLost, error.what());
+        } catch (const std::bad_alloc&) {
+            fail(status, "out of host memory");
+        }
+        // Half a submission may have gone out, so nothing is trusted. The next piece starts afresh.
+        dropEngine();
+        return status;
     }
 
     const Adapter adapter;
     const pid_t creator = getpid();
     std::unique_ptr<Engine> engine;
+    std::mutex engineLife; // held to replace the engine, and by load() to use it
     Arithmetic arithmetic;
     bool started = false;
     char complaint[160] = {};

@@ -22,6 +22,11 @@ uint64_t Engine::bufferBytes() const {
     return std::bit_floor(std::min({kMostBufferBytes, budget / kLeastBuffersInBudget, range}));
 }
 
+uint64_t Engine::largeBufferBytes() const {
+    return std::bit_floor(
+        std::min<uint64_t>(budget / 4, context.adapter.properties.limits.maxStorageBufferRange));
+}
+
 bool Engine::shrink() {
     abandon();
     workspace = {};
@@ -30,6 +35,7 @@ bool Engine::shrink() {
 
 void Engine::abandon() {
     stream.abandon();
+    workspace.callOfData = 0;
     for (ResidentTile& tile : workspace.tiles)
         tile.identity = {};
 }

@@ -6,6 +6,7 @@
 // all.
 #pragma once
 
+#include "backends/launch/shelf.h"
 #include "backends/vulkan/stream.h"
 
 namespace pyre::vulkan {
@@ -32,6 +33,11 @@ struct Workspace {
     Ring<3> panels; // of a product's left factor
     Buffer carried; // a product's sums between two blocks of k
     std::vector<ResidentTile> tiles;
+
+    // For users' kernels. Dispatches run one after another, so they can share the last two.
+    Buffer data;
+    uint64_t callOfData = 0;
+    Buffer scratch, outcomes;
 };
 
 class Engine {
@@ -41,6 +47,8 @@ public:
     // No buffer is larger, and there are at most residentTiles() and eleven more.
     uint64_t bufferBytes() const;
     uint64_t residentTiles() const { return budget / 2 / bufferBytes(); }
+    // The most for each of a kernel's data and scratch.
+    uint64_t largeBufferBytes() const;
     // Frees every buffer and plans for half the memory. False if the plan was already the smallest.
     bool shrink();
     // Ends a piece early: waits for the device, and forgets its results and what it holds.
@@ -57,6 +65,7 @@ public:
 
     const Context context;
     Pipelines pipelines;
+    launch::Shelf<Pipeline> kernels;
     Workspace workspace;
     Stream stream; // last, so that it waits for the device before anything else is destroyed
 

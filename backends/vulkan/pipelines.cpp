@@ -1,7 +1,6 @@
 #include "backends/vulkan/pipelines.h"
 
 #include <cstddef>
-#include <span>
 
 namespace pyre::vulkan {
 namespace {
@@ -18,14 +17,19 @@ constexpr uint32_t kMonteCarloCode[] = {
 constexpr uint32_t kProbeCode[] = {
 #include "shaders/probe.spv.inc"
 };
+constexpr uint32_t kTreeSumCode[] = {
+#include "shaders/tree_sum.spv.inc"
+};
 
 // In the order of Shader.
-constexpr std::span<const uint32_t> kCode[] = {kChaosCode, kMatmulCode, kMonteCarloCode, kProbeCode};
+constexpr std::span<const uint32_t> kCode[] = {kChaosCode, kMatmulCode, kMonteCarloCode, kProbeCode,
+                                               kTreeSumCode};
 
 constexpr VkSpecializationMapEntry kWayEntries[] = {{0, offsetof(Ways, fma), sizeof(Way)},
                                                     {1, offsetof(Ways, add), sizeof(Way)},
                                                     {2, offsetof(Ways, multiply), sizeof(Way)},
-                                                    {3, offsetof(Ways, sqrt), sizeof(Way)}};
+                                                    {3, offsetof(Ways, sqrt), sizeof(Way)},
+                                                    {4, offsetof(Ways, divide), sizeof(Way)}};
 
 } // namespace
 
@@ -52,12 +56,11 @@ Pipeline& Pipelines::get(Shader shader, Ways ways) {
     const std::pair key(shader, ways);
     auto found = built.find(key);
     if (found == built.end())
-        found = built.emplace(key, Pipeline{build(shader, ways)}).first;
+        found = built.emplace(key, Pipeline{build(kCode[static_cast<size_t>(shader)], ways)}).first;
     return found->second;
 }
 
-Owned<VkPipeline> Pipelines::build(Shader shader, Ways ways) const {
-    const std::span<const uint32_t> code = kCode[static_cast<size_t>(shader)];
+Owned<VkPipeline> Pipelines::build(std::span<const uint32_t> code, Ways ways) const {
     const VkShaderModuleCreateInfo moduleRequest{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                                  .codeSize = code.size_bytes(),
                                                  .pCode = code.data()};

@@ -6,10 +6,11 @@
 #include "shaders/layout.h"
 
 #include <map>
+#include <span>
 
 namespace pyre::vulkan {
 
-enum class Shader { Chaos, Matmul, MonteCarlo, Probe };
+enum class Shader { Chaos, Matmul, MonteCarlo, Probe, TreeSum };
 
 enum class Way : uint32_t { Native = shaders::kNative, Split = shaders::kSplit, Integer = shaders::kInteger };
 
@@ -19,15 +20,18 @@ struct Ways {
     Way add = Way::Native;
     Way multiply = Way::Native;
     Way sqrt = Way::Native;
+    Way divide = Way::Native;
 
     auto operator<=>(const Ways&) const = default;
 };
 
 constexpr uint32_t kBindings = 4;
 
+using ShaderArguments = std::array<uint32_t, 15>;
+
 struct PushConstants {
     uint32_t firstGroup = 0;
-    std::array<uint32_t, 8> arguments{};
+    ShaderArguments arguments{};
 };
 
 struct Pipeline {
@@ -40,14 +44,14 @@ public:
     explicit Pipelines(const Context& context);
 
     Pipeline& get(Shader shader, Ways ways);
+    // Safe beside any other use of the device.
+    Owned<VkPipeline> build(std::span<const uint32_t> code, Ways ways) const;
 
     // All pipelines share these.
     VkDescriptorSetLayout setLayout() const { return *bindings; }
     VkPipelineLayout layout() const { return *wholeLayout; }
 
 private:
-    Owned<VkPipeline> build(Shader shader, Ways ways) const;
-
     const Context& context;
     Owned<VkDescriptorSetLayout> bindings;
     Owned<VkPipelineLayout> wholeLayout;

@@ -19,7 +19,7 @@ struct Cancelled {};
 struct Job {
     Pipeline& pipeline;
     std::array<Buffer*, kBindings> buffers{}; // by binding, from the first
-    std::array<uint32_t, 8> arguments{};
+    ShaderArguments arguments{};
     uint64_t groups = 0;
     double workPerGroup = 0; // for the pace
     double shareOfPiece = 0; // for the watcher
@@ -42,6 +42,7 @@ public:
     void submit(Job job);
 
     void await(uint64_t submission);
+    void awaitOldest() { await(std::min(retired + 1, submitted)); }
     void finish() { await(submitted); }
     // Waits for the device and forgets the results.
     void abandon();

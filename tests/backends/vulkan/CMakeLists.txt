@@ -18,8 +18,11 @@ set_target_properties(vulkan_shim PROPERTIES
 add_executable(vulkan_libpyre_user driver_leaks.cpp libpyre_user.cpp)
 target_link_libraries(vulkan_libpyre_user PRIVATE vulkan_shim vulkan_headers pyre test_conformance)
 
-ash_tests(vulkan SOURCES driver_leaks.cpp fault_test.cpp lavapipe.cpp vulkan_test.cpp
-  LINK pyre_vulkan_core test_conformance)
+ash_tests(vulkan SOURCES driver_leaks.cpp fault_test.cpp lavapipe.cpp user_kernel_test.cpp vulkan_test.cpp
+  LINK pyre_vulkan_core test_conformance test_gpu_kernels)
+if(TARGET pyre_glsl)
+  add_dependencies(vulkan_tests pyre_glsl)
+endif()
 add_dependencies(vulkan_tests vulkan_shim vulkan_libpyre_user pyre_vulkan)
 target_compile_definitions(vulkan_tests PRIVATE
   LAVAPIPE_MANIFEST="${LAVAPIPE_MANIFEST}"

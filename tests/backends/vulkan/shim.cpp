@@ -246,8 +246,8 @@ VkResult vkCreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* g
                               const VkAllocationCallbacks* allocator, VkShaderModule* made) {
     // SPIR-V's numbers. An instruction's first word is its length and its opcode; its type comes next.
     constexpr uint32_t kHeaderWords = 5, kExtInst = 12, kTypeFloat = 22, kFAdd = 129, kFSub = 131,
-                       kFMul = 133, kFDiv = 136, kBitwiseOr = 197, kBitwiseXor = 198, kSqrt = 31,
-                       kInverseSqrt = 32;
+                       kFMul = 133, kFDiv = 136, kBitwiseOr = 197, kBitwiseXor = 198, kFloor = 8, kCeil = 9,
+                       kSqrt = 31, kInverseSqrt = 32;
     std::vector<uint32_t> code(given->pCode, given->pCode + given->codeSize / sizeof(uint32_t));
     uint32_t doubleType = 0;
     for (size_t at = kHeaderWords; at < code.size(); at += code[at] >> 16) {
@@ -261,6 +261,10 @@ VkResult vkCreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* g
             code[at] += kFSub - kFAdd;
         else if (settings.breaksMultiply && onDoubles(kFMul))
             code[at] += kFDiv - kFMul;
+        else if (settings.breaksDivide && onDoubles(kFDiv))
+            code[at] += kFMul - kFDiv;
+        else if (settings.breaksFloor && onDoubles(kExtInst) && code[at + 4] == kFloor)
+            code[at + 4] = kCeil;
         else if (settings.breaksSqrt && onDoubles(kExtInst) && code[at + 4] == kSqrt)
             code[at + 4] = kInverseSqrt;
         else if (settings.breaksIntegers && opcode == kBitwiseOr)

@@ -27,7 +27,9 @@ struct ShimSettings {
     // These turn a shader's instructions into wrong ones.
     bool breaksAdd = false;
     bool breaksMultiply = false;
+    bool breaksDivide = false;
     bool breaksSqrt = false;
+    bool breaksFloor = false;
     bool breaksIntegers = false;
 
     bool forgetsFences = false; // gives the validation layer something to say

@@ -1,0 +1,28 @@
+option(ASH_KERNEL_GLSL "Build the generator of Vulkan kernels if the glslang library is there" ON)
+if(NOT ASH_KERNEL_GLSL)
+  ash_left_out("compiled kernels for Vulkan" "ASH_KERNEL_GLSL is off")
+  return()
+endif()
+find_package(glslang CONFIG QUIET)
+if(NOT TARGET glslang::glslang-default-resource-limits)
+  ash_left_out("compiled kernels for Vulkan" "it needs the glslang library; on Debian: glslang-dev spirv-tools")
+  return()
+endif()
+
+# The shaders' own routines, as text for generated code to include.
+set(headers "")
+foreach(name arithmetic.glsl common.glsl kernel.glsl layout.h philox.glsl scaled_fma.glsl soft_double.glsl)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/${name})
+  file(READ ${PROJECT_SOURCE_DIR}/shaders/${name} text)
+  string(APPEND headers "{\"${name}\", R\"glsl(${text})glsl\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT shader_headers.inc CONTENT "@headers@" @ONLY)
+
+add_library(pyre_glsl MODULE plugin.cpp regions.cpp spirv.cpp writer.cpp)
+ash_room(pyre_glsl)
+target_include_directories(pyre_glsl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(pyre_glsl PRIVATE
+  pyre_launch glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
+target_link_options(pyre_glsl PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(pyre_glsl PROPERTIES OUTPUT_NAME pyre-glsl)
+ash_product(pyre_glsl lib/pyre)

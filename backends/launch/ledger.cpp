@@ -1,0 +1,29 @@
+#include "backends/launch/ledger.h"
+
+namespace pyre::launch {
+
+Ledger::Ledger(const KernelPiece& piece)
+    : builder(piece.arguments.threshold), frontier(piece.first), horizon(piece.first + piece.count),
+      end(horizon) {}
+
+void Ledger::settle(uint64_t first, uint64_t count, KernelResult part) {
+    early.emplace(first, Part{count, std::move(part)});
+    for (; !early.empty() && early.begin()->first == frontier && wants(frontier);
+         early.erase(early.begin())) {
+        builder.add(early.begin()->second.result);
+        frontier += early.begin()->second.count;
+    }
+}
+
+void Ledger::leave(const Leftover& leftover) {
+    ++leftovers;
+    tooLong += leftover.cause == Leftover::Cause::TooLong ? leftover.count : 0;
+    settle(leftover.first, leftover.count, {.nodes = {}, .leftovers = {leftover}});
+}
+
+KernelResult Ledger::close() {
+    builder.addLeftover({frontier, end - frontier, Leftover::Cause::Abandoned});
+    return std::move(builder.result);
+}
+
+} // namespace pyre::launch

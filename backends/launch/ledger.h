@@ -1,0 +1,39 @@
+// Gathers a piece's result from ranges of samples that are settled in any order.
+#pragma once
+
+#include "runtime/backend/result_builder.h"
+
+#include <map>
+
+namespace pyre::launch {
+
+class Ledger {
+public:
+    explicit Ledger(const KernelPiece& piece);
+
+    // `part` holds the range's nodes or its leftover, if it has any.
+    void settle(uint64_t first, uint64_t count, KernelResult part = {});
+    void leave(const Leftover& leftover);
+
+    // No range may lie on both sides of `sample`.
+    void abandonFrom(uint64_t sample) { horizon = std::min(horizon, sample); }
+    bool wants(uint64_t sample) const { return sample < horizon; }
+
+    bool crowded() const { return leftovers >= ResultBuilder::kMostLeftovers - 1; }
+    uint64_t samplesTooLong() const { return tooLong; }
+
+    KernelResult close();
+
+private:
+    struct Part {
+        uint64_t count;
+        KernelResult result;
+    };
+
+    ResultBuilder builder; // of the samples before `frontier`
+    std::map<uint64_t, Part> early;
+    uint64_t frontier, horizon, end;
+    uint64_t tooLong = 0, leftovers = 0;
+};
+
+} // namespace pyre::launch

@@ -1,0 +1,307 @@
+#include "backends/launch/runner.h"
+
+#include "backends/launch/ledger.h"
+
+#include <chrono>
+#include <cstring>
+#include <utility>
+
+namespace pyre::launch {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Cause = Leftover::Cause;
+
+// One being filled or drained, and two for the device.
+constexpr unsigned kMostInFlight = 3;
+
+// Rows of scratch are aligned if whole warps share them.
+constexpr uint64_t kWarpThreads = 32;
+
+// The device gives up after a launch whose samples were mostly too long, unless they were fewer than this.
+constexpr uint64_t kFewestToJudge = 16;
+
+// Samples that wait for a launch.
+struct Task {
+    uint64_t first = 0;
+    uint64_t count = 0;
+    uint64_t stepsDone = 0; // their state is in the output, unless this is 0
+    bool summed = false;
+};
+
+struct Flight {
+    Task task;
+    Ration ration;
+    uint32_t gaugeShift;
+    Clock::time_point sent;
+    double workBefore;
+};
+
+int64_t thresholdRankOf(double threshold) {
+    if (threshold != threshold)
+        return INT64_MAX;
+    return rankOf(threshold == 0 ? 0 : std::bit_cast<int64_t>(threshold));
+}
+
+Tally tallyOf(const Node& node) {
+    const auto most = std::bit_cast<double>(rankOf(node.mostRank));
+    const double least = most != most ? most : std::bit_cast<double>(rankOf(node.leastRank));
+    const auto plain = [](double value) { return value != value ? std::bit_cast<double>(kPlainNan) : value; };
+    return {kNodeSamples, node.risky, plain(node.sum), plain(node.spread), plain(node.tailSum), least, most};
+}
+
+Cause causeOf(uint32_t stop) {
+    return stop == kFailed || stop >= kOutgrown ? Cause::Failed : Cause::TooLong;
+}
+
+class Runner {
+public:
+    Runner(const KernelPiece& piece, Launcher& launcher)
+        : piece(piece), given(piece.arguments), program(static_cast<Program&>(*piece.code)),
+          tuning(program.tuning), launcher(launcher), capacity(launcher.capacity()), ledger(piece),
+          risk(program.mode == ir::Mode::Risk),
+          stepwise(program.mode == ir::Mode::Iterate && given.inputWidth == given.outputWidth),
+          rowWidth(risk ? 1 : std::max<uint64_t>(given.outputWidth, 1)) {}
+
+    KernelResult run() {
+        if (Resident(piece).words() > capacity.resident)
+            ledger.leave({piece.first, piece.count, Cause::TooLong});
+        else
+            enqueue({piece.first, piece.count, 0, risk});
+        while (hasTask() || inFlight > 0) {
+            if (hasTask() && inFlight < (tuning.probing() ? 1 : kMostInFlight))
+                start(tasks.extract(tasks.begin()).mapped());
+            else
+                launcher.awaitOldest();
+        }
+        if (ledger.samplesTooLong() > 0)
+            tuning.takeBack(tuningBefore);
+        return ledger.close();
+    }
+
+private:
+    bool hasTask() const { return !tasks.empty() && ledger.wants(tasks.begin()->first); }
+
+    void enqueue(const Task& task) {
+        if (task.count > 0)
+            tasks.emplace(task.first, task);
+    }
+
+    // The front of the task that one launch can take. It has no samples if not even one fits.
+    Task frontOf(Task task, const Ration& ration) const {
+        uint64_t most = tuning.samplesAtOnce(ration);
+        const auto fit = [&](uint64_t words, uint64_t each) {
+            most = std::min(most, each == 0 ? most : words / each);
+        };
+        fit(capacity.transfer, given.inputWidth);
+        fit(capacity.scratch, program.shape.scratchWords(ration.room));
+        const uint64_t intoNode = task.first % kNodeSamples;
+        const uint64_t nodes =
+            std::min({std::min({most, task.count, capacity.summed - kGauges}) / kNodeSamples,
+                      (capacity.transfer - kGauges) / kNodeWords});
+        if (task.summed && intoNode == 0 && nodes > 0)
+            return {task.first, nodes * kNodeSamples, 0, true};
+        fit(capacity.transfer - kGauges, rowWidth);
+        most -= most > kWarpThreads ? most % kWarpThreads : 0;
+        if (task.summed && most >= kNodeSamples - intoNode)
+            most = kNodeSamples - intoNode;
+        return {task.first, std::min(most, task.count), task.stepsDone, false};
+    }
+
+    void start(const Task& whole) {
+        const Ration ration = tuning.rationFor(whole.count, stepwise ? given.repeats - whole.stepsDone : 1);
+        const Task task = frontOf(whole, ration);
+        if (task.count == 0) {
+            ledger.leave({whole.first, whole.count, Cause::TooLong});
+            return;
+        }
+        enqueue({task.first + task.count, whole.count - task.count, whole.stepsDone, whole.summed});
+
+        const auto narrow = [](uint64_t value) { return static_cast<uint32_t>(value); };
+        const double shareOfSteps =
+            stepwise && given.repeats > 0 ? static_cast<double>(ration.steps) / given.repeats : 1;
+        const Launch launch{.arguments = {.first = task.first,
+                                          .seed = given.seed,
+                                          .repeats = stepwise ? ration.steps : given.repeats,
+                                          .count = narrow(task.count),
+                                          .dataWords = narrow(given.dataWords),
+                                          .inputWidth = narrow(given.inputWidth),
+                                          .rowWidth = narrow(rowWidth),
+                                          .fuel = narrow(ration.fuel),
+                                          .room = narrow(ration.room),
+                                          .gaugeShift = narrow(std::bit_width((task.count - 1) / kGauges)),
+                                          .zero = 0},
+                            .input = (task.stepsDone > 0 ? given.output : given.input) +
+                                     task.first * given.inputWidth,
+                            .scratchWords = task.count * program.shape.scratchWords(ration.room),
+                            .summed = task.summed,
+                            .thresholdRank = thresholdRankOf(given.threshold),
+                            .shareOfPiece = shareOfSteps * static_cast<double>(task.count) / piece.count};
+        const Flight flight{task, ration, launch.arguments.gaugeShift, Clock::now(), workDone};
+        ++inFlight;
+        launcher.launch(launch, [this, flight](const uint64_t* returned) { receive(flight, returned); });
+    }
+
+    void receive(const Flight& flight, const uint64_t* returned) {
+        --inFlight;
+        readGauges(flight, returned);
+        if (!ledger.wants(flight.task.first))
+            return;
+        const uint64_t* body = returned + kGauges;
+        if (flight.task.summed ? takeNodes(flight, body) : takeRows(flight, body))
+            tuning.widen(flight.task.count);
+        else
+            tuning.narrow();
+    }
+
+    // The time since this launch was sent paid for the launches ahead of it too.
+    void readGauges(const Flight& flight, const uint64_t* gauges) {
+        const uint64_t count = ((flight.task.count - 1) >> flight.gaugeShift) + 1;
+        double burnt = 0;
+        for (uint64_t i = 0; i < count; ++i)
+            burnt += static_cast<double>(std::min(gauges[i], flight.ration.fuel));
+        workDone += tuning.workOf(flight.task.count, burnt / static_cast<double>(count));
+        tuning.learn(workDone - flight.workBefore,
+                     std::chrono::duration<double>(Clock::now() - flight.sent).count());
+    }
+
+    // These two are false if some samples need a larger ration. A node with a marker in it is run again,
+    // and without the sum if the ration is not to blame.
+    bool takeNodes(const Flight& flight, const uint64_t* words) {
+        const auto nodeAt = [&](uint64_t sample) {
+            Node node{};
+            std::memcpy(&node, words + sample / kNodeSamples * kNodeWords, sizeof node);
+            return node;
+        };
+        const Task& task = flight.task;
+        ResultBuilder sums(given.threshold);
+        uint64_t begin = 0;
+        const auto settleUpTo = [&](uint64_t end) {
+            if (end > begin)
+                ledger.settle(task.first + begin, end - begin, std::exchange(sums.result, {}));
+        };
+        for (uint64_t at = 0; at < task.count; at += kNodeSamples) {
+            const Node node = nodeAt(at);
+            const uint32_t stop = stopIn(node.mostRank);
+            if (stop == 0) {
+                sums.addNode({task.first + at, tallyOf(node)});
+                continue;
+            }
+            settleUpTo(at);
+            if (tuning.relieve(stop, flight.ration)) {
+                enqueue({task.first + at, task.count - at, 0, true});
+                return false;
+            }
+            enqueue({task.first + at, kNodeSamples, 0, false});
+            begin = at + kNodeSamples;
+        }
+        settleUpTo(task.count);
+        return true;
+    }
+
+    bool takeRows(const Flight& flight, const uint64_t* rows) {
+        const Task& task = flight.task;
+        const auto stopAt = [&](uint64_t index) { return stopIn(rows[index * rowWidth]); };
+        // All from the first to the last sample that can be helped go again, in one range.
+        uint64_t againBegin = task.count;
+        uint64_t againEnd = 0;
+        uint64_t clean = task.count;
+        for (uint64_t index = 0; index < task.count; ++index) {
+            if (stopAt(index) == 0)
+                continue;
+            clean = std::min(clean, index);
+            if (tuning.relieve(stopAt(index), flight.ration)) {
+                againBegin = std::min(againBegin, index);
+                againEnd = index + 1;
+            }
+        }
+
+        const uint64_t stepsDone = task.stepsDone + flight.ration.steps;
+        const bool unfinished = stepwise && stepsDone < given.repeats;
+        bool hostIsNeeded = false; // and nothing later may keep it waiting
+        const uint64_t tooLongBefore = ledger.samplesTooLong();
+        uint64_t begin = 0;
+        for (uint64_t end = 0; begin < task.count; begin = end) {
+            const uint32_t stop = stopAt(begin);
+            const uint64_t limit = begin < againBegin ? againBegin : task.count;
+            for (end = std::max(begin + 1, clean); end < limit && stopAt(end) == stop;)
+                ++end;
+            const bool again = begin == againBegin;
+            if ((hostIsNeeded && (again || (stop == 0 && unfinished))) || (stop != 0 && isOverrun(begin)))
+                break;
+            if (again) {
+                end = againEnd;
+                enqueue({task.first + begin, end - begin, task.stepsDone, risk});
+            } else if (stop == 0) {
+                const Task good{task.first + begin, end - begin, stepsDone, false};
+                keep(good, rows + begin * rowWidth, unfinished);
+            } else {
+                ledger.leave({task.first + begin, end - begin, causeOf(stop)});
+                hostIsNeeded |= causeOf(stop) == Cause::Failed || unfinished;
+            }
+        }
+        const uint64_t tooLong = ledger.samplesTooLong() - tooLongBefore;
+        if (begin < task.count || hostIsNeeded || 2 * tooLong > std::max(task.count, kFewestToJudge) ||
+            ledger.crowded())
+            ledger.abandonFrom(task.first + begin);
+        // The others would crawl on, one step a launch.
+        if (unfinished && tooLong > 0)
+            tuning.takeBack(tuningBefore);
+        return againEnd == 0;
+    }
+
+    // The first row is always taken, so that the piece gets on.
+    bool isOverrun(uint64_t index) const { return index > 0 && ledger.crowded(); }
+
+    void keep(const Task& good, const uint64_t* rows, bool unfinished) {
+        ResultBuilder sums(given.threshold);
+        if (risk)
+            sums.addOutcomes(good.first, {reinterpret_cast<const double*>(rows), good.count});
+        else if (given.outputWidth > 0)
+            launcher.copyOut(given.output + good.first * rowWidth, rows, good.count * rowWidth);
+        if (unfinished)
+            enqueue(good);
+        else
+            ledger.settle(good.first, good.count, std::move(sums.result));
+    }
+
+    const KernelPiece& piece;
+    const ir::Arguments& given;
+    Program& program;
+    Tuning& tuning;
+    const Tuning tuningBefore = tuning;
+    Launcher& launcher;
+    const Capacity capacity;
+    Ledger ledger;
+    const bool risk, stepwise;
+    const uint64_t rowWidth;
+
+    std::map<uint64_t, Task> tasks;
+    unsigned inFlight = 0;
+    double workDone = 0;
+};
+
+} // namespace
+
+Resident::Resident(const KernelPiece& piece)
+    : tables(static_cast<const Program&>(*piece.code).shape.tables), data(piece.arguments.data),
+      dataWords(piece.arguments.dataWords) {}
+
+void Resident::copy(uint64_t first, uint64_t count, void* to) const {
+    auto* next = static_cast<uint64_t*>(to);
+    const uint64_t ofTables = first < tables.size() ? std::min(count, tables.size() - first) : 0;
+    if (ofTables > 0)
+        next = std::copy_n(tables.data() + first, ofTables, next);
+    if (count > ofTables)
+        std::copy_n(data + (first + ofTables - tables.size()), count - ofTables, next);
+}
+
+void Launcher::copyOut(double* to, const uint64_t* from, uint64_t words) {
+    std::memcpy(to, from, words * sizeof(double));
+}
+
+KernelResult runPiece(const KernelPiece& piece, Launcher& launcher) {
+    return Runner(piece, launcher).run();
+}
+
+} // namespace pyre::launch

@@ -1,0 +1,81 @@
+// Takes a piece of a user's kernel through a GPU, in launches that are short and fit its memory. A launch
+// keeps nothing on the device, so any range of samples can be run again with more room or fuel.
+#pragma once
+
+#include "backends/launch/layout.h"
+#include "backends/launch/tuning.h"
+#include "runtime/backend/backend.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace pyre::launch {
+
+// What a backend's load() gives. It holds nothing of the driver's, so it may outlive the device.
+class Program final : public LoadedKernel, public std::enable_shared_from_this<Program> {
+public:
+    Program(const ir::Kernel& kernel, std::string_view bytes, Strength strength)
+        : mode(kernel.mode), bytes(bytes), shape(kernel), tuning(shape, strength) {}
+
+    const ir::Mode mode;
+    const std::string bytes;
+    const Shape shape;
+    Tuning tuning;
+};
+
+// The contents of the resident area.
+struct Resident {
+    explicit Resident(const KernelPiece& piece);
+
+    uint64_t words() const { return tables.size() + dataWords; }
+    void copy(uint64_t first, uint64_t count, void* to) const;
+
+    const std::vector<uint64_t>& tables;
+    const uint64_t* data;
+    uint64_t dataWords;
+};
+
+// The most words that each area can have.
+struct Capacity {
+    uint64_t resident = 0;
+    uint64_t transfer = 0; // an input, or results that come back
+    uint64_t summed = 0;   // results that stay for the tree sum
+    uint64_t scratch = 0;
+};
+
+struct Launch {
+    Arguments arguments{};
+    const double* input = nullptr;
+    uint64_t scratchWords = 0;
+    bool summed = false;
+    int64_t thresholdRank = 0; // a number is risky if its rank is higher
+    double shareOfPiece = 0;
+
+    uint64_t groups() const { return (arguments.count + kGroupThreads - 1) / kGroupThreads; }
+    uint64_t nodes() const { return arguments.count / kNodeSamples; }
+    uint64_t inputWords() const { return uint64_t{arguments.count} * arguments.inputWidth; }
+    uint64_t resultWords() const { return kGauges + uint64_t{arguments.count} * arguments.rowWidth; }
+    uint64_t returnedWords() const { return summed ? kGauges + nodes() * kNodeWords : resultWords(); }
+};
+
+// A backend's part. Its exceptions pass through the runner.
+class Launcher {
+public:
+    using Receiver = std::function<void(const uint64_t* returned)>;
+
+    virtual Capacity capacity() const = 0;
+
+    // Reads the input before it returns. Receivers are called in order, by this or by awaitOldest().
+    virtual void launch(const Launch& launch, Receiver receiver) = 0;
+    virtual void awaitOldest() = 0;
+
+    virtual void copyOut(double* to, const uint64_t* from, uint64_t words);
+
+protected:
+    ~Launcher() = default;
+};
+
+// The piece's code is a Program. After an exception the backend must forget the receivers.
+KernelResult runPiece(const KernelPiece& piece, Launcher& launcher);
+
+} // namespace pyre::launch

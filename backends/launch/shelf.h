@@ -1,0 +1,37 @@
+// What a started device has built from each Program. It goes with the device, and is built again on need.
+#pragma once
+
+#include "backends/launch/runner.h"
+
+#include <map>
+#include <mutex>
+
+namespace pyre::launch {
+
+template <typename Built>
+class Shelf {
+public:
+    // Safe beside a running piece, which does not wait while another program is built.
+    template <typename Build>
+    Built& get(Program& program, const Build& build) {
+        std::unique_lock lock(mutex);
+        if (const auto found = entries.find(program.weak_from_this()); found != entries.end())
+            return found->second;
+        lock.unlock();
+        Built built = build();
+        lock.lock();
+        return entries.try_emplace(program.weak_from_this(), std::move(built)).first->second;
+    }
+
+    // Frees what belongs to programs that were dropped. The device must be idle.
+    void sweep() {
+        const std::lock_guard lock(mutex);
+        std::erase_if(entries, [](const auto& entry) { return entry.first.expired(); });
+    }
+
+private:
+    std::mutex mutex;
+    std::map<std::weak_ptr<Program>, Built, std::owner_less<>> entries;
+};
+
+} // namespace pyre::launch

@@ -1,0 +1,101 @@
+#include "backends/launch/tuning.h"
+
+#include "backends/launch/layout.h"
+
+#include <algorithm>
+
+namespace pyre::launch {
+namespace {
+
+// What a launch takes if every sample burns all its fuel. The longer is for the narrowest launch, before its
+// samples are given up.
+constexpr double kUsualSeconds = 0.03;
+constexpr double kLongestSeconds = 0.1;
+
+// No thread of any GPU burns much more in the longest launch, however idle the others are.
+constexpr uint64_t kMostFuel = uint64_t{1} << 24;
+
+constexpr uint64_t kFirstRoom = 64;
+constexpr uint64_t kFuelGrowth = 4;
+constexpr uint64_t kReachGrowth = 8;
+// So many times the width keep a device busy while threads wait for their operands.
+constexpr uint64_t kFullLoad = 8;
+constexpr uint64_t kMostSamples = uint64_t{1} << 22;
+
+} // namespace
+
+Tuning::Tuning(const Shape& shape, Strength strength)
+    : strength(strength), straightCost(shape.straightCost), loopsCost(shape.loopsCost),
+      fuelPerStep(std::min(shape.loopsCost, kMostFuel)),
+      room(shape.roomArrays == 0 ? ir::kMaxRoom : kFirstRoom), reach(strength.width) {}
+
+uint64_t Tuning::mostFuel() const {
+    const double fitting = strength.fuelPerSecond * kLongestSeconds / static_cast<double>(strength.width);
+    return std::bit_floor(static_cast<uint64_t>(std::min<double>(fitting, kMostFuel)));
+}
+
+Ration Tuning::rationFor(uint64_t count, uint64_t steps) const {
+    const uint64_t load = std::clamp(std::min(count, reach), strength.width, kFullLoad * strength.width);
+    const double share = strength.fuelPerSecond * kUsualSeconds / static_cast<double>(load);
+    const uint64_t fitting =
+        static_cast<uint64_t>(std::min<double>(share, kMostFuel)) / std::max<uint64_t>(fuelPerStep, 1);
+    steps = std::min({steps, mostSteps, std::max<uint64_t>(fitting, 1)});
+    // Each loop is entered once more, to find that it is done.
+    return {steps, fuelPerStep, fuelPerStep * steps + std::min(loopsCost, kMostFuel), room};
+}
+
+uint64_t Tuning::samplesAtOnce(const Ration& ration) const {
+    const double fitting =
+        strength.fuelPerSecond * kUsualSeconds / static_cast<double>(straightCost + ration.fuel);
+    // The steps were chosen for a full load, which rounding must not split.
+    const uint64_t least = ration.steps > 1 && fitting * 2 >= static_cast<double>(kFullLoad * strength.width)
+                               ? kFullLoad * strength.width
+                               : strength.width;
+    return std::min(reach, std::max(static_cast<uint64_t>(std::min<double>(fitting, kMostSamples)), least));
+}
+
+bool Tuning::relieve(uint32_t stop, const Ration& ration) {
+    if (stop >= kOutgrown) {
+        const uint64_t wanted = stop - kOutgrown;
+        if (wanted > ir::kMaxRoom)
+            return false;
+        room = std::max(room, std::bit_ceil(wanted));
+        return true;
+    }
+    if (stop == kOutOfFuel) {
+        fuelPerStep = std::max(fuelPerStep, std::min(ration.fuelPerStep * kFuelGrowth, mostFuel()));
+        if (fuelPerStep > ration.fuelPerStep)
+            return true;
+    }
+    if ((stop != kOutOfFuel && stop != kCut) || ration.steps <= 1)
+        return false;
+    mostSteps = std::min(mostSteps, ration.steps / 2);
+    return true;
+}
+
+void Tuning::takeBack(const Tuning& earlier) {
+    fuelPerStep = earlier.fuelPerStep;
+    mostSteps = earlier.mostSteps;
+}
+
+void Tuning::widen(uint64_t count) {
+    reach = std::max(reach, std::min(count * kReachGrowth, kMostSamples));
+}
+
+double Tuning::workOf(uint64_t count, double meanFuel) const {
+    return static_cast<double>(std::max(count, strength.width)) *
+           (static_cast<double>(straightCost) + meanFuel);
+}
+
+// A short launch is mostly overhead, so it can only raise the rate. A long one may have waited for a
+// compiler or for another program, so it is not wholly believed.
+void Tuning::learn(double work, double seconds) {
+    double& rate = strength.fuelPerSecond;
+    const double seen = work / std::max(seconds, 1e-6);
+    if (seen > rate)
+        rate = std::min(seen, rate * kReachGrowth);
+    else if (seconds > kLongestSeconds)
+        rate = std::max(seen, rate / 2);
+}
+
+} // namespace pyre::launch

@@ -1,0 +1,153 @@
+#include "backends/vulkan/kernel.h"
+
+#include <cstring>
+
+namespace pyre::vulkan {
+namespace {
+
+static_assert(launch::kGroupThreads == shaders::kGroupSize && launch::kGauges == shaders::kGauges &&
+              launch::kSamplesPerSummingThread == shaders::kSamplesPerSummingThread);
+static_assert(launch::kGroupThreads * sizeof(launch::Node) <= shaders::kSharedBytes);
+
+constexpr uint64_t kWord = sizeof(uint64_t);
+
+// Vulkan does not tell how many threads a device runs at once, nor how fast. The rates are only where the
+// tuning begins.
+constexpr launch::Strength kSoftware{16, 5e8};
+constexpr launch::Strength kIntegrated{2048, 4e9};
+constexpr launch::Strength kDiscrete{16384, 3e10};
+constexpr double kSlowdownOfEmulation = 4;
+
+// The launches are already short, so the stream's own pace is only a second guard.
+constexpr double kWorkPerGroup = 1;
+
+// Words of 64 bits are aligned, so they follow a gap after `firstGroup`.
+template <typename Fields>
+ShaderArguments packed(const Fields& fields) {
+    static_assert(sizeof fields <= sizeof(ShaderArguments) - sizeof(uint32_t));
+    ShaderArguments arguments{};
+    std::memcpy(&arguments[1], &fields, sizeof fields);
+    return arguments;
+}
+
+class VulkanLauncher final : public launch::Launcher {
+public:
+    VulkanLauncher(Engine& engine, Ways ways, const KernelPiece& piece, uint64_t callId)
+        : engine(engine), workspace(engine.workspace), ways(ways), resident(piece), callId(callId),
+          pipeline(pipelineOf(engine, static_cast<launch::Program&>(*piece.code))) {}
+
+    launch::Capacity capacity() const override {
+        const uint64_t usual = engine.bufferBytes() / kWord;
+        const uint64_t large = engine.largeBufferBytes() / kWord;
+        return {.resident = large, .transfer = usual, .summed = usual, .scratch = large};
+    }
+
+    void launch(const launch::Launch& launch, Receiver receiver) override {
+        Buffer& returned = engine.nextReadback(launch.returnedWords() * kWord);
+        Buffer& results = launch.summed ? grown(workspace.outcomes, launch.resultWords()) : returned;
+        Job job{
+            .pipeline = pipeline,
+            .buffers = {&results, residentBuffer(), inputOf(launch),
+                        launch.scratchWords > 0 ? &grown(workspace.scratch, launch.scratchWords) : nullptr},
+            .arguments = packed(launch.arguments),
+            .groups = launch.groups(),
+            .workPerGroup = kWorkPerGroup,
+            .shareOfPiece = launch.shareOfPiece};
+        auto whenDone = [receiver = std::move(receiver), words = returned.mapped()] {
+            receiver(static_cast<const uint64_t*>(words));
+        };
+        if (!launch.summed) {
+            job.whenDone = std::move(whenDone);
+            return engine.stream.submit(std::move(job));
+        }
+        Pipeline& treeSum =
+            engine.pipelines.get(Shader::TreeSum, {.add = ways.add, .multiply = ways.multiply});
+        engine.stream.submit(std::move(job));
+        engine.stream.submit({.pipeline = treeSum,
+                              .buffers = {&results, &returned},
+                              .arguments = packed(std::array<int64_t, 2>{launch.thresholdRank, 0}),
+                              .groups = launch.nodes(),
+                              .workPerGroup = kWorkPerGroup,
+                              .whenDone = std::move(whenDone)});
+    }
+
+    void awaitOldest() override { engine.stream.awaitOldest(); }
+
+private:
+    // Waits for the device only if the buffer has to be replaced.
+    Buffer& grown(Buffer& buffer, uint64_t words) {
+        return buffer.holds(words * kWord) ? buffer
+                                           : engine.prepare(buffer, Residence::Device, words * kWord);
+    }
+
+    Buffer* residentBuffer() {
+        if (resident.words() == 0)
+            return nullptr;
+        if (!std::exchange(uploaded, true) && (callId == 0 || workspace.callOfData != callId)) {
+            resident.copy(0, resident.words(), engine.stage(workspace.data, resident.words()));
+            workspace.callOfData = callId;
+        }
+        return &workspace.data;
+    }
+
+    Buffer* inputOf(const launch::Launch& launch) {
+        if (launch.inputWords() == 0)
+            return nullptr;
+        Buffer& input = engine.nextUpload(launch.inputWords() * kWord);
+        std::memcpy(input.mapped(), launch.input, launch.inputWords() * kWord);
+        return &input;
+    }
+
+    Engine& engine;
+    Workspace& workspace;
+    Ways ways;
+    launch::Resident resident;
+    uint64_t callId;
+    Pipeline& pipeline;
+    bool uploaded = false;
+};
+
+} // namespace
+
+CodeTarget codeTargetFor(Ways ways) {
+    std::string name = "spirv layout=" + std::to_string(launch::kLayoutVersion);
+    const std::pair<const char*, Way> operations[] = {{" fma", ways.fma},
+                                                      {" add", ways.add},
+                                                      {" multiply", ways.multiply},
+                                                      {" divide", ways.divide},
+                                                      {" sqrt", ways.sqrt}};
+    for (const auto& [operation, way] : operations) {
+        if (way != Way::Native)
+            name.append(operation).append(way == Way::Split ? "=split" : "=integer");
+    }
+    return {"glsl", name};
+}
+
+std::shared_ptr<launch::Program> makeProgram(const Adapter& adapter, Ways ways, const ir::Kernel& kernel,
+                                             std::string_view bytes) {
+    constexpr uint32_t kMagic = 0x07230203;
+    if (bytes.size() % sizeof kMagic != 0 ||
+        !bytes.starts_with({reinterpret_cast<const char*>(&kMagic), sizeof kMagic}))
+        throw std::runtime_error("the code is not SPIR-V");
+    launch::Strength strength = adapter.info.software    ? kSoftware
+                                : adapter.needsStaging() ? kDiscrete
+                                                         : kIntegrated;
+    if (ways != Ways{})
+        strength.fuelPerSecond /= kSlowdownOfEmulation;
+    return std::make_shared<launch::Program>(kernel, bytes, strength);
+}
+
+Pipeline& pipelineOf(Engine& engine, launch::Program& program) {
+    return engine.kernels.get(program, [&] {
+        std::vector<uint32_t> words(program.bytes.size() / sizeof(uint32_t));
+        std::memcpy(words.data(), program.bytes.data(), program.bytes.size());
+        return Pipeline{engine.pipelines.build(words, {})};
+    });
+}
+
+KernelResult runOn(Engine& engine, Ways ways, const KernelPiece& piece, uint64_t callId) {
+    VulkanLauncher launcher(engine, ways, piece, callId);
+    return launch::runPiece(piece, launcher);
+}
+
+} // namespace pyre::vulkan
