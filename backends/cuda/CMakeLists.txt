@@ -14,15 +14,16 @@ target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_D
 # What needs no driver, so that tests can link it.
 add_library(pyre_cuda_core STATIC copy_team.cpp matmul_plan.cpp tensor_probe.cpp)
 ash_room(pyre_cuda_core)
-target_link_libraries(pyre_cuda_core PUBLIC pyre_backend Threads::Threads)
+target_link_libraries(pyre_cuda_core PUBLIC pyre_launch Threads::Threads)
 
 add_library(pyre_cuda MODULE
-  card.cpp chaos.cpp context.cpp device.cpp driver.cpp matmul.cpp monte_carlo.cpp pipeline.cpp workspace.cpp)
+  card.cpp chaos.cpp context.cpp device.cpp driver.cpp kernel.cpp matmul.cpp monte_carlo.cpp pipeline.cpp
+  workspace.cpp)
 target_link_libraries(pyre_cuda PRIVATE pyre_cuda_core cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(pyre_cuda PROPERTIES OUTPUT_NAME pyre-cuda)
 ash_product(pyre_cuda lib/pyre)
 
-foreach(operation matmul chaos monte_carlo)
+foreach(operation matmul chaos monte_carlo tree_sum)
   set(image ${CMAKE_CURRENT_BINARY_DIR}/${operation}.fatbin)
   ash_cuda_kernels(${image} ${CMAKE_CURRENT_SOURCE_DIR}/${operation}.cu INCLUDES_OF pyre_cuda_core)
   configure_file(image.c.in ${operation}_image.c @ONLY)

@@ -42,6 +42,12 @@ struct MonteCarloArguments {
     uint32_t count; // at least 1
 };
 
+// See backends/launch/layout.h.
+struct TreeSumArguments {
+    uint64_t results, returned;
+    int64_t thresholdRank;
+};
+
 // The block size of the kernels that end in a sum.
 constexpr unsigned kSumThreads = 256;
 

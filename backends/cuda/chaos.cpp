@@ -15,13 +15,6 @@ constexpr uint64_t kHeaderBytes = 128;
 // About 40 steps of about 20 instructions on doubles, two a cycle on the slowest cards.
 constexpr uint64_t kCyclesPerElement = 400;
 
-void copyElements(Pipeline& pipeline, void* to, const void* from, uint64_t count) {
-    pipeline.share(count, sizeof(double), [&](uint64_t first, uint64_t part) {
-        std::memcpy(static_cast<double*>(to) + first, static_cast<const double*>(from) + first,
-                    part * sizeof(double));
-    });
-}
-
 } // namespace
 
 Chaos::Chaos(Engine& engine)
@@ -46,7 +39,7 @@ void Chaos::run(const ChaosPiece& piece, PieceResult& result) {
         const CUdeviceptr buffer = engine.workspace.input(lane);
         pipeline.upload(lane, buffer, bytes, [&](std::byte* slot) {
             std::memset(slot, 0, kHeaderBytes);
-            copyElements(pipeline, slot + kHeaderBytes, piece.input + first, count);
+            pipeline.copyWords(slot + kHeaderBytes, piece.input + first, count);
         });
         pipeline.launch(lane,
                         {.kernel = kernel, .blocksX = divideUp(count, kSumThreads), .threads = kSumThreads},
@@ -55,7 +48,7 @@ void Chaos::run(const ChaosPiece& piece, PieceResult& result) {
                                        .iterations = piece.iterations,
                                        .count = static_cast<uint32_t>(count)});
         pipeline.download(lane, buffer, bytes, [&, first, count](const std::byte* slot) {
-            copyElements(pipeline, piece.output + first, slot + kHeaderBytes, count);
+            pipeline.copyWords(piece.output + first, slot + kHeaderBytes, count);
             result.steps += counterIn(slot);
             result.finished += count;
             pipeline.advance(static_cast<double>(count) / static_cast<double>(piece.count));

@@ -50,6 +50,21 @@ Context::Current::~Current() {
     driver().cuCtxPopCurrent(&popped);
 }
 
+void Context::Unload::operator()(CUmodule module) const {
+    const Driver& cuda = driver();
+    if (cuda.cuCtxPushCurrent(context) != CUDA_SUCCESS)
+        return;
+    cuda.cuModuleUnload(module);
+    CUcontext popped = nullptr;
+    cuda.cuCtxPopCurrent(&popped);
+}
+
+Context::Module Context::loadApart(const void* image) const {
+    CUmodule module = nullptr;
+    PYRE_CUDA_CALL(cuModuleLoadData, &module, image);
+    return {module, Unload{handle}};
+}
+
 CUstream Context::makeStream() {
     // Non-blocking, so that it never waits for what the program itself puts on the default stream.
     return track(streams,

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace pyre::cuda {
@@ -26,6 +27,16 @@ public:
         Current(const Current&) = delete;
         Current& operator=(const Current&) = delete;
     };
+
+    struct Unload {
+        CUcontext context;
+        void operator()(CUmodule module) const;
+    };
+    // It must end before the context.
+    using Module = std::unique_ptr<CUmod_st, Unload>;
+
+    // Unlike the other members, safe from any thread.
+    Module loadApart(const void* image) const;
 
     CUstream makeStream();
     CUevent makeEvent();

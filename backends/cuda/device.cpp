@@ -1,5 +1,6 @@
 // The plugin's face: finds the cards, and turns whatever goes wrong on one into a status.
 #include "backends/cuda/chaos.h"
+#include "backends/cuda/kernel.h"
 #include "backends/cuda/matmul.h"
 #include "backends/cuda/monte_carlo.h"
 
@@ -15,6 +16,7 @@ struct Operations {
     Chaos chaos{engine};
     MonteCarlo monteCarlo{engine};
     Matmul matmul{engine};
+    Kernels kernels{engine};
 
     void run(const MatmulPiece& piece, const RunContext& context, PieceResult&) {
         matmul.run(piece, context.callId);
@@ -63,6 +65,7 @@ public:
         if (forked())
             return kForked;
         try {
+            const std::lock_guard lock(sessionLife);
             if (!session)
                 session = std::make_unique<Session>(card);
         } catch (const DriverError& error) {
@@ -75,50 +78,75 @@ public:
 
     PieceResult run(const Piece& piece, const RunContext& context) override {
         PieceResult result;
-        if (forked() || !session) {
-            if (forked() || latestFailure.empty())
-                latestFailure = forked() ? kForked : "the device was not started";
-            result.status = PieceStatus::DeviceLost;
-            return result;
-        }
-        // Giving up a card frees its memory, and ends whatever it may still have been doing.
-        if (!attempt(piece, context, result))
-            session.reset();
+        result.status = attempt(context, [&](Operations& operations) {
+            std::visit([&](const auto& operation) { operations.run(operation, context, result); }, piece);
+        });
         return result;
+    }
+
+    CodeTarget codeTarget() const override { return kernelTarget(); }
+
+    KernelLoad load(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator& /*generator*/) override {
+        if (forked())
+            return {nullptr, kForked};
+        const std::lock_guard lock(sessionLife);
+        if (!session)
+            return {nullptr, kNotStarted};
+        try {
+            const Context::Current current(session->context);
+            const auto program = makeProgram(card, kernel, bytes);
+            session->operations->kernels.entryOf(*program);
+            return {program, {}};
+        } catch (const DriverError& error) {
+            return {nullptr, error.what()};
+        }
+    }
+
+    KernelResult runKernel(const KernelPiece& piece, const RunContext& context) override {
+        KernelResult result;
+        const PieceStatus status = attempt(
+            context, [&](Operations& operations) { result = operations.kernels.run(piece, context.callId); });
+        return status == PieceStatus::Done ? std::move(result) : KernelResult{status, {}, {}};
     }
 
 private:
     static constexpr const char* kForked = "CUDA does not survive fork";
+    static constexpr const char* kNotStarted = "the device was not started";
 
     bool forked() const { return getpid() != process; }
 
-    // False if the card is in a state that nothing more can be built on.
-    bool attempt(const Piece& piece, const RunContext& context, PieceResult& result) {
+    template <typename Work>
+    PieceStatus attempt(const RunContext& context, const Work& work) {
+        if (forked() || !session) {
+            if (forked() || latestFailure.empty())
+                latestFailure = forked() ? kForked : kNotStarted;
+            return PieceStatus::DeviceLost;
+        }
+        PieceStatus status = PieceStatus::OutOfMemory;
         std::optional<Context::Current> current;
         try {
             current.emplace(session->context);
-            compute(piece, context, result);
-            return true;
+            Engine& engine = *session->engine;
+            if (std::exchange(latestCall, context.callId) != context.callId)
+                engine.workspace.reviewBudget();
+            engine.pipeline.begin(context);
+            work(*session->operations);
+            return PieceStatus::Done;
         } catch (const Cancellation&) {
-            result.status = PieceStatus::Cancelled;
+            status = PieceStatus::Cancelled;
         } catch (const DriverError& error) {
-            const bool memory = error.code == CUDA_ERROR_OUT_OF_MEMORY;
-            result.status = memory ? PieceStatus::OutOfMemory : PieceStatus::DeviceLost;
+            status = error.code == CUDA_ERROR_OUT_OF_MEMORY ? status : PieceStatus::DeviceLost;
             remember(error.what());
         } catch (const std::bad_alloc&) {
-            result.status = PieceStatus::OutOfMemory;
             remember("out of host memory");
         }
-        return !current || session->engine->pipeline.abandon();
-    }
-
-    void compute(const Piece& piece, const RunContext& context, PieceResult& result) {
-        Engine& engine = *session->engine;
-        if (std::exchange(latestCall, context.callId) != context.callId)
-            engine.workspace.reviewBudget();
-        engine.pipeline.begin(context);
-        std::visit([&](const auto& operation) { session->operations->run(operation, context, result); },
-                   piece);
+        // Giving up a card frees its memory, and ends whatever it may still have been doing.
+        if (current && !session->engine->pipeline.abandon()) {
+            current.reset();
+            const std::lock_guard lock(sessionLife);
+            session.reset();
+        }
+        return status;
     }
 
     // Never throws, because the caller must still learn how much of an in-place piece is finished.
@@ -133,6 +161,7 @@ private:
     const Card card;
     const pid_t process = getpid();
     std::unique_ptr<Session> session;
+    std::mutex sessionLife; // held to replace the session, and by load() to use it
     uint64_t latestCall = 0;
     std::string latestFailure, note;
 };

@@ -69,7 +69,7 @@ void Matmul::run(const MatmulPiece& piece, uint64_t callId) {
                                 .residentBytes = plan.residentTiles * plan.bTileBytes()};
     });
 
-    const Residence wanted{callId,         engine.workspace.generation(),
+    const Residence wanted{callId,         engine.workspace.claimResident(this),
                            piece.b.table,  piece.b.row(0),
                            piece.b.stride, piece.k,
                            piece.n,        plan.depth,

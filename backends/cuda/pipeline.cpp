@@ -70,6 +70,21 @@ void Pipeline::download(unsigned lane, CUdeviceptr from, uint64_t bytes, Drain d
     slot.drain = std::move(drain);
 }
 
+void Pipeline::drainOldest() {
+    for (unsigned turn = 0; turn < kSlotsEachWay; ++turn) {
+        Slot& slot = downloads.slots[(downloads.oldest + turn) % kSlotsEachWay];
+        if (slot.inFlight)
+            return settle(slot);
+    }
+}
+
+void Pipeline::copyWords(void* to, const void* from, uint64_t words) {
+    share(words, sizeof(uint64_t), [&](uint64_t first, uint64_t part) {
+        std::memcpy(static_cast<uint64_t*>(to) + first, static_cast<const uint64_t*>(from) + first,
+                    part * sizeof(uint64_t));
+    });
+}
+
 void Pipeline::zero(unsigned lane, CUdeviceptr address, uint64_t bytes) {
     PYRE_CUDA_CALL(cuMemsetD8Async, address, 0, bytes, lanes[lane].stream);
 }
@@ -101,13 +116,16 @@ void Pipeline::makeOthersWait(unsigned lane) {
 Pipeline::Slot& Pipeline::takeOldest(Ring& ring) {
     Slot& slot = ring.slots[ring.oldest];
     ring.oldest = (ring.oldest + 1) % kSlotsEachWay;
-    if (slot.inFlight) {
-        await(slot.copied);
-        slot.inFlight = false;
-        if (slot.drain)
-            std::exchange(slot.drain, nullptr)(slot.memory);
-    }
+    if (slot.inFlight)
+        settle(slot);
     return slot;
+}
+
+void Pipeline::settle(Slot& slot) {
+    await(slot.copied);
+    slot.inFlight = false;
+    if (slot.drain)
+        std::exchange(slot.drain, nullptr)(slot.memory);
 }
 
 void Pipeline::markInFlight(Slot& slot, unsigned lane) {

@@ -50,6 +50,8 @@ public:
     // Calls `drain` when the slot is needed again, or in finish(). Drains run in the order of their
     // downloads.
     void download(unsigned lane, CUdeviceptr from, uint64_t bytes, Drain drain);
+    // Waits for the oldest download that is pending, and drains it.
+    void drainOldest();
     void zero(unsigned lane, CUdeviceptr address, uint64_t bytes);
 
     template <typename Arguments>
@@ -65,6 +67,8 @@ public:
     void share(uint64_t items, uint64_t itemBytes, const CopyTeam::Copy& copy) {
         team.share(items, itemBytes, run.threads, copy);
     }
+
+    void copyWords(void* to, const void* from, uint64_t words);
 
     void advance(double shareOfPiece) { progress += shareOfPiece; }
 
@@ -87,6 +91,7 @@ private:
     };
 
     Slot& takeOldest(Ring& ring);
+    void settle(Slot& slot);
     void markInFlight(Slot& slot, unsigned lane);
     void await(CUevent event);
     void askWatcher() const;

@@ -23,6 +23,20 @@ void Workspace::reviewBudget() {
         allowed = {std::clamp(availableBytes() / 2, allowed.bytes, full.bytes)};
 }
 
+uint64_t Workspace::claimResident(const void* operation) {
+    if (std::exchange(residentOwner, operation) != operation)
+        ++residentGeneration;
+    return residentGeneration;
+}
+
+bool Workspace::holds(const Needs& needs) const {
+    for (unsigned lane = 0; lane < needs.lanes; ++lane) {
+        if (inputs[lane].bytes < needs.inputBytes || outputs[lane].bytes < needs.outputBytes)
+            return false;
+    }
+    return residentBuffer.bytes >= needs.residentBytes;
+}
+
 bool Workspace::tryToReserve(const Needs& needs) {
     try {
         grow(residentBuffer, needs.residentBytes);

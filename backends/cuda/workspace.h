@@ -27,6 +27,10 @@ public:
             ;
     }
 
+    // One such attempt. False if the budget was cut.
+    bool tryToReserve(const Needs& needs);
+    bool holds(const Needs& needs) const;
+
     // Lets a budget that was cut grow again, if others have given memory back.
     void reviewBudget();
 
@@ -35,8 +39,9 @@ public:
     CUdeviceptr output(unsigned lane) const { return outputs[lane].address; }
     CUdeviceptr resident() const { return residentBuffer.address; }
 
-    // Changes whenever the resident buffer loses its contents.
-    uint64_t generation() const { return residentGeneration; }
+    // For an operation that is about to use the resident buffer. The result changes whenever the buffer has
+    // lost what that operation left in it.
+    uint64_t claimResident(const void* operation);
 
 private:
     struct Buffer {
@@ -44,7 +49,6 @@ private:
         uint64_t bytes = 0;
     };
 
-    bool tryToReserve(const Needs& needs);
     void grow(Buffer& buffer, uint64_t bytes);
     void release(Buffer& buffer);
     uint64_t availableBytes() const;
@@ -53,6 +57,7 @@ private:
     std::array<Buffer, kLanes> inputs{}, outputs{};
     Buffer residentBuffer;
     uint64_t residentGeneration = 0;
+    const void* residentOwner = nullptr;
     Budget allowed, full;
 };
 

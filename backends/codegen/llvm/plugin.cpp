@@ -1,3 +1,4 @@
+#include "backends/codegen/llvm/ptx/ptx_code.h"
 #include "backends/codegen/llvm/vector/vector_code.h"
 #include "runtime/backend/backend.h"
 
@@ -13,6 +14,10 @@ public:
         try {
             if (target.starts_with("cpu "))
                 return generateVectorCode(kernel, target, withStages);
+#ifdef PYRE_HAS_NVPTX
+            if (target.starts_with("ptx "))
+                return generatePtx(kernel, target, withStages);
+#endif
             return {{}, "LLVM has no generator for '" + target + "'", {}};
         } catch (const std::runtime_error& error) {
             return {{}, error.what(), {}};

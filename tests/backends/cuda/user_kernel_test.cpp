@@ -1,0 +1,135 @@
+// What users' kernels meet on CUDA alone. The cases for every GPU are in tests/backends/gpu_kernels.
+#include "runtime/ir/lower.h"
+#include "tests/backends/cuda/rig.h"
+#include "tests/backends/gpu_kernels/gpu.h"
+#include "tests/support/process.h"
+#include "tests/support/skip.h"
+
+#include <catch2/catch.hpp>
+
+#include <future>
+#include <unistd.h>
+
+using namespace pyre;
+using namespace test;
+using Catch::Contains;
+using ir::Mode;
+
+namespace {
+
+const auto kNothingWrong = Catch::Equals("");
+
+class CudaGpu final : public Gpu {
+public:
+    explicit CudaGpu(const std::string& settings) : rig(settings), card(rig.started()) {}
+
+    Device& device() override { return card; }
+    Traffic traffic() const override {
+        const sim::Report report = driverReport();
+        return {report.launches, report.bytesUploaded, report.peakBytes};
+    }
+
+    CudaRig rig;
+    Device& card;
+};
+
+} // namespace
+
+// Its clock is near the simulator's real speed.
+std::unique_ptr<Gpu> test::makeGpu(uint64_t memoryBytes) {
+    return std::make_unique<CudaGpu>("kilohertz=20000,memory=" + std::to_string(memoryBytes));
+}
+
+TEST_CASE("ptxas accepts generated code") {
+    if (access(ASH_PTXAS, X_OK) != 0)
+        skip("ptxas is not installed");
+    CudaGpu gpu("");
+    std::vector<KernelExercise> exercises = selfCheckKernelExercises();
+    exercises.insert(exercises.end(), {typicalModel(1), busyExercise(Mode::Map, 1), randomKernelExercise(1),
+                                       randomKernelExercise(2)});
+    for (const KernelExercise& exercise : exercises) {
+        const std::string ptx = generatorOf(gpu.card)
+                                    .generate(ir::lower(exercise.kernel), gpu.card.codeTarget().name, false)
+                                    .bytes;
+        const Outcome outcome =
+            run({.arguments = {ASH_PTXAS, "-arch=sm_90", "--warning-as-error", "-o", "/dev/null", "-"},
+                 .input = ptx});
+        CAPTURE(exercise.name, outcome.err);
+        CHECK(outcome.status == 0);
+        CHECK_THAT(ptx, Contains(".entry"));
+    }
+}
+
+TEST_CASE("a kernel's launches overlap, in whatever order the card takes them") {
+    CudaGpu gpu(std::string("kilohertz=1000,order=") + GENERATE("lazy", "newest"));
+    gpu.check(busyExercise(Mode::Map, 40'000));
+    gpu.check(busyExercise(Mode::Risk, 60'000));
+    CHECK(driverReport().busyStreams >= 3);
+}
+
+TEST_CASE("an endless kernel stays far from the watchdog") {
+    // Two multiprocessors at this clock issue so many instructions in half a second.
+    CudaGpu gpu("kilohertz=1000,watchdog=4000000");
+    KernelWriter k(Mode::Risk);
+    k.emit(ir::Op::Loop);
+    k.emit(ir::Op::End);
+    const KernelExercise exercise = exerciseOf(k, uint64_t{1} << 40);
+    const auto code = gpu.load(exercise);
+    const KernelResult result = gpu.card.runKernel({code.get(), exercise.arguments(), 0, exercise.count}, {});
+    REQUIRE(result.status == PieceStatus::Done);
+    CHECK(result.leftovers.at(0).cause == Leftover::Cause::TooLong);
+}
+
+TEST_CASE("code is loaded and dropped while a piece runs") {
+    CudaGpu gpu("kilohertz=100");
+    const KernelExercise exercise = busyExercise(Mode::Map, 30'000);
+    const auto code = gpu.load(exercise);
+    const ir::Kernel lowered = ir::lower(exercise.kernel);
+    CodeGenerator& generator = generatorOf(gpu.card);
+    const std::string ptx = generator.generate(lowered, gpu.card.codeTarget().name, false).bytes;
+    const auto check = [&] {
+        return KernelChecker(exercise).mismatch(
+            code.get(), [&](const KernelPiece& piece) { return gpu.card.runKernel(piece, {}); });
+    };
+    REQUIRE_THAT(check(), kNothingWrong);
+    const uint64_t alive = driverReport().alive;
+    std::future<std::string> running = std::async(std::launch::async, check);
+    for (int turn = 0; turn < 20; ++turn)
+        CHECK(gpu.card.load(lowered, ptx, generator).code);
+    CHECK_THAT(running.get(), kNothingWrong);
+    CHECK_THAT(check(), kNothingWrong);
+    CHECK(driverReport().alive == alive);
+}
+
+TEST_CASE("a kernel's answer is right or reported missing, whichever call fails") {
+    const std::string card = std::string("capability=75,memory=4000000,lasting=") + GENERATE("0", "1");
+    const KernelExercise exercise = GENERATE(busyExercise(Mode::Map, 700), busyExercise(Mode::Risk, 4700));
+    const ir::Kernel lowered = ir::lower(exercise.kernel);
+    KernelChecker checker(exercise);
+    std::string ptx;
+    uint64_t callsToStart = 0;
+    {
+        CudaGpu gpu(card);
+        ptx = generatorOf(gpu.card).generate(lowered, gpu.card.codeTarget().name, false).bytes;
+        callsToStart = driverReport().calls;
+    }
+    uint64_t reported = 0;
+    for (uint64_t call = callsToStart + 1; reported == 0 || driverReport().injected > 0; ++call) {
+        CAPTURE(card, call);
+        CudaGpu gpu(card + ",fail=" + std::to_string(call));
+        const KernelLoad loaded = gpu.card.load(lowered, ptx, generatorOf(gpu.card));
+        std::string outcome = loaded.failure;
+        if (loaded.code) {
+            outcome = checker.mismatch(loaded.code.get(), [&](const KernelPiece& piece) {
+                return gpu.card.runKernel(piece, {.callId = 1});
+            });
+            if (outcome == "the device was lost" || outcome == "it ran out of memory")
+                outcome = gpu.card.failure();
+        }
+        if (!outcome.empty()) {
+            REQUIRE_THAT(outcome, Contains("failed with CUDA_ERROR"));
+            ++reported;
+        }
+    }
+    CHECK(reported > 10);
+}
