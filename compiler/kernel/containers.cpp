@@ -88,10 +88,13 @@ Known fieldOf(Context& cx, const Known& map, const Known& key) {
         return found.types == kAbsent ? cx.fail() : narrow(cx, found, kAnything);
     }
     const std::vector<String*> keys = cx.objectOf(map).keys;
-    if (!key.text)
-        return chooseItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); });
+    if (!key.text) {
+        const Known item = chooseItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); });
+        cx.foundKeys[{key.ref, keys}] = cx.emit(Op::Sample);
+        return item;
+    }
     const auto slot = static_cast<size_t>(std::ranges::find(keys, key.text) - keys.begin());
-    return slot < keys.size() ? cx.objectOf(map).items[slot] : cx.fail();
+    return slot < keys.size() ? cx.objectOf(map).items[slot] : cx.failOnType();
 }
 
 void setField(Context& cx, const Known& map, const Known& key, const Known& value) {
@@ -109,7 +112,9 @@ void setField(Context& cx, const Known& map, const Known& key, const Known& valu
         const std::vector<String*> keys = record.keys;
         if (keys.empty())
             return void(cx.refuse(kWhat, kAdvice));
-        cx.handOver(kWhat, kAdvice);
+        const auto found = cx.foundKeys.find({key.ref, keys});
+        if (found == cx.foundKeys.end() || !cx.draft.isVisible(found->second))
+            cx.handOver(kWhat, kAdvice);
         replaceItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); }, value);
     }
 }
@@ -200,6 +205,7 @@ Known length(Context& cx, const Known& value) {
                          "give it one type");
     if (container.types == kMaps && !container.isLocal())
         return outerField(cx, container, {Field::Kind::Count});
+    cx.reliance.dropsPaths |= container.types == kMaps;
     return Known::number(cx.emit(Op::ToReal, lengthOf(cx, container)));
 }
 
@@ -252,6 +258,7 @@ Known hasKey(Context& cx, const Known& map, const Known& key) {
             return Known::boolean(cx.draft.truth(found.mayBe(kAnything)));
         return Known::boolean(cx.emit(Op::Not, hasType(cx, found.ref, kAbsent)));
     }
+    cx.reliance.dropsPaths = true;
     Ref found = cx.draft.truth(false);
     for (String* candidate : cx.objectOf(source).keys)
         found = cx.emit(Op::Or, found, isKey(cx, text, candidate));
@@ -266,6 +273,7 @@ Known listOf(Context& cx, const Known& map, Field::Kind which) {
         cx.makesViews = true;
         return outerField(cx, source, {which});
     }
+    cx.reliance.dropsPaths = true;
     Object list{.items = cx.objectOf(source).items};
     for (size_t i = 0; which == Field::Kind::Keys && i < list.items.size(); ++i)
         list.items[i] = constantValue(cx, Value(cx.objectOf(source).keys[i]));

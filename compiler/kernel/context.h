@@ -21,8 +21,8 @@ struct Frame {
     std::vector<Edge> returns{}; // each has the result in the register `base`
 };
 
-// A sample may be handed to the host for a value of a type that the kernel leaves out. The code that the host
-// then runs is known to change nothing outside only if no path was dropped because of a type.
+// A sample may be handed to the host for a type or a key that the kernel leaves out. The code that the host
+// then runs is known to change nothing outside only if no path was dropped because of a type or a map's keys.
 struct TypeReliance {
     std::optional<Obstacle> handOver;
     bool dropsPaths = false;
@@ -71,6 +71,9 @@ struct Context {
     TypeReliance reliance;
     std::optional<Obstacle> comparesIdentity; // of outer arrays or maps
     bool makesViews = false;                  // outer arrays that stand in for new ones
+
+    // A key that was read from a local map with these keys is one of them, wherever the mark is visible.
+    std::map<std::pair<Ref, std::vector<String*>>, Ref> foundKeys;
 
     size_t steps = 0;
     size_t tupleUses = 0; // of a kind that unrolling a loop would help

@@ -163,6 +163,19 @@ check_map(3, forge(i) {
 });)");
 }
 
+TEST_CASE("a local map can be totalled by keys from data") {
+    checkAgreement(R"(
+local loans = [{"grade": "A", "size": 2}, {"grade": "B", "size": 5}, {"grade": "A", "size": 1}];
+check_map(3, forge(i) {
+    local totals = {"A": 0, "B": 0};
+    each loan in loans { totals[loan.grade] += loan.size * i; }
+    yield [len(totals), totals];
+});)");
+    CHECK_THAT(obstaclesOf(R"(local names = ["a", "b"];
+check_map(2, forge(i) { local m = {"a": 0}; m[names[i]] = 1; given len(m) > 1 { say i; } });)"),
+               Contains("keys come from data"));
+}
+
 TEST_CASE("an element is the function's own copy") {
     checkAgreement(R"(
 local rows = [[1, 2], [3, 4]];

@@ -1,28 +1,25 @@
 // Runs random programs on every engine, and compares output, error report and status with the interpreter's.
+#include "findings.h"
 #include "generator.h"
+#include "model_trial.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
-#include <fstream>
 #include <map>
 #include <optional>
 
 namespace {
 
-namespace fs = std::filesystem;
 using Arguments = std::vector<std::string>;
-using Clock = std::chrono::steady_clock;
 
 constexpr const char* kUsage =
     R"(Usage: fuzz [COUNT [SEED]]   compare the engines on COUNT programs (200), from SEED on (the time)
        fuzz --print SEED     print one program; its argument scales the work
+With --kernels first, the programs are models, and ordinary calls are compared with kernels on every
+instruction set, the simulated CUDA driver, Vulkan, and in a built executable.
 )";
-
-constexpr auto kReductionTime = std::chrono::seconds(60);
-constexpr const char* kMostSeconds = "100"; // of one run; only a fault takes so long
 
 struct Engine {
     const char* name;
@@ -43,17 +40,6 @@ struct Setting {
 constexpr Setting kSettings[] = {
     {"ASH_GC_STRESS=0", "3"}, {"ASH_GC_STRESS=1", "3"}, {"ASH_GC_STRESS=0", "1000", true}};
 
-// Describes the first line in which two texts differ.
-std::string firstDifference(const std::string& expected, const std::string& actual) {
-    const size_t at = std::ranges::mismatch(expected, actual).in1 - expected.begin();
-    const size_t start = at == 0 ? 0 : expected.rfind('\n', at - 1) + 1;
-    const auto lineOf = [&](const std::string& text) {
-        return start < text.size() ? text.substr(start, text.find('\n', start) - start) : "(the end)";
-    };
-    return "line " + std::to_string(1 + std::count(expected.begin(), expected.begin() + start, '\n')) +
-           "\n  expected: " + lineOf(expected) + "\n  got:      " + lineOf(actual);
-}
-
 // One program, in a folder of its own.
 class Trial {
 public:
@@ -71,21 +57,14 @@ public:
     // Empty if the engine agrees with the interpreter.
     std::string difference(const Engine& engine, const Setting& setting) {
         const test::Outcome& wanted = expected(setting);
-        const test::Outcome got = run(engine, setting);
-        if (got.status != wanted.status)
-            return "status " + std::to_string(got.status) + " instead of " + std::to_string(wanted.status) +
-                   "\n" + got.err.substr(0, 1000);
-        if (got.out != wanted.out)
-            return "standard output differs at " + firstDifference(wanted.out, got.out);
-        return got.err == wanted.err ? ""
-                                     : "standard error differs at " + firstDifference(wanted.err, got.err);
+        return fuzz::differenceBetween(wanted, run(engine, setting));
     }
 
     const std::string level;
 
 private:
     test::Outcome start(Arguments command, const Setting& setting, bool paced = false) const {
-        command.insert(command.begin(), {"timeout", "--foreground", "--signal=KILL", kMostSeconds});
+        command = fuzz::withTimeLimit(std::move(command));
         // Slow input gives the JIT the time that a much longer run would.
         if (paced)
             command.insert(command.begin(),
@@ -111,25 +90,6 @@ private:
     std::map<const Setting*, test::Outcome> references;
 };
 
-void keep(const std::string& name, const fuzz::Script& script) {
-    const fs::path path = test::buildDir() / "fuzz-failures" / name;
-    fs::create_directories(path.parent_path());
-    std::ofstream(path) << fuzz::textOf(script);
-    std::printf("kept %s (%zu lines)\n", path.c_str(), script.size());
-}
-
-void keepReduced(const fuzz::Script& script, uint64_t seed, const Engine& engine, const Setting& setting) {
-    const auto deadline = Clock::now() + kReductionTime;
-    keep(std::to_string(seed) + "-reduced.ash", fuzz::reduce(script, [&](const fuzz::Script& shorter) {
-             if (Clock::now() > deadline)
-                 return false;
-             // Losing a declaration gives a compile error, which no engine need look at.
-             Trial trial(shorter, seed);
-             return trial.expected(setting).err.find("error: undefined ") == std::string::npos &&
-                    !trial.difference(engine, setting).empty();
-         }));
-}
-
 bool check(uint64_t seed) {
     const fuzz::Script script = fuzz::generate(seed);
     const std::string name = std::to_string(seed);
@@ -140,7 +100,7 @@ bool check(uint64_t seed) {
             outcome.status < 0 || outcome.out.find(fuzz::kLastLine) == std::string::npos) {
             std::printf("seed %s, %s, argument %s: the interpreter ends early, with status %d\n%s",
                         name.c_str(), setting.stress, setting.scale, outcome.status, outcome.err.c_str());
-            keep(name + ".ash", script);
+            fuzz::keep(name + ".ash", script);
             return false;
         }
         for (const Engine& engine : kCompilers) {
@@ -149,8 +109,10 @@ bool check(uint64_t seed) {
                 continue;
             std::printf("seed %s, %s, argument %s, %s %s: %s\n", name.c_str(), setting.stress, setting.scale,
                         engine.name, engine.option ? "" : trial.level.c_str(), difference.c_str());
-            keep(name + ".ash", script);
-            keepReduced(script, seed, engine, setting);
+            fuzz::keepReduced(name, script, [&](const fuzz::Script& shorter) {
+                Trial again(shorter, seed);
+                return fuzz::compiles(again.expected(setting)) && !again.difference(engine, setting).empty();
+            });
             return false;
         }
     }
@@ -166,7 +128,8 @@ bool parse(const std::string& text, uint64_t& number) {
 
 int main(int argc, char** argv) try {
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
-    const Arguments arguments(argv + 1, argv + argc);
+    const bool kernels = argc > 1 && std::string_view(argv[1]) == "--kernels";
+    const Arguments arguments(argv + (kernels ? 2 : 1), argv + argc);
     const bool prints = arguments.size() == 2 && arguments[0] == "--print";
     uint64_t count = 200;
     uint64_t seed = std::time(nullptr);
@@ -176,12 +139,15 @@ int main(int argc, char** argv) try {
         return 2;
     }
     if (prints)
-        return std::fputs(fuzz::textOf(fuzz::generate(seed)).c_str(), stdout) < 0 ? 1 : 0;
+        return std::fputs(fuzz::textOf(kernels ? fuzz::modelProgram(seed) : fuzz::generate(seed)).c_str(),
+                          stdout) < 0
+                   ? 1
+                   : 0;
 
     std::printf("%zu programs, from seed %zu\n", count, seed);
     uint64_t failures = 0;
     for (uint64_t done = 1; done <= count; ++done) {
-        failures += check(seed + done - 1) ? 0 : 1;
+        failures += (kernels ? fuzz::checkModels : check)(seed + done - 1) ? 0 : 1;
         if (done % 10 == 0 || done == count)
             std::printf("%zu run, %zu failed\n", done, failures);
     }

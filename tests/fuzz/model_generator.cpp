@@ -52,7 +52,7 @@ constexpr std::string_view kStatements[] = {
     "$m[$B ? \"x\" : \"y\"] -= $N;", "$m = {\"x\": $N, \"y\": $N};", "$a[at($N, len($=))] = $N;", "$a[0] += $N;", "push($a, $N);",
     "given len($a) > 1 { $n = pop(#); }", "$a = $E;", "$a = $E;", "bump($a, $m);", "m2.path[at($N, 2)] += $N;", "$n -= m2.path[1];"};
 constexpr std::string_view kRareStatements[] = {
-    "$a = $A;", "local kept = a0; a0 = a1; a1 = kept;", "m0 = m1;", "given $N > 40 { raise \"large: \" + str($n); }"};
+    "$a = $A;", "local kept = a0; a0 = a1; a1 = kept;", "m0 = m1;", "given $N > 40 { raise \"large: \" + str($n); }", "assert($N != 3);"};
 // clang-format on
 
 constexpr std::string_view kOuter = R"(local rate = 0.25;

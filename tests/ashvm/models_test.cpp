@@ -1,0 +1,166 @@
+// The model builtins, as a user meets them.
+#include "tests/ashvm/ashvm.h"
+#include "tests/support/skip.h"
+
+#include <csignal>
+#include <filesystem>
+
+using namespace test;
+
+namespace {
+
+Outcome under(const std::string& policy, const std::string& code) {
+    return ashvm({"-"}, code, {"PYRE_KERNELS=" + policy, "PYRE_PROFILE=off", "PYRE_TARGETS=cpu"});
+}
+
+void needGenerator() {
+    if (!std::filesystem::exists(buildDir() / "lib/pyre/libpyre-llvm.so"))
+        skip("the LLVM code generator is not built");
+}
+
+// Runs an example with few samples and then `checks`, as ordinary calls and as kernels.
+void checkExample(const std::string& name, const std::string& samples, const std::string& checks) {
+    needGenerator();
+    const std::string code = readFile(sourceDir() / "examples" / (name + ".ash")) + checks;
+    const Outcome kernel = ashvm({"-", samples}, code, {"PYRE_KERNELS=require", "PYRE_PROFILE=off"});
+    CHECK(kernel.err.empty());
+    CHECK_THAT(kernel.out, Catch::EndsWith("yes\n"));
+    CHECK(ashvm({"-", samples}, code, {"PYRE_KERNELS=off", "PYRE_PROFILE=off"}).out == kernel.out);
+}
+
+} // namespace
+
+TEST_CASE("the portfolio's deviation is that of its covariances, and its tail is fatter than a normal's") {
+    checkExample("value_at_risk", "20000", R"(
+local deviation = sqrt(dot(holdings, matrix_mul(covariances, holdings)));
+say exact(slice(losses, 0, 9));
+say abs(std(losses) / deviation - 1) < 0.02 and expected_shortfall(losses, 0.99) > 2.665 * deviation;)");
+}
+
+TEST_CASE("the loans' mean loss is that of their default rates") {
+    checkExample("one_factor_credit", "3000",
+                 "say exact(risk); say abs(risk.mean - expected) < 3 * risk.mean_error;");
+}
+
+TEST_CASE("the Heston prices and deltas keep put-call parity") {
+    checkExample("heston_asian", "10000", R"(
+contract.kind = "put";
+local put = price_and_delta(asian_payoff);
+local growth = mean(map(range(1, 65), forge(k) { yield exp(0.03 * k / 64); })) * exp(-0.03);
+say exact([result, put]);
+say abs(result[0] - put[0] - (100 * growth - 100 * exp(-0.03))) < 0.35 and abs(result[1] - put[1] - growth) < 0.004;)");
+}
+
+TEST_CASE("the epidemic reaches the final size of theory") {
+    checkExample("epidemic", "100", R"(
+say exact(slice(outcomes, 0, 3));
+say abs(mean(map(outcomes, forge(o) { yield o.share - final_size(o.reproduction); }))) < 0.002;)");
+}
+
+TEST_CASE("results of every shape, and errors, are the same under every policy") {
+    needGenerator();
+    std::vector<std::filesystem::path> paths;
+    for (const char* folder : {"tests/cases/kernels", "tests/cases/models"})
+        std::ranges::copy(std::filesystem::directory_iterator(sourceDir() / folder),
+                          std::back_inserter(paths));
+    REQUIRE(!paths.empty());
+    for (std::filesystem::path& path : paths) {
+        if (path.extension() != ".ash")
+            continue;
+        CAPTURE(path);
+        const std::string code = readFile(path);
+        const std::string expected = readFile(path.replace_extension(".out"));
+        CHECK(under("off", code).out == expected);
+        CHECK(ashvm({"-"}, code, {"PYRE_KERNELS=always", "PYRE_PROFILE=off", "ASH_GC_STRESS=1"}).out ==
+              expected);
+    }
+}
+
+TEST_CASE("a sample's error has the same report from a kernel") {
+    needGenerator();
+    const std::string code = "local xs = [1, 2];\nforge pick(i) { yield xs[floor(i / 40000)]; }\n"
+                             "parallel_map(200000, forge(i) { yield pick(i); });";
+    const Outcome outcome = under("require", code);
+    CHECK(outcome.status == 1);
+    CHECK_THAT(outcome.err, StartsWith("error: index out of bounds") && Contains("in pick()"));
+    CHECK(outcome.err == under("off", code).err);
+}
+
+TEST_CASE("an early error is not hidden by a later sample that never ends") {
+    needGenerator();
+    CHECK(under("require",
+                "attempt { parallel_map(5000, forge(i) { given i == 3 { raise i; } during i > 3 {} }); }"
+                "handle (e) { say e; }")
+              .out == "3\n");
+}
+
+TEST_CASE("Ctrl-C stops an endless model") {
+    needGenerator();
+    for (const std::string policy : {"auto", "require"}) {
+        CAPTURE(policy);
+        Process process({{program("ashvm"), "-e",
+                          "say \"go\"; input(); simulate(100, 1, forge() { during random() < 2 {} });"},
+                         {"PYRE_KERNELS=" + policy, "PYRE_PROFILE=off"}});
+        REQUIRE(process.awaitText("go"));
+        usleep(400'000);
+        process.signal(SIGINT);
+        const Outcome outcome = process.wait();
+        CHECK(outcome.status == 130);
+        CHECK_THAT(outcome.err, Contains("interrupted"));
+    }
+}
+
+TEST_CASE("PYRE_KERNELS=require lists every obstacle, and runs nothing") {
+    const Outcome outcome =
+        under("require", "local seen = [];\nparallel_map(3, forge(i) {\nsay i;\npush(seen, i);\n});");
+    CHECK(outcome.status == 1);
+    CHECK(outcome.out.empty());
+    CHECK_THAT(outcome.err, Contains(":3: `say`") && Contains(":4: a change to an array"));
+}
+
+TEST_CASE("pyre_last tells whether a function became a kernel, and why not") {
+    needGenerator();
+    CHECK(under("always",
+                "parallel_map(9, sqrt); say [pyre_last().kernel, starts_with(pyre_last().op, \"kernel:\")];")
+              .out == "[yes, yes]\n");
+    CHECK_THAT(under("off", "parallel_map(9, sqrt); say pyre_last();").out,
+               Contains("\"kernel\": no") && Contains("PYRE_KERNELS"));
+    // The second call does not translate again.
+    CHECK(
+        under("auto",
+              "each round in range(2) { parallel_map(2, forge(i) {\nupper(\"a\"); });"
+              "say [pyre_last().kernel, contains(pyre_last().kernel_reason, \":2: the builtin `upper`\")]; }")
+            .out == "[no, yes]\n[no, yes]\n");
+}
+
+TEST_CASE("one line says why a function runs as ordinary calls, once they have taken a second") {
+    const std::string waits = "forge wait(i) { local end = clock() + 0.06; during clock() < end {} }\n";
+    CHECK(under("auto", waits + "parallel_map(2, wait);").err.empty());
+    const Outcome outcome = under("auto", waits + "each round in range(4) { parallel_map(6, wait); }");
+    CHECK_THAT(outcome.err, StartsWith("note: parallel_map") && Contains(":1: the builtin `clock`"));
+    CHECK(std::ranges::count(outcome.err, '\n') == 1);
+}
+
+TEST_CASE("a call that grows after small ones gives what ordinary calls give") {
+    const std::string code = R"(
+forge risk(samples, steps) {
+    yield monte_carlo_risk(samples, 3, 7, forge() { local x = 0; each k in range(steps) { x += random(); } yield x; });
+}
+forge paths(samples, steps) { yield simulate(samples, 7, forge() { yield map(range(steps), forge(k) { yield random(); }); }); }
+each round in range(5) { risk(2, 1); paths(2, 1); }
+say exact(risk(301, 9000));
+say exact(sum(map(paths(90, 3000), sum)));)";
+    const Outcome outcome = under("auto", code);
+    CHECK(outcome.status == 0);
+    CHECK(outcome.out == under("off", code).out);
+}
+
+TEST_CASE("a risk model's memory does not grow with its samples") {
+    needGenerator();
+    const auto peak = [](const std::string& samples) {
+        const Outcome outcome = under("require", "monte_carlo_risk(" + samples + ", 0.5, 1, random);");
+        CHECK(outcome.status == 0);
+        return outcome.peakKiB;
+    };
+    CHECK(peak("5e7") < peak("1e5") + 8192);
+}
