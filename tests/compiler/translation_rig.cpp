@@ -3,7 +3,7 @@
 #include "compiler/bytecode/compiler.h"
 #include "runtime/ir/blob.h"
 #include "runtime/ir/evaluate.h"
-#include "runtime/ir/expand.h"
+#include "runtime/ir/lower.h"
 #include "runtime/ir/print.h"
 #include "runtime/ir/validate.h"
 #include "stdlib/builtins.h"
@@ -48,8 +48,8 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
                                   row.size(),
                                   job.seed,
                                   job.repeats};
-    const ir::Kernel expanded = ir::expand(translation.kernel);
-    ir::Evaluator evaluator(expanded);
+    const ir::Kernel lowered = ir::lower(translation.kernel);
+    ir::Evaluator evaluator(lowered);
     const ComputeCall call(vm, "check");
     Samples samples(vm, call, job);
     for (uint64_t sample = 0; sample < job.count && verdict.fault.empty(); ++sample) {

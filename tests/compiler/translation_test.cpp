@@ -176,6 +176,10 @@ check_map(2, forge(i) { local m = {"a": 0}; m[names[i]] = 1; given len(m) > 1 { 
                Contains("keys come from data"));
 }
 
+TEST_CASE("a draw that nothing uses still moves the stream on") {
+    checkAgreement("check_model(3, forge() { random(); local unused = random_t(3); yield random(); });");
+}
+
 TEST_CASE("an element is the function's own copy") {
     checkAgreement(R"(
 local rows = [[1, 2], [3, 4]];

@@ -10,7 +10,7 @@ std::vector<bool> findLive(const std::vector<Instruction>& code) {
     for (Ref position = 0; position < code.size(); ++position) {
         if (code[position].op == Op::Set)
             assignments[code[position].a].push_back(position);
-        else if (code[position].type == Type::None)
+        else if (code[position].type == Type::None || code[position].op == Op::Draw)
             pending.push_back(position);
     }
     std::vector<bool> live(code.size());
