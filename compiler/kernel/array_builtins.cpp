@@ -226,7 +226,7 @@ Known sliceArray(Context& cx, KnownArguments arguments) {
         return cx.adopt(std::move(part));
     }
     if ((elementTypes(cx, array) & ~kNumbers) != 0)
-        return refuseNonNumbers(cx);
+        return refuseMixedArray(cx);
     const Numbers numbers = numbersOf(cx, array);
     return makeArray(cx, count,
                      [&](Ref index) { return numberAt(cx, numbers, cx.emit(Op::Add, from, index)); });

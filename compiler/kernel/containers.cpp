@@ -59,13 +59,10 @@ Object* changeable(Context& cx, const Known& container) {
     return nullptr;
 }
 
-Ref storable(Context& cx, const Known& value) {
-    if (!value.isRefused() && (!value.mayBe(kNumbers) || value.mayBe(kContainers | kFunctions)))
-        return strictNumber(cx, refuseNonNumbers(cx));
-    if (!value.isRefused() && value.types != kNumbers)
-        cx.handOver("a local array that may be given something other than a number",
-                    "replace such values by numbers before the call");
-    return strictNumber(cx, value);
+// Whether a Buffer made of the array could hold the value too.
+bool isLike(Context& cx, const Known& value, const Known& array) {
+    const bool numbers = elementTypes(cx, array) == kNumbers;
+    return numbers ? value.types == kNumbers : !value.mayBe(kNumbers) && !value.isLocal();
 }
 
 Known chooseItem(Context& cx, uint32_t object, const std::function<Ref(size_t)>& test) {
@@ -124,11 +121,11 @@ void setElement(Context& cx, const Known& array, Ref index, const Known& value) 
     if (object.kind == Object::Kind::Tuple) {
         if (const std::optional<uint64_t> fixed = cx.draft.bitsOf(index))
             return void(object.items[*fixed] = value);
-        if (value.types != kNumbers || object.items.size() <= kMostChoices || !moveToMemory(cx, object))
+        if (object.items.size() <= kMostChoices || !isLike(cx, value, array) || !moveToMemory(cx, object))
             return replaceItem(
                 cx, array.object, [&](size_t i) { return cx.emit(Op::Equal, index, cx.whole(i)); }, value);
     }
-    cx.emit(Op::Store, object.storage, index, storable(cx, value));
+    cx.emit(Op::Store, object.storage, index, toStored(cx, object, value));
 }
 
 } // namespace
@@ -155,7 +152,7 @@ Known elementOf(Context& cx, const Known& array, Ref index) {
             return chooseItem(cx, array.object,
                               [&](size_t i) { return cx.emit(Op::Equal, index, cx.whole(i)); });
     }
-    return Known::number(cx.emit(Op::Load, object.storage, index));
+    return fromStored(cx, object, cx.emit(Op::Load, object.storage, index));
 }
 
 Ref positionBelow(Context& cx, Ref number, Ref end) {
@@ -217,8 +214,10 @@ Known pushElement(Context& cx, const Known& array, const Known& value) {
     if (object->kind == Object::Kind::Tuple) {
         ++cx.tupleUses;
         // A value that only may be a number would keep the array out of memory.
-        const bool doubtful = value.mayBe(kNumbers) && value.types != kNumbers && !value.mayBe(kBooleans);
-        const bool tooLong = object->items.size() >= kLongestGrowingTuple && value.types == kNumbers;
+        const bool doubtful = value.mayBe(kNumbers) && value.types != kNumbers &&
+                              !value.mayBe(kBooleans | kContainers | kFunctions) &&
+                              (elementTypes(cx, target) & ~kNumbers) == 0;
+        const bool tooLong = object->items.size() >= kLongestGrowingTuple && isLike(cx, value, target);
         if (!(doubtful || tooLong) || !moveToMemory(cx, *object)) {
             object->items.push_back(value);
             return target;
@@ -227,7 +226,7 @@ Known pushElement(Context& cx, const Known& array, const Known& value) {
     const Ref index = object->items[0].ref;
     object->items[0].ref = cx.emit(Op::Add, index, cx.whole(1));
     cx.draft.reserve(object->storage, object->items[0].ref);
-    cx.emit(Op::Store, object->storage, index, storable(cx, value));
+    cx.emit(Op::Store, object->storage, index, toStored(cx, *object, value));
     return target;
 }
 
@@ -244,7 +243,7 @@ Known popElement(Context& cx, const Known& array) {
         return last;
     }
     object->items[0].ref = cx.emit(Op::Subtract, object->items[0].ref, cx.whole(1));
-    return Known::number(cx.emit(Op::Load, object->storage, object->items[0].ref));
+    return fromStored(cx, *object, cx.emit(Op::Load, object->storage, object->items[0].ref));
 }
 
 Known hasKey(Context& cx, const Known& map, const Known& key) {

@@ -42,7 +42,7 @@ struct Known {
 struct Object {
     enum class Kind : uint8_t {
         Tuple,  // an array whose length is known
-        Buffer, // an array of numbers in memory
+        Buffer, // an array in memory: of numbers, or else of Plain values that are no numbers
         Record,
         Closure,
     };
@@ -53,6 +53,8 @@ struct Object {
     const Prototype* prototype = nullptr;
     Ref storage = kNoRef;
     bool storageVaries = false;
+    TypeSet holds = kNumbers;
+    OuterSet* outer = nullptr; // which objects a Buffer can hold
 
     // On some paths it is one object with another, or with outer data, so it may be read but not changed.
     bool frozen = false;

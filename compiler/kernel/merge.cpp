@@ -77,12 +77,12 @@ private:
 
     bool refuseMixture(TypeSet types) {
         if (types == kFunctions)
-            cx.refuse("a variable that holds different functions on different paths",
+            cx.refuse("a variable that holds a lambda made here on one path, and another function on another",
                       "call each function in its own branch");
         else if (types == kMaps)
             cx.refuse("a map whose keys depend on the path taken", "give it all its keys where it is made");
         else if (types == kArrays)
-            refuseNonNumbers(cx);
+            refuseMixedArray(cx);
         else
             cx.refuse(
                 "a value that is a local array, map or function on one path and something else on another",
@@ -117,12 +117,31 @@ private:
             alike &= first.kind == other.kind && first.items.size() == other.items.size() &&
                      first.keys == other.keys && first.prototype == other.prototype;
         }
-        if (alike || column[0].types != kArrays)
+        if (column[0].types != kArrays || (alike && objectOf(column, 0).kind == Object::Kind::Tuple))
             return alike;
         bool moved = true;
         for (size_t e = 0; e < edges.size(); ++e)
             onEdge(e, [&] { moved &= moveToMemory(cx, cx.objectOf(column[e])); });
-        return moved;
+        return moved && alignContents(column);
+    }
+
+    // An empty Buffer can become one of anything.
+    bool alignContents(const Column& column) {
+        TypeSet holds = 0;
+        OuterSet* outer = nullptr;
+        for (size_t e = 0; e < edges.size(); ++e) {
+            const Object& buffer = objectOf(column, e);
+            if (buffer.holds != kNumbers || cx.draft.bitsOf(buffer.items[0].ref) != 0)
+                holds |= buffer.holds;
+            outer = cx.outer.unite(outer, buffer.outer);
+        }
+        if ((holds & kNumbers) != 0 && holds != kNumbers)
+            return false;
+        for (size_t e = 0; e < edges.size(); ++e) {
+            objectOf(column, e).holds = holds != 0 ? holds : kNumbers;
+            objectOf(column, e).outer = outer;
+        }
+        return true;
     }
 
     bool alignObjects(Column& column) {

@@ -16,6 +16,10 @@ Ref storeItems(Context& cx, std::span<const Ref> items) {
     return buffer.storage;
 }
 
+bool isStorableWord(const Known& value) {
+    return value.form == Known::Form::Plain && !value.isMessage() && !value.mayBe(kNumbers);
+}
+
 std::vector<Ref> itemsAsNumbers(Context& cx, const Object& tuple) {
     std::vector<Ref> items;
     items.reserve(tuple.items.size());
@@ -26,16 +30,40 @@ std::vector<Ref> itemsAsNumbers(Context& cx, const Object& tuple) {
 
 } // namespace
 
-Known refuseNonNumbers(Context& cx) {
-    return cx.refuse("a local array of varying length that holds more than numbers",
-                     "keep one array of numbers for each field, with 1 and 0 for `yes` and `no`");
+Known refuseMixedArray(Context& cx) {
+    return cx.refuse(
+        "a local array of varying length that holds local arrays or maps, or numbers among other things",
+        "keep one array of numbers for each field");
+}
+
+Ref toStored(Context& cx, Object& buffer, const Known& value) {
+    if (value.isRefused())
+        return strictNumber(cx, value);
+    if (buffer.holds == kNumbers && value.mayBe(kNumbers) && !value.mayBe(kContainers | kFunctions)) {
+        if (value.types != kNumbers)
+            cx.handOver("a local array that may be given something other than a number",
+                        "replace such values by numbers before the call");
+        return strictNumber(cx, value);
+    }
+    if (buffer.holds == kNumbers || !isStorableWord(value))
+        return strictNumber(cx, value.isMessage() ? refuseMessage(cx) : refuseMixedArray(cx));
+    buffer.holds |= value.types;
+    buffer.outer = cx.outer.unite(buffer.outer, value.outer);
+    return cx.emit(Op::ToReal, cx.emit(Op::Subtract, wordOf(cx, value), cx.whole(kStoredWordBase)));
+}
+
+Known fromStored(Context& cx, const Object& buffer, Ref stored) {
+    if (buffer.holds == kNumbers)
+        return Known::number(stored);
+    return fromWord(cx, cx.emit(Op::Add, cx.emit(Op::ToWhole, stored), cx.whole(kStoredWordBase)),
+                    buffer.holds, buffer.outer);
 }
 
 TypeSet elementTypes(Context& cx, const Known& array) {
     if (!array.isLocal())
         return cx.outer.child(*array.outer, {}).types;
     const Object& object = cx.objectOf(array);
-    TypeSet types = object.kind == Object::Kind::Buffer ? kNumbers : 0;
+    TypeSet types = object.kind == Object::Kind::Buffer ? object.holds : 0;
     for (const Known& item : object.items)
         types |= item.types;
     return types;
@@ -58,6 +86,8 @@ Numbers numbersOf(Context& cx, const Known& array) {
         return numbers;
     }
     const Object& object = cx.objectOf(array);
+    if (object.kind == Object::Kind::Buffer && object.holds != kNumbers)
+        cx.require(cx.emit(Op::Equal, object.items[0].ref, cx.whole(0)));
     if (object.kind == Object::Kind::Buffer)
         return {.length = object.items[0].ref, .storage = object.storage};
     Numbers numbers{cx.whole(object.items.size()), itemsAsNumbers(cx, object)};
@@ -155,10 +185,15 @@ Known makeArray(Context& cx, Ref count, const std::function<Ref(Ref)>& element) 
 bool moveToMemory(Context& cx, Object& array) {
     if (array.kind == Object::Kind::Buffer)
         return true;
-    if (!std::ranges::all_of(array.items,
-                             [](const Known& item) { return item.types == kNumbers || item.isRefused(); }))
+    const auto isNumber = [](const Known& item) { return item.types == kNumbers || item.isRefused(); };
+    const bool numbers = std::ranges::all_of(array.items, isNumber);
+    if (!numbers && !std::ranges::all_of(array.items, isStorableWord))
         return false;
-    array.storage = storeItems(cx, itemsAsNumbers(cx, array));
+    array.holds = numbers ? kNumbers : 0;
+    std::vector<Ref> stored(array.items.size());
+    std::ranges::transform(array.items, stored.begin(),
+                           [&](const Known& item) { return toStored(cx, array, item); });
+    array.storage = storeItems(cx, stored);
     array.items = {Known::counter(cx.whole(array.items.size()))};
     array.kind = Object::Kind::Buffer;
     return true;

@@ -41,9 +41,16 @@ void copyNumbers(Context& cx, const Numbers& numbers, Ref storage);
 
 Known makeArray(Context& cx, Ref count, const std::function<Ref(Ref)>& element);
 
-// Makes a Tuple of numbers a Buffer. False, with no change, if it holds anything else.
+// Makes a Tuple a Buffer. False, with no change, if its items cannot share one.
 bool moveToMemory(Context& cx, Object& array);
 
-Known refuseNonNumbers(Context& cx);
+// A Buffer holds what is no number as a whole number, since a device may change the payload of a NaN.
+constexpr uint64_t kStoredWordBase = Value::tagOf(Type::Number);
+
+// The Real that stands for a value in the Buffer, which is widened to hold it. And back.
+Ref toStored(Context& cx, Object& buffer, const Known& value);
+Known fromStored(Context& cx, const Object& buffer, Ref stored);
+
+Known refuseMixedArray(Context& cx);
 
 } // namespace ash::kernel

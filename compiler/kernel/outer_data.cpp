@@ -3,7 +3,6 @@
 #include "vm/scan.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace ash::kernel {
 
@@ -11,24 +10,6 @@ namespace {
 
 // Numbers are scanned and copied in bulk.
 constexpr size_t kNumbersPerValue = 64;
-
-bool byAddress(Value a, Value b) {
-    return a.bits() < b.bits();
-}
-
-bool isElement(Field field) {
-    return field.kind <= Field::Kind::Element;
-}
-
-bool has(Value object, Field field) {
-    return object.is(isElement(field)                     ? Type::Array
-                     : field.kind == Field::Kind::Capture ? Type::Function
-                                                          : Type::Map);
-}
-
-bool holdsOnlyNumbers(std::span<const Value> values) {
-    return !holdsTypeFrom(Type::Boolean, values);
-}
 
 } // namespace
 
@@ -40,7 +21,7 @@ void OuterData::spend(size_t values) {
 
 void OuterData::collect(OuterSet& set, std::span<const Value> values) {
     spend(1 + values.size() / kNumbersPerValue);
-    if (values.size() > 1 && holdsOnlyNumbers(values)) {
+    if (values.size() > 1 && !holdsTypeFrom(Type::Boolean, values)) {
         set.types |= kNumbers;
         return;
     }
@@ -82,6 +63,7 @@ Value OuterData::read(Value object, Field field) {
         return field.index < object.function()->prototype->captures
                    ? object.function()->captured()[field.index]
                    : Value::failed();
+    case Field::Kind::Target: return Value::count(targetNumber(object.function()->prototype));
     case Field::Kind::Key: {
         const Value* found = object.map()->find(field.key);
         return found ? *found : Value::failed();
@@ -107,7 +89,7 @@ OuterSet& OuterData::child(OuterSet& parent, Field field) {
         return *known->second;
     OuterSet& set = sets.emplace_back();
     for (const Value object : parent.objects) {
-        if (!has(object, field))
+        if (!field.isOf(object))
             continue;
         if (field.kind == Field::Kind::Elements) {
             collect(set, object.array()->elements());
@@ -118,8 +100,8 @@ OuterSet& OuterData::child(OuterSet& parent, Field field) {
         if (parent.only)
             set.only = value;
     }
-    if (!std::ranges::is_sorted(set.objects, byAddress))
-        std::ranges::sort(set.objects, byAddress);
+    if (!std::ranges::is_sorted(set.objects, {}, &Value::bits))
+        std::ranges::sort(set.objects, {}, &Value::bits);
     const auto repeats = std::ranges::unique(set.objects, {}, &Value::bits);
     set.objects.erase(repeats.begin(), repeats.end());
     if (!set.only)
@@ -131,16 +113,43 @@ OuterSet* OuterData::unite(OuterSet* a, OuterSet* b) {
     if (!a || !b || a == b)
         return a ? a : b;
     spend(a->objects.size() + b->objects.size());
-    if (!a->only && std::ranges::includes(a->objects, b->objects, byAddress))
+    if (!a->only && std::ranges::includes(a->objects, b->objects, {}, &Value::bits, &Value::bits))
         return a;
     OuterSet& set = sets.emplace_back(OuterSet{static_cast<TypeSet>(a->types | b->types)});
-    std::ranges::set_union(a->objects, b->objects, std::back_inserter(set.objects), byAddress);
+    std::ranges::set_union(a->objects, b->objects, std::back_inserter(set.objects), {}, &Value::bits,
+                           &Value::bits);
     return &set;
 }
 
+size_t OuterData::targetNumber(const Prototype* prototype) {
+    return targetNumbers.try_emplace(prototype, targetNumbers.size()).first->second;
+}
+
+const std::vector<Target>& OuterData::targetsOf(OuterSet& set) {
+    if (!set.targets.empty())
+        return set.targets;
+    std::map<const Prototype*, std::vector<Value>> groups;
+    for (const Value object : set.objects)
+        if (object.isFunction())
+            groups[object.function()->prototype].push_back(object);
+    for (auto& [prototype, functions] : groups)
+        set.targets.push_back(
+            {prototype,
+             groups.size() == 1 ? &set : &sets.emplace_back(OuterSet{kFunctions, std::move(functions)})});
+    // Not by address, so that every run makes the same kernel.
+    std::ranges::sort(set.targets, {}, [](const Target& target) {
+        const Prototype& code = *target.prototype;
+        return std::pair(code.builtin ? code.builtin->name() : code.file->name, code.declaration.offset);
+    });
+    for (Target& target : set.targets)
+        target.number = targetNumber(target.prototype);
+    return set.targets;
+}
+
 size_t OuterData::slotOf(Field field) {
-    return field.kind == Field::Kind::Capture ? field.index
-                                              : slots.try_emplace(field, slots.size()).first->second;
+    if (field.kind == Field::Kind::Target || field.kind == Field::Kind::Capture)
+        return field.kind == Field::Kind::Target ? 0 : 1 + field.index;
+    return slots.try_emplace(field, slots.size()).first->second;
 }
 
 size_t OuterData::addArgument(Value value) {
@@ -153,69 +162,6 @@ uint64_t OuterData::numberOf(String* string) {
     if (added)
         strings.push_back(string);
     return entry->second;
-}
-
-// Gives an object its position when it is first met, so its size has to be settled by then.
-OuterData::Packed& OuterData::packedOf(Value object) {
-    Packed& entry = packed[object.object()];
-    if (entry.position == 0) {
-        entry.position = words.size();
-        words.resize(words.size() + entry.words);
-        words[entry.position] = object.isArray() ? object.array()->count : 0;
-    }
-    return entry;
-}
-
-uint64_t OuterData::encode(Value value) {
-    if (!value.isObject())
-        return value.bits();
-    return Value::tagOf(value.type()) |
-           (value.isString() ? numberOf(value.string()) : packedOf(value).position);
-}
-
-template <typename Visit>
-void OuterData::forEachRead(Visit visit) {
-    for (const auto& [set, field] : reads) {
-        const size_t slot = isElement(field) ? 0 : slotOf(field);
-        for (const Value object : set->objects)
-            if (has(object, field))
-                visit(object, field, slot);
-    }
-}
-
-std::vector<uint64_t> OuterData::pack() {
-    // All elements are packed at once, however many ways they are read.
-    for (auto& [set, field] : reads)
-        field = isElement(field) ? Field{} : field;
-    std::map<std::pair<const OuterSet*, Field>, bool> seen;
-    std::erase_if(reads, [&](const auto& read) { return !seen.emplace(read, true).second; });
-
-    forEachRead([&](Value object, Field field, size_t slot) {
-        size_t& size = packed[object.object()].words;
-        size = std::max(size, 1 + (isElement(field) ? object.array()->count : slot));
-    });
-    words.reserve(
-        std::accumulate(packed.begin(), packed.end(), 2 * arguments.size() + 1,
-                        [](size_t total, const auto& entry) { return total + entry.second.words; }));
-    words.resize(arguments.size() + 1); // so that no position is 0
-    const auto put = [&](size_t position, Value value) {
-        const uint64_t word = encode(value);
-        words[position] = word;
-    };
-    for (size_t i = 0; i < arguments.size(); ++i)
-        put(i, arguments[i]);
-    forEachRead([&](Value object, Field field, size_t slot) {
-        const size_t position = packedOf(object).position;
-        if (!isElement(field))
-            return put(position + slot, read(object, field));
-        const std::span<const Value> elements = object.array()->elements();
-        if (holdsOnlyNumbers(elements))
-            std::ranges::transform(elements, words.data() + position + 1, &Value::bits);
-        else
-            for (size_t i = 0; i < elements.size(); ++i)
-                put(position + 1 + i, elements[i]);
-    });
-    return std::move(words);
 }
 
 } // namespace ash::kernel

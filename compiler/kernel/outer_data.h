@@ -21,6 +21,7 @@ struct Field {
     enum class Kind : uint8_t {
         Elements, // of an array: any of them
         Element,
+        Target, // of a function: the number of its code
         Capture,
         Key,
         Count, // of a map, as the rest
@@ -33,7 +34,21 @@ struct Field {
     size_t index = 0;
     String* key = nullptr; // a constant of the program
 
+    bool isElement() const { return kind <= Kind::Element; }
+    bool isOf(Value object) const {
+        return object.is(isElement() ? Type::Array : kind <= Kind::Capture ? Type::Function : Type::Map);
+    }
+
     auto operator<=>(const Field&) const = default;
+};
+
+struct OuterSet;
+
+// The functions of a set that share their code.
+struct Target {
+    const Prototype* prototype = nullptr;
+    OuterSet* functions = nullptr;
+    size_t number = 0;
 };
 
 // All the values that one way of reading can come upon.
@@ -43,6 +58,7 @@ struct OuterSet {
     std::optional<Value> only{};  // if there is one value whatever the sample; it is then an argument
     Ref argument = kNoRef;
     std::map<Field, OuterSet*> children{};
+    std::vector<Target> targets{}; // once asked for
 };
 
 class OuterData {
@@ -56,6 +72,8 @@ public:
     OuterSet& child(OuterSet& parent, Field field);
     OuterSet* unite(OuterSet* a, OuterSet* b);
 
+    const std::vector<Target>& targetsOf(OuterSet& set);
+
     size_t slotOf(Field field);
     size_t addArgument(Value value);
 
@@ -64,21 +82,14 @@ public:
     std::vector<String*> strings;
 
 private:
-    struct Packed {
-        size_t position = 0;
-        size_t words = 1;
-    };
+    friend class Packer;
 
     Value read(Value object, Field field);
     Value tableOf(const Map& map);
     void collect(OuterSet& set, std::span<const Value> values);
     void spend(size_t values);
     uint64_t numberOf(String* string);
-    Packed& packedOf(Value object);
-    uint64_t encode(Value value);
-
-    template <typename Visit>
-    void forEachRead(Visit visit);
+    size_t targetNumber(const Prototype* prototype);
 
     Vm& vm;
     size_t budget;
@@ -89,8 +100,7 @@ private:
     std::vector<std::pair<const OuterSet*, Field>> reads;
     std::vector<Value> arguments;
     std::unordered_map<std::string_view, uint64_t> stringNumbers;
-    std::unordered_map<const void*, Packed> packed;
-    std::vector<uint64_t> words;
+    std::map<const Prototype*, size_t> targetNumbers;
 };
 
 } // namespace ash::kernel

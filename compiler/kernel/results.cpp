@@ -3,6 +3,7 @@
 #include "compiler/kernel/numbers.h"
 #include "compiler/kernel/outer_reads.h"
 #include "compiler/kernel/scalars.h"
+#include "runtime/math/exact.h"
 
 namespace ash::kernel {
 
@@ -79,8 +80,12 @@ private:
         if (object.kind == Object::Kind::Closure || (object.frozen && !outermost) ||
             !seen.insert(value.object).second)
             return refuseShared();
-        if (object.kind == Object::Kind::Buffer)
-            return writeNumbers(numbersOf(cx, value));
+        if (object.kind == Object::Kind::Buffer && (object.holds & (kContainers | kFunctions)) != 0)
+            return refuseShared();
+        if (object.kind == Object::Kind::Buffer) {
+            writeNumbers({.length = object.items[0].ref, .storage = object.storage});
+            return {object.holds == kNumbers ? Shape::Kind::Numbers : Shape::Kind::Scalars};
+        }
         if (object.keys.size() > kMostSharedKeys) {
             cx.refuse("a result with more than " + std::to_string(kMostSharedKeys) + " keys",
                       "yield an array");
@@ -111,6 +116,7 @@ public:
         case Shape::Kind::Boolean: return Value::boolean(*fixed++ != 0);
         case Shape::Kind::Scalar: fixed += 2; return scalar(fixed[-2], fixed[-1]);
         case Shape::Kind::Numbers: return numbers(*fixed++);
+        case Shape::Kind::Scalars: return scalars(*fixed++);
         case Shape::Kind::List: {
             Array* list = newArray(vm.heap, shape.parts.size());
             for (const Shape& part : shape.parts)
@@ -143,6 +149,15 @@ private:
             array->items[array->count++] = Value::foreign(number);
         rest = rest.subspan(count);
         return Value(array);
+    }
+
+    Value scalars(double length) {
+        const Value array = numbers(length);
+        for (Value& item : array.array()->elements()) {
+            const uint64_t word = kStoredWordBase + static_cast<uint64_t>(pyre::toInteger(item.number()));
+            item = scalar(static_cast<double>(word >> 48), static_cast<double>(word & kPayloadMask));
+        }
+        return array;
     }
 
     Vm& vm;

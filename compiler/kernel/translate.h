@@ -34,13 +34,14 @@ struct Obstacle {
     std::string text() const;
 };
 
-// How a result lies in its output row: the parts of fixed size in order, then the elements of each Numbers.
+// How a result lies in its output row: the parts of fixed size in order, then the elements of each array.
 struct Shape {
     enum class Kind : uint8_t {
         Number,
         Boolean,
         Scalar,  // a tag, then a payload
         Numbers, // an array's length
+        Scalars, // likewise, of an array that holds no numbers
         List,
         Record,
     };

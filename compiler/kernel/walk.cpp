@@ -17,6 +17,7 @@ namespace {
 
 constexpr size_t kMostSteps = 1'000'000;
 constexpr size_t kDeepestCalls = 64;
+constexpr size_t kMostTargets = 16;
 
 // A function that is given functions may meet itself without being recursive, as in a double integral.
 constexpr ptrdiff_t kMostNestedInstances = 8;
@@ -297,15 +298,16 @@ Known inlineCall(Context& cx, const Prototype& prototype, const std::vector<Know
     return result;
 }
 
-const Prototype* onlyPrototype(const OuterSet& set) {
-    const Prototype* only = nullptr;
-    for (const Value object : set.objects) {
-        if (object.isFunction() && only && only != object.function()->prototype)
-            return nullptr;
-        if (object.isFunction())
-            only = object.function()->prototype;
-    }
-    return only;
+Known callTarget(Context& cx, const Known& function, const Prototype& prototype,
+                 std::vector<Known> arguments) {
+    if (prototype.builtin)
+        return callBuiltin(cx, *prototype.builtin, arguments);
+    if (prototype.arity != arguments.size())
+        return cx.fail();
+    for (size_t i = 0; i < prototype.captures; ++i)
+        arguments.push_back(function.isLocal() ? cx.objectOf(function).items[i]
+                                               : outerField(cx, function, {Field::Kind::Capture, i}));
+    return inlineCall(cx, prototype, arguments);
 }
 
 } // namespace
@@ -314,19 +316,24 @@ Known callFunction(Context& cx, const Known& callee, std::vector<Known> argument
     const Known function = narrow(cx, callee, kFunctions);
     if (function.isRefused() || !cx.alive)
         return Known::refused();
-    const Prototype* prototype =
-        function.isLocal() ? cx.objectOf(function).prototype : onlyPrototype(*function.outer);
-    if (!prototype)
-        return cx.refuse("a call that can reach different functions",
-                         "choose the function before the call, or call each in its own branch");
-    if (prototype->builtin)
-        return callBuiltin(cx, *prototype->builtin, arguments);
-    if (prototype->arity != arguments.size())
-        return cx.fail();
-    for (size_t i = 0; i < prototype->captures; ++i)
-        arguments.push_back(function.isLocal() ? cx.objectOf(function).items[i]
-                                               : outerField(cx, function, {Field::Kind::Capture, i}));
-    return inlineCall(cx, *prototype, arguments);
+    if (function.isLocal())
+        return callTarget(cx, function, *cx.objectOf(function).prototype, std::move(arguments));
+    const std::vector<Target>& targets = cx.outer.targetsOf(*function.outer);
+    if (targets.size() == 1)
+        return callTarget(cx, function, *targets[0].prototype, std::move(arguments));
+    if (targets.size() > kMostTargets)
+        return cx.refuse("a call that can reach more than " + std::to_string(kMostTargets) +
+                             " different functions",
+                         "make them one function with parameters");
+    const Ref number = outerField(cx, function, {Field::Kind::Target}).ref;
+    return choose(
+        cx, targets.size(),
+        [&](size_t i) { return cx.emit(Op::Equal, number, cx.real(static_cast<double>(targets[i].number))); },
+        [&](size_t i) {
+            Known one = function;
+            one.outer = targets[i].functions;
+            return callTarget(cx, one, *targets[i].prototype, arguments);
+        });
 }
 
 } // namespace ash::kernel

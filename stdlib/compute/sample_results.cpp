@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kSpareNumbers = size_t{32} << 20;
 
 size_t numbersIn(Value value, const kernel::Shape& shape) {
-    if (shape.kind == kernel::Shape::Kind::Numbers)
+    if (shape.kind == kernel::Shape::Kind::Numbers || shape.kind == kernel::Shape::Kind::Scalars)
         return value.isArray() ? value.array()->count : 0;
     size_t total = 0;
     size_t part = 0;

@@ -19,7 +19,8 @@ constexpr uint64_t kSamplesBetweenLooks = 16;
 
 // Translating may look at this many outer values, and more as ordinary calls would take longer.
 constexpr double kFreeValues = 50'000;
-constexpr double kSecondsPerValue = 100e-9;
+constexpr double kSecondsPerValue = 200e-9;
+constexpr double kSecondsToJudge = 1e-3; // the first calls are slower than the rest
 
 // Samples that are run first, to learn how long results are.
 constexpr uint64_t kSamplesForLength = 4;
@@ -203,7 +204,7 @@ private:
     uint64_t runOnHost(uint64_t first, uint64_t count, double* outcomes) noexcept {
         for (uint64_t finished = 0; finished < count;) {
             if (hesitating && hostSeconds > kPatience * experience.translationSeconds &&
-                budget() / 2 >= missedBudget) {
+                (missedBudget == 0 || (hostSeconds > kSecondsToJudge && budget() / 2 >= missedBudget))) {
                 hesitating = false;
                 return finished;
             }

@@ -180,6 +180,27 @@ TEST_CASE("a draw that nothing uses still moves the stream on") {
     checkAgreement("check_model(3, forge() { random(); local unused = random_t(3); yield random(); });");
 }
 
+TEST_CASE("a local array may hold booleans, strings or outer objects") {
+    checkAgreement(R"(
+local loans = map(range(40), forge(i) { yield {"chance": i / 50, "size": i, "grade": i % 3 ? "A" : "B"}; });
+check_model(9, forge() {
+    local alive = map(range(30), forge(k) { yield yes; });
+    each t in range(40) { given random() < 0.5 { alive[random_int(30)] = t % 5 ? no : none; } }
+    local bad = filter(loans, forge(loan) { yield random() < loan.chance; });
+    yield [alive, map(bad, forge(loan) { yield loan.grade; }), pop(bad).size, sum(map(bad, forge(loan) { yield loan.size; }))];
+});)");
+    checkAgreement("check_step([zeros(20)], 1, forge(s) { yield map(s, is_nan); });", 1);
+}
+
+TEST_CASE("a call may reach several outer functions") {
+    checkAgreement(R"(
+forge strike(k) { yield forge(s) { yield max(s - k, 0); }; }
+forge label(text) { yield forge(s) { yield text == "a" ? s : -s; }; }
+local payoffs = {"call": strike(1), "far": strike(3), "root": sqrt, "odd": label("b")};
+local kinds = keys(payoffs);
+check_map(8, forge(i) { yield payoffs[kinds[i % 4]](i) + (i > 3 ? floor : ceil)(i / 3); });)");
+}
+
 TEST_CASE("an element is the function's own copy") {
     checkAgreement(R"(
 local rows = [[1, 2], [3, 4]];
@@ -239,13 +260,14 @@ TEST_CASE("what a kernel would get wrong is refused") {
     CHECK_THAT(refusal("local a = i ? xs : [3, 4]; a[0] = 5;"), Contains("another name"));
     CHECK_THAT(refusal("local a = [1]; local c = i ? a : [2]; yield a == c;"), Contains("`==`"));
     CHECK_THAT(refusal("yield keys(m) == keys(m);"), Contains("`==`"));
-    CHECK_THAT(refusal("yield fs[i % 2](4);"), Contains("different functions"));
+    CHECK_THAT(refusal("local f = i ? fs[0] : forge(x) { yield i; }; yield f(4);"),
+               Contains("another function"));
     CHECK_THAT(refusal("local a = [i]; yield [a, a];"), Contains("something else holds"));
     CHECK_THAT(refusal("yield [xs];"), Contains("something else holds"));
     CHECK_THAT(refusal("yield \"n\" + str(i);"), Contains("a string that is put together"));
     CHECK_THAT(refusal("local r = {}; given i { r.k = 1; } yield r;"), Contains("whose keys depend"));
-    CHECK_THAT(refusal("local a = []; each k in range(i) { push(a, yes); } yield len(a);"),
-               Contains("more than numbers"));
+    CHECK_THAT(refusal("local a = []; each k in range(i) { push(a, [k]); } yield len(a);"),
+               Contains("holds local arrays"));
     CHECK_THAT(refusal("given i { yield [1]; }"), Contains("end every path"));
     CHECK_THAT(refusal("yield len(zeros(5000));"), Contains("more than 4096"));
     // The host would run the `say` out of order, for the sample that the kernel hands over.

@@ -24,16 +24,16 @@ constexpr std::string_view kNumbers[] = {
     "dot($a, $=)", "dot(weights, [$N, $N, $N])", "reduce($A, forge(t, e) { yield t * 0.5 + e; }, $N)",
     "len(filter($A, forge(e) { yield e > $n; }))", "$L.amount", "spread[$L.rating]", "spread[$S]", "$L.flows[0]",
     "table[at($N, 3)][at($N, 3)]", "$m[$B ? \"x\" : \"y\"]", "apply($F, $N)", "$F($N)", "collatz($N)", "pair($N)[1]",
-    "numeric($V)", "depth($N)", "len($L)", "sum(values(spread))", "[$N, $N, $N][at($N, 3)]"};
+    "numeric($V)", "curves[at($N, 4)]($N)", "len(filter(flags, forge(e) { yield e; }))", "picked[at($N, len(picked))].amount", "depth($N)", "len($L)", "sum(values(spread))", "[$N, $N, $N][at($N, 3)]"};
 constexpr std::string_view kCostlyNumbers[] = {
     "exp(min($N, 5))", "log(abs($N))", "sin($N)", "cos($N)", "tanh($N)", "atan2($N, $N)", "erf($N)", "hypot($N, $N)",
     "normal_cdf($N)", "(abs($N) ** $K)", "($N / $N)", "sqrt($N)", "weights[$N]", "$L.note", "($V + 1)"};
-constexpr std::string_view kDraws[] = {"random()", "random()", "random()", "random_int(6)", "random_normal()"};
+constexpr std::string_view kDraws[] = {"random()", "random()", "random()", "random()", "random_int(6)", "random_normal()", "random_poisson(3)", "random_t(4)"};
 constexpr std::string_view kBooleanLeaves[] = {"$b", "($n < $n)", "($n > $K)", "($n % 2 == 0)", "flag"};
 constexpr std::string_view kBooleans[] = {
     "($N < $N)", "($N <= $N)", "($N > $K)", "($N == $N)", "($N != $K)", "($B and $B)", "($B or $B)", "(not $B)", "(not $N)",
     "($V == $V)", "($v == none)", "($S == \"B\")", "is_nan($N)", "has($L, \"note\")", "has(spread, $S)", "(type($V) == \"number\")",
-    "($L == $L)", "yes", "no"};
+    "($L == $L)", "flags[at($N, len(flags))]", "yes", "no"};
 constexpr std::string_view kScalarLeaves[] = {"$v", "$n", "$b", "none", "\"A\""};
 constexpr std::string_view kScalars[] = {"$N", "$B", "$S", "($B ? $V : $V)", "mixed[at($N, 5)]"};
 constexpr std::string_view kStringLeaves[] = {"\"A\"", "\"B\"", "$l.rating"};
@@ -50,7 +50,8 @@ constexpr std::string_view kFunctions[] = {"forge(e) { yield e * $n - $K; }", "s
 constexpr std::string_view kStatements[] = {
     "$n = $N;", "$n = $N;", "$n += $N;", "$n *= $K;", "$b = $B;", "$v = $V;", "$l = $L;", "$m.x += $N;", "$m.y = $N;",
     "$m[$B ? \"x\" : \"y\"] -= $N;", "$m = {\"x\": $N, \"y\": $N};", "$a[at($N, len($=))] = $N;", "$a[0] += $N;", "push($a, $N);",
-    "given len($a) > 1 { $n = pop(#); }", "$a = $E;", "$a = $E;", "bump($a, $m);", "m2.path[at($N, 2)] += $N;", "$n -= m2.path[1];"};
+    "given len($a) > 1 { $n = pop(#); }", "$a = $E;", "$a = $E;", "bump($a, $m);", "m2.path[at($N, 2)] += $N;", "$n -= m2.path[1];",
+    "push(flags, $B);", "flags[at($N, len(flags))] = $B;", "push(picked, $L);", "local unused = $R;"};
 constexpr std::string_view kRareStatements[] = {
     "$a = $A;", "local kept = a0; a0 = a1; a1 = kept;", "m0 = m1;", "given $N > 40 { raise \"large: \" + str($n); }", "assert($N != 3);"};
 // clang-format on
@@ -65,6 +66,7 @@ local loans = [{"amount": 10, "rating": "A", "flows": [1, 2], "note": 4}, {"rati
                {"amount": -7, "rating": "B", "flows": [6], "note": "late", "more": [{}]}];
 local market = {"spot": 4, "payoff": scaler(0.75), "unread": [str]};
 local scaled = scaler(3);
+local curves = [scaled, abs, half, scaler(-1)];
 local tree = {"at": 1, "low": {"at": 0, "low": none, "high": none}, "high": {"at": 5, "low": none, "high": none}};
 forge scaler(k) { yield forge(e) { yield e * k; }; }
 forge half(e) { yield e / 2; }
@@ -84,7 +86,7 @@ public:
         script.push_back({0, std::string(kOuter)});
         function(
             "model(i)", "i", true,
-            R"({"n": [n0, n1, n2], "b": b0, "v": [v0, v1], "a": slice(a0, 0, len(a0)), "m": {"x": m0.x, "y": m1.y}, "sum": sum(a1)})");
+            R"({"n": [n0, n1, n2], "b": [b0, flags], "v": [v0, v1], "a": slice(a0, 0, len(a0)), "m": {"x": m0.x, "y": m1.y}, "sum": sum(a1)})");
         function("loss()", "random() * 9", true, "($B ? $N : $B)");
         function("step(state)", "state[0] + state[2]", false, "[$N % 50, n0 % 7, state[1] + 1]");
         function("f(loan)", "loan.amount", false, "$V");
@@ -212,7 +214,7 @@ private:
             {0, "forge " + signature + " { local n0 = " + input + R"(; local n1 = 2; local n2 = n0 / 3;
     local b0 = n0 > 4; local b1 = no; local v0 = none; local v1 = n0; local l0 = loans[at(n0, 3)]; local l1 = loans[1];
     local a0 = [n0, 1]; local a1 = zeros(1 + at(n0, 4)); local m0 = {"x": n0, "y": 0}; local m1 = {"x": 1, "y": 2};
-    local m2 = {"path": [0, n0]};)"});
+    local m2 = {"path": [0, n0]}; local flags = [b0, no]; local picked = [l0];)"});
         block(false);
         line("yield " + result + "; }", true);
     }

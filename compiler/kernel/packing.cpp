@@ -1,0 +1,115 @@
+// Copies what a kernel reads of the heap into its data, in the layout that outer_data.h gives.
+#include "compiler/kernel/outer_data.h"
+#include "vm/scan.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace ash::kernel {
+
+class Packer {
+public:
+    explicit Packer(OuterData& outer) : outer(outer) {
+        // All elements are packed at once, however many ways they are read.
+        std::set<std::pair<const OuterSet*, Field>> seen;
+        std::set<const OuterSet*> sets;
+        for (const auto& [set, field] : outer.reads) {
+            if (const Field whole = field.isElement() ? Field{} : field; seen.emplace(set, whole).second)
+                reads.emplace_back(set, whole);
+            if (!sets.insert(set).second)
+                continue;
+            const auto added = objects.insert(objects.end(), set->objects.begin(), set->objects.end());
+            std::ranges::inplace_merge(objects, added, {}, &Value::bits);
+        }
+        const auto repeats = std::ranges::unique(objects, {}, &Value::bits);
+        objects.erase(repeats.begin(), repeats.end());
+    }
+
+    std::vector<uint64_t> run() {
+        layOut();
+        for (size_t i = 0; i < outer.arguments.size(); ++i)
+            put(i, outer.arguments[i]);
+        forEachRead([&](Value object, size_t index, Field field, size_t slot) {
+            if (!field.isElement())
+                return put(positions[index] + slot, outer.read(object, field));
+            const std::span<const Value> elements = object.array()->elements();
+            const size_t first = positions[index] + 1;
+            if (!holdsTypeFrom(Type::String, elements))
+                std::ranges::transform(elements, words.data() + first, &Value::bits);
+            else
+                for (size_t i = 0; i < elements.size(); ++i)
+                    put(first + i, elements[i]);
+        });
+        return std::move(words);
+    }
+
+private:
+    // Objects are mostly met in the order of their addresses, so the one after the latest is tried first.
+    size_t indexOf(Value object, size_t& latest) const {
+        if (++latest >= objects.size() || objects[latest].bits() != object.bits())
+            latest = std::ranges::lower_bound(objects, object.bits(), {}, &Value::bits) - objects.begin();
+        return latest;
+    }
+
+    template <typename Visit>
+    void forEachRead(Visit visit) {
+        size_t latest = 0;
+        for (const auto& [set, field] : reads) {
+            const size_t slot = field.isElement() ? 0 : outer.slotOf(field);
+            for (const Value object : set->objects)
+                if (field.isOf(object))
+                    visit(object, indexOf(object, latest), field, slot);
+        }
+    }
+
+    void layOut() {
+        std::vector<size_t> sizes(objects.size(), 1);
+        forEachRead([&](Value object, size_t index, Field field, size_t slot) {
+            sizes[index] = std::max(sizes[index], 1 + (field.isElement() ? object.array()->count : slot));
+        });
+        size_t end = outer.arguments.size();
+        positions = std::move(sizes);
+        for (size_t& position : positions)
+            end += std::exchange(position, end);
+        words.reserve(end + outer.arguments.size());
+        words.resize(end);
+        for (size_t i = 0; i < objects.size(); ++i)
+            words[positions[i]] = firstWordOf(objects[i]);
+    }
+
+    static uint64_t firstWordOf(Value object) { return object.isArray() ? object.array()->count : 0; }
+
+    // An object that is not looked into still has an identity, and an array its length.
+    size_t positionOf(Value object) {
+        if (const size_t index = indexOf(object, latestPut);
+            index < objects.size() && objects[index].bits() == object.bits())
+            return positions[index];
+        const auto [entry, added] = unread.try_emplace(object.object(), words.size());
+        if (added)
+            words.push_back(firstWordOf(object));
+        return entry->second;
+    }
+
+    void put(size_t position, Value value) {
+        const uint64_t word =
+            !value.isObject() ? value.bits()
+                              : Value::tagOf(value.type()) |
+                                    (value.isString() ? outer.numberOf(value.string()) : positionOf(value));
+        words[position] = word;
+    }
+
+    OuterData& outer;
+    std::vector<std::pair<const OuterSet*, Field>> reads;
+    std::vector<Value> objects; // that are looked into, by address
+    std::vector<size_t> positions;
+    std::unordered_map<const void*, size_t> unread;
+    std::vector<uint64_t> words;
+    size_t latestPut = 0;
+};
+
+std::vector<uint64_t> OuterData::pack() {
+    return Packer(*this).run();
+}
+
+} // namespace ash::kernel
