@@ -5,6 +5,8 @@
 #include "runtime/interface/guarded.h"
 #include "runtime/support/text.h"
 
+#include <utility>
+
 namespace pyre {
 
 namespace {
@@ -59,11 +61,30 @@ public:
 
     PieceResult reference(const Piece& piece) override { return runReference(piece); }
 
+    KernelDevice kernelDevice(size_t target) override {
+        return {&fleet.device(target), fleet.threadsFor(target), generatorFor(fleet.device(target))};
+    }
+
+    std::vector<KernelDevice> lowerInstructionSets() override {
+        lowerCpus.clear();
+        std::vector<KernelDevice> units;
+        std::string above = fleet.device(kCpuOne).codeTarget().name;
+        for (const InstructionSet set :
+             {InstructionSet::Avx2, InstructionSet::Neon, InstructionSet::Portable}) {
+            Device& cpu = *lowerCpus.emplace_back(makeCpuDevice(std::min(set, runtime.settings.highestIsa)));
+            const std::string name = cpu.codeTarget().name;
+            if (name != std::exchange(above, name))
+                units.push_back({&cpu, 1, generatorFor(cpu), name.substr(name.find(' ') + 1)});
+        }
+        return units;
+    }
+
     const ProfileStore& store() override { return runtime.store; }
 
 private:
     Runtime& runtime;
     Fleet& fleet;
+    std::vector<std::unique_ptr<Device>> lowerCpus;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/core/fleet.h"
+#include "runtime/core/plugin.h"
 #include "runtime/profile/store.h"
 
 #include "pyre.h"
@@ -13,6 +14,14 @@ struct Timing {
     PieceResult result;
     double seconds = 0;
     std::string failure; // if the device failed
+};
+
+// What it takes to generate and run kernels, with no cache and no self-check between.
+struct KernelDevice {
+    Device* device = nullptr;
+    unsigned threads = 1;
+    Generator generator;
+    std::string isa{}; // if it is not the one that calls use
 };
 
 // For one thread, in a process that makes no other Pyre calls meanwhile.
@@ -30,6 +39,10 @@ public:
     // Runs a piece on a usable target, and learns nothing from it.
     virtual Timing run(size_t target, const Piece& piece, Watcher* watcher) = 0;
     virtual PieceResult reference(const Piece& piece) = 0;
+
+    // Of a usable target, and of one thread with each instruction set below the one in use.
+    virtual KernelDevice kernelDevice(size_t target) = 0;
+    virtual std::vector<KernelDevice> lowerInstructionSets() = 0;
 
     virtual const ProfileStore& store() = 0;
 

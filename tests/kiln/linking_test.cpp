@@ -113,10 +113,43 @@ TEST_CASE("a bundle runs from wherever it is moved, with its own libraries and p
                            Contains("moved here/lib/libgomp.so.1") &&
                            !Contains(fs::canonical(buildDir() / "lib").string()));
     std::error_code absent;
-    for (const fs::path& plugin : fs::directory_iterator(buildDir() / "lib/pyre", absent))
-        CHECK_THAT(output, Contains("moved here/lib/pyre/" + plugin.filename().string()));
+    for (const fs::path& plugin : fs::directory_iterator(buildDir() / "lib/pyre", absent)) {
+        const std::string name = plugin.filename();
+        if (name == "libpyre-llvm.so" || name == "libpyre-glsl.so")
+            CHECK_FALSE(fs::exists(shop.path() / "moved here/lib/pyre" / name));
+        else
+            CHECK_THAT(output, Contains("moved here/lib/pyre/" + name));
+    }
     // An empty entry would load libraries from the current folder.
     CHECK_THAT(dynamicSection(shop, "moved here/lib/libpyre.so.1"), Contains("[$ORIGIN/../lib]"));
+}
+
+TEST_CASE("a model is a kernel in a plain or bundled executable, and gives the same bits in a static one") {
+    if (!fs::exists(buildDir() / "lib/pyre/libpyre-llvm.so"))
+        skip("the generator of CPU code is not built");
+    Workshop shop;
+    shop.write("a.ash", R"(
+        local vol = 0.2;
+        say exact(monte_carlo_risk(5000, 1.1, 7, forge () { yield exp(vol * random_normal()); }));
+        say [pyre_last().kernel, pyre_last().kernel_reason];
+        say read_file("/proc/self/maps");)");
+    shop.environment.emplace_back("PYRE_KERNELS=off");
+    const std::string ordinary = shop.run({program("ashvm"), "a.ash"}).out;
+    const std::string answer = ordinary.substr(0, ordinary.find('\n') + 1);
+    REQUIRE_THAT(answer, Contains("tail_mean"));
+    shop.environment.back() = "PYRE_KERNELS=require";
+
+    shop.build({"a.ash"});
+    CHECK_THAT(shop.run({"./a"}).out, StartsWith(answer + "[yes"));
+    shop.build({"a.ash", "--bundle", "dist"});
+    fs::rename(shop.path() / "dist", shop.path() / "moved");
+    CHECK_THAT(shop.run({"moved/a"}).out,
+               StartsWith(answer + "[yes") && Contains("moved/lib/pyre/libpyre-llvm.so"));
+    CHECK(shop.names("moved/lib/pyre") == shop.names(buildDir() / "lib/pyre"));
+    if (!kSanitized) {
+        shop.build({"a.ash", "--link=static"});
+        CHECK_THAT(shop.run({"./a"}).out, StartsWith(answer + "[no") && Contains("has no code generator"));
+    }
 }
 
 TEST_CASE("a bundle joins a folder that exists, whole or not at all") {

@@ -1,4 +1,5 @@
 #include "tests/runtime/guest/guest.h"
+#include "tests/support/skip.h"
 
 #include <csignal>
 #include <nlohmann/json.hpp>
@@ -209,7 +210,7 @@ TEST_CASE("a newer profile is neither trained nor forgotten") {
 
 TEST_CASE("verify passes on the CPU, and records its matrix") {
     const Machine machine;
-    const Json summary = machine.last("verify");
+    const Json summary = machine.last("verify --ops matmul,chaos,mc");
     CHECK((summary.at("passed") > 100 && summary.at("failed") == 0 && summary.at("skipped") == 2));
     const Json record = Json::parse(readFile(machine.file("verify.json")));
     CHECK(record.at("version") == 1);
@@ -219,12 +220,12 @@ TEST_CASE("verify passes on the CPU, and records its matrix") {
 
 TEST_CASE("verify and bench exit 1 on wrong bits") {
     // From the first piece on, or from just after the self-check.
-    const Outcome early = run(Machine("wrong=1").pyre("verify --max-work 12 --targets cpu:1,cuda"));
+    const Outcome early = run(Machine("wrong=1").pyre("verify --ops mc --max-work 12 --targets cpu:1,cuda"));
     CHECK(early.status == 1);
     CHECK_THAT(early.out, Contains("FAIL    cuda:0: failed its self-check"));
 
     const Machine machine("wrong=7");
-    const Outcome late = run(machine.pyre("verify --max-work 12 --targets cuda"));
+    const Outcome late = run(machine.pyre("verify --ops matmul,mc --max-work 12 --targets cuda"));
     CHECK(late.status == 1);
     CHECK_THAT(late.out, Contains("c[0][0] is ") && Contains("samples are risky, not"));
     const Outcome bench = run(machine.pyre("bench --targets cuda --ops matmul"));
@@ -233,10 +234,36 @@ TEST_CASE("verify and bench exit 1 on wrong bits") {
 }
 
 TEST_CASE("bench gives a rate for each operation on each target") {
-    const std::vector<Json> rows = eventsOf(Machine().text("bench --max-work 12 --json"), "bench");
+    const std::vector<Json> rows =
+        eventsOf(Machine().text("bench --ops matmul,chaos,mc --max-work 12 --json"), "bench");
     REQUIRE(rows.size() == 6);
     for (const Json& row : rows)
         CHECK(row.at(row.at("op") == "matmul" ? "gflops" : "items_per_second") > 0);
+}
+
+TEST_CASE("verify and bench cover kernels, and see wrong ones") {
+    CHECK(Machine("").last("verify --ops kernel --targets cuda").at("passed") > 50);
+    CHECK_THAT(Machine("").text("bench --ops kernel --targets cuda --max-probe 0.001"),
+               Contains("samples/s"));
+    for (const std::string command : {"verify", "bench"}) {
+        const Outcome wrong =
+            run(Machine("miscompute=1").pyre(command + " --ops kernel --targets cuda --max-work 12"));
+        CHECK(wrong.status == 1);
+        CHECK_THAT(wrong.out, Contains("has the sum") && !Contains("samples/s"));
+    }
+}
+
+TEST_CASE("verify runs kernels with each instruction set") {
+    if (!std::filesystem::exists(buildDir() / "lib/pyre/libpyre-llvm.so"))
+        skip("the generator of CPU code is not built");
+    const Machine machine;
+    Command command = machine.pyre("verify --ops kernel --targets cpu --json --case");
+    command.arguments.emplace_back("gathers");
+    CHECK(eventsOf(succeed(command).out, "cell").size() == 2);
+    if (machine.text("info").find("portable kernels") != std::string::npos)
+        return;
+    command.arguments.back() = "gathers, with portable";
+    CHECK(eventsOf(succeed(command).out, "cell").at(0).at("status") == "pass");
 }
 
 TEST_CASE("a command without a usable target, or with a senseless variable, exits 1") {

@@ -92,6 +92,12 @@ TEST_CASE("the lowest error wins, even before an endless sample") {
     }
 }
 
+TEST_CASE("a second device joins a kernel's call, and hides no error") {
+    CHECK_THAT(onGpu("count=1500007,period=65536", "devices=2").out, Contains("joined the running call"));
+    CHECK_THAT(onGpu("count=1000000000,raise=1500000", "devices=2,stall=1600000").out,
+               Contains("sample 1500000 raised"));
+}
+
 TEST_CASE("a stalled GPU can be cancelled") {
     const Outcome outcome = onGpu("count=1000000000000,cancel=3", "stall=100000");
     CHECK_THAT(outcome.out, StartsWith("status 3"));

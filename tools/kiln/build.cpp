@@ -28,6 +28,11 @@ bool needsPyre(const ash::Builtin* builtin) {
     return false;
 }
 
+bool takesModel(const ash::Builtin* builtin) {
+    constexpr std::string_view kNames[] = {"chaos_iterate", "monte_carlo_risk", "parallel_map", "simulate"};
+    return std::ranges::find(kNames, builtin->name()) != std::end(kNames);
+}
+
 class Build {
 public:
     Build(ash::Vm& vm, const Options& options) : vm(vm), options(options), output(options.output) {
@@ -42,7 +47,8 @@ public:
         image = ash::writeImage(vm.program, unit.imports);
         linkage = {.isStatic = options.linksStatically,
                    .isBundled = !options.bundle.empty(),
-                   .usesPyre = std::ranges::any_of(image.builtins, needsPyre)};
+                   .usesPyre = std::ranges::any_of(image.builtins, needsPyre),
+                   .usesKernels = std::ranges::any_of(image.builtins, takesModel)};
     }
 
     void run() {

@@ -100,6 +100,10 @@ std::string runDriver(const Arguments& arguments) {
     return output;
 }
 
+bool isCodeGenerator(const fs::path& plugin) {
+    return plugin.filename() == "libpyre-llvm.so" || plugin.filename() == "libpyre-glsl.so";
+}
+
 void addStaticPyre(Arguments& arguments) {
     // These are referred to weakly, which alone takes nothing out of an archive.
 #define ASH_REQUIRE(name) arguments.emplace_back("-Wl,-u," #name);
@@ -156,7 +160,7 @@ std::vector<BundledFile> filesToBundle(Linkage linkage) {
     std::vector<BundledFile> files = {{ourLibrary(PYRE_LIBRARY_NAME), lib / PYRE_LIBRARY_NAME}};
     std::error_code absent;
     for (const fs::path& plugin : fs::directory_iterator(libraryFolder() / "pyre", absent))
-        if (plugin.extension() == ".so")
+        if (plugin.extension() == ".so" && (linkage.usesKernels || !isCodeGenerator(plugin)))
             files.push_back({plugin, lib / "pyre" / plugin.filename()});
 
     // Many systems lack OpenMP's library. The C and C++ libraries stay behind, since GPU drivers need their

@@ -9,6 +9,7 @@ struct Linkage {
     bool isStatic = false;
     bool isBundled = false;
     bool usesPyre = false;
+    bool usesKernels = false; // it may hand Pyre a function of its own
 };
 
 struct BundledFile {

@@ -1,7 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 
 add_executable(pyre_tool
-  bench.cpp console.cpp inspect.cpp lab.cpp main.cpp scoring.cpp train.cpp verify.cpp
+  bench.cpp console.cpp inspect.cpp kernel_lab.cpp lab.cpp main.cpp scoring.cpp train.cpp verify.cpp
   dashboard.cpp output_file.cpp site.cpp
   report/chrome_export.cpp report/line_parser.cpp report/packed_run.cpp report/report.cpp report/schema.cpp)
 ash_room(pyre_tool)

@@ -1,4 +1,4 @@
-#include "tools/pyre/lab.h"
+#include "tools/pyre/kernel_lab.h"
 
 #include "runtime/support/text.h"
 
@@ -10,6 +10,9 @@ constexpr int kRepeats = 3;
 
 // Of each answer, so much work is compared with the reference before its time counts.
 constexpr double kCheckedUnits = 1 << 23;
+
+constexpr uint64_t kFirstModelSamples = 256;
+constexpr uint64_t kModelGrowth = 8;
 
 std::vector<Work> ladderFor(Op op) {
     std::vector<Work> sizes;
@@ -54,6 +57,63 @@ std::optional<double> benchOne(Lab& lab, Exercise& exercise, const DeviceReport&
     return seconds;
 }
 
+// What is wrong with a run of typicalModel(), beyond what its first samples show: on average it loses
+// nothing.
+std::string implausibility(const KernelPiece& piece, const KernelResult& result) {
+    if (result.status != PieceStatus::Done || !result.leftovers.empty() || result.nodes.size() != 1 ||
+        result.nodes[0].tally.count != piece.count)
+        return "it left samples unfinished";
+    const Tally& tally = result.nodes[0].tally;
+    return std::abs(tally.sum) < 7 * std::sqrt(tally.spread)
+               ? ""
+               : text("the mean is {}, not about 0", tally.sum / static_cast<double>(tally.count));
+}
+
+// Returns false if a run failed or its answer was wrong.
+bool benchKernel(Lab& lab, KernelLab& kernels, const KernelTarget& target) {
+    const DeviceReport& device = *target.report;
+    const KernelExercise model = typicalModel(kFirstModelSamples);
+    Work work = Work::kernel(kFirstModelSamples, 1);
+    if (!target.unit.generator.plugin) {
+        lab.console.result("skipped",
+                           caseFields(work, device.id).string("reason", target.unit.generator.absence),
+                           text("kernel is skipped on {}: {}", device.id, target.unit.generator.absence));
+        return true;
+    }
+    KernelChecker checker(model);
+    std::string wrong = kernels.prepare(target, model);
+    if (wrong.empty())
+        wrong = kernels.mismatch(target, checker);
+    while (wrong.empty()) {
+        lab.console.progress(text("kernel {} on {}", work.shape(), device.id), 1);
+        const KernelPiece piece{nullptr, model.arguments(), 0, work.rows};
+        std::vector<double> times;
+        while (times.size() < kRepeats && wrong.empty()) {
+            kernels.runSeconds = 0;
+            wrong = implausibility(piece, kernels.run(target, piece));
+            times.push_back(kernels.runSeconds);
+        }
+        if (!wrong.empty())
+            break;
+        const double seconds = medianOf(times);
+        lab.console.result("bench",
+                           caseFields(work, device.id)
+                               .number("work", work.units())
+                               .number("seconds", seconds)
+                               .number("items_per_second", work.items() / seconds)
+                               .number("compile_seconds", kernels.compileSeconds),
+                           text("{:6} {:15} {:9} {:>8}  {} of 252 days, compiled in {}", nameOf(work.op),
+                                work.shape(), device.id, durationText(seconds),
+                                rateText(work.op, work.units(), seconds),
+                                durationText(kernels.compileSeconds)));
+        work.rows *= kModelGrowth;
+        if (!lab.fits(work) || seconds * kModelGrowth > lab.scope.maxProbe)
+            return true;
+    }
+    lab.reportFailure(device, work, "gave no right answer: " + wrong);
+    return false;
+}
+
 } // namespace
 
 int bench(Console& console, const Scope& scope) {
@@ -84,6 +144,11 @@ int bench(Console& console, const Scope& scope) {
                 return !seconds || *seconds * 4 > scope.maxProbe;
             });
         }
+    }
+    if (scope.kernels) {
+        KernelLab kernels(lab, false);
+        for (const KernelTarget& target : kernels.targets)
+            failed |= !lab.lost(*target.report) && !benchKernel(lab, kernels, target);
     }
     return failed ? 1 : 0;
 }

@@ -10,6 +10,7 @@ namespace pyre {
 // What to measure, and how hard.
 struct Scope {
     std::vector<Op> ops{kOps.begin(), kOps.end()};
+    bool kernels = true; // for verify and bench
     TargetFilter targets;
     int maxWork = 34;       // as a power of two
     double maxProbe = 0.25; // seconds

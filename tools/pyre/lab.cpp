@@ -13,11 +13,6 @@ namespace {
 constexpr double kSteadySeconds = 0.004;
 constexpr int kMostRunsForASample = 7;
 
-class StopWatcher final : public Watcher {
-public:
-    bool keepGoing(double) override { return stopSignal() == 0; }
-};
-
 } // namespace
 
 Workbench& openWorkbench(double threadShare) {

@@ -23,6 +23,11 @@ struct Measurement {
 
 double medianOf(std::vector<double> values);
 
+class StopWatcher final : public Watcher {
+public:
+    bool keepGoing(double) override { return stopSignal() == 0; }
+};
+
 class Lab {
 public:
     // Starts the devices.
@@ -48,6 +53,7 @@ public:
     Measurement measure(size_t target, Exercise& exercise, int repeats);
 
     void reportFailure(const DeviceReport& device, const Work& work, const std::string& failure);
+    void noteLoss(const DeviceReport& device) { lostTargets.set(device.target); }
     bool lost(const DeviceReport& device) const { return lostTargets[device.target]; }
 
 private:

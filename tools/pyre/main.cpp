@@ -39,10 +39,11 @@ CLI::Validator named() {
     return {[](const std::string& path) { return path.empty() ? "a file's name cannot be empty" : ""; }, ""};
 }
 
-Op parseOp(std::string_view name) {
+Op parseOp(std::string_view name, bool withKernels = false) {
     if (const std::optional<Op> op = opNamed(name))
         return *op;
-    throw CLI::ValidationError(text("'{}' is not an operation; there are matmul, chaos and mc", name));
+    throw CLI::ValidationError(text("'{}' is not an operation; there are matmul, chaos{}", name,
+                                    withKernels ? ", mc and kernel" : " and mc"));
 }
 
 class CommandLine {
@@ -74,7 +75,8 @@ public:
                              return bench(this->console, scope);
                          }),
                  "Stop growing a target's sizes near this time (0.25)");
-        command("forget", "Remove the profile", [this] { return forget(this->console); });
+        command("forget", "Remove the profile and the compiled kernels",
+                [this] { return forget(this->console); });
         addReport();
         addDashboard();
     }
@@ -133,16 +135,21 @@ private:
     }
 
     void addScope(CLI::App& to, const char* probeHelp) {
+        const bool withKernels = to.get_name() == "verify" || to.get_name() == "bench";
         to.add_option_function<std::string>(
               "--ops",
-              [this](const std::string& list) {
+              [this, withKernels](const std::string& list) {
                   scope.ops.clear();
+                  scope.kernels = false;
                   for (const std::string_view name : split(list, ',')) {
-                      if (std::count(scope.ops.begin(), scope.ops.end(), parseOp(name)) == 0)
+                      if (withKernels && name == nameOf(Op::Kernel))
+                          scope.kernels = true;
+                      else if (std::count(scope.ops.begin(), scope.ops.end(), parseOp(name, withKernels)) ==
+                               0)
                           scope.ops.push_back(parseOp(name));
                   }
               },
-              "Only these of matmul, chaos, mc")
+              withKernels ? "Only these of matmul, chaos, mc, kernel" : "Only these of matmul, chaos, mc")
             ->type_name("LIST");
         to.add_option_function<std::string>(
               "--targets",

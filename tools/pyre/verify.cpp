@@ -1,5 +1,5 @@
 // The conformance matrix: each operation, target and edge size against the plain reference.
-#include "tools/pyre/lab.h"
+#include "tools/pyre/kernel_lab.h"
 #include "tools/pyre/site.h"
 
 #include "runtime/support/text.h"
@@ -12,6 +12,9 @@
 namespace pyre {
 
 namespace {
+
+constexpr uint64_t kRandomKernels = 12;
+constexpr const char* kLostEarlier = "the device was lost earlier";
 
 // Made only when its turn comes, so that one case's memory does not count towards another's peak.
 struct Case {
@@ -110,6 +113,8 @@ public:
                 runCell(exercise, device);
             }
         }
+        if (lab.scope.kernels)
+            runKernels();
         if (!options.only.empty() && cells.empty())
             throw std::runtime_error(text("no case is named '{}'; pyre verify lists them", options.only));
         const JsonObject totals =
@@ -142,7 +147,7 @@ private:
 
     void runCell(Exercise& exercise, const DeviceReport& device) {
         const bool lost = lab.lost(device);
-        Timing timing{{}, 0, "the device was lost earlier"};
+        Timing timing{{}, 0, kLostEarlier};
         const Piece piece = exercise.prepare();
         resetPeakMemory();
         if (!lost)
@@ -150,19 +155,58 @@ private:
         const uint64_t peak = peakMemoryBytes();
         const std::string note =
             timing.failure.empty() ? exercise.mismatch(timing.result, reference) : timing.failure;
-        ++(lost ? skipped : note.empty() ? passed : failed);
-        const char* status = lost ? "skipped" : note.empty() ? "pass" : "fail";
-        cells.push_back(caseFields(exercise.work(), device.id)
-                            .string("case", exercise.name())
+        addCell(exercise.work(), exercise.name(), device, lost, timing.seconds, peak, note);
+    }
+
+    void runKernels() {
+        KernelLab kernels(lab, true);
+        std::erase_if(kernels.targets, [&](const KernelTarget& target) {
+            const std::string& absence = target.unit.generator.absence;
+            if (!absence.empty() && options.only.empty())
+                addCell(Work::kernel(0, 1), "all kernels", *target.report, true, 0, 0, absence);
+            return !absence.empty();
+        });
+        std::vector<KernelExercise> exercises = standardKernelExercises();
+        for (uint64_t seed = 0; seed < kRandomKernels; ++seed)
+            exercises.push_back(randomKernelExercise(seed));
+        for (const KernelExercise& exercise : exercises) {
+            const Work work = Work::kernel(exercise.count, exercise.repeats);
+            std::optional<KernelChecker> checker;
+            for (const KernelTarget& target : kernels.targets) {
+                const std::string name =
+                    exercise.name + (target.unit.isa.empty() ? "" : ", with " + target.unit.isa);
+                if (!lab.fits(work) || (!options.only.empty() && name != options.only))
+                    continue;
+                lab.console.progress(text("kernel {} on {}", name, target.report->id),
+                                     static_cast<double>(&exercise - exercises.data()) /
+                                         static_cast<double>(exercises.size()));
+                if (lab.lost(*target.report)) {
+                    addCell(work, name, *target.report, true, 0, 0, kLostEarlier);
+                    continue;
+                }
+                resetPeakMemory();
+                std::string note = kernels.prepare(target, exercise);
+                if (note.empty())
+                    note = kernels.mismatch(target, checker ? *checker : checker.emplace(exercise));
+                addCell(work, name, *target.report, false, kernels.runSeconds, peakMemoryBytes(), note);
+            }
+        }
+    }
+
+    void addCell(const Work& work, const std::string& name, const DeviceReport& device, bool skip,
+                 double seconds, uint64_t peak, const std::string& note) {
+        ++(skip ? skipped : note.empty() ? passed : failed);
+        const char* status = skip ? "skipped" : note.empty() ? "pass" : "fail";
+        cells.push_back(caseFields(work, device.id)
+                            .string("case", name)
                             .string("status", status)
-                            .number("seconds", timing.seconds)
+                            .number("seconds", seconds)
                             .integer("peak_bytes", peak)
                             .string("note", note));
         lab.console.result("cell", cells.back(),
                            text("{:7} {:9} {:6} {:46} {:>8} {:5} MiB{}{}",
-                                lost || note.empty() ? status : "FAIL", device.id, nameOf(exercise.work().op),
-                                exercise.name(), durationText(timing.seconds), peak >> 20,
-                                note.empty() ? "" : "  ", note));
+                                skip || note.empty() ? status : "FAIL", device.id, nameOf(work.op), name,
+                                durationText(seconds), peak >> 20, note.empty() ? "" : "  ", note));
     }
 
     Lab lab;

@@ -68,7 +68,7 @@ TEST_CASE("through libpyre, whichever driver call fails, an answer is right or r
 }
 
 TEST_CASE("pyre verify passes on the simulated card") {
-    const SimulatedRun result = runOnCuda({program("pyre"), "verify"}, "");
+    const SimulatedRun result = runOnCuda({program("pyre"), "verify", "--ops", "matmul,chaos,mc"}, "");
     CHECK(result.status == 0);
     CHECK_THAT(result.out, Contains("pass    cuda:0") && Contains(" 0 failed") && !Contains("skipped cuda"));
 }

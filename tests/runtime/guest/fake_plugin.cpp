@@ -126,7 +126,14 @@ public:
             return {
                 number == fakeSetting("full") ? PieceStatus::OutOfMemory : PieceStatus::DeviceLost, {}, {}};
         usleep(real ? fakeSetting("piece_ms") * 1000 : 0);
-        if (real && fakeSetting("stall", -1) - whole.first < whole.count) {
+        if (const uint64_t stall = fakeSetting("stall", -1); real && stall - whole.first < whole.count) {
+            // A real device gives up what follows a failed sample.
+            const KernelPiece before{whole.code, whole.arguments, whole.first, stall - whole.first};
+            KernelResult result = static_cast<const FakeCode*>(whole.code)->run(before, nullptr);
+            if (!result.leftovers.empty()) {
+                result.leftovers.push_back({stall, whole.count - before.count, Leftover::Cause::Abandoned});
+                return result;
+            }
             std::fputs("fake: stalled\n", stderr);
             while (context.watcher->keepGoing(0))
                 usleep(1000);
