@@ -28,8 +28,8 @@ struct Original {
 };
 
 // Without machine code, so it runs interpreted.
-struct Copy {
-    Copy(const Original& original, std::string_view image) {
+struct LoadedCopy {
+    LoadedCopy(const Original& original, std::string_view image) {
         for (const Prototype* function : original.vm.program.compiledFunctions()) {
             room.resize(room.size() + function->code.size());
             entries.push_back(nullptr);
@@ -50,7 +50,7 @@ std::string reportOf(Vm& vm, Prototype& topLevel) {
 
 std::string refusalOf(const Original& original, std::string_view image) {
     try {
-        const Copy copy(original, image);
+        const LoadedCopy copy(original, image);
     } catch (const BadImage& bad) {
         return bad.reason;
     }
@@ -75,7 +75,7 @@ TEST_CASE("every script case comes back from its image with the same bytecode an
         INFO(entry.path());
         try {
             const Original original(readSource(entry.path()));
-            const Copy copy(original, original.image);
+            const LoadedCopy copy(original, original.image);
             CHECK(disassemble(copy.vm.program) == disassemble(original.vm.program));
             CHECK((writeImage(copy.vm.program, copy.topLevels).bytes == original.image));
             ++checked;
@@ -88,7 +88,7 @@ TEST_CASE("every script case comes back from its image with the same bytecode an
 
 TEST_CASE("loaded code lies in the room given, one function after another, with shared constants") {
     const Original original(kSample);
-    Copy copy(original, original.image);
+    LoadedCopy copy(original, original.image);
     const Instruction* next = copy.room.data();
     for (const Prototype* function : copy.vm.program.compiledFunctions()) {
         CHECK(function->entry == next);
@@ -103,7 +103,7 @@ TEST_CASE("loaded code lies in the room given, one function after another, with 
 
 TEST_CASE("a loaded program reports an error as the compiled one does") {
     Original original(kSample);
-    Copy copy(original, original.image);
+    LoadedCopy copy(original, original.image);
     const std::string report = reportOf(copy.vm, *copy.topLevels.back());
     CHECK(report == reportOf(original.vm, *original.topLevels.back()));
     CHECK_THAT(report, Catch::Contains("pair(left, right)") && Catch::Contains("sample.ash:4"));
