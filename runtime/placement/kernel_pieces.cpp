@@ -1,7 +1,7 @@
 // Which targets with code get a piece of a kernel's call, and how large it is.
 #include "runtime/placement/kernel_schedule.h"
 
-#include <cmath>
+#include <utility>
 
 namespace pyre {
 
@@ -121,7 +121,7 @@ std::optional<KernelAssignment> KernelSchedule::share(const Offer& best, double 
     const double left = rest().items();
     const auto take = [&](const Offer& offer, double samples, Reason reason) {
         const bool first = usedTargets.none() && idle() && !usedHost();
-        const bool joins = !first && lanes[offer.target].late && lanes[offer.target].pieces == 0;
+        const bool joins = std::exchange(lanes[offer.target].late, false) && !first;
         const std::optional<KernelAssignment> assignment = cut(offer.target, samples, now);
         if (assignment)
             explain(!joins ? reason : offer.target < kFirstGpu ? Reason::CodeJoined : Reason::Joined);

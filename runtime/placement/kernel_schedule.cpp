@@ -17,7 +17,8 @@ constexpr double kAlwaysThreadedSeconds = 1e-3;
 // How often a short call goes to the CPU target that is thought to be slower.
 constexpr double kRetrialChance = 1.0 / 128;
 
-// After a piece that the host would have done sooner, the host goes on for so many times as long.
+// After a piece that finished few samples, which the host would have done sooner, the host goes on for so
+// many times as long.
 constexpr double kHostSpellFactor = 16;
 
 constexpr uint64_t kLeastPieceAfterFailures = 64;
@@ -179,8 +180,8 @@ void KernelSchedule::finished(size_t worker, double seconds, std::span<const Sam
             lane.mostSamples = std::max(2 * done, kLeastPieceAfterFailures);
         else if (lane.piece.count >= lane.mostSamples / 2 && lane.mostSamples < UINT64_MAX / 4)
             lane.mostSamples *= 2;
-        if (!leftovers.empty() && worker == leader && host.secondsPerSample > 0 &&
-            host.secondsPerSample * static_cast<double>(done) < seconds)
+        if (!leftovers.empty() && done < HostChunks::kMostSamples && worker == leader &&
+            host.secondsPerSample > 0 && host.secondsPerSample * static_cast<double>(done) < seconds)
             hostSpell = kHostSpellFactor * seconds;
     }
     if (seconds >= kTellingSeconds && leftovers.empty() && !backlog.empty()) {
