@@ -212,7 +212,8 @@ private:
         if (kind == 2) {
             region(k.emit(Do::Block));
         } else {
-            k.emit(Do::If, condition());
+            const Ref test = condition();
+            k.add({.op = Do::If, .a = test, .bits = kind == 5 ? ir::kSeldom : 0});
             region();
             if (chance(2)) {
                 k.emit(Do::Else);

@@ -125,6 +125,9 @@ constexpr bool isArithmetic(Op op) {
     return (op >= Op::Add && op <= Op::PhiloxHigh) || op == Op::Math;
 }
 
+// As the `bits` of an If: a hint that hardly any sample takes it.
+constexpr uint64_t kSeldom = 1;
+
 struct Place {
     uint32_t file = 0; // in Kernel::files
     uint32_t line = 0; // 0 if there is none

@@ -40,6 +40,7 @@ private:
     bool bitsFit(const Instruction& instruction) const {
         switch (instruction.op) {
         case Op::Constant: return instruction.type != Type::Truth || instruction.bits <= 1;
+        case Op::If: return instruction.bits <= kSeldom;
         case Op::Table: return instruction.bits < kernel.tables.size();
         case Op::Array: return instruction.bits <= kMaxRoom;
         case Op::Math: return instruction.bits < std::size(kMathFunctions);

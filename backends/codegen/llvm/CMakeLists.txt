@@ -12,8 +12,8 @@ if(NOT ASH_KERNEL_LLVM)
 endif()
 
 add_library(pyre_llvm MODULE compile.cpp plugin.cpp values.cpp
-  vector/divergence.cpp vector/lanes.cpp vector/lower_control.cpp vector/lower_function.cpp
-  vector/lower_memory.cpp vector/vector_code.cpp)
+  vector/divergence.cpp vector/interleave.cpp vector/lanes.cpp vector/lower_control.cpp vector/lower_function.cpp
+  vector/lower_memory.cpp vector/lower_philox.cpp vector/lower_seldom.cpp vector/vector_code.cpp)
 ash_room(pyre_llvm)
 target_link_libraries(pyre_llvm PRIVATE pyre_backend pyre_llvm_setup)
 set_target_properties(pyre_llvm PROPERTIES OUTPUT_NAME pyre-llvm)

@@ -98,8 +98,10 @@ Ssa lowerValue(const Ir& code, Op op, Ssa a, Ssa b, Ssa c) {
     }
 }
 
-PhiloxRounds::PhiloxRounds(const Ir& code, Ssa low, Ssa high, Ssa key)
-    : code(code), words{low, highHalf(low), high, highHalf(high)}, keys{key, highHalf(key)} {}
+PhiloxRounds::PhiloxRounds(const Ir& code, Ssa low, Ssa high, Ssa key) : code(code) {
+    words = {low, highHalf(low), high, highHalf(high)};
+    keys = {key, highHalf(key)};
+}
 
 Ssa PhiloxRounds::highHalf(Ssa word) const {
     return binary(code, LLVMLShr, word, code.word(32));

@@ -35,6 +35,10 @@ public:
     void round();
     PhiloxHalves result() const;
 
+    // Each is 64 bits wide, with rubbish in the high half: that is what a vector's multiplier reads.
+    std::array<Ssa, 4> words{};
+    std::array<Ssa, 2> keys{};
+
 private:
     Ssa highHalf(Ssa word) const;
     Ssa product(Ssa word, uint32_t multiplier) const;
@@ -42,9 +46,6 @@ private:
     Ssa joined(Ssa low, Ssa high) const;
 
     const Ir& code;
-    // Each is 64 bits wide, with rubbish in the high half: that is what a vector's multiplier reads.
-    std::array<Ssa, 4> words;
-    std::array<Ssa, 2> keys;
 };
 
 PhiloxHalves lowerPhilox(const Ir& code, Ssa low, Ssa high, Ssa key);

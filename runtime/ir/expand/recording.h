@@ -135,18 +135,23 @@ private:
 };
 
 template <typename... Values, typename Body>
-void when(Flag condition, const std::tuple<Values&...>& changed, const Body& body) {
+void when(Flag condition, const std::tuple<Values&...>& changed, const Body& body, uint64_t hint = 0) {
     if (const auto known = condition.known()) {
         if (*known != 0)
             body();
         return;
     }
     const Carried carried(changed);
-    emit(Op::If, condition);
+    builder->add({.op = Op::If, .a = condition.ref, .bits = hint});
     body();
     carried.save();
     emit(Op::End);
     carried.restore();
+}
+
+template <typename... Values, typename Body>
+void seldom(Flag condition, const std::tuple<Values&...>& changed, const Body& body) {
+    when(condition, changed, body, kSeldom);
 }
 
 template <typename... Values, typename Body>

@@ -40,7 +40,7 @@ Real hypot(Real x, Real y) {
     const Real small = abs(select(ordered, y, x));
     const auto length = [](Real a, Real b) { return sqrt(fma(a, a, b * b)); };
     Real result = length(large, small);
-    when(!(result > 0x1p-450 && result < kInfinity), std::tie(result), [&] {
+    seldom(!(result > 0x1p-450 && result < kInfinity), std::tie(result), [&] {
         const Real scale = select(large > 1.0, Real(0x1p-600), Real(0x1p600));
         result = length(large * scale, small * scale) / scale;
         result = select(large == kInfinity || small == kInfinity, Real(kInfinity), result);
@@ -78,7 +78,7 @@ Real remainder(Real x, Real y) {
     const Real b = abs(y);
     const Real quotient = a / b;
     Real rest = remainderAfter(a, b, quotient);
-    when(!(quotient < 0x1p53 && b < kInfinity), std::tie(rest), [&] {
+    seldom(!(quotient < 0x1p53 && b < kInfinity), std::tie(rest), [&] {
         const FlagOf<Real> defined = a < kInfinity && b > 0.0;
         rest = select(defined, a, Real(kNan));
         when(defined && b < kInfinity, std::tie(rest), [&] { rest = longRemainder(a, b); });

@@ -106,7 +106,7 @@ Real countByRejection(const Draw<Real>& draw, Real mean, Real p, std::optional<R
             bounds = {bounds.below + other.below, bounds.above + other.above};
         }
         FlagOf<Real> accepted = possible && level <= bounds.below;
-        when(possible && !accepted && level <= bounds.above, std::tie(accepted), [&] {
+        seldom(possible && !accepted && level <= bounds.above, std::tie(accepted), [&] {
             const Real first = logHeight(y, mean);
             accepted = level <= (trials ? first + logHeight(1.0 - y, failures) : first);
         });

@@ -24,8 +24,8 @@ Real randomInt(Draw<Real>& draw, Real n) {
     const Word bits = draw.bits();
     const Word fraction = bits * count;
     Word whole = multiplyHigh(bits, count);
-    when(carryOf(fraction, count) != 0, std::tie(whole),
-         [&] { whole = whole + carryOf(fraction, multiplyHigh(draw.extraBlock(0).first, count)); });
+    seldom(carryOf(fraction, count) != 0, std::tie(whole),
+           [&] { whole = whole + carryOf(fraction, multiplyHigh(draw.extraBlock(0).first, count)); });
     return toReal(whole);
 }
 
@@ -59,8 +59,8 @@ Real randomGamma(Draw<Real>& draw, Real shape) {
         const Real v = root * root * root;
         const Real square = t * t;
         FlagOf<Real> accepted = (1.0 - u) * select(t < 0.0, root, Real(1.0)) > 0.75 * d * square * square;
-        when(!accepted && root > 0.0, std::tie(accepted),
-             [&] { accepted = logOfNormal(u) < fma(d, 1.0 - v + logOfNormal(v), 0.5 * x * x); });
+        seldom(!accepted && root > 0.0, std::tie(accepted),
+               [&] { accepted = logOfNormal(u) < fma(d, 1.0 - v + logOfNormal(v), 0.5 * x * x); });
         return std::pair{d * v, accepted};
     });
     when(small, std::tie(result),
@@ -74,7 +74,7 @@ Real randomT(Draw<Real>& draw, Real df) {
     const auto [low, high] = draw.extraBlock(0);
     const Real exponent = logOfNormal(uniformFrom(low)) * (-2.0 / df);
     Real radius = sqrt(df * expMinusOne(exponent));
-    when(exponent > 700.0, std::tie(radius), [&] {
+    seldom(exponent > 700.0, std::tie(radius), [&] {
         const Real root = exp(exponent * 0.25);
         radius = sqrt(df) * root * root;
     });

@@ -52,7 +52,7 @@ Real exp(Real x) {
     const Reduced<Real> reduced = reduceByLn2(x);
     const Real fraction = expNearZero(reduced.r);
     Real result = scaled(fraction, reduced.rounded);
-    when(!(abs(x) <= 708.0), std::tie(result), [&] {
+    seldom(!(abs(x) <= 708.0), std::tie(result), [&] {
         const Real limit = select(x < 0.0, Real(0.0), x + kInfinity);
         result = select(abs(x) < 750.0, scaledFar(fraction, reduced.rounded - kRounder), limit);
     });

@@ -37,7 +37,7 @@ LogTerms<Real> logTerms(Real x, Real bias) {
 template <typename Real>
 LogTerms<Real> logTermsOfAny(Real x) {
     Real bias = kExponentBias;
-    when(!(x >= 0x1p-1022 && x < kInfinity), std::tie(x, bias), [&] {
+    seldom(!(x >= 0x1p-1022 && x < kInfinity), std::tie(x, bias), [&] {
         const Real ifPositive = select(x < 1.0, Real(kExponentBias + 54), Real(-kInfinity));
         bias = select(x > 0.0, ifPositive, select(x == 0.0, Real(kInfinity), Real(kNan)));
         x = x * 0x1p54;

@@ -45,7 +45,7 @@ Real normalQuantile(Real p) {
     const Real offset = p - 0.5;
     const Real t = fma(-p, p, p);
     Real result = offset * rational(t, kQuantileAbove, kQuantileBelow);
-    when(!(t >= 0x1p-11), std::tie(result), [&] {
+    seldom(!(t >= 0x1p-11), std::tie(result), [&] {
         const Real tail = select(p < 0.5, p, 1.0 - p);
         const Real logarithm =
             kInside ? logOfNormal(tail) : naturalLog(logTerms(tail * 0x1p54, Real(kExponentBias + 54)));

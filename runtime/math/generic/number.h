@@ -65,6 +65,12 @@ void when(bool condition, const Changed&, const Body& body) {
         body();
 }
 
+// The same, for a case so rare that vector code should be short there rather than fast.
+template <typename Changed, typename Body>
+void seldom(bool condition, const Changed& changed, const Body& body) {
+    when(condition, changed, body);
+}
+
 // The body tells whether it is to run again.
 template <typename Changed, typename Body>
 void repeatWhile(bool again, const Changed&, const Body& body) {

@@ -84,8 +84,8 @@ Real pow(Real x, Real y) {
         const Real size = abs(x);
         when(y == 0.5, std::tie(result), [&] { result = sqrt(size); });
         when(y != 0.5, std::tie(result), [&] { result = wideExp(wideLog(size) * DoubleDouble<Real>{y}); });
-        when(!(x > 0.0 && x < kInfinity && abs(y) < kInfinity), std::tie(result),
-             [&] { result = mendPower(result, x, y); });
+        seldom(!(x > 0.0 && x < kInfinity && abs(y) < kInfinity), std::tie(result),
+               [&] { result = mendPower(result, x, y); });
     });
     return result;
 }

@@ -65,8 +65,8 @@ Angle<Real> reduceAngle(Real size) {
     } else {
         angle.r.high = fma(k, -kHalfPiLowest, fma(k, -kHalfPiLow, rough));
     }
-    when(size > 0x1p36, std::tie(angle.quadrant, angle.r.high, angle.r.low),
-         [&] { angle = reduceLargeAngle(size); });
+    seldom(size > 0x1p36, std::tie(angle.quadrant, angle.r.high, angle.r.low),
+           [&] { angle = reduceLargeAngle(size); });
     return angle;
 }
 

@@ -66,9 +66,7 @@ void VectorLowering::open(Ref position) {
         code.jump(region.again);
         code.moveTo(region.again);
     } else if (instruction.op == Op::If && !own.varying) {
-        IrBlock taken = code.newBlock();
-        code.branch(valueOf(instruction.a)[0], taken, region.resume);
-        code.moveTo(taken);
+        enterIf(valueOf(instruction.a)[0], region);
     } else if (instruction.op == Op::If) {
         const Pack takers = among(position, valueOf(instruction.a));
         region.others = lanes.calculate(Op::Xor, region.entered, takers);
@@ -79,12 +77,20 @@ void VectorLowering::open(Ref position) {
     regions.push_back(std::move(region));
 }
 
-void VectorLowering::enterSide(Region& region, const Pack& mask) {
-    if (!region.flat) {
-        IrBlock taken = code.newBlock();
-        code.branch(lanes.any(mask), taken, region.resume);
-        code.moveTo(taken);
+void VectorLowering::enterIf(Ssa condition, const Region& region) {
+    IrBlock taken = code.newBlock();
+    if (kernel.code[region.opener].bits == ir::kSeldom && region.resume == region.after) {
+        code.expect(code.negation(condition), taken);
+        code.jump(region.resume);
+    } else {
+        code.branch(condition, taken, region.resume);
     }
+    code.moveTo(taken);
+}
+
+void VectorLowering::enterSide(const Region& region, const Pack& mask) {
+    if (!region.flat)
+        enterIf(lanes.any(mask), region);
     write(active, mask);
 }
 

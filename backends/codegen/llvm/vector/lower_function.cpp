@@ -1,6 +1,4 @@
 #include "backends/codegen/llvm/vector/lowering.h"
-#include "runtime/ir/evaluate.h"
-#include "runtime/math/philox.h"
 
 namespace pyre::codegen {
 
@@ -14,6 +12,8 @@ VectorLowering::VectorLowering(Ir& code, Places& places, const ir::Kernel& kerne
 void VectorLowering::lower() {
     function = code.addFunction("kernel", code.i32, std::array{code.ptr});
     LLVMSetLinkage(function, LLVMInternalLinkage);
+    // LLVM would otherwise spill vectors across the ends of cache lines.
+    code.addAttribute(function, "alignstack", 64);
     run = LLVMGetParam(function, 0);
     code.start(function);
     places.mark({});
@@ -73,7 +73,12 @@ void VectorLowering::lowerStatements(bool once) {
 void VectorLowering::lowerRange(Ref first, Ref last) {
     for (Ref position = first; position <= last; ++position) {
         places.mark(kernel.code[position].place);
-        lowerInstruction(position);
+        if (goesPartByPart(position)) {
+            lowerPartByPart(position);
+            position = divergence.endOf(position);
+        } else {
+            lowerInstruction(position);
+        }
     }
 }
 
@@ -135,25 +140,6 @@ Pack VectorLowering::calculate(Op op, const Pack& a, const Pack& b, const Pack& 
     const auto varies = [](const Pack& pack) { return !pack.empty() && isVector(pack[0]); };
     return varies(a) || varies(b) || varies(c) ? lanes.calculate(op, a, b, c)
                                                : Pack{lowerValue(code, op, a[0], first(b), first(c))};
-}
-
-// The parts take turns, round by round, since each round waits for the one before.
-void VectorLowering::lowerPhilox(Ref position) {
-    const ir::Instruction& instruction = kernel.code[position];
-    const unsigned parts = traits[position].varying ? lanes.parts : 1;
-    std::vector<PhiloxRounds> blocks;
-    blocks.reserve(parts);
-    for (unsigned part = 0; part < parts; ++part)
-        blocks.emplace_back(code, partOf(valueOf(instruction.a), part), partOf(valueOf(instruction.b), part),
-                            partOf(valueOf(instruction.c), part));
-    for (int round = 0; round < kPhiloxRounds; ++round)
-        for (PhiloxRounds& block : blocks)
-            block.round();
-    for (const PhiloxRounds& block : blocks) {
-        const PhiloxHalves halves = block.result();
-        values[position].push_back(halves[0]);
-        highHalves[position].push_back(halves[1]);
-    }
 }
 
 Pack VectorLowering::valueOf(Ref ref) const {

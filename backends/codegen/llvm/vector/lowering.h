@@ -10,6 +10,8 @@
 #include "backends/codegen/llvm/vector/lanes.h"
 #include "runtime/backend/vector_code.h"
 
+#include <set>
+
 namespace pyre::codegen {
 
 constexpr const char* kVectorCodeSymbol = "pyre_vector_code";
@@ -51,7 +53,6 @@ private:
     void lowerRange(Ref first, Ref last);
     void lowerInstruction(Ref position);
     Pack calculate(ir::Op op, const Pack& a, const Pack& b = {}, const Pack& c = {}) const;
-    void lowerPhilox(Ref position);
     void describe();
     Pack valueOf(Ref ref) const;
     Slots makeSlots(IrType type, size_t count);
@@ -70,13 +71,25 @@ private:
     bool inFlatRegion() const { return !regions.empty() && regions.back().flat; }
     uint64_t costOfRound(Ref first, Ref end) const;
     void open(Ref position);
-    void enterSide(Region& region, const Pack& mask);
+    void enterIf(Ssa condition, const Region& region);
+    void enterSide(const Region& region, const Pack& mask);
     void arrive(const Region& region);
     void otherwise();
     void close(Ref position);
     void leave(Ref position);
     IrBlock nextWaitingPlace() const;
     void require(Ref position, const Pack& condition);
+
+    // lower_seldom.cpp
+    bool goesPartByPart(Ref opener) const;
+    std::set<Ref> varyingFromOutside(Ref opener) const;
+    Slots shelve(const Pack& pack, size_t shelf);
+    void lowerPartByPart(Ref opener);
+
+    // lower_philox.cpp
+    void lowerPhilox(Ref position);
+    void loopOverRounds(std::vector<PhiloxRounds>& blocks, int first);
+    Ssa keysOfSeed();
 
     // lower_memory.cpp
     void placeArray(Ref position);
@@ -113,6 +126,8 @@ private:
     std::map<Ref, Pack> highHalves; // of each Philox
     std::map<Ref, Slots> variables;
     std::map<uint64_t, Ssa> tables;
+    std::vector<Ssa> shelves;
+    Ssa seedKeys = nullptr;
     uint64_t scratchBytes = 0;
 };
 

@@ -1,7 +1,10 @@
 #include "backends/codegen/llvm/vector/vector_code.h"
 
 #include "backends/codegen/llvm/setup/linker.h"
+#include "backends/codegen/llvm/vector/interleave.h"
 #include "backends/codegen/llvm/vector/lowering.h"
+
+#include <llvm-c/Support.h>
 
 #include <algorithm>
 #include <cmath>
@@ -34,11 +37,16 @@ constexpr VectorUnit kUnits[] = {
 constexpr const char* kPipeline = "function(mem2reg,early-cse,simplifycfg,loop-mssa(licm))";
 
 // More parts hide the latency of a chain of instructions, but LLVM's time grows with the code.
-unsigned partsFor(const ir::Kernel& kernel, const Divergence& divergence, const VectorUnit& unit) {
+unsigned partsFor(const ir::Kernel& kernel, const VectorUnit& unit) {
+    const Divergence divergence(kernel);
     constexpr uint64_t kMostCost = 4000;
     uint64_t cost = 0;
-    for (ir::Ref position = 0; position < kernel.code.size(); ++position)
-        cost += divergence.traits[position].varying ? costOf(kernel.code[position].op) : 0;
+    for (ir::Ref position = 0; position < kernel.code.size(); ++position) {
+        const ir::Instruction& instruction = kernel.code[position];
+        cost += divergence.traits[position].varying ? costOf(instruction.op) : 0;
+        if (instruction.op == ir::Op::If && instruction.bits == ir::kSeldom)
+            position = divergence.endOf(position);
+    }
     unsigned parts = unit.mostParts;
     while (parts > 1 && cost * parts > kMostCost)
         parts /= 2;
@@ -47,15 +55,24 @@ unsigned partsFor(const ir::Kernel& kernel, const Divergence& divergence, const 
 
 } // namespace
 
+// LLVM's scheduler takes a tenth of its time, and parts the instructions that should take turns.
+void prepareForVectorCode() {
+    const char* const arguments[] = {"pyre", "-enable-misched=false"};
+    LLVMParseCommandLineOptions(std::size(arguments), arguments, "");
+}
+
 GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& target, bool withStages) {
     const VectorUnit* unit = std::ranges::find(kUnits, target, &VectorUnit::target);
     if (unit == std::end(kUnits))
         throw std::runtime_error("this build makes no code for '" + target + "'");
-    const Divergence divergence(kernel);
-    const unsigned parts = partsFor(kernel, divergence, *unit);
-    const Machine machine({.triple = "", .cpu = "", .features = unit->features, .pipeline = kPipeline});
+    const unsigned parts = partsFor(kernel, *unit);
+    const ir::Kernel ordered = interleave(kernel, parts);
+    const Divergence divergence(ordered);
+    const Machine machine(
+        {.triple = "", .cpu = "", .features = unit->features, .level = 1, .pipeline = kPipeline});
     const auto lower = [&](Ir& code, Places& places) {
-        VectorLowering(code, places, kernel, divergence, Lanes(code, unit->width, parts, unit->maskRegisters))
+        VectorLowering(code, places, ordered, divergence,
+                       Lanes(code, unit->width, parts, unit->maskRegisters))
             .lower();
     };
     return compile(machine, LLVMObjectFile, lower, withStages, "assembly");

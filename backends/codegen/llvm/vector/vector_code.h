@@ -1,9 +1,12 @@
-// Code for the CPU. Both functions throw std::runtime_error.
+// Code for the CPU. Failures are thrown as std::runtime_error.
 #pragma once
 
 #include "runtime/backend/codegen.h"
 
 namespace pyre::codegen {
+
+// Once, before any thread uses LLVM.
+void prepareForVectorCode();
 
 // `target` is "cpu " and an instruction set.
 GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& target, bool withStages);
