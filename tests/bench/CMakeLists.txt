@@ -26,6 +26,15 @@ if(ASH_LANGUAGE)
   ash_benchmark(data SOURCES data.cpp LINK whole_process)
   ash_benchmark(script_calls SOURCES script_calls.cpp LINK whole_process pyre)
   ash_benchmark(numbers SOURCES numbers.cpp LINK whole_process)
+  ash_benchmark(models SOURCES models.cpp LINK whole_process)
+  ash_benchmark(kernel_costs SOURCES kernel_costs.cpp LINK whole_process)
+
+  add_executable(model_peers EXCLUDE_FROM_ALL models/peers.cpp)
+  # As its users would build it, and so with fused multiply-adds.
+  target_compile_options(model_peers PRIVATE -O3 -march=native -ffp-contract=fast)
+  target_link_libraries(model_peers PRIVATE OpenMP::OpenMP_CXX)
+  target_compile_definitions(models_bench PRIVATE MODEL_PEERS="$<TARGET_FILE:model_peers>")
+  add_dependencies(models_bench model_peers)
 
   ash_benchmark(native SOURCES long_script.cpp native.cpp LINK whole_process)
   foreach(name fibonacci heat mandelbrot nbody queens quicksort sieve spectral_norm)

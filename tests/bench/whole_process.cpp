@@ -25,6 +25,13 @@ double median(std::vector<double> samples) {
     return samples[samples.size() / 2];
 }
 
+double geometricMean(const std::vector<double>& samples) {
+    double logarithms = 0;
+    for (const double sample : samples)
+        logarithms += std::log(sample);
+    return std::exp(logarithms / static_cast<double>(samples.size()));
+}
+
 std::vector<double> timeInTurns(const std::vector<Arguments>& commands, int rounds) {
     std::vector<std::vector<double>> seconds(commands.size());
     std::string answer;
@@ -65,12 +72,9 @@ double Ratios::add(double ours, double peer) {
 std::string Ratios::summary() const {
     if (ratios.empty())
         return "skipped";
-    double logarithms = 0;
-    for (const double ratio : ratios)
-        logarithms += std::log(ratio);
     char text[64];
-    std::snprintf(text, sizeof text, "geometric mean %.2f, worst %.2f",
-                  std::exp(logarithms / static_cast<double>(ratios.size())), std::ranges::max(ratios));
+    std::snprintf(text, sizeof text, "geometric mean %.2f, worst %.2f", geometricMean(ratios),
+                  std::ranges::max(ratios));
     return text;
 }
 

@@ -19,6 +19,7 @@ std::vector<double> timeInTurns(const std::vector<Arguments>& commands, int roun
 std::string outputOf(const Arguments& command);
 
 double median(std::vector<double> samples);
+double geometricMean(const std::vector<double>& samples);
 
 // Each has a twin in Lua. Their one argument scales the work.
 std::vector<std::filesystem::path> benchmarkPrograms();
