@@ -164,3 +164,13 @@ TEST_CASE("a risk model's memory does not grow with its samples") {
     };
     CHECK(peak("5e7") < peak("1e5") + 8192);
 }
+
+TEST_CASE("the examples with known answers find them, and ordinary calls give the same bits") {
+    using Example = std::array<const char*, 3>;
+    const auto [name, size, result] =
+        GENERATE(Example{"option_price", "300000", "result"}, Example{"asian_option", "5000", "result"},
+                 Example{"tail_loss", "10000", "result"}, Example{"lyapunov", "70", "exponents"},
+                 Example{"lorenz_ensemble", "70", "ends"}, Example{"mandelbrot", "100", "image"});
+    CAPTURE(name);
+    checkExample(name, size, std::string("say exact(").append(result).append("); say yes;").c_str());
+}
