@@ -98,7 +98,7 @@ Target Fleet::gpuTarget(Kind kind, const SeenDevice& seen, std::vector<std::stri
 }
 
 template <typename Job>
-bool Fleet::inBackground(Job job) {
+bool Fleet::inBackground(const Job& job) {
     guardThisThreadsExit();
     // The program's signals are none of our threads' business. A fault still is.
     sigset_t blocked, before;

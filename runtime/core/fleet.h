@@ -120,7 +120,7 @@ private:
     void start(Lock& lock, size_t target);
 
     template <typename Job>
-    bool inBackground(Job job);
+    bool inBackground(const Job& job);
 
     std::mutex& mutex;
     const Settings& settings;

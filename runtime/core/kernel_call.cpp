@@ -107,8 +107,7 @@ void KernelCall::advance() noexcept {
     }
 }
 
-void KernelCall::runOnHost(Lock& lock) noexcept {
-    const SampleRange samples = std::exchange(callers, std::nullopt)->samples;
+void KernelCall::runOnHost(Lock& lock, const SampleRange& samples) noexcept {
     try {
         // Whoever insists on a GPU is told that there is none. One that is lost on the way loses no call.
         if (insists && schedule.used().none() && failures.empty() && !fleet.placer.cpuAllowed() &&
@@ -191,15 +190,15 @@ void KernelCall::notePiece(size_t target, const KernelResult& result, double sec
 CallRecord KernelCall::run(Lock& lock) {
     advance();
     while (!schedule.idle() || !(schedule.allAssigned() || stopping)) {
-        if (callers && callers->worker == kHost) {
-            runOnHost(lock);
-        } else if (callers) {
-            const size_t target = std::exchange(callers, std::nullopt)->worker;
-            runPiece(lock, target, true);
-            if (target >= kFirstGpu)
-                fleet.announce();
-        } else {
+        const std::optional<KernelAssignment> own = std::exchange(callers, std::nullopt);
+        if (!own) {
             fleet.changed.wait_for(lock, kLongestWait);
+        } else if (own->worker == kHost) {
+            runOnHost(lock, own->samples);
+        } else {
+            runPiece(lock, own->worker, true);
+            if (own->worker >= kFirstGpu)
+                fleet.announce();
         }
         advance();
         if (progress.wanted() && !(schedule.idle() && schedule.allAssigned())) {

@@ -37,7 +37,7 @@ private:
 
     void advance() noexcept override;
     void serve(Lock& lock, size_t target) noexcept override { runPiece(lock, target, false); }
-    void runOnHost(Lock& lock) noexcept;
+    void runOnHost(Lock& lock, const SampleRange& samples) noexcept;
     void runPiece(Lock& lock, size_t target, bool onCaller) noexcept;
     void notePiece(size_t target, const KernelResult& result, double seconds, const std::string& failure);
     void reportProgress() noexcept;

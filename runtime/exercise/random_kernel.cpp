@@ -270,6 +270,7 @@ private:
         for (uint64_t left = 3 + below(8); left > 0; --left)
             statement();
         std::vector<Ref> results;
+        results.reserve(scope.variables.size() + arrays.size());
         for (const Ref variable : scope.variables)
             results.push_back(k.get(variable));
         for (const Ref array : arrays)

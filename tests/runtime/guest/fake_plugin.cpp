@@ -111,7 +111,7 @@ public:
     CodeTarget codeTarget() const override { return {"glsl", "fake"}; }
 
     KernelLoad load(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator&) override {
-        require(ir::fingerprintOf(ir::fromBlob(bytes).value()) == ir::fingerprintOf(kernel),
+        require(ir::fingerprintOf(ir::fromBlob(bytes).value_or(ir::Kernel())) == ir::fingerprintOf(kernel),
                 "another kernel's code");
         if (fakeSetting("no_load"))
             return {nullptr, "as planned"};
