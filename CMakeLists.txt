@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
 project(Ash VERSION 0.1.0 LANGUAGES C CXX)
 
-option(ASH_LANGUAGE "Build the language; without it, only Pyre" ON)
-option(ASH_TESTS "Build the tests and benchmarks" ON)
+# A project that fetches this one gets only the library Pyre::pyre and its plugins, unless it asks for more.
+option(ASH_LANGUAGE "Build the language; without it, only Pyre" ${PROJECT_IS_TOP_LEVEL})
+option(ASH_TOOLS "Build the programs; without them, only the libraries" ${PROJECT_IS_TOP_LEVEL})
+option(ASH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
@@ -15,7 +17,10 @@ if(ASH_LANGUAGE)
   add_subdirectory(compiler)
   add_subdirectory(stdlib)
 endif()
-add_subdirectory(tools)
+if(ASH_TOOLS OR ASH_LANGUAGE OR ASH_TESTS)
+  add_subdirectory(tools)
+endif()
+add_subdirectory(tools/packaging)
 
 if(ASH_TESTS)
   enable_testing()

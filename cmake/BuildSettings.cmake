@@ -1,7 +1,12 @@
 # Flags and output folders that hold for every target.
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  else()
+    # The other project's build type is its own affair, but our kernels are of no use unoptimised.
+    add_compile_options(-O3)
+  endif()
 endif()
 
 set(ASH_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")

@@ -18,6 +18,7 @@ endfunction()
 # Everything that is installed, without tests or benchmarks.
 add_custom_target(products)
 
+# ash_product(TARGET DESTINATION [EXPORT NAME])
 function(ash_product target destination)
   add_dependencies(products ${target})
   # A run path that is rewritten on install is padded with empty entries, which mean the current folder.
@@ -25,7 +26,7 @@ function(ash_product target destination)
     BUILD_WITH_INSTALL_RPATH ON
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
-  install(TARGETS ${target} DESTINATION ${destination})
+  install(TARGETS ${target} ${ARGN} DESTINATION ${destination})
 endfunction()
 
 function(ash_left_out part reason)

@@ -9,9 +9,11 @@ add_library(pyre_interface OBJECT ash_gpu.cpp factorisations.cpp pyre.cpp reques
 target_link_libraries(pyre_interface PUBLIC pyre_workbench)
 
 add_library(pyre SHARED)
-target_link_libraries(pyre PUBLIC pyre_headers PRIVATE pyre_interface pyre_core pyre_cpu)
+target_link_libraries(pyre PUBLIC $<BUILD_INTERFACE:pyre_headers> PRIVATE pyre_interface pyre_core pyre_cpu)
 set(symbols ${CMAKE_CURRENT_SOURCE_DIR}/libpyre.map)
 # Threads and exit handlers outlive a dlclose, so the library is never unloaded.
 target_link_options(pyre PRIVATE -Wl,--version-script=${symbols} -Wl,-z,nodelete)
 set_target_properties(pyre PROPERTIES VERSION 1.0.0 SOVERSION 1 LINK_DEPENDS ${symbols})
-ash_product(pyre lib)
+target_include_directories(pyre INTERFACE $<INSTALL_INTERFACE:include>)
+add_library(Pyre::pyre ALIAS pyre)
+ash_product(pyre lib EXPORT Pyre)

@@ -39,7 +39,8 @@ TEST_CASE("every Ash sample in the manual runs, and prints the output shown unde
     pages.push_back(sourceDir() / "README.md");
     int samples = 0;
     for (const fs::path& path : pages) {
-        const std::string page = path.extension() == ".md" ? readFile(path) : "";
+        // The tutorial's samples are parts of files, and tests/install/ follows it whole.
+        const std::string page = path.extension() == ".md" && path.stem() != "tutorial" ? readFile(path) : "";
         const ScratchDir folder; // for the files that a page's samples write
         fs::copy(sourceDir() / "examples", folder.path(), fs::copy_options::recursive);
         size_t position = 0;

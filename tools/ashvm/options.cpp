@@ -13,7 +13,8 @@ Runs an Ash script, or starts the prompt if there is none.
   -e CODE [ARGS]    run CODE
   -i                start the prompt afterwards, with the script's variables
   --                end the options
-  --jit=MODE        auto: compile hot code (the default); off; always: everything, for tests
+  --jit=auto|off|always
+                    auto: compile hot code (the default); off; always: everything, for tests
   --jit-log         say on standard error what is compiled, and what falls back
   --check           report errors in each FILE, or in CODE, and run nothing
   --disassemble     print the bytecode, and run nothing

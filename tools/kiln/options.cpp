@@ -20,7 +20,8 @@ Compiles an Ash script and its imports into a native executable.
   -g                    add Ash line numbers for gdb and perf
   --link=shared|static  load libpyre.so if the script needs it (the default), or be one self-contained file
   --bundle DIR          put the executable and the libraries that it needs in a folder that can be moved
-  --emit KIND           write bytecode, llvm or asm (to standard output, without -o) or obj, and do not link
+  --emit bytecode|llvm|asm|obj
+                        write bytecode, llvm or asm (to standard output, without -o) or obj, and do not link
   -h, --help
   --version
 )";

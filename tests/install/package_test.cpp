@@ -1,0 +1,80 @@
+// Makes the packages once, looks into the .deb, and follows the tutorial with the tarball.
+#include "tests/install/elsewhere.h"
+
+#include <sstream>
+
+using namespace test;
+
+namespace {
+
+constexpr std::string_view kStepEnd = "-- end of step\n";
+
+struct Step {
+    std::string commands;
+    std::string output;
+};
+
+// An Ash block goes to the file that its first line names, a shell block is run, and a text block is what the
+// block before it prints.
+std::vector<Step> stepsOf(const std::string& page) {
+    std::vector<Step> steps;
+    std::istringstream lines(page);
+    for (std::string fence; std::getline(lines, fence);) {
+        if (!fence.starts_with("```"))
+            continue;
+        std::string block;
+        for (std::string line; std::getline(lines, line) && line != "```";)
+            block += line + "\n";
+        if (fence == "```ash")
+            steps.push_back(
+                {"cat >>" + block.substr(3, block.find(".ash") + 1) + " <<'END'\n" + block + "END\n", ""});
+        else if (fence == "```sh")
+            steps.push_back({block, ""});
+        else if (fence == "```text")
+            steps.back().output = block;
+    }
+    return steps;
+}
+
+void followTutorial(const Elsewhere& home) {
+    std::string script;
+    std::string expected;
+    for (const Step& step : stepsOf(readFile(sourceDir() / "docs/tutorial.md"))) {
+        script.append(step.commands).append("printf %s '").append(kStepEnd).append("'\n");
+        expected.append(step.output).append(kStepEnd);
+    }
+    REQUIRE(home.mustAlone("exec 2>&1\n" + script) == expected);
+    REQUIRE_THAT(expected, Contains("value at risk"));
+    REQUIRE_THAT(readFile(home.path() / "risk/losses.svg"), Contains("value at risk</text>"));
+}
+
+void checkDeb(const Elsewhere& home) {
+    const std::string depends = home.must("dpkg-deb --field ash-lang_" ASH_VERSION "_*.deb Depends");
+    CHECK_THAT(depends, Contains("libgomp1") && Contains("g++") && !Contains("-dev") && !Contains("llvm"));
+    CHECK(home.must(R"(dpkg-deb --contents *.deb | grep -v -e ' root/root ' || true)").empty());
+    CHECK_THAT(
+        home.mustAlone(R"(dpkg-deb --raw-extract *.deb root; cd root; md5sum --quiet --check DEBIAN/md5sums
+                                 ls usr/share/man/man1/kiln.1.gz usr/share/zsh/vendor-completions/_pyre >&2
+                                 usr/bin/ashvm -e 'say matrix_mul([[1, 2]], [30, 6]);')"),
+        StartsWith("[42]"));
+    // Each library that a file asks for is ours, or belongs to a package that the .deb depends on.
+    const std::string strays = home.must(R"(
+        owned=$(dpkg -L $(dpkg-deb --field *.deb Depends | sed 's/([^)]*)//g; s/|[^,]*//g; s/,/ /g'); find root)
+        for library in $(readelf -d root/usr/bin/* $(find root -name '*.so*') | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' | sort -u); do
+            [[ $owned == */$library* ]] || echo "$library"
+        done)");
+    CAPTURE(depends, strays);
+    CHECK(strays.empty());
+}
+
+} // namespace
+
+TEST_CASE("the .deb names what it needs, and the tutorial can be followed from the tarball") {
+    requireKiln();
+    requirePlainBuild();
+    const Elsewhere home;
+    home.must(R"("$SOURCE/tools/packaging/package.sh" "$BUILD" . --quick)");
+    followTutorial(home);
+    requireTool("dpkg-shlibdeps");
+    checkDeb(home);
+}

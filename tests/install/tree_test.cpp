@@ -1,0 +1,65 @@
+// What `cmake --install` gives, after it was moved.
+#include "tests/install/elsewhere.h"
+
+using namespace test;
+
+TEST_CASE("the installed programs work without the checkout, and no file names it") {
+    const Elsewhere home;
+    home.install();
+    home.write("a.ash", R"(say matrix_mul([[1, 2]], [30, 6]); say read_file("/proc/self/maps");)");
+    const std::string output = home.mustAlone("ash/bin/ashvm --jit=always a.ash; ash/bin/pyre info");
+    CHECK_THAT(output, StartsWith("[42]\n") && Contains(home.path() / "ash/lib/libpyre.so.1"));
+    if (fs::exists(program("kiln")))
+        CHECK_THAT(output, Contains(home.path() / "ash/lib/ash/libash-native.so"));
+    CHECK(fs::read_symlink(home.path() / "ash/lib/libpyre.so") == "libpyre.so.1");
+    CHECK_THAT(home.must("readelf -d ash/lib/libpyre.so"), Contains("[libpyre.so.1]"));
+    // Every product of the build, whatever is added to them.
+    home.must(R"(diff <(cd "$BUILD" && find bin lib -name '*.so*' -o -path 'bin/*' | sort) \
+                      <(cd ash && find bin lib -name '*.so*' -o -path 'bin/*' | sort))");
+#ifdef NDEBUG // debugging information names its sources
+    CHECK(home.shell(R"(grep -rlF -e "$SOURCE/" -e "$BUILD/" -e "$PWD/first" ash)").out.empty());
+#endif
+}
+
+TEST_CASE("the installed kiln builds executables that read, write and draw, in each form") {
+    requireKiln();
+    requirePlainBuild();
+    const Elsewhere home;
+    home.install();
+    home.write("a.ash", R"(write_matrix("m.npy", [[1, 2]]); plot_heatmap("m.png", [[1]]);
+                           say to_json(matrix_mul(read_matrix("m.npy"), [30, 6]));)");
+    CHECK(home.mustAlone(R"(ash/bin/kiln a.ash -o shared; ./shared
+                            ash/bin/kiln a.ash -o static --link=static; ash/bin/kiln a.ash --bundle dist
+                            rm -r ash; ./static; dist/a)") == "[42]\n[42]\n[42]\n");
+}
+
+TEST_CASE("a C program finds the installed Pyre by pkg-config, and by find_package") {
+    requirePlainBuild();
+    requireTool("pkg-config");
+    const Elsewhere home;
+    home.install();
+    home.write("user/user.c", kProgramInC);
+    CHECK(home.mustAlone(R"(export PKG_CONFIG_PATH=$PWD/ash/lib/pkgconfig
+                            pkg-config --modversion pyre
+                            cc -Wall -Werror user/user.c $(pkg-config --cflags --libs pyre) -Wl,-rpath,$(pkg-config --variable=libdir pyre)
+                            ./a.out)") == ASH_VERSION "\n42\n");
+
+    const std::string build =
+        R"("$CMAKE" -S user -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/ash >&2; "$CMAKE" --build out >&2; out/user)";
+    home.write("user/CMakeLists.txt", projectThatGetsPyreBy("find_package(Pyre 0.1 REQUIRED)"));
+    CHECK(home.mustAlone(build) == "42\n");
+    home.write("user/CMakeLists.txt", projectThatGetsPyreBy("find_package(Pyre 99 REQUIRED)"));
+    CHECK_THAT(home.shell(build).err, Contains("version: " ASH_VERSION));
+}
+
+TEST_CASE("without its optional parts, Ash gives the same answers and says what it lacks") {
+    const Elsewhere home;
+    home.install();
+    home.write("a.ash", "say exact(simulate(1000, 7, forge() { yield exp(random_normal()); }));");
+    const std::string whole = home.must("ash/bin/ashvm a.ash");
+    home.must("rm -rf ash/lib/pyre ash/lib/ash");
+    CHECK(home.must("ash/bin/ashvm a.ash") == whole);
+    const std::string info = home.must("ash/bin/ashvm --pyre-info");
+    CHECK_THAT(info, Contains("not built") && Contains("libpyre-cuda.so") && Contains("libpyre-vulkan.so"));
+    CHECK_THAT(home.shell("ash/bin/ashvm --jit=always --jit-log a.ash").err, Contains("libash-native.so"));
+}

@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# package.sh BUILD OUT [--quick]: packs what `cmake --install` installs as a tarball and, where dpkg is, a .deb.
+# --quick hardly compresses, for tests.
+set -euo pipefail
+umask 022
+
+build=$1
+mkdir -p "$2"
+out=$(realpath "$2")
+if [[ ${3:-} == --quick ]]; then gzip_level=-1 deb_compression=none; else gzip_level=-9 deb_compression=xz; fi
+
+# Debian has a shell named ash.
+name=ash-lang
+version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.txt")
+folder=$name-$version-linux-$(uname -m)
+
+work=$(mktemp -d "$out/.packing-XXXXXX")
+trap 'rm -rf "$work"' EXIT
+tree=$work/$folder
+
+# Libraries that are linked into ours ask for their notices to travel with them.
+copy_notices() {
+    local library
+    for library in llvm-19-dev glslang-dev spirv-tools libvulkan-volk-dev libcli11-dev libfmt-dev nlohmann-json3-dev; do
+        [[ ! -f /usr/share/doc/$library/copyright ]] ||
+            install -D -m 644 "/usr/share/doc/$library/copyright" "$tree/share/doc/$name/notices/$library"
+    done
+}
+
+pack_tarball() {
+    tar -C "$work" --owner=0 --group=0 --numeric-owner --sort=name -c "$folder" | gzip -n "$gzip_level" >"$work/tarball"
+    mv "$work/tarball" "$out/$folder.tar.gz"
+    echo "$out/$folder.tar.gz"
+}
+
+# The packages of the libraries that any of our programs and plugins is linked with.
+linked_packages() {
+    local file binaries=()
+    while IFS= read -r -d '' file; do
+        ! cmp -s -n 4 "$file" <(printf '\177ELF') || binaries+=("$file")
+    done < <(find "debian/$name/usr" -type f -print0)
+    printf 'Source: %s\n\nPackage: %s\nArchitecture: any\n' "$name" "$name" >debian/control
+    dpkg-shlibdeps --warnings=0 -O -x"$name" -l"debian/$name/usr/lib" "${binaries[@]}" | sed 's/^shlibs:Depends=//'
+}
+
+pack_deb() {
+    local root=debian/$name depends architecture
+    cd "$work"
+    mkdir -p "$root/DEBIAN"
+    mv "$tree" "$root/usr"
+    gzip -9 -n "$root"/usr/share/man/man1/*
+    mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
+    echo "libpyre $(cd "$root/usr/lib" && readlink libpyre.so | sed 's/.*[.]so[.]//') $name (>= $version)" >"$root/DEBIAN/shlibs"
+    echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
+    (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
+
+    depends=$(linked_packages)
+    # kiln runs cc, and links the static C++ and OpenMP libraries.
+    [[ ! -f $root/usr/bin/kiln ]] || depends+=", g++ (>= $(dpkg-query -W -f '${Version}' g++ | sed 's/[.].*//'))"
+    architecture=$(dpkg --print-architecture)
+    {
+        echo "Package: $name"
+        echo "Version: $version"
+        echo "Architecture: $architecture"
+        echo "Maintainer: ${DEBFULLNAME:-The Ash project}${DEBEMAIL:+ <$DEBEMAIL>}"
+        echo "Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f 1)"
+        echo "Depends: $depends"
+        # These are opened at run time, and only if they are there.
+        [[ ! -f $root/usr/lib/pyre/libpyre-vulkan.so ]] || echo "Recommends: libvulkan1"
+        [[ ! -f $root/usr/lib/pyre/libpyre-cuda.so ]] || echo "Suggests: libcuda1"
+        echo "Section: interpreters"
+        echo "Priority: optional"
+        echo "Description: scripting language for simulations and risk models"
+        echo " Ash, with its runtime Pyre, which puts heavy math on the fastest device and"
+        echo " gives the same bits on each. Includes Pyre's C headers."
+    } >"$root/DEBIAN/control"
+    dpkg-deb --root-owner-group -Z"$deb_compression" --build "$root" package >/dev/null
+    mv package "$out/${name}_${version}_$architecture.deb"
+    echo "$out/${name}_${version}_$architecture.deb"
+}
+
+DESTDIR= cmake --install "$build" --prefix "$tree" --strip >/dev/null
+copy_notices
+pack_tarball
+if command -v dpkg-shlibdeps >/dev/null; then
+    pack_deb
+else
+    echo "package: no .deb, since dpkg-shlibdeps is not installed" >&2
+fi
