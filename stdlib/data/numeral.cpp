@@ -36,6 +36,16 @@ const char* gatherDigits(const char* at, const char* end, uint64_t& digits) {
     return at;
 }
 
+// Both numbers are exact, so the division rounds once.
+double scaled(uint64_t digits, size_t decimals) {
+    return static_cast<double>(static_cast<int64_t>(digits)) / kPowersOfTen[decimals];
+}
+
+// Without a branch, since signs follow no pattern.
+double withSign(double magnitude, bool negative) {
+    return std::bit_cast<double>(std::bit_cast<uint64_t>(magnitude) | uint64_t{negative} << 63);
+}
+
 bool isExponent(std::string_view text) {
     if (text.size() < 2 || (text[0] | 0x20) != 'e')
         return false;
@@ -153,8 +163,7 @@ Numeral readUnsigned(std::string_view text, char decimal) {
         numeral.mark = Mark::Either;
         decimals = mark == decimal ? 3 : 0;
     }
-    // Both are exact, so the division rounds once.
-    numeral.value = static_cast<double>(static_cast<int64_t>(digits)) / kPowersOfTen[decimals];
+    numeral.value = scaled(digits, decimals);
     return numeral;
 }
 
@@ -167,11 +176,40 @@ Numeral readNumeral(std::string_view cell, char decimal) {
     const bool typographicMinus = cell.starts_with("\u2212");
     cell.remove_prefix(typographicMinus ? 3 : sign == '-' || sign == '+');
     Numeral numeral = readUnsigned(cell, decimal);
-    numeral.value = std::bit_cast<double>(std::bit_cast<uint64_t>(numeral.value) |
-                                          uint64_t{sign == '-' || typographicMinus} << 63);
+    numeral.value = withSign(numeral.value, sign == '-' || typographicMinus);
     if (sign == '+' && cell.size() >= kShortestTelephone && countDigits(cell) == cell.size())
         numeral.isIdentifier = true;
     return numeral;
+}
+
+const char* readPlainLine(std::string_view text, char separator, char decimal, std::span<double> numbers) {
+    const char* at = text.data();
+    const char* const end = at + text.size();
+    for (double& number : numbers) {
+        if (end - at < 2 || (&number != numbers.data() && *at++ != separator))
+            return nullptr;
+        const bool negative = *at == '-';
+        const char* const first = at + negative;
+        uint64_t digits = 0;
+        at = gatherDigits(first, end, digits);
+        const size_t leading = at - first;
+        size_t decimals = 0;
+        if (at != end && *at == decimal) {
+            decimals = gatherDigits(at + 1, end, digits) - (at + 1);
+            at += decimals + (decimals > 0);
+        }
+        if (leading == 0 || at == end)
+            return nullptr;
+        if (leading + decimals <= kMostExactDigits && digits <= kLargestExact && (*at | 0x20) != 'e') {
+            number = withSign(scaled(digits, decimals), negative);
+            continue;
+        }
+        const auto [next, error] = std::from_chars(first - negative, end, number);
+        if (decimal != '.' || error != std::errc{})
+            return nullptr;
+        at = next;
+    }
+    return at != end && (*at == '\n' || *at == '\r') ? at : nullptr;
 }
 
 bool marksMissing(std::string_view cell) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,10 @@ struct Numeral {
 // The cell has no space around it. `decimal` settles the value of an Either.
 Numeral readNumeral(std::string_view cell, char decimal = '.');
 
+// Reads a line of nothing but plain numbers, about three times as fast as cell by cell. Gives where the line
+// ends, or null for any other line. A `decimal` of 0 allows only whole numbers.
+const char* readPlainLine(std::string_view text, char separator, char decimal, std::span<double> numbers);
+
 // What programs write for a value that they lack, such as NA. The empty cell is one.
 bool marksMissing(std::string_view cell);
 
@@ -48,6 +53,11 @@ public:
 
     // Throws a Refusal if the cells, which lie in `text`, disagree or leave it open.
     char settle(std::string_view text, char separator) const;
+
+    // Whether that mark is the file's, unless the file is refused.
+    bool proves(char decimal) const {
+        return !firstOf(decimal == '.' ? Numeral::Mark::Point : Numeral::Mark::Comma).empty();
+    }
 
     bool anyDependsOnIt() const { return !firstOf(Numeral::Mark::Either).empty(); }
 

@@ -17,13 +17,10 @@ namespace {
 // Remembers recent keys and recent sets of keys, so that the objects of a list share both.
 class RecordMaker {
 public:
-    explicit RecordMaker(Vm& vm) : vm(vm) {}
+    RecordMaker(Vm& vm, size_t fileBytes) : vm(vm), recentKeys(fileBytes) {}
 
     String* key(std::string_view text) {
-        String*& known = recentKeys[std::hash<std::string_view>{}(text) % recentKeys.size()];
-        if (!known || known->view() != text)
-            known = keyFor(vm, text);
-        return known;
+        return recentKeys.get(text, [&] { return keyFor(vm, text); });
     }
 
     Value make(std::span<String* const> keys, const Value* values) {
@@ -45,14 +42,15 @@ public:
 
 private:
     Vm& vm;
-    std::array<String*, 509> recentKeys{};
+    RecentStrings recentKeys;
     std::array<KeyTable*, 127> recentTables{};
 };
 
 class JsonParser {
 public:
     JsonParser(Vm& vm, std::string_view text)
-        : vm(vm), text(text), at(text.data()), end(at + text.size()), records(vm) {}
+        : vm(vm), text(text), at(text.data()), end(at + text.size()), records(vm, text.size()),
+          strings(text.size()) {}
 
     Value parse() {
         do {
@@ -164,7 +162,8 @@ private:
     Value scalar(char first) {
         if (first == '"') {
             ++at;
-            return vm.string(restOfString());
+            const std::string_view words = restOfString();
+            return Value(strings.get(words, [&] { return newString(vm.heap, words); }));
         }
         if (first == '-' || (first >= '0' && first <= '9'))
             return number();
@@ -264,6 +263,7 @@ private:
     const char* at;
     const char* end;
     RecordMaker records;
+    RecentStrings strings;
     std::vector<Open> open;
     std::vector<Value> values;
     std::vector<String*> keys;

@@ -105,24 +105,46 @@ private:
                       line};
     }
 
+    bool readPlain(RowScanner& scanner, char decimal, Array& numbers) const {
+        const char separator = layout.dialect.separator;
+        if (!options.columns.empty() || margin > 0 || separator == kOneColumn)
+            return false;
+        const bool isSure = (options.decimal || evidence.proves(decimal)) && decimal != separator;
+        const char* end =
+            readPlainLine({scanner.position(), text.data() + text.size()}, separator, isSure ? decimal : '\0',
+                          {reinterpret_cast<double*>(numbers.items), width});
+        if (end)
+            scanner.passLineEnd(end);
+        return end != nullptr;
+    }
+
+    // False at the end of the text.
+    bool readAny(RowScanner& scanner, char decimal, Array& numbers) {
+        do {
+            if (!scanner.scan(current))
+                return false;
+        } while (current.cells[0].text.starts_with('#') && isComment(current));
+        requireSound(text, current);
+        requireWidth(current);
+        Value* next = numbers.items;
+        for (const size_t column : chosen) {
+            const std::string_view cell = current.cells[column].bare();
+            const Numeral numeral = readNumeral(cell, decimal);
+            evidence.note(numeral.mark, cell);
+            *next++ =
+                fits(numeral, options.decimal) ? Value::foreign(numeral.value) : valueOfWord(current, column);
+        }
+        return true;
+    }
+
     Value readWith(char decimal) {
         Array* matrix = newArray(vm.heap, 0);
         RowScanner scanner(text, layout.start, layout.dialect);
-        for (Row row; matrix->count < options.rows && scanner.scan(row);) {
-            if (row.cells[0].text.starts_with('#') && isComment(row))
-                continue;
+        while (matrix->count < options.rows) {
             throwIfInterrupted();
-            requireSound(text, row);
-            requireWidth(row);
             Array* numbers = newArray(vm.heap, chosen.size());
-            Value* next = numbers->items;
-            for (const size_t column : chosen) {
-                const std::string_view cell = row.cells[column].bare();
-                const Numeral numeral = readNumeral(cell, decimal);
-                evidence.note(numeral.mark, cell);
-                *next++ =
-                    fits(numeral, options.decimal) ? Value::foreign(numeral.value) : valueOfWord(row, column);
-            }
+            if (!readPlain(scanner, decimal, *numbers) && !readAny(scanner, decimal, *numbers))
+                break;
             numbers->count = static_cast<uint32_t>(chosen.size());
             push(vm.heap, matrix, Value(numbers));
         }
@@ -138,6 +160,7 @@ private:
     size_t margin = 0;
     size_t width = 0;
     DecimalEvidence evidence;
+    Row current;
 };
 
 } // namespace

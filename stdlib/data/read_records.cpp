@@ -22,7 +22,6 @@ struct Column {
     bool hasValues = false;
     bool hasWords = false;
     DecimalEvidence evidence;
-    Value latestText = Value::none(); // which the next row often repeats
 };
 
 class RecordReader {
@@ -124,7 +123,7 @@ private:
             column.hasWords = !readTruth(bare).has_value();
     }
 
-    Value valueOf(const Cell& cell, Column& column) {
+    Value valueOf(const Cell& cell, const Column& column) {
         if (cell.text.empty() && !(cell.isQuoted && quotesAreSparing && column.kind != Column::Kind::Numbers))
             return Value::none();
         if (column.kind != Column::Kind::Text) {
@@ -138,9 +137,7 @@ private:
                 return Value::boolean(*truth);
         }
         const std::string_view words = contentsOf(cell, linesEndInCrlf, scratch);
-        if (column.latestText.isNone() || column.latestText.string()->view() != words)
-            column.latestText = vm.string(words);
-        return column.latestText;
+        return Value(strings.get(words, [&] { return newString(vm.heap, words); }));
     }
 
     Value build(size_t count) {
@@ -179,6 +176,7 @@ private:
     std::vector<Column> columns;
     std::vector<std::string> names;
     std::string scratch;
+    RecentStrings strings{text.size()};
     char decimal = '.';
     bool linesEndInCrlf = false;
     bool quotesAreSparing = false; // so that "" must have been meant as text, and not as an empty cell

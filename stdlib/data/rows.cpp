@@ -106,6 +106,11 @@ void RowScanner::scanLine(Row& row) {
         }
     }
     row.line = {start, at};
+    passLineEnd(at);
+}
+
+void RowScanner::passLineEnd(const char* place) {
+    at = place;
     if (at != end && *at++ == '\r' && at != end && *at == '\n')
         ++at;
 }

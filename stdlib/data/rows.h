@@ -54,6 +54,9 @@ public:
 
     const char* position() const { return at; }
 
+    // Goes on after the line that ends there, which the caller has read by itself.
+    void passLineEnd(const char* place);
+
 private:
     void scanLine(Row& row);
     Cell scanQuoted(Row& row);

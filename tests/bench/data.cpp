@@ -12,7 +12,7 @@ namespace {
 
 using bench::Arguments;
 
-constexpr int kRounds = 3;
+constexpr int kRounds = 5;
 constexpr size_t kColumns = 10;
 
 using MakeRow = std::string (*)(std::mt19937_64& random, size_t row);

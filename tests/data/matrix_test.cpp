@@ -82,14 +82,19 @@ TEST_CASE("no row of a matrix is dropped or bent in silence") {
 
 TEST_CASE("every number is read as the nearest double") {
     std::mt19937_64 random(7);
+    int plain = 0;
     for (int round = 0; round < 30'000; ++round) {
         std::string text =
             std::to_string(random() >> random() % 64) + std::to_string(random() >> random() % 64).substr(1);
         text.insert(random() % (text.size() + 1), ".");
         if (round % 4 == 0)
             text += "e" + std::to_string(static_cast<int>(random() % 600) - 340);
-        if (ash::data::readNumeral(text).value != std::strtod(text.c_str(), nullptr))
+        const double nearest = std::strtod(text.c_str(), nullptr);
+        double inLine = 0;
+        const bool isPlain = ash::data::readPlainLine("-" + text + "\n", ',', '.', {&inLine, 1}) != nullptr;
+        if (ash::data::readNumeral(text).value != nearest || (isPlain && inLine != -nearest))
             FAIL(text);
+        plain += isPlain;
     }
-    CHECK(ash::data::readNumeral("0.1").value == 0.1);
+    CHECK(plain > 20'000);
 }

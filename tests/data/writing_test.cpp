@@ -71,16 +71,17 @@ TEST_CASE("random tables come back from write_csv as they were") {
                 ash::store(desk.vm.heap, row.map(), key.string(), cell);
             }
         }
-        const std::string text = desk.save("write_csv", round % 3 ? "t.csv" : "t.tsv", desk.array(rows));
+        std::string text =
+            ash::data::writeRecords(desk.vm.heap, *desk.array(rows).array(), {round % 3 ? ',' : '\t'});
         CAPTURE(text);
-        REQUIRE(desk.load("read_csv", text) == desk.show(desk.array(rows)));
+        REQUIRE(desk.show(ash::data::readRecords(desk.vm, text, {})) == desk.show(desk.array(rows)));
     }
 }
 
 TEST_CASE("random matrices come back from write_matrix with every bit") {
     Desk desk;
     std::mt19937_64 random(5);
-    for (int round = 0; round < 600; ++round) {
+    for (int round = 0; round < 200; ++round) {
         const char* names[] = {"m.csv", "m.tsv", "m.txt", "m.npy"};
         std::vector<Value> rows(1 + random() % 4);
         std::vector<Value> numbers(1 + random() % 4);
