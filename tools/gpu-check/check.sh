@@ -31,6 +31,25 @@ cmake -S "$root" -B "$build" "${options[@]}" ||
     fail "cannot configure. If headers are missing, run './dev gpu-check --pack' on Debian and bring ${pack##*/}/"
 cmake --build "$build" --target products cuda_bench --parallel "$(nproc)" || fail "cannot build"
 
+# A generator that could not be built here comes from the pack, if that was made from these sources.
+ungenerated=()
+for pair in llvm:CUDA glsl:Vulkan; do
+    plugin=lib/pyre/libpyre-${pair%:*}.so
+    ! ninja -C "$build" -t query "$plugin" >/dev/null 2>&1 || continue
+    rm -f "$build/$plugin"
+    if [[ ! -f $pack/generators/stamp ]]; then
+        why="there is no pack that holds it"
+    elif [[ $("$root/tools/gpu-check/stamp.sh") != "$(<"$pack/generators/stamp")" ]]; then
+        why="the pack is from other sources or another kind of processor"
+    else
+        mkdir -p "$build/lib/pyre"
+        gunzip -c "$pack/generators/${plugin##*/}.gz" >"$build/$plugin"
+        why=$(ldd "$build/$plugin" 2>&1 | grep -m 1 'not found') || continue
+        rm "$build/$plugin"
+    fi
+    ungenerated+=("${pair#*:}: ${plugin##*/} could not be built, and $why")
+done
+
 failed=()
 step() {
     printf '\n== %s\n' "$1"
@@ -41,6 +60,9 @@ step "pyre verify" "$build/bin/pyre" verify
 step "pyre bench" "$build/bin/pyre" bench
 step "matmul beside cuBLAS" "$build/tests/benchmarks/cuda"
 echo
+for note in "${ungenerated[@]}"; do
+    echo "gpu-check: users' kernels were NOT checked on $note" >&2
+done
 
 ((${#failed[@]} == 0)) || fail "FAILED: $(IFS=,; echo "${failed[*]}")"
 gpus=$("$build/bin/pyre" info --json |

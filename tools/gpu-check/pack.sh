@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Usage: pack.sh PACK
+# Usage: pack.sh PACK [PLUGINS]
 # Copies the headers and tools that check.sh needs, from Debian's packages, into a CMake prefix.
+# The code generators in the folder PLUGINS go in ready built, since LLVM is too large to bring.
 set -euo pipefail
 
 pack=$1
+plugins=${2:-}
 headers=(CLI fmt nlohmann vulkan vk_video volk.c volk.h)
 
 fail() {
@@ -44,6 +46,16 @@ set(PACKAGE_VERSION_COMPATIBLE TRUE)' >"$folder/$1ConfigVersion.cmake"
 describe CLI11 CLI11::CLI11
 describe fmt fmt::fmt-header-only FMT_HEADER_ONLY=1
 describe nlohmann_json nlohmann_json::nlohmann_json
+
+if [[ -n $plugins ]]; then
+    mkdir "$partial/generators"
+    for name in libpyre-llvm.so libpyre-glsl.so; do
+        [[ -f $plugins/$name ]] || fail "cannot pack $plugins/$name: it was not built"
+        strip -o "$partial/generators/$name" "$plugins/$name"
+        gzip -1 "$partial/generators/$name"
+    done
+    "$(dirname "${BASH_SOURCE[0]}")/stamp.sh" >"$partial/generators/stamp"
+fi
 
 rm -rf "$pack"
 mv "$partial" "$pack"
