@@ -2,6 +2,7 @@
 #include "runtime/ir/lower.h"
 #include "tests/backends/cuda/rig.h"
 #include "tests/backends/gpu_kernels/gpu.h"
+#include "tests/simulated_cuda/environment.h"
 #include "tests/support/process.h"
 #include "tests/support/skip.h"
 
@@ -38,6 +39,10 @@ public:
 // Its clock is near the simulator's real speed.
 std::unique_ptr<Gpu> test::makeGpu(uint64_t memoryBytes) {
     return std::make_unique<CudaGpu>("kilohertz=20000,memory=" + std::to_string(memoryBytes));
+}
+
+GpuForPrograms test::gpuForPrograms() {
+    return {"cuda:0", simulatedCuda()};
 }
 
 TEST_CASE("ptxas accepts generated code") {

@@ -26,8 +26,14 @@ public:
     pyre::KernelChecker check(const pyre::KernelExercise& exercise);
 };
 
-// A card with memory of its own. Each backend's tests define it.
+struct GpuForPrograms {
+    std::string id;
+    std::vector<std::string> environment;
+};
+
+// Each backend's tests define these two. The first is a card with memory of its own.
 std::unique_ptr<Gpu> makeGpu(uint64_t memoryBytes = uint64_t{64} << 20);
+GpuForPrograms gpuForPrograms();
 
 // Skips the test if the plugin was not built.
 pyre::CodeGenerator& generatorOf(const pyre::Device& device);

@@ -47,6 +47,12 @@ std::unique_ptr<Gpu> test::makeGpu(uint64_t memoryBytes) {
     return std::make_unique<VulkanGpu>(discreteCard(memoryBytes));
 }
 
+// Programs inherit the choice of lavapipe. The layer's complaints go to standard output.
+GpuForPrograms test::gpuForPrograms() {
+    useLavapipe();
+    return {"vulkan:0", {"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"}};
+}
+
 TEST_CASE("a loop that lavapipe cuts is noticed, also when neighbours use up its rounds") {
     // Even samples take the first loop and odd ones the second. Whoever is cut would fail the Require.
     KernelWriter k;
