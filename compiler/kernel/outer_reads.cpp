@@ -129,6 +129,8 @@ std::optional<size_t> commonLength(const OuterSet& set) {
 }
 
 std::optional<Known> localCopy(Context& cx, const Known& container, std::optional<size_t> items) {
+    if (container.types != kMaps && container.types != kArrays)
+        return std::nullopt;
     Object copy;
     if (container.types == kMaps) {
         const std::optional<std::vector<String*>> keys = commonKeys(*container.outer);
@@ -140,8 +142,6 @@ std::optional<Known> localCopy(Context& cx, const Known& container, std::optiona
             copy.items.push_back(
                 outerField(cx, container, {.kind = Field::Kind::Key, .key = copy.keys.back()}));
         }
-    } else if (container.types != kArrays) {
-        return std::nullopt;
     } else if (items && items == commonLength(*container.outer)) {
         for (size_t i = 0; i < *items; ++i)
             copy.items.push_back(outerElement(cx, container, cx.whole(i)));

@@ -47,7 +47,8 @@ public:
 private:
     // Objects are mostly met in the order of their addresses, so the one after the latest is tried first.
     size_t indexOf(Value object, size_t& latest) const {
-        if (++latest >= objects.size() || objects[latest].bits() != object.bits())
+        ++latest;
+        if (latest >= objects.size() || objects[latest].bits() != object.bits())
             latest = std::ranges::lower_bound(objects, object.bits(), {}, &Value::bits) - objects.begin();
         return latest;
     }

@@ -68,7 +68,7 @@ public:
             return submitKernel();
         if (policy == PYRE_KERNELS_REQUIRE)
             return refuse();
-        return conclude(submitOrdinary(experience.obstacle));
+        return conclude(submitOrdinary(translation.obstacles[0].text()));
     }
 
 private:
@@ -134,9 +134,8 @@ private:
         return pyre.pyre_run_kernel(&request, progress.options());
     }
 
-    pyre_status submitOrdinary(const std::string& why) {
+    pyre_status submitOrdinary(const std::string& reason) {
         samples.detachElements();
-        const std::string reason = why;                     // a call from inside may change the experience
         const std::vector<double> outcomes = earlyOutcomes; // which may grow meanwhile
         pyre_kernel_call request = newRequest();
         request.reason = reason.c_str();

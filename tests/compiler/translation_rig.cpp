@@ -62,7 +62,11 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
             expected.isFailed() ? "the error " + textOf(vm.failure.value) : textOf(expected);
         const std::string found = textOf(kernel::readResult(vm, translation, row));
         if (found != wanted)
-            verdict.fault = "sample " + std::to_string(sample) + " gave " + found + ", not " + wanted;
+            verdict.fault = ("sample " + std::to_string(sample))
+                                .append(" gave ")
+                                .append(found)
+                                .append(", not ")
+                                .append(wanted);
         ++verdict.finished;
     }
 }

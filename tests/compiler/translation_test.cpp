@@ -15,7 +15,8 @@ void checkAgreement(const std::string& script, size_t raised = 0) {
     size_t errors = 0;
     for (const Verdict& verdict : verdicts) {
         INFO("check " << &verdict - verdicts.data() << " of:\n" << script << "\n" << verdict.listing);
-        CHECK(verdict.obstacles == std::vector<std::string>{});
+        CAPTURE(verdict.obstacles);
+        CHECK(verdict.obstacles.empty());
         INFO(verdict.fault);
         CHECK(verdict.fault.empty());
         CHECK(verdict.handedOver == 0);
