@@ -1,9 +1,9 @@
 add_library(ash_vm STATIC
   arrays.cpp callback.cpp collector.cpp diagnostic.cpp disassemble.cpp failure_report.cpp heap.cpp
   interpreter.cpp maps.cpp memory_limit.cpp native_runtime.cpp number_text.cpp operation.cpp operators.cpp process.cpp program.cpp
-  range.cpp scan.cpp streams.cpp strings.cpp suggest.cpp text.cpp value_stack.cpp vm.cpp)
+  range.cpp scan.cpp script_trace.cpp streams.cpp strings.cpp suggest.cpp text.cpp value_stack.cpp vm.cpp)
 ash_room(ash_vm)
-target_link_libraries(ash_vm PUBLIC pyre_math Threads::Threads)
+target_link_libraries(ash_vm PUBLIC pyre_math pyre_trace Threads::Threads)
 
 # These passes merge the handlers' jumps into one, which the branch predictor cannot tell apart.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

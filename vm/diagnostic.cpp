@@ -1,5 +1,6 @@
 #include "vm/diagnostic.h"
 
+#include "vm/script_trace.h"
 #include "vm/streams.h"
 
 #include <algorithm>
@@ -119,6 +120,8 @@ std::string render(const Diagnostic& diagnostic, bool colour) {
 
 void report(const Diagnostic& diagnostic) {
     writeAll(STDERR_FILENO, render(diagnostic, wantsColour()));
+    if (ScriptTrace* trace = ScriptTrace::active(); trace && !diagnostic.isWarning)
+        trace->fail("error", diagnostic.message, diagnostic.file, diagnostic.span);
 }
 
 } // namespace ash

@@ -56,12 +56,15 @@ public:
             const Instruction& instruction = prototype.code[index];
             text += "  " + padded(std::to_string(index), 4) + " line " +
                     padded(std::to_string(prototype.file->lineOf(prototype.spans[index].offset)), 4) + " " +
-                    padded(infoOf(instruction.opcode).name, 15) + " " + operands(prototype, instruction) +
-                    "\n";
+                    instructionText(prototype, instruction) + "\n";
         }
         for (const Handler& handler : prototype.handlers)
             text += "  attempt " + std::to_string(handler.begin) + " up to " + std::to_string(handler.end) +
                     ", " + registerName(handler.variable) + " -> " + std::to_string(handler.target) + "\n";
+    }
+
+    std::string instructionText(const Prototype& prototype, const Instruction& instruction) {
+        return padded(infoOf(instruction.opcode).name, 15) + " " + operands(prototype, instruction);
     }
 
 private:
@@ -110,6 +113,15 @@ std::string disassemble(const Program& program) {
     for (const Prototype* prototype : program.compiledFunctions())
         disassembler.add(*prototype);
     return std::move(disassembler.text);
+}
+
+std::vector<std::string> disassemble(const Prototype& prototype) {
+    Disassembler disassembler;
+    std::vector<std::string> lines;
+    for (const Instruction& instruction : prototype.code)
+        lines.push_back(padded(std::to_string(lines.size()), 4) +
+                        disassembler.instructionText(prototype, instruction));
+    return lines;
 }
 
 } // namespace ash

@@ -79,6 +79,12 @@ public:
     void setLimit(size_t bytes) { limit = bytes; }
 
     size_t liveBytes() const { return live; } // as of the latest collection
+
+    // Garbage included. Another thread may ask, and gets a recent answer.
+    [[gnu::no_sanitize_thread]] size_t heldBytes() const {
+        return *static_cast<const volatile size_t*>(&held);
+    }
+
     size_t collections() const { return collectionCount; }
 
 private:

@@ -112,6 +112,7 @@ Value ash_apply(Vm* vm, Instruction* place, Value x, Value y, Value z) {
 }
 
 Value ash_window(Vm* vm, Instruction* place, Value* registers) {
+    vm->pc = place; // for a trace
     return withoutThrowing(*vm, [&] { return applyToWindow(*vm, *place, registers); });
 }
 
@@ -128,10 +129,10 @@ uint64_t ash_same_text(const String* a, const String* b) {
 }
 
 int32_t ash_step(Vm* vm, Instruction* place, Value* registers, uint32_t frameSize) {
+    vm->pc = place; // for a trace, and for a failure
     const Value jumps = withoutThrowing(*vm, [&] { return step(*vm, *place, registers); });
     if (!jumps.isFailed() && (!vm->heap.collectionDue() || ash_collect(vm, registers + frameSize)))
         return jumps.truth() ? 1 : 0;
-    vm->pc = place;
     return -1;
 }
 

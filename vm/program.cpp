@@ -87,6 +87,13 @@ const Prototype& Program::prototypeAt(const Instruction* instruction) const {
     return *std::prev(byEntry.upper_bound(instruction))->second;
 }
 
+const Prototype* Program::findPrototype(const Instruction* instruction) const {
+    if (byEntry.upper_bound(instruction) == byEntry.begin())
+        return nullptr;
+    const Prototype& before = prototypeAt(instruction);
+    return instruction < before.entry + before.code.size() ? &before : nullptr;
+}
+
 std::vector<const Prototype*> Program::compiledFunctions() const {
     std::vector<const Prototype*> functions;
     for (const Prototype& prototype : allPrototypes)

@@ -114,6 +114,7 @@ public:
     Value valueOf(const Builtin& builtin);
 
     const Prototype& prototypeAt(const Instruction* instruction) const;
+    const Prototype* findPrototype(const Instruction* instruction) const; // null if it lies in none
 
     // All but the builtins, in the order they were added.
     std::vector<const Prototype*> compiledFunctions() const;

@@ -57,6 +57,7 @@ bool Pipeline::abandon() noexcept {
 void Pipeline::upload(unsigned lane, CUdeviceptr to, uint64_t bytes, const Fill& fill) {
     askWatcher();
     Slot& slot = takeOldest(uploads);
+    const Transfer transfer(run.watcher, Direction::In, bytes);
     fill(slot.memory);
     PYRE_CUDA_CALL(cuMemcpyHtoDAsync, to, slot.memory, bytes, lanes[lane].stream);
     markInFlight(slot, lane);
@@ -68,6 +69,7 @@ void Pipeline::download(unsigned lane, CUdeviceptr from, uint64_t bytes, Drain d
     PYRE_CUDA_CALL(cuMemcpyDtoHAsync, slot.memory, from, bytes, lanes[lane].stream);
     markInFlight(slot, lane);
     slot.drain = std::move(drain);
+    slot.bytes = bytes;
 }
 
 void Pipeline::drainOldest() {
@@ -124,8 +126,10 @@ Pipeline::Slot& Pipeline::takeOldest(Ring& ring) {
 void Pipeline::settle(Slot& slot) {
     await(slot.copied);
     slot.inFlight = false;
-    if (slot.drain)
+    if (slot.drain) {
+        const Transfer transfer(run.watcher, Direction::Out, slot.bytes);
         std::exchange(slot.drain, nullptr)(slot.memory);
+    }
 }
 
 void Pipeline::markInFlight(Slot& slot, unsigned lane) {

@@ -83,6 +83,7 @@ private:
         CUevent copied = nullptr;
         bool inFlight = false;
         Drain drain;
+        uint64_t bytes = 0; // to be drained
     };
 
     struct Ring {

@@ -26,10 +26,14 @@ void submit(const ChaosPiece& piece, const Run& run) {
         const uint64_t count = std::min(chunk, piece.count - first);
         const uint64_t groups = blocksFor(count, shaders::kGroupSize);
         Buffer& input = engine.nextUpload(count * sizeof(double));
-        std::copy_n(piece.input + first, count, static_cast<double*>(input.mapped()));
+        {
+            const Transfer sending = engine.stream.transfer(Direction::In, count * sizeof(double));
+            std::copy_n(piece.input + first, count, static_cast<double*>(input.mapped()));
+        }
         Buffer& output = engine.nextReadback((count + groups) * sizeof(double));
-        const auto drain = [&result = run.result, results = output.mapped(), to = piece.output + first, count,
-                            groups] {
+        const auto drain = [&stream = engine.stream, &result = run.result, results = output.mapped(),
+                            to = piece.output + first, count, groups] {
+            const Transfer fetching = stream.transfer(Direction::Out, count * sizeof(double));
             const uint64_t* steps = static_cast<const uint64_t*>(results) + count;
             std::copy_n(static_cast<const double*>(results), count, to);
             result.steps = std::accumulate(steps, steps + groups, result.steps);

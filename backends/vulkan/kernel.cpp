@@ -53,7 +53,9 @@ public:
             .groups = launch.groups(),
             .workPerGroup = kWorkPerGroup,
             .shareOfPiece = launch.shareOfPiece};
-        auto whenDone = [receiver = std::move(receiver), words = returned.mapped()] {
+        auto whenDone = [&stream = engine.stream, receiver = std::move(receiver), words = returned.mapped(),
+                         bytes = launch.returnedWords() * kWord] {
+            const Transfer fetching = stream.transfer(Direction::Out, bytes);
             receiver(static_cast<const uint64_t*>(words));
         };
         if (!launch.summed) {
@@ -84,7 +86,9 @@ private:
         if (resident.words() == 0)
             return nullptr;
         if (!std::exchange(uploaded, true) && (callId == 0 || workspace.callOfData != callId)) {
-            resident.copy(0, resident.words(), engine.stage(workspace.data, resident.words()));
+            double* staged = engine.stage(workspace.data, resident.words());
+            const Transfer sending = engine.stream.transfer(Direction::In, resident.words() * kWord);
+            resident.copy(0, resident.words(), staged);
             workspace.callOfData = callId;
         }
         return &workspace.data;
@@ -94,6 +98,7 @@ private:
         if (launch.inputWords() == 0)
             return nullptr;
         Buffer& input = engine.nextUpload(launch.inputWords() * kWord);
+        const Transfer sending = engine.stream.transfer(Direction::In, launch.inputWords() * kWord);
         std::memcpy(input.mapped(), launch.input, launch.inputWords() * kWord);
         return &input;
     }

@@ -62,6 +62,7 @@ private:
     bool upload(Buffer& to, MatrixView<const double> from, uint64_t rows, uint64_t columns) {
         const bool matters = run.arithmetic.moderateFma != run.arithmetic.general.fma;
         double* staged = engine.stage(to, rows * columns);
+        const Transfer sending = engine.stream.transfer(Direction::In, rows * columns * sizeof(double));
         bool moderate = true;
         for (uint64_t row = 0; row < rows; ++row) {
             std::copy_n(from.row(row), columns, staged + row * columns);
@@ -107,8 +108,10 @@ private:
             Job job = jobFor(extent, p > 0, moderate);
             job.buffers = {&panel, &tile.buffer, carries ? &workspace.carried : &output, &output};
             if (last) {
-                job.whenDone = [sums = static_cast<const double*>(output.mapped()),
+                job.whenDone = [&stream = engine.stream, resultBytes,
+                                sums = static_cast<const double*>(output.mapped()),
                                 to = piece.c.from(row, column), extent] {
+                    const Transfer fetching = stream.transfer(Direction::Out, resultBytes);
                     for (uint64_t i = 0; i < extent.rows; ++i)
                         std::copy_n(sums + i * extent.columns, extent.columns, to.row(i));
                 };

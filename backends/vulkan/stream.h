@@ -36,6 +36,8 @@ public:
 
     void beginPiece(Watcher* pieceWatcher);
 
+    Transfer transfer(Direction direction, uint64_t bytes) const { return {watcher, direction, bytes}; }
+
     // The copy goes with the next job, and is made before that runs.
     void copy(Buffer& from, Buffer& to, uint64_t bytes);
     // In as many submissions as the pace and the device's limit on groups ask for.

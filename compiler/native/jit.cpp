@@ -35,6 +35,11 @@ bool hasSpareCore() {
     return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
 }
 
+std::chrono::milliseconds warmUp() {
+    static const std::chrono::milliseconds time = hasSpareCore() ? kWarmUp : kWarmUpOnOneCore;
+    return time;
+}
+
 // Linux likes to start a thread on its parent's core, where it would take turns with the script.
 void keepOffThisCore(std::thread& thread) {
     cpu_set_t cores;
@@ -60,11 +65,12 @@ std::string nameOf(const JitUnit& unit) {
 struct Jit::Job {
     JitRequest request;
     JitResult result;
+    Clock::time_point begin;
     Clock::duration time{};
     std::atomic<bool> done = false;
 
     void run() noexcept {
-        const Clock::time_point begin = Clock::now();
+        begin = Clock::now();
         try {
             rlimit space{};
             if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur < kAddressSpaceForLlvm)
@@ -81,6 +87,20 @@ struct Jit::Job {
 
 Jit::Jit(Vm& vm, Mode mode, bool logs) : vm(vm), mode(mode), logs(logs) {
     vm.accelerator = this;
+    if (ScriptTrace* script = ScriptTrace::active())
+        trace.emplace(*script);
+}
+
+void Jit::finishTrace() {
+    if (!trace)
+        return;
+    while (isCompiling())
+        std::this_thread::sleep_for(1ms);
+    if (job)
+        install();
+    trace->finish(vm.program.compiledFunctions(),
+                  Clock::now() - start < warmUp() ? "the script ended before the JIT's warm-up did"
+                                                  : "too little time was spent in it for compiling to pay");
 }
 
 bool Jit::isCompiling() const {
@@ -181,8 +201,7 @@ void Jit::sample(const Instruction* place, Value* registers, uint32_t weight) {
     units[*chosen].samples += weight;
     if (units[*chosen].samples < kHotSamples)
         return;
-    static const Clock::duration warmUp = hasSpareCore() ? kWarmUp : kWarmUpOnOneCore;
-    if (mode == Mode::Always || Clock::now() - start >= warmUp)
+    if (mode == Mode::Always || Clock::now() - start >= warmUp())
         request({*chosen});
 }
 
@@ -190,8 +209,10 @@ void Jit::request(std::vector<JitUnit> wanted) {
     if (unavailable)
         return;
     const auto next = std::make_shared<Job>();
-    next->request = {vm.program.compiledFunctions(), wanted, distrust, static_cast<uint32_t>(batches.size()),
-                     nativeSymbols()};
+    next->request = {vm.program.compiledFunctions(),        wanted,          distrust,
+                     static_cast<uint32_t>(batches.size()), nativeSymbols(), trace.has_value()};
+    if (trace)
+        ScriptTrace::active()->files();
     for (const JitUnit& unit : wanted) {
         units[unit].requested = true;
         next->request.distrust.everything |= units[unit].failures == kMostFailures;
@@ -214,6 +235,7 @@ void Jit::request(std::vector<JitUnit> wanted) {
         compiler.detach();
     } catch (const std::exception&) {
         next->result.error = "no thread";
+        next->begin = Clock::now();
         next->done = true;
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
@@ -229,6 +251,11 @@ void Jit::setCode(const JitUnit& unit, void* code) {
 void Jit::install() {
     const std::shared_ptr<Job> finished = std::move(job);
     const JitResult& result = finished->result;
+    if (trace) {
+        const std::chrono::duration<double> began = finished->begin.time_since_epoch();
+        trace->noteCompiled(finished->request, result, ScriptTrace::active()->output().at(began.count()),
+                            finished->time / 1ns);
+    }
     if (!result.error.empty()) {
         unavailable = true;
         if (mode == Mode::Always)
@@ -259,11 +286,15 @@ void Jit::noteExit(uint32_t id, const Instruction* place, uint32_t count) noexce
         count == 0 ? distrust.entries.insert(place).second : distrust.sites.insert(place).second;
     for (uint32_t i = 1; i < count; ++i)
         distrust.sites.insert(place + i);
-    if (isNew && logs) {
+    ScriptTrace* script = ScriptTrace::active();
+    if (isNew && (logs || script)) {
         const Prototype& function = vm.program.prototypeAt(place);
-        log("fell back at " + placeOf(*function.file, function.spans[place - function.entry]) +
-            (count == 0 ? ": an input has another type than was guessed"
-                        : ": a type, an index or a range was not as guessed"));
+        const Span span = function.spans[place - function.entry];
+        const std::string why = count == 0 ? "an input has another type than was guessed"
+                                           : "a type, an index or a range was not as guessed";
+        log("fell back at " + placeOf(*function.file, span) + ": " + why);
+        if (script)
+            script->fail("fallback", "machine code went on in the interpreter: " + why, function.file, span);
     }
     if (++batch.exits <= kToleratedExits)
         return;
@@ -275,6 +306,9 @@ void Jit::noteExit(uint32_t id, const Instruction* place, uint32_t count) noexce
         state = {.failures = state.failures + 1};
         if (logs)
             log("dropped " + nameOf(unit) + ", which keeps falling back");
+        if (script)
+            script->fail("fallback", "the JIT dropped " + nameOf(unit) + ", which keeps falling back",
+                         unit.function->file, unit.function->spans[unit.loop.value_or(0)]);
     }
 } catch (const std::bad_alloc&) {
     unavailable = true;

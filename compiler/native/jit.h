@@ -7,7 +7,7 @@
 #pragma once
 
 #include "compiler/flow/flow_graph.h"
-#include "compiler/native/native_compiler.h"
+#include "compiler/native/jit_trace.h"
 
 #include <chrono>
 #include <memory>
@@ -25,6 +25,9 @@ public:
     Jit(Vm& vm, Mode mode, bool logs);
 
     bool isCompiling() const;
+
+    // When the script has ended. If it is traced, this waits for a compilation and adds the listings.
+    void finishTrace();
 
     Instruction* onTick(Instruction* place, Value* registers) override;
     void noteExit(uint32_t id, const Instruction* place, uint32_t count) noexcept override;
@@ -67,6 +70,7 @@ private:
     std::vector<Batch> batches; // by the id of their request
     Distrust distrust;
     size_t functionsSeen = 0;
+    std::optional<JitTrace> trace;
 
     // While the interpreter is inside a compiled loop, every jump is checked for the start of its body.
     std::span<const Instruction> awaited;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/native/analysis/distrust.h"
+#include "runtime/trace/line.h"
 #include "vm/native_program.h"
 #include "vm/native_runtime.h"
 
@@ -42,12 +43,14 @@ struct JitRequest {
     Distrust distrust;
     uint32_t id = 0; // for ash_note_exit
     std::span<const NativeSymbol> symbols;
+    bool traced = false; // the code then notes each line that it reaches; the lines of each file are counted
 };
 
 struct JitResult {
     // For each unit a NativeFunction or a NativeLoop, or null if it is too large. The code is never freed.
     std::vector<void*> code;
     std::string error;
+    std::vector<const Prototype*> lowered{}; // the units' functions, and the callees that they took in
 };
 
 // No member throws.
@@ -60,6 +63,10 @@ public:
 
     // One call at a time, from any thread. It reads only what never changes in the functions.
     virtual JitResult compile(const JitRequest& request) = 0;
+
+    // The stages of what compile() would make of a request's one unit, or none. `files` numbers the sources.
+    virtual std::vector<pyre::CodeListing> explain(const JitRequest& request,
+                                                   const std::vector<const SourceFile*>& files) = 0;
 };
 
 // What the plugin exports. It gives null to a program of another version.

@@ -6,6 +6,7 @@
 #include "runtime/math/tree_sum.h"
 
 #include <array>
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -33,14 +34,39 @@ struct KernelPiece {
     uint64_t count = 0;
 };
 
+enum class Direction { In, Out }; // of the device
+
 // Lets a long piece report progress and be stopped. Used only on the thread that called run().
 class Watcher {
 public:
     // Cheap; call it at least every 20 ms or so. False asks for the piece to end as Cancelled.
     virtual bool keepGoing(double fractionOfPiece) = 0;
 
+    // See Transfer. `began` is in seconds of the steady clock.
+    virtual void noteTransfer(Direction, uint64_t /*bytes*/, double /*began*/) noexcept {}
+
 protected:
     ~Watcher() = default;
+};
+
+// For a trace: during its scope, the host copies data to or from memory that the device can reach.
+class Transfer {
+public:
+    Transfer(Watcher* watcher, Direction direction, uint64_t bytes)
+        : watcher(watcher), direction(direction), bytes(bytes) {}
+    ~Transfer() {
+        if (watcher)
+            watcher->noteTransfer(direction, bytes,
+                                  std::chrono::duration<double>(began.time_since_epoch()).count());
+    }
+    Transfer(const Transfer&) = delete;
+    Transfer& operator=(const Transfer&) = delete;
+
+private:
+    Watcher* watcher;
+    Direction direction;
+    uint64_t bytes;
+    std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
 };
 
 struct RunContext {

@@ -60,9 +60,11 @@ bool ProgressReporter::report(double fraction) noexcept {
     return !cancelled;
 }
 
-class Call::PieceWatcher final : public Watcher {
+class Call::PieceWatcher final : public TracingWatcher {
 public:
-    PieceWatcher(Call& call, double items, bool onCaller) : call(call), items(items), onCaller(onCaller) {}
+    PieceWatcher(Call& call, size_t target, double items, bool onCaller)
+        : TracingWatcher(call.trace, call.fleet.placer.targets[target]), call(call), items(items),
+          onCaller(onCaller) {}
 
     bool keepGoing(double fraction) override {
         count(fraction);
@@ -117,8 +119,9 @@ void Call::advance() noexcept {
 void Call::runPiece(Lock& lock, size_t target, bool onCaller) noexcept {
     const auto [index, region, rehearsal] = assignments[target];
     Device& device = fleet.device(target);
-    PieceWatcher watcher(*this, rehearsal ? 0 : region.items(), onCaller);
-    const RunContext context{id, fleet.threadsFor(target), progress.wanted() ? &watcher : nullptr};
+    PieceWatcher watcher(*this, target, rehearsal ? 0 : region.items(), onCaller);
+    const bool watched = progress.wanted() || (trace && target >= kFirstGpu);
+    const RunContext context{id, fleet.threadsFor(target), watched ? &watcher : nullptr};
     lock.unlock();
     PieceResult result;
     std::string failure;
@@ -135,6 +138,7 @@ void Call::runPiece(Lock& lock, size_t target, bool onCaller) noexcept {
         result.status = PieceStatus::OutOfMemory;
     }
     const double seconds = clockSeconds() - pieceBegan;
+    watcher.notePiece(pieceBegan, seconds, region.items(), rehearsal ? "rehearsal" : nullptr, result.status);
     watcher.count(result.status == PieceStatus::Done ? 1
                                                      : static_cast<double>(result.finished) / region.items());
     lock.lock();

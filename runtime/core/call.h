@@ -2,8 +2,8 @@
 // is left; each GPU's own thread runs the others.
 #pragma once
 
+#include "runtime/core/call_trace.h"
 #include "runtime/core/fleet.h"
-#include "runtime/core/record.h"
 
 #include "pyre.h"
 
@@ -35,6 +35,30 @@ private:
     double reported;
     double highest = 0;
     bool cancelled = false;
+};
+
+// Passes a piece's transfers on to the trace, if there is one.
+class TracingWatcher : public Watcher {
+public:
+    // With the fleet's lock.
+    TracingWatcher(const CallTrace* trace, const Target& target) : trace(trace), id(trace ? target.id : "") {}
+
+    void noteTransfer(Direction direction, uint64_t bytes, double began) noexcept override {
+        if (trace)
+            trace->noteTransfer(id, direction, bytes, began);
+    }
+
+    void notePiece(double began, double seconds, double items, const char* role, PieceStatus status) const {
+        if (trace)
+            trace->notePiece({id, began, seconds, items, role, status});
+    }
+
+protected:
+    ~TracingWatcher() = default;
+
+private:
+    const CallTrace* trace;
+    std::string id;
 };
 
 class Call final : Client {
@@ -71,6 +95,7 @@ private:
     const double began;
     ProgressReporter progress;
     Schedule schedule;
+    const CallTrace* const trace = CallTrace::current();
 
     std::vector<Assignment> assignments; // each target's latest
     std::optional<size_t> callersTarget; // has a piece for the calling thread

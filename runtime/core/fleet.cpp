@@ -1,5 +1,6 @@
 #include "runtime/core/fleet.h"
 
+#include "runtime/core/call_trace.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
 #include "runtime/core/plugin.h"
@@ -98,8 +99,9 @@ Target Fleet::gpuTarget(Kind kind, const SeenDevice& seen, std::vector<std::stri
 }
 
 template <typename Job>
-bool Fleet::inBackground(const Job& job) {
-    guardThisThreadsExit();
+bool Fleet::inBackground(const Job& job, bool loads) {
+    if (loads)
+        guardThisThreadsExit();
     // The program's signals are none of our threads' business. A fault still is.
     sigset_t blocked, before;
     sigfillset(&blocked);
@@ -136,6 +138,10 @@ bool Fleet::startChore(const std::function<void(Lock&)>& chore) {
     return launched;
 }
 
+bool Fleet::startErrand(const std::function<void(Lock&)>& job) {
+    return !closed && !child && inBackground(job, false);
+}
+
 void Fleet::finishChores(Lock& lock) {
     changed.wait_for(lock, kLongestStartAtExit, [&] { return chores == 0; });
 }
@@ -152,6 +158,7 @@ std::string Fleet::noteFailure(size_t target, PieceStatus status, const std::str
     const bool lost = status != PieceStatus::OutOfMemory;
     const std::string what =
         text("{}{}{}", lost ? "was lost" : "ran out of memory", failure.empty() ? "" : ": ", failure);
+    traceDeviceFailure(placer.targets[target].id, what);
     if (target >= kFirstGpu && lost)
         retire(target, what);
     else if (target >= kFirstGpu)
@@ -206,6 +213,8 @@ void Fleet::runSearch(Lock& lock) {
             return found[index].absence;
         });
         seconds[index] = clockSeconds() - began;
+        traceWarmUp(text("{}:0", nameOf(kGpuKinds[index])),
+                    found[index].devices.empty() ? "search, in vain" : "search", began, "");
     }
     guardProcessExit();
     lock.lock();
@@ -264,6 +273,9 @@ void Fleet::start(Lock& lock, size_t index) {
     lock.lock();
     placer.targets[index].busy = false;
     placer.started(index, seconds);
+    traceWarmUp(placer.targets[index].id, "start and self-check", began, failure);
+    if (!failure.empty())
+        traceDeviceFailure(placer.targets[index].id, failure);
     unsavedStart |= placer.targets[index].urge >= 1;
     ++changes;
     if (!failure.empty() || closed)
@@ -369,11 +381,13 @@ void Fleet::forget() {
     ++changes;
 }
 
+bool Fleet::settled() const {
+    return placer.search != Search::Running && chores == 0 &&
+           std::none_of(slots.begin(), slots.end(), [](const Slot& slot) { return slot.starting; });
+}
+
 void Fleet::settle(Lock& lock) {
-    changed.wait_for(lock, kLongestStartAtExit, [&] {
-        return placer.search != Search::Running && chores == 0 &&
-               std::none_of(slots.begin(), slots.end(), [](const Slot& slot) { return slot.starting; });
-    });
+    changed.wait_for(lock, kLongestStartAtExit, [&] { return settled(); });
 }
 
 void Fleet::close(Lock& lock, const CodeTaker& takeCode) {

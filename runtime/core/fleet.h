@@ -77,6 +77,13 @@ public:
     bool startChore(const std::function<void(Lock&)>& chore);
     void finishChores(Lock& lock);
 
+    // Runs the job on a thread of its own, once that has the lock. Nothing waits for it. False if there can
+    // be none.
+    bool startErrand(const std::function<void(Lock&)>& job);
+
+    // Whether no call is running, and no driver or compiler is being loaded.
+    bool atRest() const { return clients.empty() && settled(); }
+
     // Counts the changes that make earlier decisions stale.
     uint32_t generation() const { return changes; }
 
@@ -110,6 +117,7 @@ private:
         bool starting = false;
     };
 
+    bool settled() const;
     Target gpuTarget(Kind kind, const SeenDevice& seen, std::vector<std::string>& cards) const;
     std::string exclusion(const Target& target) const;
     std::string searchKey(Kind kind) const;
@@ -120,7 +128,7 @@ private:
     void start(Lock& lock, size_t target);
 
     template <typename Job>
-    bool inBackground(const Job& job);
+    bool inBackground(const Job& job, bool loads = true); // a driver or a compiler
 
     std::mutex& mutex;
     const Settings& settings;

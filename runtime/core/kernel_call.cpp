@@ -33,10 +33,11 @@ SampleRange rangeOf(const Leftover& leftover, size_t target, SampleRange::Need b
 
 } // namespace
 
-class KernelCall::PieceWatcher final : public Watcher {
+class KernelCall::PieceWatcher final : public TracingWatcher {
 public:
     PieceWatcher(KernelCall& call, const KernelAssignment& assignment, bool onCaller)
-        : call(call), share(static_cast<double>(assignment.samples.count) / call.work.items()),
+        : TracingWatcher(call.trace, call.fleet.placer.targets[assignment.worker]), call(call),
+          share(static_cast<double>(assignment.samples.count) / call.work.items()),
           due(clockSeconds() + assignment.patience), trial(assignment.trial), onCaller(onCaller) {}
 
     bool keepGoing(double fraction) override {
@@ -117,6 +118,8 @@ void KernelCall::runOnHost(Lock& lock, const SampleRange& samples) noexcept {
         const double chunkBegan = clockSeconds();
         const std::span<const double> outcomes = host.run(samples.first, samples.count);
         const double seconds = clockSeconds() - chunkBegan;
+        if (trace)
+            trace->notePiece({"host", chunkBegan, seconds, static_cast<double>(samples.count), nullptr});
         shareDone += static_cast<double>(samples.count) / work.items();
         lock.lock();
         schedule.finished(kHost, seconds);
@@ -155,6 +158,8 @@ void KernelCall::runPiece(Lock& lock, size_t target, bool onCaller) noexcept {
         result.status = PieceStatus::OutOfMemory;
     }
     const double seconds = clockSeconds() - pieceBegan;
+    watcher.notePiece(pieceBegan, seconds, static_cast<double>(piece.count),
+                      assignment.trial ? "trial" : nullptr, result.status);
     uint64_t done = result.status == PieceStatus::Done ? piece.count : 0;
     for (size_t index = 0; done > 0 && index < result.leftovers.size(); ++index)
         done -= result.leftovers[index].count;

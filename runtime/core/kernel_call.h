@@ -56,6 +56,7 @@ private:
     KernelSchedule schedule;
     OrdinaryCalls host;
     OutcomeTree tree;
+    const CallTrace* const trace = CallTrace::current();
 
     std::vector<KernelAssignment> assignments; // each target's latest
     std::optional<KernelAssignment> callers;   // waits for the calling thread

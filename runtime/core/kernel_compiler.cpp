@@ -123,6 +123,8 @@ void KernelCompiler::build(Lock& lock, ShelvedKernel& kernel, size_t target) {
     kernel.state.sites[target].code = code.loaded ? Readiness::Ready : Readiness::Out;
     if (code.loaded)
         shelf.noteBuild(kernel, target, clockSeconds() - began, code.fromCache);
+    trace.noteBuild(kernel, target < kFirstGpu ? "cpu" : fleet.placer.targets[target].id, device.codeTarget(),
+                    generator.plugin, began, code);
     kernel.code[target] = std::move(code);
 }
 

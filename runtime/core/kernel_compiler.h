@@ -1,7 +1,7 @@
 // Gets the code that schedules wish for, on threads of its own: from the cache, or else from a generator.
 #pragma once
 
-#include "runtime/core/kernel_shelf.h"
+#include "runtime/core/kernel_trace.h"
 #include "runtime/core/plugin.h"
 
 namespace pyre {
@@ -13,6 +13,8 @@ public:
 
     // Needs the fleet's lock.
     void grantWishes(const std::shared_ptr<ShelvedKernel>& kernel);
+
+    KernelTrace trace;
 
 private:
     // Whether a GPU may run kernels.

@@ -15,12 +15,6 @@ namespace {
 constexpr double kCompileSeconds = 0.04;
 constexpr double kLoadSeconds = 0.008;
 
-constexpr size_t kHashDigits = 16;
-
-std::string keyOf(uint64_t hash, const std::string& device) {
-    return text("{:016x}|{}", hash, device);
-}
-
 // What its compile time is taken to be in proportion to.
 double sizeOf(const ir::Kernel& kernel) {
     constexpr double kExpandedLength = 60, kFixedCost = 600; // in instructions
@@ -47,7 +41,7 @@ Profile& KernelShelf::memory() {
 }
 
 std::string KernelShelf::hostKey() const {
-    return profileKey({"host", fleet.device(kCpuOne).info().name});
+    return pyre::hostKey(fleet.device(kCpuOne).info().name);
 }
 
 std::shared_ptr<ShelvedKernel> KernelShelf::find(Lock& lock, std::string_view blob) {
@@ -105,7 +99,7 @@ KernelSite KernelShelf::recall(const ShelvedKernel& kernel, const std::string& k
                    : otherwise;
     };
     KernelSite site{key};
-    if (const auto entry = entries.find(keyOf(kernel.hash(), key)); entry != entries.end())
+    if (const auto entry = entries.find(kernelKey(kernel.hash(), key)); entry != entries.end())
         site.memory = entry->second.memory;
     if (site.memory.startSeconds == 0)
         site.codeSeconds = startOf("compile|" + key, kCompileSeconds) * sizeOf(kernel.kernel);
@@ -149,7 +143,7 @@ void KernelShelf::gatherNews(ShelvedKernel& kernel) {
     const auto gather = [&](KernelSite& site) {
         if (site.memory.rates.empty() && site.memory.startSeconds == 0)
             return;
-        const std::string key = keyOf(kernel.hash(), site.key);
+        const std::string key = kernelKey(kernel.hash(), site.key);
         put(news, key, site.memory, kernel.lastUse);
         site.memory.rates.markSaved();
         put(memory(), key, site.memory, kernel.lastUse);
@@ -171,19 +165,17 @@ bool KernelShelf::hasNews() const {
 std::vector<KernelRates> KernelShelf::rates() {
     Profile known = memory();
     for (const std::shared_ptr<ShelvedKernel>& kernel : kernels) {
-        known.devices[keyOf(kernel->hash(), hostKey())].memory = kernel->state.host.memory;
+        known.devices[kernelKey(kernel->hash(), hostKey())].memory = kernel->state.host.memory;
         for (const KernelSite& site : kernel->state.sites)
-            known.devices[keyOf(kernel->hash(), site.key)].memory = site.memory;
+            known.devices[kernelKey(kernel->hash(), site.key)].memory = site.memory;
     }
     const std::vector<Target>& targets = fleet.placer.targets;
     std::vector<KernelRates> all;
     for (const auto& [key, entry] : known.devices) {
-        uint64_t hash = 0;
-        const char* end = std::from_chars(key.data(), key.data() + key.size(), hash, 16).ptr;
-        if (end - key.data() != kHashDigits || *end != '|' ||
-            (entry.memory.rates.empty() && entry.memory.startSeconds == 0))
+        const auto parts = splitKernelKey(key);
+        if (!parts || (entry.memory.rates.empty() && entry.memory.startSeconds == 0))
             continue;
-        const std::string device = key.substr(kHashDigits + 1);
+        const auto& [hash, device] = *parts;
         if (const auto target = std::ranges::find(targets, device, &Target::key); target != targets.end())
             all.push_back({hash, target->id, entry.memory});
         else if (device == hostKey())

@@ -9,10 +9,6 @@
 
 namespace pyre {
 
-std::string kernelName(uint64_t hash) {
-    return text("kernel:{:016x}", hash);
-}
-
 std::string opText(const CallRecord& record) {
     if (record.work.op != Op::Kernel)
         return nameOf(record.work.op);
@@ -75,8 +71,7 @@ std::string predictionsText(const Placer& placer, const KernelState& kernel, con
     return predictions;
 }
 
-std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
-                      TargetSet used, const std::string& detail) {
+std::string targetsText(const CallRecord& record, const Placer& placer, TargetSet used) {
     std::vector<std::string> ids;
     if (record.onHost)
         ids.emplace_back("host");
@@ -84,8 +79,14 @@ std::string traceLine(const CallRecord& record, const std::string& predictions, 
         if (used[index])
             ids.push_back(placer.targets[index].id);
     }
+    return join(ids, "+");
+}
+
+std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
+                      TargetSet used, const std::string& detail) {
     return text("pyre: {} {}: predicted {}; ran on {} in {}: {}\n", opText(record), record.work.shape(),
-                predictions, join(ids, "+"), durationText(record.seconds), reasonText(record, detail));
+                predictions, targetsText(record, placer, used), durationText(record.seconds),
+                reasonText(record, detail));
 }
 
 } // namespace pyre

@@ -21,9 +21,6 @@ struct CallRecord {
     bool compiled = true;             // some did not
 };
 
-// "kernel:HASH".
-std::string kernelName(uint64_t hash);
-
 // Such as "matmul" or "kernel:HASH", or "function" for one without IR.
 std::string opText(const CallRecord& record);
 
@@ -44,6 +41,9 @@ JsonObject recentEntry(const CallRecord& record);
 // Each candidate's prediction, to be taken before the call teaches them anything.
 std::string predictionsText(const Placer& placer, const Work& work);
 std::string predictionsText(const Placer& placer, const KernelState& kernel, const Work& work);
+
+// The ids that took part, joined by '+'.
+std::string targetsText(const CallRecord& record, const Placer& placer, TargetSet used);
 
 std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
                       TargetSet used, const std::string& detail);

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <thread>
 #include <unistd.h>
 #include <utility>
 
@@ -17,6 +18,8 @@ namespace pyre {
 namespace {
 
 constexpr double kSaveInterval = 1;
+constexpr double kSaverNapSeconds = 0.05;
+constexpr double kSaverPatienceSeconds = 0.2;
 constexpr double kExitPatienceSeconds = 5;
 
 constinit std::mutex mutex;
@@ -131,19 +134,62 @@ void Runtime::requireTarget(Lock& held) {
         throw Failure(PYRE_NO_TARGET, noTargetMessage(fleet));
 }
 
+template <typename Run>
+auto Runtime::traced(const Work& work, Run run) {
+    requireSoundSettings();
+    CallTrace trace(requireTrace(settings.tracePath), work);
+    try {
+        const auto result = run(&trace);
+        if (const uint32_t generation = fleet.generation(); generation != tracedGeneration) {
+            tracedGeneration = generation;
+            traceDevices();
+        }
+        return result;
+    } catch (const std::exception& error) {
+        trace.abandon(error);
+        throw;
+    }
+}
+
+void Runtime::traceDevices() {
+    Lock held(mutex);
+    const std::vector<DeviceReport> devices = fleet.report();
+    held.unlock();
+    for (const DeviceReport& device : devices) {
+        if (!device.name.empty() && !(device.name == "none" && device.reason.empty()))
+            activeTrace.load()->write(TraceLine("device")
+                                          .string("id", device.id)
+                                          .string("name", device.name)
+                                          .remark("note", device.reason));
+    }
+}
+
 uint64_t Runtime::execute(const Request& request) {
     requireOutsideProgress();
+    if (settings.tracePath.empty()) [[likely]]
+        return place(request, nullptr);
+    return traced(request.work, [&](CallTrace* trace) { return place(request, trace); });
+}
+
+Tally Runtime::execute(const pyre_kernel_call& call, const pyre_options* options) {
+    requireOutsideProgress();
+    if (settings.tracePath.empty())
+        return place(call, options);
+    return traced(Work::kernel(call.count, call.repeats), [&](CallTrace*) { return place(call, options); });
+}
+
+uint64_t Runtime::place(const Request& request, CallTrace* trace) {
     static constinit thread_local Habits habits;
     Habit& habit = habits.of(request.work);
     if (habit.holds(fleet.generation()) && !request.settled) {
-        if (const auto risky = followHabit(request, habit))
+        if (const auto risky = followHabit(request, habit, trace))
             return *risky;
     }
     return decideAndRun(request, habit);
 }
 
 // The road of short calls. It never waits for the lock: a sample is dropped instead.
-std::optional<uint64_t> Runtime::followHabit(const Request& request, Habit& habit) {
+std::optional<uint64_t> Runtime::followHabit(const Request& request, Habit& habit, CallTrace* trace) {
     const RunContext context{0, fleet.threadsFor(habit.target()), nullptr};
     const double began = clockSeconds();
     const PieceResult result = fleet.device(habit.target()).run(request.piece, context);
@@ -154,18 +200,25 @@ std::optional<uint64_t> Runtime::followHabit(const Request& request, Habit& habi
     latest = {request.work,  kindBit(Kind::Cpu),          habit.reason(),
               ended - began, habit.predict(request.work), ended};
     if (Lock held(mutex, std::try_to_lock); held) {
+        if (trace)
+            trace->predict(fleet.placer);
         habit.feedBack(fleet.placer, request.work, ended - began, executedShare(request.work, result));
         remember(latest, held);
     }
+    if (trace)
+        trace->finish(latest, habit.target() == kCpuOne ? "cpu:1" : "cpu:all", describe(latest.reason));
     return result.risky;
 }
 
 uint64_t Runtime::decideAndRun(const Request& request, Habit& habit) {
     requireSoundSettings();
     Lock held(mutex);
+    startSaver();
     if (request.settled || settings.trace)
         requireTarget(held);
     const std::string predictions = settings.trace ? predictionsText(fleet.placer, request.work) : "";
+    if (CallTrace* trace = CallTrace::current())
+        trace->predict(fleet.placer);
     uint64_t risky = 0;
     TargetSet used;
     if (request.settled) {
@@ -184,8 +237,7 @@ uint64_t Runtime::decideAndRun(const Request& request, Habit& habit) {
     return risky;
 }
 
-Tally Runtime::execute(const pyre_kernel_call& call, const pyre_options* options) {
-    requireOutsideProgress();
+Tally Runtime::place(const pyre_kernel_call& call, const pyre_options* options) {
     requireSoundSettings();
     if (settings.kernels == PYRE_KERNELS_OFF)
         return runFunction(call, options, "PYRE_KERNELS is off");
@@ -195,6 +247,7 @@ Tally Runtime::execute(const pyre_kernel_call& call, const pyre_options* options
         return runFunction(call, options, "no sample was left to run");
 
     Lock held(mutex);
+    startSaver();
     const std::shared_ptr<ShelvedKernel> kernel =
         shelf.find(held, {static_cast<const char*>(call.ir), call.ir_bytes});
     if (!kernel) {
@@ -208,6 +261,11 @@ Tally Runtime::execute(const pyre_kernel_call& call, const pyre_options* options
     shelf.update(*kernel);
     const Work work = Work::kernel(call.count - call.done, call.repeats);
     const std::string predictions = settings.trace ? predictionsText(fleet.placer, kernel->state, work) : "";
+    if (CallTrace* trace = CallTrace::current()) {
+        trace->nameCallee(kernelName(kernel->hash()));
+        trace->predict(fleet.placer, kernel->state, work);
+        compiler.trace.meet(*activeTrace, *kernel);
+    }
     Tally tally;
     TargetSet used;
     {
@@ -226,6 +284,8 @@ Tally Runtime::execute(const pyre_kernel_call& call, const pyre_options* options
 
 Tally Runtime::runFunction(const pyre_kernel_call& call, const pyre_options* options,
                            const std::string& why) {
+    if (CallTrace* trace = CallTrace::current())
+        trace->nameCallee("");
     const double began = clockSeconds();
     const Tally tally = runAsOrdinaryCalls(call, options);
     const double ended = clockSeconds();
@@ -250,7 +310,11 @@ void Runtime::conclude(Lock& held, const std::string& predictions, TargetSet use
         if (latest.work.op == Op::Kernel)
             line.insert(line.size() - 1, "; " + latestKernelReason());
     }
+    CallTrace* trace = CallTrace::current();
+    const std::string targets = trace ? targetsText(latest, fleet.placer, used) : "";
     remember(latest, held);
+    if (trace)
+        trace->finish(latest, targets, reasonText(latest, latestCallDetail()), latestKernelReason());
     if (!line.empty())
         std::fputs(line.c_str(), stderr);
 }
@@ -261,9 +325,40 @@ void Runtime::remember(const CallRecord& record, Lock& held) {
     const bool due = record.ended - savedAt >= kSaveInterval;
     if (due)
         savedAt = record.ended;
+    startSaver();
     held.unlock();
     if (due)
         save(0);
+}
+
+// A new thread has to wait while a driver is being loaded. So the saver starts before a call that may load
+// one, and stays for as long as that goes on.
+void Runtime::startSaver() {
+    if (saver == Saver::Absent && store.enabled())
+        saver =
+            fleet.startErrand([this](Lock& lock) { saveWhenDue(lock); }) ? Saver::Waiting : Saver::Dismissed;
+}
+
+// For a program that makes no further call for a while, such as one at a prompt.
+void Runtime::saveWhenDue(Lock& held) {
+    for (bool sound = true; saver == Saver::Waiting;) {
+        const double wait = savedAt + kSaveInterval - clockSeconds();
+        if (wait <= 0 && hasNews() && sound) {
+            savedAt = clockSeconds();
+            saver = Saver::Saving;
+            held.unlock();
+            sound = save(kSaverPatienceSeconds);
+            held.lock();
+            saver = saver == Saver::Saving ? Saver::Waiting : saver;
+            fleet.changed.notify_all();
+        } else if (wait <= 0 && fleet.atRest()) {
+            saver = Saver::Absent;
+        } else {
+            held.unlock();
+            std::this_thread::sleep_for(std::chrono::duration<double>(std::max(wait, kSaverNapSeconds)));
+            held.lock();
+        }
+    }
 }
 
 bool Runtime::save(double patienceSeconds) try {
@@ -323,8 +418,13 @@ void Runtime::shutDown(bool everything) {
         fleet.settle(held);
         return;
     }
+    fleet.changed.wait_for(held, std::chrono::duration<double>(kExitPatienceSeconds),
+                           [&] { return saver != Saver::Saving; });
+    saver = Saver::Dismissed;
     fleet.close(held, [&](size_t target) { return shelf.takeCode(target); });
-    const bool news = unsavedCalls > 0 || fleet.hasNews() || shelf.hasNews();
+    if (!forked)
+        compiler.trace.writeStages(held);
+    const bool news = hasNews();
     held.unlock();
     if (news)
         save(kExitPatienceSeconds);
@@ -334,6 +434,7 @@ void Runtime::becomeChild() {
     fleet.becomeChild();
     shelf.becomeChild();
     unsavedCalls = 0;
+    saver = Saver::Dismissed;
 }
 
 } // namespace pyre

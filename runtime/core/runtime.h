@@ -56,16 +56,32 @@ public:
 private:
     explicit Runtime(Settings settings);
 
-    std::optional<uint64_t> followHabit(const Request& request, Habit& habit);
+    template <typename Run>
+    auto traced(const Work& work, Run run);
+
+    uint64_t place(const Request& request, CallTrace* trace);
+    Tally place(const pyre_kernel_call& call, const pyre_options* options);
+    std::optional<uint64_t> followHabit(const Request& request, Habit& habit, CallTrace* trace);
     uint64_t decideAndRun(const Request& request, Habit& habit);
     Tally runFunction(const pyre_kernel_call& call, const pyre_options* options, const std::string& why);
     void requireTarget(Lock& lock);
     void conclude(Lock& lock, const std::string& predictions, TargetSet used);
     void remember(const CallRecord& record, Lock& lock);
+    void traceDevices();
+    bool hasNews() const { return unsavedCalls > 0 || fleet.hasNews() || shelf.hasNews(); }
+    void startSaver();
+    void saveWhenDue(Lock& lock);
 
     std::array<CallRecord, 64> recent; // a ring
     uint64_t unsavedCalls = 0;
     double savedAt;
+    enum class Saver {
+        Absent,
+        Waiting,
+        Saving,
+        Dismissed
+    } saver = Saver::Absent; // the thread of saveWhenDue()
+    std::atomic<uint32_t> tracedGeneration = UINT32_MAX;
 };
 
 // This thread's latest finished call, if any, and what adds to its reason.

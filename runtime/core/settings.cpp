@@ -2,6 +2,7 @@
 
 #include "runtime/core/host.h"
 #include "runtime/support/text.h"
+#include "runtime/trace/trace.h"
 
 #include <climits>
 #include <cstdlib>
@@ -17,16 +18,19 @@ std::string_view variable(const char* name) {
     return value ? value : "";
 }
 
+// The program may change its folder before the file is written.
+std::string absolute(std::string_view path) {
+    char folder[PATH_MAX];
+    return path.starts_with('/') || !getcwd(folder, sizeof folder) ? std::string(path)
+                                                                   : text("{}/{}", folder, path);
+}
+
 std::string findProfile() {
     const std::string_view named = variable("PYRE_PROFILE");
     if (named == "off")
         return {};
-    if (!named.empty()) {
-        // The program may change its folder before the profile is saved.
-        char folder[PATH_MAX];
-        return named.starts_with('/') || !getcwd(folder, sizeof folder) ? std::string(named)
-                                                                        : text("{}/{}", folder, named);
-    }
+    if (!named.empty())
+        return absolute(named);
     if (const std::string_view cache = variable("XDG_CACHE_HOME"); cache.starts_with('/'))
         return text("{}/pyre/profile.txt", cache);
     const std::string_view home = variable("HOME");
@@ -78,11 +82,12 @@ Settings Settings::fromEnvironment() {
     settings.kernels =
         static_cast<pyre_kernel_policy>(choice("PYRE_KERNELS", {"auto", "always", "require", "off"}));
 
-    if (variable("PYRE_TRACE").ends_with(".jsonl"))
-        refuse("PYRE_TRACE",
-               "1 (a line on standard error for each call) or 0; this release writes no trace file");
-    else
-        settings.trace = choice("PYRE_TRACE", {"0", "1"}) == 1;
+    const std::string_view trace = variable("PYRE_TRACE");
+    settings.trace = trace == "1";
+    if (!Trace::wantedPath().empty())
+        settings.tracePath = absolute(trace);
+    else if (!trace.empty() && trace != "0" && trace != "1")
+        refuse("PYRE_TRACE", "one of 0, 1 (a line on standard error for each call) and FILE.jsonl");
 
     settings.profilePath = findProfile();
     settings.problem = join(problems, "; ");

@@ -16,7 +16,8 @@ struct Settings {
     InstructionSet highestIsa = InstructionSet::Avx512;
     pyre_kernel_policy kernels = PYRE_KERNELS_AUTO;
     std::string profilePath; // absolute, or empty for none
-    bool trace = false;
+    bool trace = false;      // on standard error
+    std::string tracePath;   // absolute, or empty for no file
 
     // What makes no sense, or empty. Such a variable is left at its default.
     std::string problem;

@@ -156,3 +156,8 @@ pyre_status pyre_info(pyre_format format, char** text) {
 void pyre_free(void* memory) {
     std::free(memory);
 }
+
+void pyre_private_share_trace(uint32_t interface, pyre::Trace* trace) {
+    if (interface == pyre::kTraceInterface)
+        pyre::activeTrace = trace;
+}

@@ -16,4 +16,7 @@ struct PayOff {
 // The target has measured this operation, and is not cpu:1.
 PayOff payOff(const Placer& placer, size_t target, Op op);
 
+// The same against the best of any rivals.
+PayOff payOff(const Rates& rates, std::span<const Target> rivals, const char* baseline, Op op);
+
 } // namespace pyre

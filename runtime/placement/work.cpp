@@ -10,6 +10,10 @@ const char* nameOf(Op op) {
     return op == Op::Matmul ? "matmul" : op == Op::Chaos ? "chaos" : op == Op::MonteCarlo ? "mc" : "kernel";
 }
 
+std::string kernelName(uint64_t hash) {
+    return text("kernel:{:016x}", hash);
+}
+
 std::optional<Op> opNamed(std::string_view name) {
     for (const Op op : kOps) {
         if (name == nameOf(op))
@@ -35,7 +39,7 @@ Work Work::typical(Op op, double units) {
     }
     if (op == Op::Chaos)
         return chaos(whole(units / kChaosSettlingSteps), kChaosSettlingSteps);
-    return monteCarlo(whole(units));
+    return op == Op::Kernel ? kernel(whole(units), 1) : monteCarlo(whole(units));
 }
 
 std::string Work::shape() const {

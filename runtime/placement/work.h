@@ -20,6 +20,9 @@ constexpr std::array<Op, 4> kAllOps{Op::Matmul, Op::Chaos, Op::MonteCarlo, Op::K
 const char* nameOf(Op op);
 std::optional<Op> opNamed(std::string_view name);
 
+// "kernel:HASH".
+std::string kernelName(uint64_t hash);
+
 // Such as "81.3 GFLOP/s" or "1.20 G samples/s". Chaos is measured in steps really taken.
 std::string rateText(Op op, double work, double seconds);
 

@@ -184,6 +184,23 @@ std::string profileText(const Profile& profile) {
     return contents;
 }
 
+std::string kernelKey(uint64_t hash, const std::string& device) {
+    return text("{:016x}|{}", hash, device);
+}
+
+std::optional<std::pair<uint64_t, std::string>> splitKernelKey(const std::string& key) {
+    constexpr ptrdiff_t kHashDigits = 16;
+    uint64_t hash = 0;
+    const char* end = std::from_chars(key.data(), key.data() + key.size(), hash, 16).ptr;
+    if (end - key.data() != kHashDigits || *end != '|')
+        return std::nullopt;
+    return std::pair(hash, key.substr(kHashDigits + 1));
+}
+
+std::string hostKey(const std::string& processor) {
+    return profileKey({"host", processor});
+}
+
 std::string profileKey(const std::vector<std::string>& parts) {
     std::vector<std::string> shortened;
     shortened.reserve(parts.size());

@@ -59,6 +59,11 @@ Profile parseProfile(std::string_view contents, size_t mostEntries = kMostProfil
 
 std::string profileText(const Profile& profile);
 
+// In the kernels' profile: the key of one kernel's rates on a device, the way back, and the host as a device.
+std::string kernelKey(uint64_t hash, const std::string& device);
+std::optional<std::pair<uint64_t, std::string>> splitKernelKey(const std::string& key);
+std::string hostKey(const std::string& processor);
+
 // Joins the parts into one printable line of bounded length.
 std::string profileKey(const std::vector<std::string>& parts);
 

@@ -1,5 +1,6 @@
 #include "runtime/trace/line.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace pyre {
@@ -96,9 +97,24 @@ TraceLine& TraceLine::numbers(std::string_view name, std::span<const uint32_t> v
     return *this;
 }
 
-TraceLine& TraceLine::json(std::string_view name, std::string_view value) {
-    field(name) += value;
+TraceLine& TraceLine::object(std::string_view name, std::string_view members) {
+    ((field(name) += '{') += members) += '}';
     return *this;
+}
+
+void CodeListing::add(std::string_view line, SourcePlace origin) {
+    const size_t begin = text.size();
+    text += line;
+    std::replace(text.begin() + static_cast<ptrdiff_t>(begin), text.end(), '\n', ' ');
+    text += '\n';
+    files.push_back(origin.line == 0 ? 0 : origin.file + 1);
+    lines.push_back(origin.line);
+}
+
+TraceLine CodeListing::event(std::string_view unit) const {
+    TraceLine line("code");
+    line.string("unit", unit).string("stage", stage).string("text", text);
+    return std::move(line.numbers("lines", lines).numbers("files", files));
 }
 
 } // namespace pyre

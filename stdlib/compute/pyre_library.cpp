@@ -28,6 +28,7 @@ PyreLibrary load() {
     if (!(handle ASH_PYRE_FUNCTIONS(ASH_BIND)))
         library.failure = std::string("cannot load Pyre: ") + dlerror();
 #undef ASH_BIND
+    library.shareTrace();
     return library;
 }
 

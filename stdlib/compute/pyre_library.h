@@ -1,6 +1,8 @@
 // libpyre is opened by the first compute call, so that other scripts start without it and do not need it.
 #pragma once
 
+#include "vm/script_trace.h"
+
 #include <pyre.h>
 
 #include <string>
@@ -10,6 +12,7 @@ namespace ash {
 // clang-format off
 #define ASH_PYRE_FUNCTIONS(X) \
     X(pyre_run_kernel) X(pyre_get_kernel_policy) \
+    X(pyre_private_share_trace) \
     X(pyre_cholesky) X(pyre_solve) \
     X(pyre_error_message) X(pyre_matmul) X(pyre_chaos) X(pyre_monte_carlo) X(pyre_last) X(pyre_plan_matmul) \
     X(pyre_plan_chaos) X(pyre_plan_monte_carlo) X(pyre_info) X(pyre_free)
@@ -21,6 +24,12 @@ struct PyreLibrary {
 #undef ASH_MEMBER
 
     std::string failure; // why it could not be opened; the functions are then not to be called
+
+    // Once the functions are bound.
+    void shareTrace() const {
+        if (ScriptTrace* script = ScriptTrace::active(); script && failure.empty())
+            pyre_private_share_trace(pyre::kTraceInterface, &script->output());
+    }
 };
 
 const PyreLibrary& pyreLibrary();

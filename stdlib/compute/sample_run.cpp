@@ -101,7 +101,15 @@ private:
             experience.obstacle = translation.obstacles[0].text();
         }
         experience.translationSeconds = now() - began;
+        if (ScriptTrace* trace = ScriptTrace::active())
+            traceObstacles(*trace);
         return !translation.overBudget;
+    }
+
+    void traceObstacles(ScriptTrace& trace) const {
+        for (const auto& [what, advice, file, span] : translation.obstacles)
+            trace.refuse("kernel", *job.function.function()->prototype,
+                         advice.empty() ? what : what + "; " + advice, file, span);
     }
 
     Value refuse() const {
@@ -131,7 +139,13 @@ private:
 
     pyre_status submit(const pyre_kernel_call& request) {
         Progress progress(call.name());
-        return pyre.pyre_run_kernel(&request, progress.options());
+        ScriptTrace* trace = ScriptTrace::active();
+        const Prototype* outer =
+            trace ? std::exchange(trace->callee, job.function.function()->prototype) : nullptr;
+        const pyre_status status = pyre.pyre_run_kernel(&request, progress.options());
+        if (trace)
+            trace->callee = outer;
+        return status;
     }
 
     pyre_status submitOrdinary(const std::string& reason) {

@@ -38,7 +38,7 @@ TEST_CASE("a variable that makes no sense is refused with the valid values") {
         {"PYRE_ISA=sse", "avx512, avx2, neon, portable"},
         {"PYRE_KERNELS=yes", "auto, always, require, off"},
         {"PYRE_TRACE=loud", "0, 1"},
-        {"PYRE_TRACE=run.jsonl", "no trace file"},
+        {"PYRE_TRACE=run.json", "FILE.jsonl"},
     }));
     const Outcome outcome = run(guest({"calls"}, {setting}));
     CHECK(outcome.status == 1);

@@ -86,15 +86,30 @@ void skipRestOfExit(int status, void*) {
 
 int act(const Options& options) {
     auto vm = std::make_unique<Vm>(standardBuiltins());
-    if (options.jit == Options::JitUse::Off)
-        return actOn(*vm, options);
+    const bool interprets = options.jit == Options::JitUse::Off;
+    std::optional<ScriptTrace> trace;
+    if (options.action == Options::Action::Run) {
+        const std::string name = options.code               ? "<code>"
+                                 : options.operands.empty() ? "the prompt"
+                                                            : options.operands[0];
+        if (!trace.emplace(*vm, name, interprets ? "interpreter" : "jit").problem().empty())
+            return conclude(*vm, vm->raise(trace->problem()));
+    }
+    if (interprets) {
+        const int status = actOn(*vm, options);
+        if (ScriptTrace* script = ScriptTrace::active())
+            traceInterpreted(*script, vm->program, "the JIT is off");
+        return status;
+    }
     Jit jit(*vm, options.jit == Options::JitUse::Always ? Jit::Mode::Always : Jit::Mode::Auto,
             options.jitLog);
     const auto abandonIfBusy = [&](Jit* running) {
         abandoned = running->isCompiling() ? vm.release() : nullptr;
     };
     const std::unique_ptr<Jit, decltype(abandonIfBusy)> onAnyReturn(&jit, abandonIfBusy);
-    return actOn(*vm, options);
+    const int status = actOn(*vm, options);
+    jit.finishTrace();
+    return status;
 }
 
 // Without a run there are no script arguments, so every operand is a file.

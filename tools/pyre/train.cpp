@@ -214,8 +214,10 @@ private:
         double practice = kFirstPractice;
         for (int smallGains = 0;
              options.forever || (rounds < static_cast<uint64_t>(options.rounds) && smallGains < 2);) {
-            if (options.forever && rounds > 0)
+            if (options.forever && rounds > 0) {
+                lab.console.progress("resting between rounds", 1);
                 rest(options.roundPause);
+            }
             const std::vector<HeldOutCase> cases = heldOut();
             Placer pupil = lab.knowledge();
             coverGaps(pupil);

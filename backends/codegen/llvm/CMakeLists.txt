@@ -5,17 +5,22 @@ if(NOT LLVM_FOUND)
 endif()
 add_subdirectory(setup)
 
+# The compiler of scripts lists its stages in the same way.
+add_library(pyre_llvm_stages STATIC compile.cpp)
+ash_room(pyre_llvm_stages)
+target_link_libraries(pyre_llvm_stages PUBLIC pyre_backend pyre_llvm_setup)
+
 option(ASH_KERNEL_LLVM "Build the generator of CPU and CUDA kernels if LLVM 19 is there" ON)
 if(NOT ASH_KERNEL_LLVM)
   ash_left_out("compiled kernels for the CPU and CUDA" "ASH_KERNEL_LLVM is off")
   return()
 endif()
 
-add_library(pyre_llvm MODULE compile.cpp plugin.cpp values.cpp
+add_library(pyre_llvm MODULE plugin.cpp values.cpp
   vector/divergence.cpp vector/interleave.cpp vector/lanes.cpp vector/lower_control.cpp vector/lower_function.cpp
   vector/lower_memory.cpp vector/lower_philox.cpp vector/lower_seldom.cpp vector/vector_code.cpp)
 ash_room(pyre_llvm)
-target_link_libraries(pyre_llvm PRIVATE pyre_backend pyre_llvm_setup)
+target_link_libraries(pyre_llvm PRIVATE pyre_llvm_stages)
 set_target_properties(pyre_llvm PROPERTIES OUTPUT_NAME pyre-llvm)
 ash_product(pyre_llvm lib/pyre)
 

@@ -114,6 +114,15 @@ void Places::mark(ir::Place place) {
         code.builder, LLVMDIBuilderCreateDebugLocation(code.context, place.line, column, scope, nullptr));
 }
 
+std::vector<Stage> stagesOf(const Machine& machine, Ir& code, const std::string& assemblyName) {
+    std::vector<Stage> stages;
+    stages.push_back({"llvm", listingOfModule(code)});
+    machine.optimise(code);
+    stages.push_back({"llvm-optimised", listingOfModule(code)});
+    stages.push_back({assemblyName, listingOfAssembly(machine.emit(code, LLVMAssemblyFile))});
+    return stages;
+}
+
 GeneratedCode compile(const Machine& machine, LLVMCodeGenFileType output, const Lowering& lower,
                       bool withStages, const std::string& assemblyName) {
     GeneratedCode generated;
@@ -126,10 +135,7 @@ GeneratedCode compile(const Machine& machine, LLVMCodeGenFileType output, const 
     if (withStages) {
         Ir code;
         fill(code, machine, lower, true);
-        generated.stages.push_back({"llvm", listingOfModule(code)});
-        machine.optimise(code);
-        generated.stages.push_back({"llvm-optimised", listingOfModule(code)});
-        generated.stages.push_back({assemblyName, listingOfAssembly(machine.emit(code, LLVMAssemblyFile))});
+        generated.stages = stagesOf(machine, code, assemblyName);
     }
     return generated;
 }

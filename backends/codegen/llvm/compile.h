@@ -22,6 +22,9 @@ private:
     std::map<Ssa, LLVMMetadataRef> scopes;
 };
 
+// Of a module that was filled with its Places. It is optimised on the way.
+std::vector<Stage> stagesOf(const Machine& machine, Ir& code, const std::string& assemblyName);
+
 using Lowering = std::function<void(Ir& code, Places& places)>;
 
 // `lower` fills a module, and is called for a second one if stages are wanted. The last of those is named

@@ -1,7 +1,10 @@
 #include "compiler/native/llvm/code_module.h"
 
+#include "vm/native_runtime.h"
+
 #include <llvm-c/DebugInfo.h>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace ash {
@@ -103,8 +106,12 @@ void CodeModule::lower(const Piece& piece) {
     if (LLVMCountBasicBlocks(function) > 0)
         return;
     start(function);
+    if (!options.executable && std::ranges::count(loweredFunctions, piece.function) == 0)
+        loweredFunctions.push_back(piece.function);
     if (options.debugInfo)
         describe(piece, function);
+    const Prototype& prototype = *piece.function;
+    locate(prototype, piece.form == Form::Loop ? prototype.spans[piece.loop.last] : prototype.declaration);
     if (piece.form == Form::Plain) {
         addAttribute(function, "noinline");
         addAttribute(function, "optnone");
@@ -141,14 +148,21 @@ void CodeModule::describe(const Piece& piece, Ssa function) {
     LLVMSetSubprogram(function, scope);
     constexpr uint64_t kAtEveryInstruction = 2;
     addAttribute(function, "uwtable", kAtEveryInstruction);
-    locate(prototype, prototype.declaration);
 }
 
 void CodeModule::locate(const Prototype& function, Span span) {
+    if (onLocate)
+        onLocate(*function.file, span);
     if (debug)
         LLVMSetCurrentDebugLocation2(
             builder,
             LLVMDIBuilderCreateDebugLocation(context, function.file->lineOf(span.offset), 0, scope, nullptr));
+}
+
+void CodeModule::notePlace(const Prototype& function, Ssa vm, uint32_t index) {
+    // Under a kind of its own, so that it keeps no load from being moved.
+    store(place(function, index), offset(vm, NativeLayout::kPc), "place");
+    LLVMSetVolatile(LLVMGetLastInstruction(block()), 1);
 }
 
 void CodeModule::finish() {

@@ -9,6 +9,8 @@
 #include "backends/codegen/llvm/setup/ir.h"
 #include "compiler/native/analysis/program_analysis.h"
 
+#include <functional>
+
 namespace ash {
 
 using pyre::codegen::Ir;
@@ -35,11 +37,16 @@ struct ExecutableLayout {
     std::unordered_map<const Prototype*, Function> functions;
 };
 
+// When code puts its place in Vm::pc, where a trace samples it. An executable cannot know whether it will be
+// traced, and can afford that only on the way into and out of a loop.
+enum class Notes : uint8_t { None, Loops, Lines };
+
 struct ModuleOptions {
     ExecutableLayout* executable = nullptr; // null for the JIT
     uint32_t jitId = 0;
     bool copiesCode = true; // to peel loops and unfold recursion
     bool debugInfo = false;
+    Notes notes = Notes::None;
 };
 
 class CodeModule : public Ir {
@@ -76,6 +83,12 @@ public:
 
     // Sets the source line of the instructions that follow.
     void locate(const Prototype& function, Span span);
+    std::function<void(const SourceFile& file, Span span)> onLocate; // for listings
+
+    void notePlace(const Prototype& function, Ssa vm, uint32_t index);
+
+    // For the JIT: the functions that have code here, in any form.
+    const std::vector<const Prototype*>& lowered() const { return loweredFunctions; }
 
     const ProgramAnalysis& analysis;
     const ModuleOptions options;
@@ -86,6 +99,7 @@ private:
     void describe(const Piece& piece, Ssa function);
 
     std::vector<Piece> wanted;
+    std::vector<const Prototype*> loweredFunctions;
     std::unordered_map<const void*, size_t> numbers;
     std::unordered_map<uint64_t, Ssa> holders; // an instruction that has the constant
     size_t calleeInstructions = 0;

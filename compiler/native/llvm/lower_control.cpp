@@ -100,10 +100,30 @@ void Lowering::lowerNode(uint32_t number) {
     openExit = nullptr;
     for (index = node->block->first; index < node->block->end; ++index) {
         ir.locate(prototype, prototype.spans[index]);
+        noteLine();
         lowerInstruction();
     }
     if (!LLVMGetBasicBlockTerminator(ir.block()))
         follow(node->next, node->block->end);
+}
+
+// An inlined function's time goes to the line that calls it.
+void Lowering::noteLine() {
+    if (ir.options.notes != Notes::Lines || piece.form == Form::Pure)
+        return;
+    const auto lineOf = [&](uint32_t at) { return prototype.file->lineOf(prototype.spans[at].offset); };
+    if (index == node->block->first || lineOf(index) != lineOf(index - 1) ||
+        operationOf(prototype.code[index - 1]).calls())
+        ir.notePlace(prototype, vm, index);
+}
+
+void Lowering::noteLoopEdge(uint32_t target) {
+    if (ir.options.notes != Notes::Loops || piece.form == Form::Pure || !node)
+        return;
+    const uint32_t from = node->block->first;
+    const auto crossed = [&](const Loop& loop) { return loop.contains(from) != loop.contains(target); };
+    if (std::ranges::any_of(analysed.graph.loops, crossed))
+        ir.notePlace(prototype, vm, target);
 }
 
 void Lowering::lowerInstruction() {
@@ -233,6 +253,7 @@ void Lowering::follow(uint32_t number, uint32_t target) {
         goOnElsewhere(target);
         return;
     }
+    noteLoopEdge(target);
     NodeCode& to = code[number];
     const bool merges = nodes[number].predecessors > 1;
     const bool first = !to.block;

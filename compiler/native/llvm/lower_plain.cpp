@@ -34,6 +34,7 @@ public:
         for (const Loop& loop : loops) {
             ir.moveTo(loopEntries[loop.first] = ir.newBlock());
             ir.locate(prototype, prototype.spans[loop.first]);
+            ir.notePlace(prototype, vm, loop.first);
             Ssa next = ir.call(ir.declare({&prototype, Form::Loop, loop}), std::array{vm, registers});
             Ir::addIncoming(where, next, ir.block());
             ir.branch(ir.compare(LLVMIntSGE, next, ir.integer(ir.i32, 0)), dispatch,

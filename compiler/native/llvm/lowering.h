@@ -52,6 +52,8 @@ private:
     void findTrackedRegisters();
     void enterLoop();
     void lowerNode(uint32_t number);
+    void noteLine();
+    void noteLoopEdge(uint32_t target);
     void lowerInstruction();
     Held lowerInline();
     void follow(uint32_t node, uint32_t index);

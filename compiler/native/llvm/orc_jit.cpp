@@ -1,5 +1,6 @@
 #include "compiler/native/llvm/orc_jit.h"
 
+#include "backends/codegen/llvm/compile.h"
 #include "compiler/native/llvm/code_module.h"
 
 namespace ash {
@@ -25,9 +26,9 @@ OrcJit::OrcJit(std::span<const NativeSymbol> symbols) {
         linker.define(symbol.name, symbol.address);
 }
 
-std::vector<void*> OrcJit::compile(const JitRequest& request) {
+JitResult OrcJit::compile(const JitRequest& request) {
     const ProgramAnalysis analysis(request.functions, request.distrust);
-    CodeModule code(analysis, {.jitId = request.id});
+    CodeModule code(analysis, {.jitId = request.id, .notes = request.traced ? Notes::Lines : Notes::None});
     machine.prepare(code);
     std::vector<std::string> symbols;
     for (const JitUnit& unit : request.units) {
@@ -41,7 +42,30 @@ std::vector<void*> OrcJit::compile(const JitRequest& request) {
     for (size_t i = 0; i < symbols.size(); ++i)
         if (!symbols[i].empty())
             addresses[i] = linker.find(symbols[i].c_str());
-    return addresses;
+    return {addresses, {}, code.lowered()};
+}
+
+std::vector<pyre::CodeListing> OrcJit::explain(const JitRequest& request,
+                                               const std::vector<const SourceFile*>& files) const {
+    const ProgramAnalysis analysis(request.functions, request.distrust);
+    const std::optional<Piece> piece = pieceFor(request.units.front(), analysis);
+    if (!piece)
+        return {};
+    CodeModule code(analysis, {});
+    pyre::codegen::Places places(code, true);
+    code.onLocate = [&](const SourceFile& file, Span span) {
+        places.mark({static_cast<uint32_t>(std::ranges::find(files, &file) - files.begin()),
+                     file.lineOf(span.offset)});
+    };
+    machine.prepare(code);
+    code.define(*piece);
+    std::vector<pyre::CodeListing> listings;
+    for (const pyre::Stage& stage : pyre::codegen::stagesOf(machine, code, "assembly")) {
+        listings.emplace_back(stage.name);
+        for (const auto& [text, place] : stage.listing)
+            listings.back().add(text, {place.file, place.line});
+    }
+    return listings;
 }
 
 } // namespace ash

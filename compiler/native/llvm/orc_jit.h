@@ -12,8 +12,10 @@ class OrcJit {
 public:
     explicit OrcJit(std::span<const NativeSymbol> symbols);
 
-    // As JitResult::code.
-    std::vector<void*> compile(const JitRequest& request);
+    // As in NativeCompiler.
+    JitResult compile(const JitRequest& request);
+    std::vector<pyre::CodeListing> explain(const JitRequest& request,
+                                           const std::vector<const SourceFile*>& files) const;
 
 private:
     pyre::codegen::Machine machine{"native", 2};

@@ -21,9 +21,18 @@ public:
         try {
             if (!jit)
                 jit = std::make_unique<OrcJit>(request.symbols);
-            return {jit->compile(request), {}};
+            return jit->compile(request);
         } catch (const std::exception& error) {
             return {{}, error.what()};
+        }
+    }
+
+    std::vector<pyre::CodeListing> explain(const JitRequest& request,
+                                           const std::vector<const SourceFile*>& files) override {
+        try {
+            return jit ? jit->explain(request, files) : std::vector<pyre::CodeListing>();
+        } catch (const std::exception&) {
+            return {};
         }
     }
 

@@ -1,6 +1,7 @@
 #include "stdlib/builtins.h"
 #include "tools/kiln/runtime/image_loader.h"
 #include "vm/failure_report.h"
+#include "vm/script_trace.h"
 
 #include <unistd.h>
 
@@ -8,11 +9,24 @@ namespace ash {
 
 namespace {
 
+// Each was compiled by kiln, which left only its bytecode behind.
+void describeFunctions(ScriptTrace& script, const Program& program) {
+    size_t number = 0;
+    for (const Prototype* function : program.compiledFunctions())
+        script.describe({"kiln:" + std::to_string(++number), "function", *function, function->code});
+}
+
 int runProgram(int argc, char** argv, const NativeProgram& native) {
     try {
         Vm vm(standardBuiltins());
         vm.scriptArguments.assign(argv, argv + argc);
-        for (Prototype* topLevel : loadImage(vm, native))
+        const std::vector<Prototype*> topLevels = loadImage(vm, native);
+        const ScriptTrace trace(vm, topLevels.empty() ? "" : topLevels.back()->file->name, "executable");
+        if (!trace.problem().empty())
+            return conclude(vm, vm.raise(trace.problem()));
+        if (ScriptTrace* script = ScriptTrace::active())
+            describeFunctions(*script, vm.program);
+        for (Prototype* topLevel : topLevels)
             if (vm.run(*topLevel).isFailed())
                 return conclude(vm, Value::failed());
         return conclude(vm, Value::none());

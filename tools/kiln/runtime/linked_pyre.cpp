@@ -19,6 +19,7 @@ PyreLibrary bind() {
         library.failure = "cannot load Pyre: it has no " #name;
     ASH_PYRE_FUNCTIONS(ASH_BIND)
 #undef ASH_BIND
+    library.shareTrace();
     return library;
 }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -39,6 +39,8 @@ std::span<const EventSpec> eventSpecs() {
           need(words("shape")),
           need(words("target")),
           words("reason"),
+          words("kernel_reason"),
+          number("within"),
           number("predicted"),
           {"predictions", FieldType::Times},
           kFile,

@@ -12,18 +12,57 @@ namespace {
 constexpr double kPointsForEachDoubling = 2;
 constexpr double kMostUnits = 0x1p62;
 
-Placer placerOf(const std::vector<KnownDevice>& devices) {
+// Each answer is computed afresh, and the page draws a chart for each.
+constexpr size_t kMostUserKernels = 48;
+
+// For a user's kernel the host comes last.
+Placer placerOf(const std::vector<KnownDevice>& devices, const Profile& profile,
+                std::optional<uint64_t> kernel) {
     Placer placer;
     placer.search = Search::Done;
-    for (const KnownDevice& device : devices) {
+    const auto add = [&](const KnownDevice& device) {
         Target& target = placer.targets.emplace_back();
         target.id = device.id;
         for (const Kind kind : kGpuKinds)
             target.kind = kindOfId(device.id) == nameOf(kind) ? kind : target.kind;
         target.readiness = device.usable ? Readiness::Ready : Readiness::Out;
-        target.memory = device.memory;
-    }
+        const auto entry = profile.devices.find(kernel ? kernelKey(*kernel, device.key) : device.key);
+        if (entry != profile.devices.end())
+            target.memory = entry->second.memory;
+    };
+    std::ranges::for_each(devices, add);
+    if (kernel)
+        add({"host", "", hostKey(devices.front().name), true});
     return placer;
+}
+
+// Where a kernel runs also depends on which code is at hand, so its winner is simply the fastest.
+std::string winnerOf(const Placer& placer, const Work& work) {
+    if (work.op != Op::Kernel) {
+        const std::optional<size_t> pick = placer.pick(work);
+        return pick ? placer.targets[*pick].id : "";
+    }
+    std::pair<double, std::string> best{INFINITY, ""};
+    for (const Target& target : placer.targets) {
+        const Estimate estimate = target.memory.rates.estimate(work);
+        if (target.readiness == Readiness::Ready && estimate.known())
+            best = std::min(best, {estimate.seconds, target.id});
+    }
+    return best.second;
+}
+
+std::vector<uint64_t> latestKernels(const Profile& ofKernels) {
+    std::map<uint64_t, uint64_t> used;
+    for (const auto& [key, entry] : ofKernels.devices) {
+        if (const auto parts = splitKernelKey(key); parts && !entry.memory.rates.empty())
+            used[parts->first] = std::max(used[parts->first], entry.used);
+    }
+    std::vector<uint64_t> hashes;
+    hashes.reserve(used.size());
+    for (const auto& [hash, time] : used)
+        hashes.push_back(hash);
+    std::ranges::stable_sort(hashes, std::greater(), [&](uint64_t hash) { return used[hash]; });
+    return hashes;
 }
 
 JsonObject sizeFields(const Work& work) {
@@ -39,14 +78,13 @@ JsonObject pointAt(const Placer& placer, const Work& work) {
             work.units() <= cells.back().shape.units() * 2)
             seconds.seconds(target.id.c_str(), target.memory.rates.estimate(work).seconds);
     }
-    const std::optional<size_t> winner = placer.pick(work);
-    return sizeFields(work)
-        .object("seconds", seconds)
-        .string("winner", winner ? placer.targets[*winner].id : "");
+    return sizeFields(work).object("seconds", seconds).string("winner", winnerOf(placer, work));
 }
 
 JsonObject payOffFields(const Placer& placer, size_t target, Op op) {
-    const PayOff found = payOff(placer, target, op);
+    const PayOff found = target != kCpuOne ? payOff(placer, target, op)
+                                           : payOff(placer.targets[target].memory.rates,
+                                                    std::span(placer.targets).last(1), "ordinary calls", op);
     JsonObject fields;
     fields.string("id", placer.targets[target].id)
         .string("against", found.baseline)
@@ -54,7 +92,8 @@ JsonObject payOffFields(const Placer& placer, size_t target, Op op) {
     return found.from ? fields.object("from", sizeFields(*found.from)) : fields;
 }
 
-std::string describe(const Placer& placer, Op op) {
+// Empty for a user's kernel that none of these devices has run.
+std::string describe(const Placer& placer, Op op, const std::string& name) {
     std::vector<JsonObject> rates, curve, payOffs;
     double least = kMostUnits, most = 0;
     for (size_t index = 0; index < placer.targets.size(); ++index) {
@@ -68,9 +107,12 @@ std::string describe(const Placer& placer, Op op) {
             least = std::min(least, cell.shape.units());
             most = std::max(most, std::min(cell.shape.units(), kMostUnits));
         }
-        if (index != kCpuOne && !cells.empty())
+        const bool baseline = op == Op::Kernel ? target.id == "host" : index == kCpuOne;
+        if (!baseline && !cells.empty())
             payOffs.push_back(payOffFields(placer, index, op));
     }
+    if (op == Op::Kernel && rates.empty())
+        return {};
     std::optional<Work> previous;
     for (double step = std::floor(std::log2(least) * kPointsForEachDoubling);
          most > 0 && step <= std::ceil(std::log2(most) * kPointsForEachDoubling); ++step) {
@@ -80,7 +122,7 @@ std::string describe(const Placer& placer, Op op) {
         previous = work;
     }
     return JsonObject()
-        .string("op", nameOf(op))
+        .string("op", name)
         .array("rates", rates)
         .array("curve", curve)
         .array("payoffs", payOffs)
@@ -89,12 +131,18 @@ std::string describe(const Placer& placer, Op op) {
 
 } // namespace
 
-std::vector<std::string> describeKernels(const std::vector<KnownDevice>& devices) {
-    const Placer placer = placerOf(devices);
+std::vector<std::string> describeKernels(const std::vector<KnownDevice>& devices, const Profile& profile,
+                                         const Profile& ofKernels) {
+    const Placer placer = placerOf(devices, profile, std::nullopt);
     std::vector<std::string> kernels;
     kernels.reserve(kOps.size());
     for (const Op op : kOps)
-        kernels.push_back(describe(placer, op));
+        kernels.push_back(describe(placer, op, nameOf(op)));
+    for (const uint64_t hash : latestKernels(ofKernels)) {
+        std::string described = describe(placerOf(devices, ofKernels, hash), Op::Kernel, kernelName(hash));
+        if (!described.empty() && kernels.size() < kOps.size() + kMostUserKernels)
+            kernels.push_back(std::move(described));
+    }
     return kernels;
 }
 

@@ -71,13 +71,14 @@ std::string State::now(const std::string& info) {
     std::vector<KnownDevice> known;
     for (Json& device : devices) {
         const std::string key = device.at("key");
-        known.push_back({device.at("id"), device.at("usable"), profile.devices[key].memory});
-        device["start_seconds"] = known.back().memory.startSeconds;
+        known.push_back({device.at("id"), device.at("name"), key, device.at("usable")});
+        device["start_seconds"] = profile.devices[key].memory.startSeconds;
     }
     const Json about{{"path", store.enabled() ? Json(store.path()) : Json()}, {"newer", store.newer()}};
     return text(
         R"({{"release":"{}","profile":{},"devices":{},"kernels":[{}],"recent":[{}],"check":{},"verify":{}}})",
-        PYRE_VERSION, dump(about), dump(devices), join(describeKernels(known), ","),
+        PYRE_VERSION, dump(about), dump(devices),
+        join(describeKernels(known, profile, store.ofKernels().load()), ","),
         join(recordsIn(store, kRecentFile), ","), latestIn(store, kCheckFile), latestIn(store, kVerifyFile));
 }
 
@@ -87,7 +88,7 @@ std::string State::history(const std::string& info) {
 
 JsonObject State::stamps(const std::string& info) {
     const ProfileStore store(profilePath(info));
-    std::string files = stampOf(store.path());
+    std::string files = stampOf(store.path()) + stampOf(store.ofKernels().path());
     for (const char* name : {kRecentFile, kCheckFile, kVerifyFile})
         files += stampOf(store.beside(name));
     return JsonObject()

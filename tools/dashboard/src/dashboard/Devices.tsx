@@ -48,10 +48,10 @@ function DeviceCard({ device, state }: { device: Device; state: State }) {
   const passed = cells.filter(({ status }) => status === "pass").length;
   const tone = usable ? "good" : device.self_check === "failed" ? "bad" : "quiet";
   return (
-    <div className="device" style={{ borderTopColor: usable ? targetColour(id) : undefined }}>
+    <div className="device-card" style={{ borderTopColor: usable ? targetColour(id) : undefined }}>
       <Card
         title={id}
-        about={present ? name : "No such device was found"}
+        about={present ? name : "No device of this kind is known"}
         aside={<Badge tone={tone}>{usable ? "Usable" : "Left out"}</Badge>}
       >
         <Facts

@@ -109,7 +109,7 @@ export function OptionsForm({ live, shown, fixed, action }: Props) {
       set(name, next.length === choices.length ? "" : next.join(","));
     };
     return (
-      <fieldset>
+      <fieldset name={name}>
         <legend>{title}</legend>
         {choices.map((choice) => {
           const ticked = chosen.includes(choice);

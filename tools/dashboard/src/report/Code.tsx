@@ -130,7 +130,7 @@ export function Code({ run }: { run: Run }) {
         run={run}
         unit={unit}
         stages={all.filter((id) => !hidden.includes(id))}
-        pinned={placeKey(shownFile, line || unit?.line || 0)}
+        pinned={placeKey(shownFile, line || unit?.stages.get("bytecode")?.lines.find(Boolean) || 0)}
       />
     </div>
   );

@@ -71,6 +71,8 @@ function CallCard({ run, row }: { run: Run; row: number }) {
             ["Predicted", isKnown(predicted) ? nanoseconds(predicted) + error : "Nothing was known"],
             ["Ran on", <Target id={call.target} />],
             ["Why", call.reason],
+            ["Kernel", call.kernel_reason],
+            ["Part of", call.within !== undefined && `call ${count(call.within)}`],
             [
               "Source",
               source !== undefined && (

@@ -25,7 +25,7 @@ interface Props {
   margin?: (line: Line) => ReactNode;
 }
 
-const tokens = /("(?:[^"\\]|\\.)*")|((?:\/\/|; |# ).*$)|([%@$][\w.]+|\br\d+\b)|(\b\d[\w.]*)/g;
+const tokens = /("(?:[^"\\]|\\.)*")|((?:\/\/|(?<=^|\s)[;#] ).*$)|([%@$][\w.]+|\br\d+\b)|(\b\d[\w.]*)/g;
 const tokenClasses = ["text", "remark", "name", "number"];
 
 /** Enough colour to give the eye a hold, in any of the languages. */

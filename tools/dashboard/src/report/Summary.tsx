@@ -1,11 +1,11 @@
 import { useMemo } from "react";
 import { neutral, palette, targetColour } from "../ui/colours";
 import { bytes, count, counted, missing, nanoseconds, percent } from "../ui/format";
-import { groupBy, largest, sum } from "../ui/numbers";
+import { groupBy, largest, sum, unique } from "../ui/numbers";
 import { Badge, Bar, Card, Empty, Key, Stat, Target } from "../ui/parts";
 import { Table } from "../ui/Table";
 import { CallLink, SourceLink, UnitLink } from "./links";
-import type { Compile, Run } from "./run";
+import { listingsUnit, type Compile, type Run } from "./run";
 import { totalsOf, type DeviceTotal, type KernelTotal, type LineTotal } from "./totals";
 
 const [computeColour, scriptColour] = palette;
@@ -16,6 +16,8 @@ const timeColumn = <Row,>(title: string, time: (row: Row) => number) => ({
   cell: (row: Row) => (time(row) > 0 ? nanoseconds(time(row)) : missing),
   sortBy: time,
 });
+
+const compilesOf = (run: Run) => run.compiles.rows().filter(({ unit }) => unit !== listingsUnit);
 
 function Lines({ run }: { run: Run }) {
   const total = ({ compute, script }: LineTotal) => compute + script;
@@ -168,7 +170,7 @@ function Devices({ run }: { run: Run }) {
 function Compiles({ run }: { run: Run }) {
   const groups = useMemo(
     () => [
-      ...groupBy(run.compiles.rows(), ({ unit, compiler, cache }) => `${unit} ${compiler} ${cache}`).values(),
+      ...groupBy(compilesOf(run), ({ unit, compiler, cache }) => `${unit} ${compiler} ${cache}`).values(),
     ],
     [run],
   );
@@ -272,30 +274,39 @@ function Failures({ run }: { run: Run }) {
 }
 
 export function Summary({ run }: { run: Run }) {
-  const compute = sum(totalsOf(run).kernels.map(({ ns }) => ns));
-  const caches = [...run.compiles.column("cache")].map((cache) => run.strings[cache]).filter(Boolean);
+  const { compute } = totalsOf(run);
+  const compiles = compilesOf(run);
+  const memory = run.memory.rows().filter(({ t }) => t <= run.span);
+  const caches = compiles.map(({ cache }) => cache).filter(Boolean);
   const hits = caches.filter((cache) => cache === "hit").length;
-  const heap = largest([...run.memory.column("heap")].map((size) => size || 0));
+  const heap = largest(memory.map((sample) => sample.heap ?? 0));
   return (
     <>
       <div className="stats">
         <Stat label="Wall time" value={nanoseconds(run.span)}>
-          {run.finished ? "From the trace's first line to its last" : "As far as the trace goes"}
+          {!run.finished
+            ? "As far as the trace goes"
+            : run.listingTime
+              ? `Then ${nanoseconds(run.listingTime)} for listings`
+              : "Of the whole run"}
         </Stat>
         <Stat label="In compute calls" value={nanoseconds(compute)}>
           {counted(run.calls.length, "call")}, {percent((100 * compute) / run.span, 0)} of the run
         </Stat>
-        <Stat label="Compiling" value={nanoseconds(sum([...run.compiles.column("ns")]))}>
+        <Stat label="Compiling" value={nanoseconds(sum(compiles.map(({ ns }) => ns)))}>
           {caches.length
             ? `Cache hits: ${hits} of ${caches.length}`
-            : counted(run.compiles.length, "compilation")}
+            : counted(compiles.length, "compilation")}
         </Stat>
-        <Stat label="Peak memory" value={bytes(largest([...run.memory.column("resident")]))}>
+        <Stat label="Peak memory" value={bytes(largest(memory.map(({ resident }) => resident)))}>
           {heap > 0 ? `The script's heap: ${bytes(heap)}` : "Resident"}
         </Stat>
         <Stat label="Failures and fallbacks" value={count(run.failures.length)}>
-          {counted(run.refusals.filter(({ tier }) => tier === "kernel").length, "function")} did not become a
-          kernel
+          {counted(
+            unique(run.refusals.filter(({ tier }) => tier === "kernel").map(({ name }) => name)).length,
+            "function",
+          )}{" "}
+          not a kernel
         </Stat>
       </div>
       <Lines run={run} />

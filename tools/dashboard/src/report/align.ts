@@ -2,7 +2,7 @@
 // Lines and hashes play no part, so that a script can be edited in between. Ranks each get their own share of
 // a call, so for them the size plays no part either.
 import { entry, range } from "../ui/numbers";
-import { areRanks, nameOf, type Run } from "./run";
+import { areRanks, type Run } from "./run";
 
 /** Times differ if one is this much longer, in ratio and in nanoseconds. */
 export const timeRatio = 1.25;
@@ -35,7 +35,10 @@ export function align(runs: Run[]) {
     );
     const known = new Map<number, Group>();
     const groupOf = (row: number) => {
-      const [name, shape] = [nameOf(run, strings[ops[row]]), ranks ? "" : strings[shapes[row]]];
+      const [name, shape] = [
+        run.units.get(strings[ops[row]])?.name ?? strings[ops[row]],
+        ranks ? "" : strings[shapes[row]],
+      ];
       const zeros = () => runs.map(() => 0);
       const fresh = () => ({
         name,

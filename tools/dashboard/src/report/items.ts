@@ -53,7 +53,7 @@ export function colourerOf({ run, role, title }: Track): (item: Item) => string 
 }
 
 const searchedFields = [
-  ["op", "shape", "target", "reason"],
+  ["op", "shape", "target", "reason", "kernel_reason"],
   ["target", "role", "failure"],
   ["target", "direction"],
   ["target", "step", "failure"],

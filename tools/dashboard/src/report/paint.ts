@@ -108,7 +108,7 @@ function paintMemory(scene: Scene, track: Track, top: number) {
   if (memory.length === 0) return;
   const times = memory.column("t");
   const resident = memory.column("resident");
-  const peak = (resident as Float64Array).reduce((a, b) => Math.max(a, b), 1);
+  const peak = (resident as Float64Array).reduce((a, b, row) => (times[row] > span ? a : Math.max(a, b)), 1);
   const [floor, room] = [top + heightOf(track) - 1, heightOf(track) - 22];
   for (const [values, colour] of [
     [resident, palette[1]],

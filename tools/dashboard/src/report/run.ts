@@ -1,5 +1,5 @@
 // One traced run (docs/trace.md). Times are in nanoseconds since it began, and absent text is empty.
-import { entry, largest } from "../ui/numbers";
+import { entry, largest, sum } from "../ui/numbers";
 import { Events, type PackedTable } from "./unpack";
 
 export interface Place {
@@ -18,6 +18,9 @@ export interface Call extends Timed, Place {
   shape: string;
   target: string;
   reason: string;
+  kernel_reason: string;
+  /** The call whose function made this one. */
+  within?: number;
   predicted?: number;
   predictions: [target: string, ns: number | undefined][];
 }
@@ -86,6 +89,8 @@ export interface Source {
   lines: string[];
 }
 
+export const listingsUnit = "listings";
+
 interface Header {
   release: string;
   unix_us?: number;
@@ -136,6 +141,16 @@ function loadRun({ name, damaged, damage, strings, tables }: PackedRun, index: n
   const end = events<{ t: number }>("end").rows().at(0);
   const sources = events<{ id: number; name: string; text: string }>("source").rows();
   const timed = [calls, pieces, transfers, warmups, compiles] as Events<Timed>[];
+  const last = largest([
+    latestEnd(timed),
+    end?.t ?? 0,
+    memory.column("t").at(-1) ?? 0,
+    failures.at(-1)?.t ?? 0,
+  ]);
+  const listings = compiles
+    .rows()
+    .filter(({ unit }) => unit === listingsUnit)
+    .slice(0, 2);
   return {
     index,
     name: header?.rank === undefined ? name : `rank ${header.rank}`,
@@ -146,7 +161,9 @@ function loadRun({ name, damaged, damage, strings, tables }: PackedRun, index: n
     damaged,
     damage,
     finished: end !== undefined,
-    span: largest([latestEnd(timed), end?.t ?? 0, memory.column("t").at(-1) ?? 0, failures.at(-1)?.t ?? 0]),
+    /** Up to the listings, which are made after the run and only because it was traced. */
+    span: Math.min(last, ...listings.map(({ t }) => t)),
+    listingTime: sum(listings.map(({ ns }) => ns)),
     sources: new Map<number | undefined, Source>(
       sources.map(({ id, name, text }) => [id, { id, name, lines: text.replace(/\n$/, "").split(/\r?\n/) }]),
     ),
@@ -175,7 +192,10 @@ export type Run = ReturnType<typeof loadRun>;
 export const loadRuns = (packed: PackedRun[]) => packed.map(loadRun);
 
 /** An operation or a unit as its author knows it. */
-export const nameOf = (run: Run, id: string) => run.units.get(id)?.name ?? id;
+export function nameOf(run: Run, id: string) {
+  const unit = run.units.get(id);
+  return unit?.name.startsWith("forge(") ? `${unit.name} on line ${unit.line}` : (unit?.name ?? id);
+}
 
 /** Whether these are the ranks of one run, which share a clock. */
 export const areRanks = (runs: Run[]) =>

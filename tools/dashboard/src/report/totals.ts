@@ -47,6 +47,8 @@ function add(run: Run) {
   const [ids, lengths, ops, targets, files, numbers] = (
     ["id", "ns", "op", "target", "file", "line"] as const
   ).map((name) => calls.column(name));
+  const within = calls.column("within");
+  let compute = 0;
   for (let row = 0; row < calls.length; row++) {
     const ns = lengths[row];
     const op = strings[ops[row]];
@@ -59,6 +61,7 @@ function add(run: Run) {
       longestRow: 0,
       byTarget: new Map(),
     }));
+    if (Number.isNaN(within[row])) compute += ns;
     kernel.calls++;
     kernel.ns += ns;
     kernel.byTarget.set(target, (kernel.byTarget.get(target) ?? 0) + ns);
@@ -82,6 +85,7 @@ function add(run: Run) {
   for (const { target, ns } of run.warmups.rows()) device(target).warmup += ns;
 
   return {
+    compute,
     lines,
     kernels: [...kernels.values()].sort((a, b) => b.ns - a.ns),
     devices: [...devices.values()].sort((a, b) => b.work - a.work),
