@@ -12,7 +12,7 @@ namespace ash::data {
 namespace {
 
 // With fewer numbers under it, a row of words is as likely to be data as a second header.
-constexpr size_t kNumbersForDoubt = 3;
+constexpr size_t kNumbersForDoubt = 2;
 
 bool isNumber(const Cell& cell) {
     return readNumeral(cell.bare()).isNumber();
@@ -53,7 +53,8 @@ bool hasNumbersAsNames(const Row& row) {
 class HeaderSearch {
 public:
     HeaderSearch(std::string_view text, const Sample& sample, const TableOptions& options)
-        : text(text), rows(sample.rows), options(options), usualCells(sample.usualCells) {
+        : text(text), rows(sample.rows), options(options), usualCells(sample.usualCells),
+          separator(sample.dialect.separator) {
         for (const Row& row : rows)
             width = std::max(width, row.cells.size() == usualCells ? row.filled : 0);
     }
@@ -94,10 +95,28 @@ public:
             if ((!isHeading && !hasNumbersAsNames(row)) || (options.skip && i > 0))
                 return i;
         }
+        if (first > 0 && !options.skip && isHeaderOfAnotherWidth(rows[first - 1], rows[first]))
+            refuseWidth(first);
         return first;
     }
 
 private:
+    // As when commas separate the cells and mark the decimals too. Between spaces, a name may be several
+    // words.
+    bool isHeaderOfAnotherWidth(const Row& above, const Row& row) const {
+        return separator != kAnySpace && !row.followsBlank && countValues(above) > 1 && !hasNumber(above) &&
+               !isComment(above) && (!isProse(above) || isProse(row)) &&
+               (above.cells.size() < row.filled || above.filled > row.cells.size());
+    }
+
+    [[noreturn]] void refuseWidth(size_t row) const {
+        refuse(
+            row,
+            "this row has " + counted(rows[row].filled, "cell") + " and the one above has " +
+                std::to_string(rows[row - 1].filled) + "; if the table starts here, give " + skipTo(row) +
+                R"(, and otherwise put quotes around each cell that holds the separator, or give the "separator")");
+    }
+
     bool hasChosenLabel(const Row& row) const {
         if (options.columns.empty())
             return std::ranges::any_of(row.cells, isLabel);
@@ -141,11 +160,7 @@ private:
         const bool looksLikeTitle = isComment(above) || isProse(above) || countValues(above) == 1;
         if (!rows[wide].followsBlank &&
             (!looksLikeTitle || wide + 1 == rows.size() || (isProse(rows[wide]) && !isComment(above))))
-            refuse(
-                wide,
-                "this row has " + counted(rows[wide].filled, "cell") + " and the one above has " +
-                    std::to_string(above.filled) + "; if the table starts here, give " + skipTo(wide) +
-                    R"(, and otherwise put quotes around each cell that holds the separator, or give the "separator")");
+            refuseWidth(wide);
         return wide;
     }
 
@@ -183,6 +198,7 @@ private:
     const std::vector<Row>& rows;
     const TableOptions& options;
     size_t usualCells;
+    char separator;
     size_t width = 0;
 };
 

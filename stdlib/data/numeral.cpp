@@ -46,6 +46,39 @@ double withSign(double magnitude, bool negative) {
     return std::bit_cast<double>(std::bit_cast<uint64_t>(magnitude) | uint64_t{negative} << 63);
 }
 
+struct Digits {
+    uint64_t value = 0; // without the mark, and wrapped if there are many
+    size_t leading = 0;
+    size_t decimals = 0;
+};
+
+// Digits, perhaps with a mark among them. A short number is taken from one word, with no branch on its
+// length.
+Digits gatherNumber(const char* first, const char* end, char decimal) {
+    constexpr uint64_t kOnes = 0x0101010101010101;
+    if (end - first > 8) {
+        uint64_t word = loadBytes<uint64_t>(first) ^ kOnes * '0';
+        const uint64_t others = ((word + kOnes * (0x80 - 10)) | word) & kOnes * 0x80;
+        const size_t leading = std::countr_zero(others) / 8;
+        const bool hasMark = first[leading] == decimal;
+        const size_t length = std::countr_zero(others & (others - hasMark)) / 8;
+        if (length < 8 && leading > 0) {
+            const uint64_t before = (uint64_t{1} << 8 * leading) - 1;
+            word = ((word & before) | (word >> 8 & ~before)) << 8 * (8 - (length - hasMark));
+            // Neighbours join into numbers of two digits, then four, then eight.
+            word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+            word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+            return {(word * 10000 + (word >> 32)) & 0xFFFFFFFF, leading, length - hasMark - leading};
+        }
+    }
+    Digits digits;
+    const char* mark = gatherDigits(first, end, digits.value);
+    digits.leading = mark - first;
+    if (mark != end && *mark == decimal)
+        digits.decimals = gatherDigits(mark + 1, end, digits.value) - (mark + 1);
+    return digits;
+}
+
 bool isExponent(std::string_view text) {
     if (text.size() < 2 || (text[0] | 0x20) != 'e')
         return false;
@@ -190,14 +223,8 @@ const char* readPlainLine(std::string_view text, char separator, char decimal, s
             return nullptr;
         const bool negative = *at == '-';
         const char* const first = at + negative;
-        uint64_t digits = 0;
-        at = gatherDigits(first, end, digits);
-        const size_t leading = at - first;
-        size_t decimals = 0;
-        if (at != end && *at == decimal) {
-            decimals = gatherDigits(at + 1, end, digits) - (at + 1);
-            at += decimals + (decimals > 0);
-        }
+        const auto [digits, leading, decimals] = gatherNumber(first, end, decimal);
+        at = first + leading + decimals + (decimals > 0);
         if (leading == 0 || at == end)
             return nullptr;
         if (leading + decimals <= kMostExactDigits && digits <= kLargestExact && (*at | 0x20) != 'e') {

@@ -29,7 +29,7 @@ struct Numeral {
 // The cell has no space around it. `decimal` settles the value of an Either.
 Numeral readNumeral(std::string_view cell, char decimal = '.');
 
-// Reads a line of nothing but plain numbers, about three times as fast as cell by cell. Gives where the line
+// Reads a line of nothing but plain numbers, which is much faster than cell by cell. Gives where the line
 // ends, or null for any other line. A `decimal` of 0 allows only whole numbers.
 const char* readPlainLine(std::string_view text, char separator, char decimal, std::span<double> numbers);
 

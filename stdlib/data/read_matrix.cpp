@@ -56,7 +56,7 @@ private:
             for (const Cell& cell : layout.header->cells)
                 names.emplace_back(contentsOf(cell, false, scratch));
         }
-        if (width == 0) {
+        if (width <= margin) {
             margin = 0;
             width = cells;
         }
@@ -74,7 +74,7 @@ private:
     void requireWidth(const Row& row) const {
         const auto isFilled = [](const Cell& cell) { return !cell.text.empty(); };
         if (row.cells.size() >= width && row.filled <= width &&
-            std::none_of(&row.cells[0], &row.cells[margin], isFilled))
+            std::ranges::none_of(std::span(row.cells).first(margin), isFilled))
             return;
         throw Refusal{
             "this row has " + counted(std::min(row.cells.size(), std::max(row.filled, width)), "cell") +

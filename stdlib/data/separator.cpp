@@ -87,16 +87,15 @@ std::optional<Merit> meritOf(const Sample& sample, Purpose purpose) {
     return merit;
 }
 
-// Under a heading of one cell, "1,5" and "1,234" may be one number each. Gives the first such row.
-const Row* firstNumberWithComma(const Sample& sample, const TableOptions& options) {
+// Under a heading of one cell, "1,5", "1,234" and "1 234" may be one number each. Gives the first such row.
+const Row* firstSplitNumber(const Sample& sample, bool needsHeading) {
     const auto isSplit = [](const Row& row) { return row.cells.size() > 1; };
     const auto split = std::ranges::find_if(sample.rows, isSplit);
     const bool isWhole = std::all_of(split, sample.rows.end(), [&](const Row& row) {
         return !isSplit(row) || readNumeral(trimmed(row.line)).isNumber();
     });
     const bool hasHeading = split != sample.rows.begin() && !isComment(split[-1]);
-    return split != sample.rows.end() && isWhole && (hasHeading || options.decimal == ',') ? &*split
-                                                                                           : nullptr;
+    return split != sample.rows.end() && isWhole && (hasHeading || !needsHeading) ? &*split : nullptr;
 }
 
 } // namespace
@@ -123,15 +122,18 @@ Sample sampleWithBestSeparator(std::string_view text, const char* start, const T
     }
     if (!best)
         return sampleWith(options.decimal == ',' ? ';' : ',');
-    const Row* doubtful = best->dialect.separator == ',' ? firstNumberWithComma(*best, options) : nullptr;
+    const char separator = best->dialect.separator;
+    const bool splitsDecimals = separator == ',' && options.decimal == ',';
+    const Row* doubtful =
+        separator == ',' || separator == kAnySpace ? firstSplitNumber(*best, !splitsDecimals) : nullptr;
     if (!doubtful)
         return std::move(*best);
     // Records need a header, so the heading is that. Above a matrix it may as well be a title.
-    if (purpose == Purpose::Records ? options.header != false : options.decimal == ',')
+    if (splitsDecimals || (purpose == Purpose::Records && options.header != false))
         return sampleWith(kOneColumn);
     throw Refusal{inQuotes(trimmed(doubtful->line)) +
                       R"( may be one number or several; give {"separator": ""} )" +
-                      R"(for one column, or {"separator": ","} for several)",
+                      R"(for one column, or {"separator": ")" + separator + R"("} for several)",
                   lineAt(text, doubtful->line.data())};
 }
 

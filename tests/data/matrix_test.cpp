@@ -68,6 +68,10 @@ TEST_CASE("no row of a matrix is dropped or bent in silence") {
              "[[1, -1], [2, -1]]"},
             {"1,2\n3,4\nsum\n", "line 3: this row has 1 cell, but the first rows, from line 1, have 2",
              R"({"rows": 2})", "[[1, 2], [3, 4]]"},
+            {"a,b\n1,5,2,5\n", "line 2: this row has 4 cells and the one above has 2", R"({"skip": 1})",
+             "[[1, 5, 2, 5]]"},
+            {"v\n1 234\n2 345\n", R"(line 2: "1 234" may be one number)", R"({"separator": ""})",
+             "[[1234], [2345]]"},
             {"1 2\n3 4 5\n", "line 2: this row has 3 cells"},
             {"2\n1 2\n3 4\n", "line 2: this row has 2 cells", R"({"skip": 1})", "[[1, 2], [3, 4]]"},
             {"price\n1,5\n2,25\n", R"(line 2: "1,5" may be one number or several)", R"({"separator": ""})",
@@ -86,12 +90,15 @@ TEST_CASE("every number is read as the nearest double") {
     for (int round = 0; round < 30'000; ++round) {
         std::string text =
             std::to_string(random() >> random() % 64) + std::to_string(random() >> random() % 64).substr(1);
-        text.insert(random() % (text.size() + 1), ".");
+        text.resize(round % 3 == 0 ? std::min(text.size(), 1 + random() % 9) : text.size());
+        if (round % 5 != 0)
+            text.insert(random() % (text.size() + 1), ".");
         if (round % 4 == 0)
             text += "e" + std::to_string(static_cast<int>(random() % 600) - 340);
         const double nearest = std::strtod(text.c_str(), nullptr);
         double inLine = 0;
-        const bool isPlain = ash::data::readPlainLine("-" + text + "\n", ',', '.', {&inLine, 1}) != nullptr;
+        const bool isPlain =
+            ash::data::readPlainLine("-" + text + "\n12345678", ',', '.', {&inLine, 1}) != nullptr;
         if (ash::data::readNumeral(text).value != nearest || (isPlain && inLine != -nearest))
             FAIL(text);
         plain += isPlain;
