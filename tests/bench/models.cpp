@@ -23,7 +23,7 @@ struct Model {
 };
 
 constexpr Model kCoreModels[] = {
-    {"option_price", "150000000", "price: ", 1e-3}, {"asian_option", "600000", "price: ", 0.015},
+    {"option_price", "100000000", "price: ", 1e-3}, {"asian_option", "600000", "price: ", 0.015},
     {"tail_loss", "1200000", "capital: ", 0.015},   {"lyapunov", "50000", "share: ", 1e-3},
     {"lorenz_ensemble", "30000", "z: ", 0.02},      {"mandelbrot", "1200", "area: ", 1e-3}};
 
@@ -105,6 +105,18 @@ void summarise(const char* peer, const std::vector<double>& gains, const char* t
                 bench::geometricMean(gains), std::ranges::min(gains), target);
 }
 
+// True if PYRE_ISA asks for AVX2.
+bool holdPeersToAvx2() {
+    const char* set = std::getenv("PYRE_ISA");
+    if (!set || std::string_view(set) != "avx2")
+        return false;
+    setenv("NUMBA_CPU_NAME", "haswell", 1);
+    setenv("NUMBA_CPU_FEATURES", "+avx2,+fma", 1);
+    setenv("NPY_DISABLE_CPU_FEATURES", "AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL", 1);
+    setenv("OPENBLAS_CORETYPE", "Haswell", 1);
+    return true;
+}
+
 void measure(const bench::Arguments& names) {
     const test::ScratchDir scratch;
     setenv("PYRE_PROFILE", (scratch.path() / "profile.txt").c_str(), 1);
@@ -114,8 +126,9 @@ void measure(const bench::Arguments& names) {
     const auto wanted = [&](const Model& model) {
         return names.empty() || std::ranges::count(names, model.name) > 0;
     };
+    const std::string cpp = holdPeersToAvx2() ? MODEL_PEERS "_avx2" : MODEL_PEERS;
     const Peer numba = inPython("Numba", "numba");
-    const Peer core[] = {{"C++", {MODEL_PEERS}}, numba};
+    const Peer core[] = {{"C++", {cpp}}, numba};
     const Peer everyday[] = {inPython("NumPy", "numpy"), numba};
 
     std::puts("users' kernels: size, time, and how many times as fast as each peer");

@@ -86,6 +86,34 @@ TEST_CASE("portable code equals the evaluator") {
     checkInstructionSet(InstructionSet::Portable, "portable");
 }
 
+TEST_CASE("lanes that leave a long loop one by one keep their results across polls") {
+    KernelWriter k;
+    const Ref limit = k.times(k.toReal(k.masked(k.times(k.sample(), k.whole(37)), 63)), k.real(300));
+    const Ref result = k.variable(k.real(-1)), marked = k.variable(k.real(-1));
+    const Ref block = k.emit(Do::Block);
+    const Ref total = k.variable(k.real(0));
+    k.emit(Do::Loop);
+    const Ref now = k.get(total);
+    k.when(k.less(limit, now), [&] {
+        k.set(result, now);
+        k.set(marked, now); // which the other exit leaves alone
+        k.emit(Do::Break, block);
+    });
+    k.when(k.less(k.real(15'000), now), [&] {
+        k.set(result, limit);
+        k.emit(Do::Break, block);
+    });
+    k.set(total, k.plus(now, k.real(0.7)));
+    k.emit(Do::End);
+    k.emit(Do::End);
+    k.output(k.get(result));
+    k.output(k.get(marked));
+    KernelExercise exercise{"two exits", k.kernel, 0, 70};
+    exercise.outputWidth = 2;
+    for (const auto set : {InstructionSet::Portable, InstructionSet::Avx2, InstructionSet::Avx512})
+        check(*makeCpuDevice(set), exercise);
+}
+
 TEST_CASE("the watcher stops an endless sample, on whichever thread it runs") {
     const auto device = makeCpuDevice(kBest);
     for (const int64_t endless : {0, 1, 700}) {

@@ -3,6 +3,7 @@
 #include "runtime/ir/evaluate.h"
 
 #include <algorithm>
+#include <map>
 
 namespace pyre::codegen {
 
@@ -121,6 +122,57 @@ private:
     bool changed = true;
 };
 
+// Finds the variables that carry a result out of a Block: nothing inside reads them, and every way out sets
+// them. A lane may then set one too soon, which saves a loop's exit a second mask.
+class Results {
+public:
+    Results(const ir::Kernel& kernel, Divergence& found) : code(kernel.code), found(found) {
+        for (Ref position = 0; position < code.size(); ++position) {
+            if (code[position].op != Op::Break || code[code[position].a].op != Op::Block)
+                continue;
+            const Ref first = firstSetBefore(position);
+            if (code[first - 1].op != Op::If || !found.traits[first - 1].varying)
+                continue;
+            for (Ref set = first; set < position; ++set)
+                found.traits[set].early =
+                    found.traits[set].partial && isResultOf(code[position].a, code[set].a);
+        }
+    }
+
+private:
+    Ref firstSetBefore(Ref position) const {
+        while (code[position - 1].op == Op::Set)
+            --position;
+        return position;
+    }
+
+    bool isSetBefore(Ref position, Ref variable) const {
+        return std::any_of(&code[firstSetBefore(position)], &code[position],
+                           [&](const ir::Instruction& set) { return set.a == variable; });
+    }
+
+    bool isResultOf(Ref block, Ref variable) {
+        const auto [entry, added] = answers.try_emplace({block, variable}, true);
+        if (!added)
+            return entry->second;
+        const Ref end = found.endOf(block);
+        const Ref last = code[end - 1].op == Op::End ? found.partners[end - 1] : end - 1;
+        bool result = code[last].op == Op::Loop || code[last].op == Op::Break || isSetBefore(end, variable);
+        for (Ref position = block; position < end && result; ++position) {
+            const ir::Instruction& inner = code[position];
+            if (inner.op == Op::Get)
+                result = inner.a != variable;
+            else if (inner.op == Op::Break && inner.a > variable && (inner.a <= block || inner.a == last))
+                result = isSetBefore(position, variable);
+        }
+        return entry->second = result;
+    }
+
+    const std::vector<ir::Instruction>& code;
+    Divergence& found;
+    std::map<std::pair<Ref, Ref>, bool> answers;
+};
+
 // Goes by whole statements of the outermost region, and starts from all of them running once.
 class Preamble {
 public:
@@ -185,6 +237,7 @@ Divergence::Divergence(const ir::Kernel& kernel)
             ends[partners[position]] = position;
     }
     const Spread spread(kernel, *this);
+    const Results results(kernel, *this);
     const Preamble preamble(kernel, *this);
 }
 

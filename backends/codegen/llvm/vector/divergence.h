@@ -13,6 +13,7 @@ struct Traits {
     bool varying = false; // of a value, a Variable, an Array, or an If's condition
     bool full = true;     // no lane waits while it runs
     bool partial = false; // a Set or Store that must spare waiting lanes; a Break that leaves some behind
+    bool early = false;   // a Set that the lanes which stay behind at its If may run as well
     bool gathers = false; // a region at whose end lanes may wait
     bool leaks = false;   // a region that some of its lanes may leave, while others reach its end
     bool once = false;    // it does the same for every sample, so it can run before the first

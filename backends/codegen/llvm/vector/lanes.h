@@ -17,7 +17,7 @@ inline Ssa partOf(const Pack& pack, size_t part) {
 class Lanes {
 public:
     Lanes(Ir& code, unsigned width, unsigned parts, bool maskRegisters)
-        : width(width), parts(parts), code(code), maskRegisters(maskRegisters) {}
+        : width(width), parts(parts), maskRegisters(maskRegisters), code(code) {}
 
     IrType vectorOf(IrType element) const { return LLVMVectorType(element, width); }
     IrType vectorOf(ir::Type type) const;
@@ -45,10 +45,10 @@ public:
 
     const unsigned width;
     unsigned parts;
+    const bool maskRegisters;
 
 private:
     Ir& code;
-    bool maskRegisters;
 };
 
 } // namespace pyre::codegen

@@ -69,7 +69,10 @@ void VectorLowering::open(Ref position) {
         enterIf(valueOf(instruction.a)[0], region);
     } else if (instruction.op == Op::If) {
         const Pack takers = among(position, valueOf(instruction.a));
-        region.others = lanes.calculate(Op::Xor, region.entered, takers);
+        // A second comparison under the mask needs fewer of the scarce mask registers.
+        region.others = lanes.maskRegisters
+                            ? among(position, lanes.calculate(Op::Not, valueOf(instruction.a)))
+                            : lanes.calculate(Op::Xor, region.entered, takers);
         if (own.leaks && !hasElse)
             write(region.arrived, region.others);
         enterSide(region, takers);

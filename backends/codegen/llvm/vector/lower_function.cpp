@@ -2,7 +2,35 @@
 
 namespace pyre::codegen {
 
+namespace {
+
 using ir::Op;
+
+constexpr std::string_view kKeepsRegisters = "no_caller_saved_registers";
+
+LLVMAttributeRef textAttribute(const Ir& code, std::string_view name, std::string_view value = "") {
+    return LLVMCreateStringAttribute(code.context, name.data(), name.size(), value.data(), value.size());
+}
+
+// Calls VectorRun::poll. With AVX-512 it changes no register, since a plain call, however rare, makes LLVM
+// keep a loop's masks in memory.
+Ssa definePoller(Ir& code, bool keepsRegisters) {
+    Ssa poller = code.addFunction("poll", code.i8, std::array{code.ptr}, {"noinline", "cold"});
+    LLVMSetLinkage(poller, LLVMInternalLinkage);
+    if (keepsRegisters) {
+        LLVMAddAttributeAtIndex(poller, LLVMAttributeFunctionIndex, textAttribute(code, kKeepsRegisters));
+        // LLVM would clear the registers' upper halves just after restoring them.
+        LLVMAddAttributeAtIndex(poller, LLVMAttributeFunctionIndex,
+                                textAttribute(code, "target-features", "+avx512f,+evex512,-vzeroupper"));
+    }
+    code.start(poller);
+    Ssa run = LLVMGetParam(poller, 0);
+    Ssa poll = code.load(code.ptr, code.offset(run, offsetof(VectorRun, poll)), "run");
+    code.leave(LLVMBuildCall2(code.builder, LLVMGlobalGetValueType(poller), poll, &run, 1, ""));
+    return poller;
+}
+
+} // namespace
 
 VectorLowering::VectorLowering(Ir& code, Places& places, const ir::Kernel& kernel,
                                const Divergence& divergence, const Lanes& lanes)
@@ -10,6 +38,7 @@ VectorLowering::VectorLowering(Ir& code, Places& places, const ir::Kernel& kerne
       lanes(lanes), batchLanes(uint64_t{lanes.width} * lanes.parts), values(kernel.code.size()) {}
 
 void VectorLowering::lower() {
+    poller = definePoller(code, lanes.maskRegisters);
     function = code.addFunction("kernel", code.i32, std::array{code.ptr});
     LLVMSetLinkage(function, LLVMInternalLinkage);
     // LLVM would otherwise spill vectors across the ends of cache lines.
@@ -111,7 +140,9 @@ void VectorLowering::lowerInstruction(Ref position) {
     case Op::Get: result = read(variables[instruction.a]); break;
     case Op::Set: {
         const Slots& slots = variables[instruction.a];
-        if (traits[position].partial)
+        if (traits[position].early)
+            write(slots, lanes.calculate(Op::Select, regions.back().entered, b, read(slots)));
+        else if (traits[position].partial)
             write(slots, lanes.calculate(Op::Select, maskAt(position), b, read(slots)));
         else
             write(slots, varying ? lanes.spread(b) : b);
@@ -207,8 +238,9 @@ void VectorLowering::burn(uint64_t amount, const Pack& mask) {
     IrBlock onward = code.block();
     code.within(empty, [&] {
         report(mask);
-        Ssa goOn = LLVMBuildCall2(code.builder, LLVMFunctionType(code.i8, &code.ptr, 1, 0),
-                                  field(code.ptr, offsetof(VectorRun, poll)), &run, 1, "");
+        Ssa goOn = code.call(poller, std::array{run});
+        if (lanes.maskRegisters)
+            LLVMAddCallSiteAttribute(goOn, LLVMAttributeFunctionIndex, textAttribute(code, kKeepsRegisters));
         write(fuel, {code.load(code.i64, code.offset(run, offsetof(VectorRun, fuel)), "run")});
         code.branch(code.cast(LLVMTrunc, goOn, code.i1), onward, stopped);
     });

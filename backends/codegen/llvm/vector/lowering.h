@@ -112,6 +112,7 @@ private:
     const uint64_t batchLanes;
 
     Ssa function = nullptr;
+    Ssa poller = nullptr;
     Ssa run = nullptr;
     IrBlock setUp = nullptr; // takes what comes before all else
     IrBlock failed = nullptr;
