@@ -1,4 +1,5 @@
-// run_case off|always|kiln CASE: runs one script case on one engine. README.md has the format.
+// run_case off|always|kiln CASE [ASHVM...]: runs one script case on one engine, perhaps through another
+// command for ashvm. README.md has the format.
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
@@ -8,6 +9,8 @@
 namespace {
 
 namespace fs = std::filesystem;
+
+std::vector<std::string> ashvm;
 
 // Empty if the outcome is the expected one.
 std::string complaintsAbout(const test::Outcome& outcome, const std::string& stem) {
@@ -31,8 +34,11 @@ std::string complaintsAbout(const test::Outcome& outcome, const std::string& ste
 // For an executable, a failed build counts as the run, and a build's warnings as the run's.
 test::Outcome runOn(const std::string& engine, const std::string& script, const char* stress,
                     const fs::path& folder) {
-    if (engine != "kiln")
-        return test::run({{test::program("ashvm"), "--jit=" + engine, script}, {stress}, "", folder});
+    if (engine != "kiln") {
+        std::vector<std::string> command = ashvm;
+        command.insert(command.end(), {"--jit=" + engine, script});
+        return test::run({command, {stress}, "", folder});
+    }
     static const test::Outcome build =
         test::run({{test::program("kiln"), script, "-o", "built"}, {}, "", folder});
     if (build.status != 0)
@@ -64,7 +70,11 @@ bool passes(const std::string& engine, const fs::path& stem) {
 
 int main(int argc, char** argv) {
     try {
-        return argc == 3 && passes(argv[1], argv[2]) ? 0 : 1;
+        if (argc < 3)
+            return 2;
+        ashvm =
+            argc > 3 ? std::vector<std::string>(argv + 3, argv + argc) : std::vector{test::program("ashvm")};
+        return passes(argv[1], argv[2]) ? 0 : 1;
     } catch (const std::exception& error) {
         std::puts(error.what());
         return 1;

@@ -5,7 +5,9 @@
 #include "vm/streams.h"
 
 #include <functional>
-#include <histedit.h>
+
+using EditLine = struct editline;
+using History = struct history;
 
 namespace ash {
 
@@ -27,7 +29,7 @@ private:
 
     Completer completer;
     EditLine* editor = nullptr;
-    History* lines;
+    History* lines = nullptr;
     HistoryFile file;
     std::string prompt;
 };
