@@ -122,7 +122,15 @@ TEST_CASE("a trace that is cut off or scrambled anywhere gives a sound export") 
         scrambled += one.substr(kHeader.size());
     }
     REQUIRE(desk.exportOf(kHeader + scrambled).status == 0);
-    CHECK(desk.exported().size() > 1000);
+    const Json exported = desk.exported();
+    CHECK(exported.size() > 1000);
+
+    // A leading space sends every line past the reader's shortcut, to the JSON library.
+    std::string spaced = kHeader + ' ';
+    for (const char letter : scrambled)
+        spaced += letter == '\n' ? "\n " : std::string(1, letter);
+    REQUIRE(desk.exportOf(spaced).status == 0);
+    CHECK((desk.exported() == exported));
 }
 
 TEST_CASE("events and fields of a later release are passed over, and a later version is refused") {

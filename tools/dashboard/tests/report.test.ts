@@ -125,7 +125,7 @@ test("pointing at a line lights up its counterparts in every stage", async () =>
   await page
     .getByLabel("Function, kernel or file")
     .selectOption({ label: "function: chatty(x) (model.ash:5)" });
-  await shows(pane("Assembly"), "chatty");
+  await shows(pane("Bytecode"), /; chatty\(x\).*Say/s);
   await shows(source, hostile);
   await assertUnharmed(page);
 });

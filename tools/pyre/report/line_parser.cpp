@@ -44,9 +44,9 @@ public:
         return found == end || !found->value.present ? nullptr : &*found;
     }
 
-    bool key(std::string& name) {
+    bool key(std::string_view name) {
         if (depth > 1) {
-            latest().value.names.push_back(name);
+            latest().value.names.emplace_back(name);
             return true;
         }
         if (count == fields.size())
@@ -72,7 +72,7 @@ public:
         return true;
     }
 
-    bool string(std::string& words) {
+    bool string(std::string_view words) {
         if (depth != 1)
             return other();
         latest().type = FieldType::Text;
@@ -122,15 +122,74 @@ private:
     size_t count = 0, depth = 0;
 };
 
+// Nearly every line is an object of small numbers, plain ASCII strings, and one object of times, without any
+// spaces. This reads those several times as fast as the library. False for any other line, sound or not.
+class LineParser::Shortcut {
+public:
+    Shortcut(std::string_view line, Collector& into) : rest(line), into(into) {}
+
+    bool read() { return take('{') && object(false) && rest.empty(); }
+
+private:
+    bool take(char wanted) {
+        const bool found = rest.starts_with(wanted);
+        rest.remove_prefix(found ? 1 : 0);
+        return found;
+    }
+
+    // These two after the opening character.
+    std::optional<std::string_view> string() {
+        const auto plain = [](uint8_t byte) {
+            return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+        };
+        const std::string_view words(rest.begin(), std::ranges::find_if_not(rest, plain));
+        rest.remove_prefix(words.size());
+        return take('"') ? std::optional(words) : std::nullopt;
+    }
+
+    bool object(bool nested) {
+        into.start_object(0);
+        do {
+            const std::optional<std::string_view> name = take('"') ? string() : std::nullopt;
+            if (!name || !into.key(*name) || !take(':') || !value(nested))
+                return false;
+        } while (take(','));
+        return take('}') && into.end_object();
+    }
+
+    bool value(bool nested) {
+        if (take('"')) {
+            const std::optional<std::string_view> words = string();
+            return words && into.string(*words);
+        }
+        if (take('{'))
+            return !nested && object(true);
+        if (take('n'))
+            return take('u') && take('l') && take('l') && into.null();
+        uint64_t number = 0;
+        const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
+        if (error != std::errc() || (rest.front() == '0' && end - rest.data() > 1))
+            return false;
+        rest.remove_prefix(end - rest.data());
+        return into.number_unsigned(number);
+    }
+
+    std::string_view rest;
+    Collector& into;
+};
+
 LineParser::LineParser() : collector(std::make_unique<Collector>()) {}
 LineParser::~LineParser() = default;
 
 std::string LineParser::parse(std::string_view line, Event& event) {
     collector->reset();
-    // The library takes a zero byte for the end of its input.
-    if (line.find('\0') != std::string_view::npos ||
-        !Json::sax_parse(line.data(), line.data() + line.size(), collector.get()))
-        return "it is not a whole JSON object";
+    if (!Shortcut(line, *collector).read()) {
+        collector->reset();
+        // The library takes a zero byte for the end of its input.
+        if (line.find('\0') != std::string_view::npos ||
+            !Json::sax_parse(line.data(), line.data() + line.size(), collector.get()))
+            return "it is not a whole JSON object";
+    }
     const Collector::Field* kind = collector->find("event");
     if (!kind || kind->type != FieldType::Text)
         return "it names no event";

@@ -19,6 +19,7 @@ public:
 
 private:
     class Collector;
+    class Shortcut;
     std::unique_ptr<Collector> collector;
 };
 

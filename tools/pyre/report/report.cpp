@@ -96,8 +96,8 @@ private:
         std::error_code sizeUnknown;
         const auto size = static_cast<double>(fs::file_size(path, sizeUnknown));
         std::string block(kBlockBytes, '\0'), begun;
-        for (uint64_t blocks = 1; const size_t got = std::fread(block.data(), 1, block.size(), file.get());
-             ++blocks) {
+        for (uint64_t blocks = 1; !std::feof(file.get()) && !std::ferror(file.get()); ++blocks) {
+            const size_t got = std::fread(block.data(), 1, block.size(), file.get());
             stopIfAsked();
             if (blocks % kBlocksBetweenProgress == 0)
                 console.progress("reading " + path, static_cast<double>(blocks * kBlockBytes) / size);
