@@ -6,7 +6,7 @@ add_library(ash_stdlib STATIC
   compute/linear_algebra.cpp compute/operand.cpp
   compute/models.cpp compute/sample_results.cpp compute/sample_run.cpp compute/samples.cpp
   compute/checks.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
-  compute/pyre_library.cpp)
+  compute/pyre_library.cpp compute/ranks.cpp)
 target_sources(ash_stdlib PRIVATE
   format.cpp option_map.cpp refusal.cpp saving.cpp scripting.cpp utf8.cpp
   data/builtins.cpp data/cell_text.cpp data/encoding.cpp data/layout.cpp data/npy.cpp data/numeral.cpp

@@ -22,6 +22,7 @@ add_subdirectory(pyre)
 add_subdirectory(dashboard)
 add_subdirectory(trace)
 add_subdirectory(backends)
+add_subdirectory(mpi)
 
 if(ASH_LANGUAGE)
   add_subdirectory(vm)

@@ -1,8 +1,10 @@
 #include "runtime/core/fleet.h"
 
+#include "runtime/cluster/cluster.h"
 #include "runtime/core/call_trace.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
+#include "runtime/core/membership.h"
 #include "runtime/core/plugin.h"
 #include "runtime/exercise/exercise.h"
 #include "runtime/support/text.h"
@@ -51,6 +53,8 @@ Fleet::Fleet(std::mutex& mutex, const Settings& settings, Profile profile)
         slots.push_back({nullptr, info, reason.empty() ? cpu->notes() : reason});
     }
 
+    addCluster();
+
     // The GPUs that this machine had last time are presumed, so that none is opened just to find out.
     placer.search = Search::Done;
     bool searchedBefore = true;
@@ -66,10 +70,13 @@ Fleet::Fleet(std::mutex& mutex, const Settings& settings, Profile profile)
         }
         placer.searchSeconds += std::max(entry->second.seconds, 1e-6);
         for (const SeenDevice& seen : entry->second.seen) {
+            if (slots.size() == kMostTargets)
+                break;
             placer.targets.push_back(gpuTarget(kind, seen, cards));
             slots.push_back({nullptr, {}, exclusion(placer.targets.back())});
         }
     }
+    leaveCardsToOtherRanks();
     if (!searchedBefore)
         placer.searchSeconds = 0;
     placer.seed = std::bit_cast<uint64_t>(clockSeconds());
@@ -122,6 +129,47 @@ bool Fleet::inBackground(const Job& job, bool loads) {
     return launched;
 }
 
+// It needs no start and no self-check: the ranks are of one release, and each checks its own GPUs.
+void Fleet::addCluster() {
+    Membership* member = membership();
+    if (!member || member->link.rank != 0)
+        return;
+    const DeviceInfo& info = member->others;
+    Target target{.id = nameOf(Kind::Mpi),
+                  .key = profileKey({nameOf(Kind::Mpi), info.name, info.speedKey}),
+                  .kind = Kind::Mpi,
+                  .card = SIZE_MAX,
+                  .readiness = Readiness::Ready};
+    target.memory = remembered.devices[target.key].memory;
+    target.suspect.set();
+    placer.targets.push_back(std::move(target));
+    slots.push_back({std::make_unique<Cluster>(member->link, info), info, ""});
+    if (!inBackground([this](Lock& lock) { feed(lock, kFirstGpu); }))
+        retire(kFirstGpu, "cannot start a thread");
+}
+
+Cluster* Fleet::cluster() const {
+    const bool present = placer.firstFound() > kFirstGpu && !child;
+    return present ? static_cast<Cluster*>(slots[kFirstGpu].device.get()) : nullptr;
+}
+
+// A software device is no card: it runs on the cores.
+void Fleet::leaveCardsToOtherRanks() {
+    std::vector<size_t> cards; // CUDA's first
+    for (size_t index = placer.firstFound(); index < slots.size(); ++index) {
+        Target& target = placer.targets[index];
+        if (target.readiness == Readiness::Out || target.software)
+            continue;
+        const size_t number = std::ranges::find(cards, target.card) - cards.begin();
+        const bool hidden =
+            number == cards.size() && settings.seat.onlyCudaCards && target.kind != Kind::Cuda;
+        if (number == cards.size() && !hidden)
+            cards.push_back(target.card);
+        if (hidden || !settings.seat.hasCard(number))
+            retire(index, "left to another rank on this host");
+    }
+}
+
 bool Fleet::startChore(const std::function<void(Lock&)>& chore) {
     const auto job = [this, chore](Lock& lock) {
         try {
@@ -171,7 +219,7 @@ void Fleet::grantWishes() {
         placer.search = Search::Running;
         if (!inBackground([this](Lock& lock) { runSearch(lock); })) {
             absences.fill("cannot start a thread");
-            slots.resize(kFirstGpu);
+            slots.resize(placer.firstFound());
             placer.found({});
         }
     }
@@ -226,7 +274,7 @@ void Fleet::admit(std::array<Discovery, kGpuKinds.size()>& found,
                   const std::array<double, kGpuKinds.size()>& seconds) {
     std::vector<Target> gpus;
     std::vector<std::string> cards, models;
-    slots.resize(kFirstGpu);
+    slots.resize(placer.firstFound());
     placer.searchSeconds = 0;
     for (size_t index = 0; index < kGpuKinds.size(); ++index) {
         const Kind kind = kGpuKinds[index];
@@ -235,7 +283,8 @@ void Fleet::admit(std::array<Discovery, kGpuKinds.size()>& found,
         absences[index] = found[index].absence;
         placer.searchSeconds += seconds[index];
         SearchEntry& entry = unsavedSearches[searchKey(kind)] = {0, seconds[index], {}};
-        for (size_t number = 0; number < found[index].devices.size(); ++number) {
+        for (size_t number = 0; number < found[index].devices.size() && slots.size() < kMostTargets;
+             ++number) {
             std::unique_ptr<Device>& device = found[index].devices[number];
             const DeviceInfo info = device->info();
             // Two cards of one model may sit in unequal slots, so each has its own rates.
@@ -253,6 +302,7 @@ void Fleet::admit(std::array<Discovery, kGpuKinds.size()>& found,
         }
     }
     placer.found(std::move(gpus));
+    leaveCardsToOtherRanks();
     ++changes;
 }
 
@@ -286,8 +336,12 @@ void Fleet::start(Lock& lock, size_t index) {
 
 void Fleet::runDevice(Lock& lock, size_t index) {
     start(lock, index);
+    slots[index].starting = false;
+    feed(lock, index);
+}
+
+void Fleet::feed(Lock& lock, size_t index) {
     Slot& slot = slots[index];
-    slot.starting = false;
     while (true) {
         announce();
         changed.wait(lock, [&] { return slot.client || placer.targets[index].readiness == Readiness::Out; });
@@ -357,6 +411,8 @@ std::vector<DeviceReport> Fleet::report() const {
                 addMissing(entry, absence);
         }
     }
+    if (!addTargetsOf(Kind::Mpi) && settings.targets.names(nameOf(Kind::Mpi)))
+        addMissing(nameOf(Kind::Mpi), "there is no other rank; that takes PYRE_MPI=on and a launcher");
     return reports;
 }
 

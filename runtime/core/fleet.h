@@ -18,6 +18,8 @@ namespace pyre {
 
 using Lock = std::unique_lock<std::mutex>;
 
+class Cluster;
+
 // A running call.
 class Client {
 public:
@@ -52,6 +54,9 @@ public:
 
     Device& device(size_t target) const { return target < kFirstGpu ? *cpu : *slots[target].device; }
     unsigned threadsFor(size_t target) const { return target == kCpuOne ? 1 : threads; }
+
+    // Null but on rank 0 of a job.
+    Cluster* cluster() const;
 
     void enrol(Client& client) { clients.push_back(&client); }
     void leave(Client& client) { std::erase(clients, &client); }
@@ -118,6 +123,8 @@ private:
     };
 
     bool settled() const;
+    void addCluster();
+    void leaveCardsToOtherRanks();
     Target gpuTarget(Kind kind, const SeenDevice& seen, std::vector<std::string>& cards) const;
     std::string exclusion(const Target& target) const;
     std::string searchKey(Kind kind) const;
@@ -125,6 +132,7 @@ private:
     void admit(std::array<Discovery, kGpuKinds.size()>& found,
                const std::array<double, kGpuKinds.size()>& seconds);
     void runDevice(Lock& lock, size_t target);
+    void feed(Lock& lock, size_t target);
     void start(Lock& lock, size_t target);
 
     template <typename Job>

@@ -1,5 +1,7 @@
 #include "runtime/core/info.h"
 
+#include "runtime/cluster/cluster.h"
+#include "runtime/core/membership.h"
 #include "runtime/core/runtime.h"
 #include "runtime/exercise/exercise.h"
 #include "runtime/placement/pay_off.h"
@@ -23,7 +25,7 @@ std::string devicesText(const std::vector<DeviceReport>& devices) {
                                        device.reason.empty() ? "" : ": ", device.reason);
         rows.push_back({device.id, device.name + memory, state});
     }
-    return "Devices\n" + tableText(rows);
+    return tableText(rows);
 }
 
 std::string payOffText(const Placer& placer, size_t target, Op op) {
@@ -39,7 +41,8 @@ std::string payOffText(const Placer& placer, size_t target, Op op) {
 const char* selfCheckOf(const DeviceReport& device) {
     if (device.reason.find(kFailedSelfCheck) != std::string::npos)
         return "failed";
-    return device.usable && device.target >= kFirstGpu ? "passed" : "not run";
+    return device.usable && device.target >= kFirstGpu && device.id != nameOf(Kind::Mpi) ? "passed"
+                                                                                         : "not run";
 }
 
 std::string ratesText(const Placer& placer, Op op) {
@@ -103,14 +106,66 @@ JsonObject rateJson(const std::string& op, const std::string& id, const Cell& ce
         .integer("samples", cell.samples);
 }
 
+JsonObject deviceJson(const DeviceReport& device) {
+    return JsonObject()
+        .string("id", device.id)
+        .string("name", device.name)
+        .boolean("usable", device.usable)
+        .string("reason", device.usable ? "" : device.reason)
+        .string("notes", device.usable ? device.reason : "")
+        .integer("memory_bytes", device.memoryBytes)
+        .boolean("software", device.software)
+        .string("self_check", selfCheckOf(device));
+}
+
+JsonObject rankJson(size_t number, const RankReport& rank) {
+    std::vector<JsonObject> devices;
+    std::ranges::transform(rank.devices, std::back_inserter(devices), deviceJson);
+    return JsonObject()
+        .integer("rank", number)
+        .string("host", rank.host)
+        .array("devices", devices)
+        .string("failure", rank.failure);
+}
+
+RankReport readRank(const std::string& host, const std::string& answer) {
+    RankReport rank{host};
+    Reader reader(answer);
+    if (reader.subject() != Subject::Done) {
+        reader.get<uint64_t>();
+        rank.failure = reader.getText();
+        return rank;
+    }
+    rank.devices.resize(reader.get<uint64_t>());
+    for (DeviceReport& device : rank.devices) {
+        device = {std::string(reader.getText()), std::string(reader.getText()), reader.get<bool>(),
+                  std::string(reader.getText()), reader.get<uint64_t>(),        reader.get<bool>(),
+                  reader.get<size_t>()};
+    }
+    return rank;
+}
+
 } // namespace
+
+void writeDevice(Writer& writer, const DeviceReport& device) {
+    writer.putList(device.id).putList(device.name).put(device.usable).putList(device.reason);
+    writer.put(device.memoryBytes).put(device.software).put(device.target);
+}
 
 Info gatherInfo() {
     Runtime& runtime = Runtime::instance();
     runtime.requireSoundSettings();
     Lock held = Runtime::lock();
     runtime.fleet.startAll(held);
-    return {runtime.fleet.report(), runtime.fleet.placer, &runtime.store, runtime.shelf.rates()};
+    Info info{runtime.fleet.report(), runtime.fleet.placer, &runtime.store, runtime.shelf.rates()};
+    if (Cluster* cluster = runtime.fleet.cluster()) {
+        held.unlock();
+        const std::vector<std::string>& hosts = membership()->link.hosts;
+        info.ranks.push_back({hosts[0], info.devices});
+        for (const std::string& answer : cluster->describe())
+            info.ranks.push_back(readRank(hosts[info.ranks.size()], answer));
+    }
+    return info;
 }
 
 JsonObject infoJson(const Info& info) {
@@ -118,16 +173,8 @@ JsonObject infoJson(const Info& info) {
     devices.reserve(info.devices.size());
     for (const DeviceReport& device : info.devices) {
         const auto target = std::ranges::find(info.placer.targets, device.id, &Target::id);
-        devices.push_back(JsonObject()
-                              .string("id", device.id)
-                              .string("name", device.name)
-                              .boolean("usable", device.usable)
-                              .string("reason", device.usable ? "" : device.reason)
-                              .string("notes", device.usable ? device.reason : "")
-                              .integer("memory_bytes", device.memoryBytes)
-                              .boolean("software", device.software)
-                              .string("self_check", selfCheckOf(device))
-                              .string("key", target == info.placer.targets.end() ? "" : target->key));
+        devices.push_back(
+            deviceJson(device).string("key", target == info.placer.targets.end() ? "" : target->key));
     }
     for (const Op op : kOps) {
         for (const Target& target : info.placer.targets) {
@@ -139,14 +186,24 @@ JsonObject infoJson(const Info& info) {
         for (const Cell& cell : kernel.memory.rates.cells(Op::Kernel))
             rates.push_back(rateJson(kernelName(kernel.hash), kernel.id, cell));
     }
-    return JsonObject()
-        .array("devices", devices)
+    std::vector<JsonObject> ranks;
+    ranks.reserve(info.ranks.size());
+    for (const RankReport& rank : info.ranks)
+        ranks.push_back(rankJson(ranks.size(), rank));
+    JsonObject all;
+    all.array("devices", devices)
         .string("profile", info.store->enabled() ? info.store->path() : "off")
         .array("rates", rates);
+    return ranks.empty() ? all : all.array("ranks", ranks);
 }
 
 std::string infoText(const Info& info) {
-    std::string shown = devicesText(info.devices);
+    std::string shown = info.ranks.empty() ? "Devices\n" + devicesText(info.devices) : "";
+    for (size_t number = 0; number < info.ranks.size(); ++number) {
+        const RankReport& rank = info.ranks[number];
+        shown += text("{}Devices of rank {} on {}\n{}", number > 0 ? "\n" : "", number, rank.host,
+                      rank.failure.empty() ? devicesText(rank.devices) : text("  none: {}\n", rank.failure));
+    }
     shown += text("\nProfile: {}{}\n", info.store->enabled() ? info.store->path() : "off",
                   info.store->newer() ? " (written by a later release; left untouched, and not used)" : "");
     const std::vector<Target>& targets = info.placer.targets;

@@ -1,5 +1,6 @@
 #include "runtime/core/kernel_call.h"
 
+#include "runtime/backend/result_builder.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
 #include "runtime/exercise/kernel_exercise.h"
@@ -64,9 +65,10 @@ KernelCall::KernelCall(Fleet& fleet, KernelShelf& shelf, KernelCompiler& compile
                        const pyre_options* options, bool insists)
     : fleet(fleet), shelf(shelf), compiler(compiler), kernel(std::move(shelved)),
       arguments(argumentsOf(call)), work(Work::kernel(call.count - call.done, call.repeats)),
-      insists(insists), id(newCallId()), began(clockSeconds()), progress(options, began),
+      insists(insists), hasHost(call.run_on_host != nullptr), end(call.count), id(newCallId()),
+      began(clockSeconds()), progress(options, began),
       schedule(fleet.placer, kernel->state, work, call.done, {insists, fleet.threadsFor(kCpuAll)}),
-      host(call), tree(startTree(call)) {
+      host(call), tree(hasHost ? startTree(call) : OutcomeTree::ofPart(call.threshold)) {
     fleet.enrol(*this);
 }
 
@@ -114,6 +116,13 @@ void KernelCall::runOnHost(Lock& lock, const SampleRange& samples) noexcept {
         if (insists && schedule.used().none() && failures.empty() && !fleet.placer.cpuAllowed() &&
             !fleet.placer.gpuPossible())
             throw Failure(PYRE_NO_TARGET, noTargetMessage(fleet));
+        if (!hasHost) {
+            if (samples.need == SampleRange::Need::Any)
+                throw Failure(PYRE_NO_TARGET, failures.empty() ? kernelReason() : failures);
+            handedBack = samples;
+            stopping = true;
+            return schedule.dropped(kHost);
+        }
         lock.unlock();
         const double chunkBegan = clockSeconds();
         const std::span<const double> outcomes = host.run(samples.first, samples.count);
@@ -219,7 +228,7 @@ CallRecord KernelCall::run(Lock& lock) {
     kernel->unsaved = true;
     if (error)
         std::rethrow_exception(error);
-    if (stopping)
+    if (stopping && !handedBack)
         throw Failure(PYRE_CANCELLED, kCancelled);
     fleet.grantWishes();
     const bool compiled = schedule.used().any();
@@ -230,8 +239,20 @@ CallRecord KernelCall::run(Lock& lock) {
             schedule.predicted(),
             ended,
             kernel->hash(),
-            schedule.usedHost(),
+            hasHost && schedule.usedHost(),
             compiled};
+}
+
+KernelResult KernelCall::part() const {
+    ResultBuilder builder(arguments.threshold);
+    builder.result.nodes = tree.nodesBefore(handedBack ? handedBack->first : end);
+    if (handedBack) {
+        const bool failed = handedBack->need == SampleRange::Need::Host;
+        builder.addLeftover({handedBack->first, handedBack->count,
+                             failed ? Leftover::Cause::Failed : Leftover::Cause::TooLong});
+        builder.addLeftover({handedBack->end(), end - handedBack->end(), Leftover::Cause::Abandoned});
+    }
+    return std::move(builder.result);
 }
 
 std::string KernelCall::kernelReason() const {

@@ -24,6 +24,11 @@ public:
     CallRecord run(Lock& lock);
 
     Tally tally() const { return tree.total(); }
+
+    // In place of the tally, for a call without run_on_host. That ends at the first sample that needs the
+    // host.
+    KernelResult part() const;
+
     TargetSet used() const { return schedule.used(); }
 
     // What failed on the way, or empty.
@@ -50,6 +55,8 @@ private:
     const ir::Arguments arguments;
     const Work work;
     const bool insists;
+    const bool hasHost;
+    const uint64_t end;
     const uint64_t id;
     const double began;
     ProgressReporter progress;
@@ -60,6 +67,7 @@ private:
 
     std::vector<KernelAssignment> assignments; // each target's latest
     std::optional<KernelAssignment> callers;   // waits for the calling thread
+    std::optional<SampleRange> handedBack;     // for want of a host
     std::string failures;
     std::exception_ptr error; // the first
 

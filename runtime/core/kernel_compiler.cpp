@@ -1,5 +1,6 @@
 #include "runtime/core/kernel_compiler.h"
 
+#include "runtime/cluster/cluster.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
 #include "runtime/exercise/kernel_exercise.h"
@@ -114,11 +115,21 @@ void KernelCompiler::build(Lock& lock, ShelvedKernel& kernel, size_t target) {
     Device& device = fleet.device(target);
     Generator generator;
     ShelvedKernel::Code code;
-    std::string failure = unlocked(lock, [&] { return (generator = generatorFor(device)).absence; });
-    if (failure.empty() && target >= kFirstGpu)
-        failure = earnTrust(lock, target, generator);
-    if (failure.empty())
-        failure = unlocked(lock, [&] { return (code = fetch(kernel.kernel, device, generator)).failure; });
+    std::string failure;
+    if (Cluster* cluster = fleet.cluster(); cluster == &device) {
+        failure = unlocked(lock, [&] {
+            const KernelLoad load = cluster->prepare(kernel.kernel);
+            code.loaded = load.code;
+            return load.failure;
+        });
+    } else {
+        failure = unlocked(lock, [&] { return (generator = generatorFor(device)).absence; });
+        if (failure.empty() && target >= kFirstGpu)
+            failure = earnTrust(lock, target, generator);
+        if (failure.empty())
+            failure =
+                unlocked(lock, [&] { return (code = fetch(kernel.kernel, device, generator)).failure; });
+    }
     code.failure = std::move(failure);
     kernel.state.sites[target].code = code.loaded ? Readiness::Ready : Readiness::Out;
     if (code.loaded)

@@ -57,7 +57,7 @@ void KernelTrace::noteBuild(const ShelvedKernel& kernel, std::string_view id, co
                      .remark("failure", code.failure));
     if (!code.loaded)
         traceDeviceFailure(id, "has no code for a kernel: " + code.failure);
-    else if (const auto met = known.find(kernel.hash()); met != known.end())
+    else if (const auto met = known.find(kernel.hash()); generator && met != known.end())
         met->second.targets.emplace(target.name, generator);
 }
 

@@ -4,6 +4,19 @@
 
 namespace pyre {
 
+OutcomeTree OutcomeTree::ofPart(double threshold) {
+    OutcomeTree tree(threshold);
+    tree.firstGap = UINT64_MAX;
+    return tree;
+}
+
+std::vector<TreeNode> OutcomeTree::nodesBefore(uint64_t end) const {
+    std::vector<TreeNode> nodes;
+    for (auto node = later.begin(); node != later.end() && node->first < end; ++node)
+        nodes.push_back({node->first, node->second});
+    return nodes;
+}
+
 void OutcomeTree::add(TreeNode node) {
     while (true) {
         const uint64_t span = node.tally.count;

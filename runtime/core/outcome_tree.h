@@ -12,6 +12,10 @@ class OutcomeTree {
 public:
     explicit OutcomeTree(double threshold) : threshold(threshold) {}
 
+    // For part of a call, whose nodes are wanted in place of a total.
+    static OutcomeTree ofPart(double threshold);
+    std::vector<TreeNode> nodesBefore(uint64_t end) const;
+
     void add(TreeNode node);
     void add(uint64_t first, std::span<const double> outcomes);
 

@@ -93,6 +93,13 @@ Generator openGenerator(const std::string& name) {
     return {generator, buildOf(plugin.path), generator ? "" : plugin.foreign()};
 }
 
+Transport* openTransport(std::string& absence) {
+    const Plugin plugin = openPlugin(nameOf(Kind::Mpi), kTransportSymbol);
+    absence = plugin.entry ? plugin.foreign() : plugin.absence;
+    return plugin.entry ? reinterpret_cast<TransportFunction>(plugin.entry)(kTransportVersion, &absence)
+                        : nullptr;
+}
+
 Discovery discoverDevices(Kind kind) {
     const Plugin plugin = openPlugin(nameOf(kind), kDiscoverSymbol);
     Discovery found;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/backend/backend.h"
+#include "runtime/backend/transport.h"
 #include "runtime/placement/target.h"
 
 namespace pyre {
@@ -16,5 +17,8 @@ struct Generator {
 
 // Likewise, for "llvm" or "glsl".
 Generator openGenerator(const std::string& name);
+
+// Likewise, and starts MPI. Null, with the reason in `absence`, if that fails.
+Transport* openTransport(std::string& absence);
 
 } // namespace pyre

@@ -24,7 +24,7 @@ uint8_t kindsIn(const Placer& placer, TargetSet targets) {
 
 std::string kindsText(uint8_t kinds) {
     std::vector<std::string> names;
-    for (const Kind kind : {Kind::Cpu, Kind::Cuda, Kind::Vulkan}) {
+    for (const Kind kind : {Kind::Cpu, Kind::Cuda, Kind::Vulkan, Kind::Mpi}) {
         if (kinds & kindBit(kind))
             names.emplace_back(nameOf(kind));
     }

@@ -120,6 +120,10 @@ Runtime& Runtime::instance(double threadShare) {
     return *theRuntime;
 }
 
+bool Runtime::exists() {
+    return theRuntime != nullptr;
+}
+
 void Runtime::requireSoundSettings() const {
     if (!settings.problem.empty())
         throw Failure(PYRE_BAD_ENVIRONMENT, settings.problem);
@@ -237,6 +241,36 @@ uint64_t Runtime::decideAndRun(const Request& request, Habit& habit) {
     return risky;
 }
 
+// Gives what `take` gets from the finished KernelCall, and releases the lock.
+template <typename Take>
+auto Runtime::runKernel(Lock& held, const std::shared_ptr<ShelvedKernel>& kernel,
+                        const pyre_kernel_call& call, const pyre_options* options, Take take) {
+    requireTarget(held);
+    shelf.update(*kernel);
+    const Work work = Work::kernel(call.count - call.done, call.repeats);
+    const std::string predictions = settings.trace ? predictionsText(fleet.placer, kernel->state, work) : "";
+    if (CallTrace* trace = CallTrace::current()) {
+        trace->nameCallee(kernelName(kernel->hash()));
+        trace->predict(fleet.placer, kernel->state, work);
+        compiler.trace.meet(*activeTrace, *kernel);
+    }
+    decltype(take(std::declval<KernelCall&>())) result;
+    TargetSet used;
+    {
+        KernelCall running(fleet, shelf, compiler, kernel, call, options,
+                           settings.kernels != PYRE_KERNELS_AUTO || !call.run_on_host);
+        latest = running.run(held);
+        if (call.run_on_host)
+            latest.work.rows = call.count;
+        result = take(running);
+        used = running.used();
+        keep(latestDetail, running.mishaps());
+        keep(kernelReason, running.kernelReason());
+    }
+    conclude(held, predictions, used);
+    return result;
+}
+
 Tally Runtime::place(const pyre_kernel_call& call, const pyre_options* options) {
     requireSoundSettings();
     if (settings.kernels == PYRE_KERNELS_OFF)
@@ -257,29 +291,41 @@ Tally Runtime::place(const pyre_kernel_call& call, const pyre_options* options) 
     if ((kernel->kernel.mode == ir::Mode::Risk) != (call.tally != nullptr))
         throw Failure(PYRE_INVALID_ARGUMENT,
                       "tally must be set for a risk model, and NULL for any other kernel");
+    return runKernel(held, kernel, call, options, std::mem_fn(&KernelCall::tally));
+}
+
+std::shared_ptr<ShelvedKernel> Runtime::requireKernel(Lock& held, std::string_view blob) {
+    requireSoundSettings();
+    std::shared_ptr<ShelvedKernel> kernel = shelf.find(held, blob);
+    if (!kernel)
+        throw Failure(PYRE_INVALID_ARGUMENT, "it cannot read the kernel's IR");
+    return kernel;
+}
+
+// A rank that may only use GPUs gets their code with its first piece.
+void Runtime::prepare(std::string_view blob) {
+    Lock held(mutex);
+    const std::shared_ptr<ShelvedKernel> kernel = requireKernel(held, blob);
     requireTarget(held);
-    shelf.update(*kernel);
-    const Work work = Work::kernel(call.count - call.done, call.repeats);
-    const std::string predictions = settings.trace ? predictionsText(fleet.placer, kernel->state, work) : "";
-    if (CallTrace* trace = CallTrace::current()) {
-        trace->nameCallee(kernelName(kernel->hash()));
-        trace->predict(fleet.placer, kernel->state, work);
-        compiler.trace.meet(*activeTrace, *kernel);
-    }
-    Tally tally;
-    TargetSet used;
-    {
-        KernelCall running(fleet, shelf, compiler, kernel, call, options,
-                           settings.kernels != PYRE_KERNELS_AUTO);
-        latest = running.run(held);
-        latest.work.rows = call.count;
-        tally = running.tally();
-        used = running.used();
-        keep(latestDetail, running.mishaps());
-        keep(kernelReason, running.kernelReason());
-    }
-    conclude(held, predictions, used);
-    return tally;
+    if (!fleet.placer.cpuAllowed())
+        return;
+    const auto code = [&]() -> Readiness& { return kernel->state.codeSite(kCpuOne).code; };
+    code() = code() == Readiness::Cold ? Readiness::Wanted : code();
+    compiler.grantWishes(kernel);
+    fleet.changed.wait(held, [&] { return code() != Readiness::Starting; });
+    if (code() == Readiness::Out && !fleet.placer.gpuPossible())
+        throw Failure(PYRE_NO_TARGET, kernel->code[kCpuOne].failure);
+}
+
+KernelResult Runtime::executeWithoutHost(const pyre_kernel_call& call, const pyre_options* options) {
+    const auto run = [&](CallTrace*) {
+        Lock held(mutex);
+        startSaver();
+        return runKernel(held, requireKernel(held, {static_cast<const char*>(call.ir), call.ir_bytes}), call,
+                         options, std::mem_fn(&KernelCall::part));
+    };
+    return settings.tracePath.empty() ? run(nullptr)
+                                      : traced(Work::kernel(call.count - call.done, call.repeats), run);
 }
 
 Tally Runtime::runFunction(const pyre_kernel_call& call, const pyre_options* options,
@@ -309,6 +355,8 @@ void Runtime::conclude(Lock& held, const std::string& predictions, TargetSet use
         line = traceLine(latest, predictions, fleet.placer, used, latestCallDetail());
         if (latest.work.op == Op::Kernel)
             line.insert(line.size() - 1, "; " + latestKernelReason());
+        if (ownRank && ownRank->number > 0)
+            line.insert(line.find(' ') + 1, "rank " + std::to_string(ownRank->number) + ": ");
     }
     CallTrace* trace = CallTrace::current();
     const std::string targets = trace ? targetsText(latest, fleet.placer, used) : "";

@@ -28,10 +28,17 @@ public:
     // `threadShare` counts only for the call that makes it.
     static Runtime& instance(double threadShare = 1);
 
+    static bool exists();
+
     // Returns the risky samples, if any. Throws a Failure.
     uint64_t execute(const Request& request);
     Tally execute(const pyre_kernel_call& call, const pyre_options* options);
     Plan plan(const Work& work);
+
+    // For a rank that serves, and so has no host: these get the CPU's code ahead of time, and run a call
+    // whose run_on_host is null. Both throw a Failure if the kernel cannot run here.
+    void prepare(std::string_view blob);
+    KernelResult executeWithoutHost(const pyre_kernel_call& call, const pyre_options* options);
 
     // Throws a Failure if a PYRE_ variable makes no sense.
     void requireSoundSettings() const;
@@ -61,6 +68,10 @@ private:
 
     uint64_t place(const Request& request, CallTrace* trace);
     Tally place(const pyre_kernel_call& call, const pyre_options* options);
+    template <typename Take>
+    auto runKernel(Lock& lock, const std::shared_ptr<ShelvedKernel>& kernel, const pyre_kernel_call& call,
+                   const pyre_options* options, Take take);
+    std::shared_ptr<ShelvedKernel> requireKernel(Lock& lock, std::string_view blob);
     std::optional<uint64_t> followHabit(const Request& request, Habit& habit, CallTrace* trace);
     uint64_t decideAndRun(const Request& request, Habit& habit);
     Tally runFunction(const pyre_kernel_call& call, const pyre_options* options, const std::string& why);

@@ -1,6 +1,7 @@
 #include "runtime/core/settings.h"
 
 #include "runtime/core/host.h"
+#include "runtime/core/membership.h"
 #include "runtime/support/text.h"
 #include "runtime/trace/trace.h"
 
@@ -10,13 +11,12 @@
 
 namespace pyre {
 
-namespace {
-
-// An empty variable counts as unset.
 std::string_view variable(const char* name) {
     const char* value = std::getenv(name);
     return value ? value : "";
 }
+
+namespace {
 
 // The program may change its folder before the file is written.
 std::string absolute(std::string_view path) {
@@ -37,8 +37,8 @@ std::string findProfile() {
     return home.empty() ? "" : text("{}/.cache/pyre/profile.txt", home);
 }
 
-unsigned defaultThreads() {
-    const unsigned cores = std::min(availableCores(), kMostThreads);
+unsigned defaultThreads(const Seat& seat) {
+    const unsigned cores = std::min(seat.threads > 0 ? seat.threads : availableCores(), kMostThreads);
     const unsigned asked = parseNumber<unsigned>(split(variable("OMP_NUM_THREADS"), ',').front()).value_or(0);
     return asked > 0 ? std::min(asked, cores) : cores;
 }
@@ -68,12 +68,18 @@ Settings Settings::fromEnvironment() {
             refuse("PYRE_TARGETS", TargetFilter::kValid);
     }
 
+    if (const Membership* member = membership()) {
+        settings.seat = member->seat;
+        if (member->link.rank != 0)
+            settings.targets.dropCluster();
+    }
+
     const std::string_view threads = variable("PYRE_THREADS");
     settings.threads = parseNumber<unsigned>(threads).value_or(0);
     if (settings.threads < 1 || settings.threads > kMostThreads) {
         if (!threads.empty())
             refuse("PYRE_THREADS", text("a whole number from 1 to {}", kMostThreads));
-        settings.threads = defaultThreads();
+        settings.threads = defaultThreads(settings.seat);
     }
 
     constexpr InstructionSet kSets[] = {InstructionSet::Avx512, InstructionSet::Avx2, InstructionSet::Neon,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backend/backend.h"
+#include "runtime/cluster/seat.h"
 #include "runtime/placement/target.h"
 
 #include "pyre.h"
@@ -10,8 +11,12 @@ namespace pyre {
 
 constexpr unsigned kMostThreads = 1024;
 
+// An empty variable counts as unset.
+std::string_view variable(const char* name);
+
 struct Settings {
     TargetFilter targets;
+    Seat seat; // among the ranks on this host
     unsigned threads = 1;
     InstructionSet highestIsa = InstructionSet::Avx512;
     pyre_kernel_policy kernels = PYRE_KERNELS_AUTO;

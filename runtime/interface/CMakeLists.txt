@@ -5,7 +5,7 @@ target_link_libraries(pyre_workbench INTERFACE pyre_core)
 target_compile_definitions(pyre_workbench INTERFACE PYRE_VERSION="${PROJECT_VERSION}")
 
 # A static executable links these objects and a CPU backend in place of libpyre.so.
-add_library(pyre_interface OBJECT ash_gpu.cpp factorisations.cpp pyre.cpp requests.cpp workbench.cpp)
+add_library(pyre_interface OBJECT ash_gpu.cpp factorisations.cpp pyre.cpp ranks.cpp requests.cpp workbench.cpp)
 target_link_libraries(pyre_interface PUBLIC pyre_workbench)
 
 add_library(pyre SHARED)

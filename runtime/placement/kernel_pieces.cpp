@@ -54,6 +54,8 @@ double KernelSchedule::longestPiece(const Offer& offer, double now) {
         return kForever;
     if (lanes[offer.target].secondsPerSample == 0)
         return offer.target < kFirstGpu ? kProbe : kLongestUncheckedCall / 2;
+    if (placer.targets[offer.target].kind == Kind::Mpi)
+        return pieceBesideCluster(now - began);
     if (coming)
         return kSlice;
     return offers.size() > 1 ? kWatchedPiece : std::max(kSlice, now - began);

@@ -44,6 +44,14 @@ bool KernelSchedule::hardwareFree(size_t target) const {
     return true;
 }
 
+// By the offers so far, which are the CPU's. Only one of them may have been measured.
+bool KernelSchedule::tooFar(size_t target) {
+    if (offers.empty() || placer.targets[target].kind != Kind::Mpi)
+        return false;
+    const Offer& home = offers.back().estimate.known() ? offers.back() : offers.front();
+    return placer.tooFar(target, estimate(home.target, whole.rows));
+}
+
 bool KernelSchedule::heldUp() const {
     return host.running || (!backlog.empty() && std::ranges::none_of(lanes, [&](const Lane& lane) {
                return lane.running && lane.piece.first < backlog.front().first;
@@ -58,7 +66,7 @@ void KernelSchedule::collectOffers(double now) {
         if (!mayHaveCode(index) || state.codeSite(index).code != Readiness::Ready)
             lanes[index].late = true;
         else if ((now >= target.restUntil || offers.empty()) &&
-                 !(placer.cardBusy(index) && hardwareFree(index)))
+                 !(placer.cardBusy(index) && hardwareFree(index)) && !tooFar(index))
             offers.push_back({index, estimate(index, backlog.samples())});
     }
     if (offers.size() < 2 || offers[1].target != kCpuAll)

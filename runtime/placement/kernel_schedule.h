@@ -102,6 +102,7 @@ private:
     Estimate estimate(size_t worker, uint64_t samples);
     void collectOffers(double now);
     bool hardwareFree(size_t target) const;
+    bool tooFar(size_t target);
     bool hostsTurn(const Offer* best);
     std::optional<KernelAssignment> assignHost(double now);
     KernelAssignment assign(size_t worker, const SampleRange& samples, double now);

@@ -19,6 +19,9 @@ constexpr double kHeavySeconds = 0.02;
 constexpr double kLongCallSeconds = 1e-3;
 constexpr double kShortCallWeight = 1.0 / 16;
 
+// A rank that has been idle may take so long just to notice a piece.
+constexpr double kShortestClusterCall = 4e-3;
+
 // How much heavy work it takes to look again at what the profile says is no use.
 double secondLookAfter(double costSeconds) {
     return std::max(1.0, 50 * costSeconds);
@@ -59,7 +62,8 @@ const Offer* bestOffer(std::span<const Offer> offers, const Work& work) {
 std::optional<size_t> Placer::pick(const Work& work) const {
     std::vector<Offer> offers;
     for (size_t index = 0; index < targets.size(); ++index) {
-        if (targets[index].readiness == Readiness::Ready)
+        if (targets[index].readiness == Readiness::Ready &&
+            (offers.empty() || !tooFar(index, offers.back().estimate)))
             offers.push_back({index, targets[index].memory.rates.estimate(work)});
     }
     const Offer* best = bestOffer(offers, work);
@@ -68,6 +72,10 @@ std::optional<size_t> Placer::pick(const Work& work) const {
 
 Estimate Placer::estimateOn(size_t target, const Work& work, std::span<const KernelSite> sites) const {
     return (target < sites.size() ? sites[target].memory : targets[target].memory).rates.estimate(work);
+}
+
+bool Placer::tooFar(size_t target, const Estimate& home) const {
+    return targets[target].kind == Kind::Mpi && home.modest() < kShortestClusterCall;
 }
 
 bool Placer::sameHardware(size_t a, size_t b) const {
@@ -159,6 +167,7 @@ bool Placer::demandAny(const Work& work, TargetSet barred) {
 void Placer::found(std::vector<Target> gpus) {
     const bool heavy = searchUrge >= 1 || std::any_of(targets.begin(), targets.end(),
                                                       [](const Target& target) { return target.urge >= 1; });
+    const size_t first = firstFound();
     TargetSet unforeseen;
     for (size_t index = 0; index < gpus.size(); ++index) {
         Target& gpu = gpus[index];
@@ -167,14 +176,14 @@ void Placer::found(std::vector<Target> gpus) {
         if (gpu.readiness == Readiness::Out)
             continue;
         if (presumed == targets.end()) {
-            unforeseen.set(kFirstGpu + index);
+            unforeseen.set(first + index);
             continue;
         }
         gpu.urge = presumed->urge;
         if (presumed->readiness == Readiness::Wanted)
             gpu.readiness = Readiness::Wanted;
     }
-    targets.resize(kFirstGpu);
+    targets.resize(first);
     targets.insert(targets.end(), std::make_move_iterator(gpus.begin()), std::make_move_iterator(gpus.end()));
     search = Search::Done;
     for (size_t index = kFirstGpu; heavy && index < targets.size(); ++index) {

@@ -44,6 +44,14 @@ public:
     // Whether the same card is better reached through its other API.
     bool outshone(size_t target, const Work& work, std::span<const KernelSite> sites = {}) const;
 
+    // Where the GPUs begin that a search finds. The cluster is there from the start.
+    size_t firstFound() const {
+        return kFirstGpu + (targets.size() > kFirstGpu && targets[kFirstGpu].kind == Kind::Mpi ? 1 : 0);
+    }
+
+    // Whether a call is too short to try on this target, by `home`, the estimate for all of it on the CPU.
+    bool tooFar(size_t target, const Estimate& home) const;
+
     // Whether two targets would only get in each other's way.
     bool sameHardware(size_t a, size_t b) const;
 

@@ -55,7 +55,8 @@ void Schedule::collectOffers(double now) {
                 lateTargets[index] = lateTargets[index] || target.readiness != Readiness::Ready;
                 continue;
             }
-            offers.push_back({index, estimateRest(index, left)});
+            if (offers.empty() || !placer.tooFar(index, offers.back().estimate.scaled(whole.items() / left)))
+                offers.push_back({index, estimateRest(index, left)});
         }
         if (!offers.empty())
             return;

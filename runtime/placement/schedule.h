@@ -15,6 +15,12 @@ namespace pyre {
 
 constexpr double kForever = std::numeric_limits<double>::max();
 
+// In seconds, so far into a call. Each of a cluster's pieces ends with ranks that wait for the last one, so
+// they grow with the call.
+inline double pieceBesideCluster(double elapsed) {
+    return std::max(0.25, elapsed / 8);
+}
+
 struct Assignment {
     size_t target = 0;
     Region region;

@@ -59,6 +59,10 @@ double Schedule::longestPiece(const Offer& offer, double now, bool teamwork) con
         return kShortSlice;
     double longest = helpMayCome(seconds) ? std::clamp(seconds / 128, kShortSlice, kLongSlice) : kForever;
     const Lane& own = lanes[offer.target];
+    // A cluster shows its speed only on large pieces, and may then be a thousand times what it seemed.
+    const auto isCluster = [&](const Offer& one) { return placer.targets[one.target].kind == Kind::Mpi; };
+    if (offers.size() > 1 && std::ranges::any_of(offers, isCluster))
+        longest = std::min(longest, pieceBesideCluster(now - began));
     // Whatever slowed the leader down may slow its successor too.
     if (leader && *leader != offer.target && offer.target < kFirstGpu && !own.steady && own.pieces < 2)
         longest = std::min(longest, std::max(seconds / 64, kShortSlice));

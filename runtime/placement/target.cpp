@@ -5,7 +5,7 @@
 namespace pyre {
 
 const char* nameOf(Kind kind) {
-    return kind == Kind::Cpu ? "cpu" : kind == Kind::Cuda ? "cuda" : "vulkan";
+    return kind == Kind::Cpu ? "cpu" : kind == Kind::Cuda ? "cuda" : kind == Kind::Vulkan ? "vulkan" : "mpi";
 }
 
 std::string_view kindOfId(std::string_view id) {
@@ -19,7 +19,8 @@ std::optional<TargetFilter> TargetFilter::parse(std::string_view list) {
         entry = entry.substr(0, entry.find_last_not_of(' ') + 1);
         const std::string_view kind = kindOfId(entry);
         const bool gpu = kind == nameOf(Kind::Cuda) || kind == nameOf(Kind::Vulkan);
-        if (entry == "cpu" || entry == "cpu:1" || entry == "cpu:all" || (gpu && entry == kind)) {
+        if (entry == "cpu" || entry == "cpu:1" || entry == "cpu:all" || entry == nameOf(Kind::Mpi) ||
+            (gpu && entry == kind)) {
             filter.entries.emplace_back(entry);
             continue;
         }

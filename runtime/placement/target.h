@@ -7,14 +7,15 @@
 
 namespace pyre {
 
-enum class Kind : uint8_t { Cpu, Cuda, Vulkan };
+enum class Kind : uint8_t { Cpu, Cuda, Vulkan, Mpi };
 
 constexpr std::array<Kind, 2> kGpuKinds{Kind::Cuda, Kind::Vulkan};
 constexpr size_t kMostDevicesOfAKind = 16;
 
 const char* nameOf(Kind kind);
 
-// The two CPU targets come first, then the GPUs.
+// The two CPU targets come first, then the GPUs. On rank 0 of a job, the other ranks together count as the
+// first GPU: a target with a thread of its own, which takes one piece at a time.
 constexpr size_t kCpuOne = 0;
 constexpr size_t kCpuAll = 1;
 constexpr size_t kFirstGpu = 2;
@@ -62,7 +63,7 @@ struct KernelSite {
 class TargetFilter {
 public:
     static constexpr const char* kValid =
-        "cpu, cuda, vulkan, cpu:1, cpu:all, cuda:N and vulkan:N, separated by commas";
+        "cpu, cuda, vulkan, mpi, cpu:1, cpu:all, cuda:N and vulkan:N, separated by commas";
 
     // Nothing if the list makes no sense.
     static std::optional<TargetFilter> parse(std::string_view list);
@@ -74,6 +75,9 @@ public:
     bool names(std::string_view id) const;
 
     const std::vector<std::string>& listed() const { return entries; }
+
+    // For a rank that serves, to which "mpi" means nothing.
+    void dropCluster() { std::erase(entries, nameOf(Kind::Mpi)); }
 
 private:
     std::vector<std::string> entries;

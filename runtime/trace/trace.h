@@ -39,6 +39,9 @@ struct Rank {
     uint32_t count = 1;
 };
 
+// In a job of several processes. The engine and libpyre each have a copy, which is set before a trace opens.
+inline std::optional<Rank> ownRank;
+
 // Safe from many threads, and never destroyed. It ends with the process.
 class Trace {
 public:
@@ -47,7 +50,7 @@ public:
 
     // Null, with the reason in `problem`, if the file cannot be written or holds something else than a trace.
     // A rank, or a process that finds the file in use, writes NAME.rankN.jsonl or NAME.PID.jsonl instead.
-    static Trace* open(const std::string& path, std::string& problem, std::optional<Rank> rank = {});
+    static Trace* open(const std::string& path, std::string& problem, std::optional<Rank> rank = ownRank);
 
     // A line that cannot be written is dropped, and fails nothing.
     virtual void write(const TraceLine& line) noexcept = 0;

@@ -34,6 +34,15 @@ PyreLibrary load() {
 
 } // namespace
 
+RankEntry findRankEntry() {
+    RankEntry entry;
+    void* handle = openLibrary();
+    if (!(handle && bind(handle, "pyre_join_ranks", entry.join) &&
+          bind(handle, "pyre_error_message", entry.errorMessage)))
+        entry.failure = std::string("cannot load Pyre: ") + dlerror();
+    return entry;
+}
+
 const PyreLibrary& pyreLibrary() {
     static const PyreLibrary library = load();
     return library;

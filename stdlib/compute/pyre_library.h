@@ -3,7 +3,7 @@
 
 #include "vm/script_trace.h"
 
-#include <pyre.h>
+#include <pyre_mpi.h>
 
 #include <string>
 
@@ -33,5 +33,15 @@ struct PyreLibrary {
 };
 
 const PyreLibrary& pyreLibrary();
+
+// What is needed before the script's trace exists, which the library above is bound to.
+struct RankEntry {
+    decltype(&::pyre_join_ranks) join = nullptr; // null in an executable that is static, or has no Pyre
+    decltype(&::pyre_error_message) errorMessage = nullptr;
+    bool computes = true;
+    std::string failure{};
+};
+
+RankEntry findRankEntry();
 
 } // namespace ash

@@ -2,6 +2,7 @@
 #include "compiler/native/jit.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/pyre_library.h"
+#include "stdlib/compute/ranks.h"
 #include "tools/ashvm/options.h"
 #include "tools/ashvm/repl.h"
 #include "tools/ashvm/test_runner.h"
@@ -144,5 +145,7 @@ int runCommand(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     on_exit(ash::skipRestOfExit, nullptr);
+    if (const std::optional<int> status = ash::joinRanks())
+        return *status;
     return ash::runAsScriptHost([&] { return ash::runCommand(argc, argv); });
 }

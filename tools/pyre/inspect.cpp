@@ -3,6 +3,8 @@
 
 #include "runtime/support/text.h"
 
+#include "pyre_mpi.h"
+
 namespace pyre {
 
 namespace {
@@ -15,6 +17,7 @@ void require(pyre_status status) {
 } // namespace
 
 int showInfo(Console& console) {
+    require(pyre_join_ranks(nullptr));
     char* shown = nullptr;
     require(pyre_info(PYRE_FORMAT_TEXT, &shown));
     const std::unique_ptr<char, decltype(&pyre_free)> owner(shown, pyre_free);

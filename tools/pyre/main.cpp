@@ -54,7 +54,7 @@ public:
         app.add_flag("--progress", console.progressEvents, "With --json, print progress events too");
         app.require_subcommand(0, 1);
         app.fallthrough();
-        app.footer("Environment: PYRE_TARGETS, PYRE_THREADS, PYRE_ISA, PYRE_PROFILE, PYRE_TRACE.\n"
+        app.footer("Environment: PYRE_TARGETS, PYRE_THREADS, PYRE_ISA, PYRE_PROFILE, PYRE_TRACE, PYRE_MPI.\n"
                    "Every command takes --json.");
 
         command("help", "Show the commands, or one command's options", [this] {

@@ -1,4 +1,5 @@
 #include "stdlib/builtins.h"
+#include "stdlib/compute/ranks.h"
 #include "tools/kiln/runtime/image_loader.h"
 #include "vm/failure_report.h"
 #include "vm/script_trace.h"
@@ -42,6 +43,8 @@ int runProgram(int argc, char** argv, const NativeProgram& native) {
 } // namespace
 
 extern "C" int ash_main(int argc, char** argv, const NativeProgram* program) {
+    if (const std::optional<int> status = joinRanks())
+        return *status;
     return runAsScriptHost([&] { return runProgram(argc, argv, *program); });
 }
 

@@ -5,6 +5,7 @@
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define ASH_WEAKEN(name) extern "C" decltype(::name) name __attribute__((weak));
 ASH_PYRE_FUNCTIONS(ASH_WEAKEN)
+ASH_WEAKEN(pyre_join_ranks)
 #undef ASH_WEAKEN
 
 namespace ash {
@@ -25,6 +26,10 @@ PyreLibrary bind() {
 // NOLINTEND(bugprone-macro-parentheses)
 
 } // namespace
+
+RankEntry findRankEntry() {
+    return {::pyre_join_ranks, ::pyre_error_message, ::pyre_error_message != nullptr};
+}
 
 const PyreLibrary& pyreLibrary() {
     static const PyreLibrary library = bind();

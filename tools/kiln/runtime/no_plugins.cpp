@@ -13,6 +13,11 @@ Generator openGenerator(const std::string&) {
     return {nullptr, "", "a static executable has no code generator"};
 }
 
+Transport* openTransport(std::string& absence) {
+    absence = "a static executable has no plugins";
+    return nullptr;
+}
+
 } // namespace pyre
 
 // OpenMP's library can open plugins of its own. `kiln` sends those calls here, with --wrap=dlopen.

@@ -1,0 +1,173 @@
+#include "runtime/cluster/link.h"
+
+#include "runtime/support/text.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <thread>
+#include <unistd.h>
+
+namespace pyre {
+
+namespace {
+
+// A nap adds this share to the wait that it is part of, at most.
+constexpr double kNapShare = 1.0 / 32;
+constexpr double kShortestNap = 20e-6;
+constexpr double kLongestNap = 1e-3;
+
+// While the script does something else.
+constexpr double kDeepNap = 4e-3;
+constexpr double kDeepNapAfter = 1;
+
+constexpr double kWatchSeconds = 0.1;
+constexpr double kBeatsInASilence = 8;
+
+constexpr int kFailedStatus = 1;
+
+void sleepFor(double seconds) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+}
+
+} // namespace
+
+double linkSeconds() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+Link::Link(Transport& transport, std::vector<std::string> hostNames, double silenceSeconds)
+    : rank(transport.rank()), hosts(std::move(hostNames)), transport(transport),
+      silenceSeconds(silenceSeconds), lastActive(linkSeconds()) {
+    for (uint32_t other = 0; other < (rank == 0 ? hosts.size() : 1); ++other) {
+        if (other != rank)
+            peers.push_back({other});
+    }
+    if (silenceSeconds > 0 && !peers.empty())
+        std::thread([this] { keepWatch(); }).detach();
+}
+
+std::string Link::nameOf(uint32_t other) const {
+    return text("rank {} on {}", other, hosts[other]);
+}
+
+void Link::abortJob(const std::string& why) {
+    dprintf(STDERR_FILENO, "pyre: the job ends, since %s\n", why.c_str());
+    sleepFor(kWatchSeconds); // a launcher drops what it has not passed on yet
+    if (!finished)
+        transport.abort(kFailedStatus);
+    _exit(kFailedStatus);
+}
+
+void Link::fail(const std::string& why) {
+    mutex.lock();
+    abortJob(why);
+}
+
+// A letter that is half sent or half received cannot be taken back, so even a lack of memory ends the job.
+template <typename Action>
+void Link::locked(Action action) {
+    const std::lock_guard held(mutex);
+    try {
+        if (!finished)
+            action();
+    } catch (const std::bad_alloc&) {
+        abortJob(text("{} has no memory for a message", nameOf(rank)));
+    } catch (const std::runtime_error& error) {
+        abortJob(text("{} lost its connection: {}", nameOf(rank), error.what()));
+    }
+}
+
+void Link::collect() {
+    while (std::optional<Letter> letter = transport.poll()) {
+        const Subject subject = Reader(letter->bytes).subject();
+        Peer& peer = peers[rank == 0 ? letter->sender - 1 : 0];
+        if (subject == Subject::Bye && !closing)
+            abortJob(nameOf(peer.rank) + " has left it");
+        peer.silence = 0;
+        peer.gone |= subject == Subject::End || subject == Subject::Bye;
+        if (subject == Subject::Beat || closing)
+            continue;
+        inbox.push_back(std::move(*letter));
+        lastActive = linkSeconds();
+    }
+}
+
+void Link::send(uint32_t to, const Parcel& parcel) {
+    locked([&] {
+        if (!closing)
+            transport.send(to, parcel);
+        lastActive = linkSeconds();
+    });
+}
+
+void Link::nap(double mostSeconds) {
+    double quiet = kDeepNapAfter;
+    locked([&] { quiet = transport.moving() ? 0 : linkSeconds() - lastActive; });
+    const double seconds = quiet < kDeepNapAfter ? std::min(kNapShare * quiet, kLongestNap) : kDeepNap;
+    sleepFor(std::max(std::min(seconds, mostSeconds), kShortestNap));
+}
+
+std::optional<Letter> Link::receive(double seconds) {
+    for (const double until = linkSeconds() + seconds;;) {
+        std::optional<Letter> letter;
+        locked([&] {
+            if (inbox.empty())
+                collect();
+            if (!inbox.empty()) {
+                letter = std::move(inbox.front());
+                inbox.pop_front();
+            }
+        });
+        const double left = until - linkSeconds();
+        if (letter || left <= 0)
+            return letter;
+        nap(left);
+    }
+}
+
+// Silence is counted in this thread's own rounds, so a job that is suspended as a whole goes on afterwards.
+void Link::keepWatch() {
+    const double round = std::min(kWatchSeconds, silenceSeconds / kBeatsInASilence);
+    const Parcel beat = Writer(Subject::Beat).seal();
+    double sinceBeat = 0;
+    while (true) {
+        sleepFor(round);
+        sinceBeat = sinceBeat < silenceSeconds / kBeatsInASilence - round ? sinceBeat + round : 0;
+        locked([&] {
+            collect();
+            for (Peer& peer : peers) {
+                if (sinceBeat == 0 && !closing)
+                    transport.send(peer.rank, beat);
+                peer.silence += round;
+                if (!peer.gone && peer.silence > silenceSeconds)
+                    abortJob(text("{} has been silent for {} s (PYRE_MPI_TIMEOUT)", nameOf(peer.rank),
+                                  silenceSeconds));
+            }
+        });
+    }
+}
+
+void Link::close(int status) {
+    locked([&] {
+        closing = true;
+        const Parcel last = Writer(rank == 0 ? Subject::End : Subject::Bye).put<int64_t>(status).seal();
+        for (const Peer& peer : peers)
+            transport.send(peer.rank, last);
+        lastActive = linkSeconds();
+    });
+    for (bool waiting = true; waiting;) {
+        waiting = false;
+        locked([&] {
+            collect();
+            waiting = transport.moving() || !std::ranges::all_of(peers, &Peer::gone);
+            finished = !waiting;
+            if (finished)
+                transport.finish();
+        });
+        if (waiting)
+            nap(kLongestNap);
+    }
+}
+
+} // namespace pyre

@@ -1,0 +1,199 @@
+#include "runtime/core/membership.h"
+
+#include "runtime/core/failure.h"
+#include "runtime/core/host.h"
+#include "runtime/core/plugin.h"
+#include "runtime/core/runtime.h"
+#include "runtime/ir/blob.h"
+#include "runtime/support/files.h"
+#include "runtime/support/text.h"
+#include "runtime/trace/trace.h"
+
+#include <csignal>
+#include <cstdlib>
+#include <sched.h>
+#include <unistd.h>
+
+namespace pyre {
+
+namespace {
+
+constexpr double kUsualSilenceSeconds = 120;
+constexpr double kLeastSilenceSeconds = 0.5;
+constexpr int kRefusedStatus = 1;
+
+constinit Transport* transport = nullptr;
+constinit Membership* joined = nullptr;
+constinit pid_t joiner = 0;
+
+// MPI's threads, and the link's, must take none of the program's signals. Some MPI libraries also make SIGHUP
+// a switch for their own debugging.
+class SignalsSetAside {
+public:
+    SignalsSetAside() {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &mask);
+        // A start that hangs can still be ended.
+        sigemptyset(&all);
+        sigaddset(&all, SIGTERM);
+        pthread_sigmask(SIG_UNBLOCK, &all, nullptr);
+        sigaction(SIGHUP, nullptr, &onHangUp);
+    }
+    ~SignalsSetAside() {
+        sigaction(SIGHUP, &onHangUp, nullptr);
+        pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+    }
+    SignalsSetAside(const SignalsSetAside&) = delete;
+    SignalsSetAside& operator=(const SignalsSetAside&) = delete;
+
+private:
+    sigset_t mask{};
+    struct sigaction onHangUp{};
+};
+
+// Equal in every process, and short whatever the text.
+std::string digest(std::string_view whole) {
+    uint64_t hash = 0;
+    for (const char letter : whole)
+        hash = (hash + static_cast<unsigned char>(letter) + 1) * 0x9E3779B97F4A7C15 ^ hash >> 29;
+    return text("{:016x}", hash);
+}
+
+double allowedSilence() {
+    const std::string_view value = variable("PYRE_MPI_TIMEOUT");
+    const double seconds = value.empty() ? kUsualSilenceSeconds : parseNumber<double>(value).value_or(-1);
+    if (seconds != 0 && !(seconds >= kLeastSilenceSeconds))
+        throw Failure(PYRE_BAD_ENVIRONMENT,
+                      text("PYRE_MPI_TIMEOUT is '{}', but it takes seconds from {} on, or 0 for no limit",
+                           value.substr(0, 200), kLeastSilenceSeconds));
+    return seconds;
+}
+
+RankFacts ownFacts() {
+    RankFacts facts{.host = hostName(), .cores = availableCores()};
+    cpu_set_t mask;
+    // Under OMP_PROC_BIND this thread is pinned already, and only the number of cores is known.
+    if (sched_getaffinity(0, sizeof mask, &mask) != 0 || CPU_COUNT(&mask) < static_cast<int>(facts.cores)) {
+        facts.affinity.assign(facts.cores, true);
+    } else {
+        for (int processor = 0, left = CPU_COUNT(&mask); left > 0;
+             left -= facts.affinity.back() ? 1 : 0, ++processor)
+            facts.affinity.push_back(CPU_ISSET(processor, &mask));
+    }
+    facts.group = digest(readFile("/proc/self/cgroup", 65536).value_or(""));
+    if (const char* cards = std::getenv("CUDA_VISIBLE_DEVICES"))
+        facts.visibleCards = digest(cards);
+    facts.machine =
+        digest(text("{}|{}|{}|{}|{}|{}", makeCpuDevice(InstructionSet::Avx512)->info().name, facts.cores,
+                    variable("PYRE_THREADS"), variable("OMP_NUM_THREADS"), variable("PYRE_ISA"),
+                    variable("PYRE_TARGETS") == nameOf(Kind::Mpi) ? "" : variable("PYRE_TARGETS")));
+    return facts;
+}
+
+// The key names no host, so that rates carry over to the next job on other nodes of the same kind.
+DeviceInfo describeOthers(std::span<const RankFacts> ranks, const std::string& library) {
+    std::vector<std::string> hosts, machines;
+    for (const RankFacts& rank : ranks) {
+        hosts.push_back(rank.host);
+        machines.push_back(rank.machine);
+    }
+    std::ranges::sort(hosts);
+    const size_t hostCount = std::unique(hosts.begin(), hosts.end()) - hosts.begin();
+    std::ranges::sort(machines);
+    DeviceInfo info;
+    info.name = text("{} other rank{}, of a job on {} host{}", ranks.size() - 1, ranks.size() == 2 ? "" : "s",
+                     hostCount, hostCount == 1 ? "" : "s");
+    info.speedKey = text("{}/{}", library, digest(join(machines, "")));
+    return info;
+}
+
+// Under another MPI's launcher, each process believes that it is alone, and would run the whole script.
+void requireOwnLauncher() {
+    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+        if (parseNumber<unsigned>(variable(name)).value_or(1) > 1)
+            throw Failure(PYRE_BAD_ENVIRONMENT,
+                          text("{} is {}, but {} sees only this process; use the launcher of that library, "
+                               "or give srun its --mpi option",
+                               name, variable(name), transport->library()));
+    }
+}
+
+void requireOneRelease(const char* release) {
+    const std::vector<std::string> all = transport->gather(
+        text("{}, kernel IR {}, {}-bit {}-endian", release, ir::kBlobVersion, 8 * sizeof(size_t),
+             std::endian::native == std::endian::little ? "little" : "big"));
+    const auto other = std::ranges::find_if(all, [&](const std::string& one) { return one != all[0]; });
+    if (other == all.end())
+        return;
+    // These wait in leave() until rank 0 has said why.
+    if (transport->rank() != 0)
+        std::exit(kRefusedStatus);
+    throw Failure(PYRE_BAD_ENVIRONMENT,
+                  text("ranks of different versions cannot work together: rank 0 has {}; but rank {} has {}",
+                       all[0], other - all.begin(), *other));
+}
+
+// Registered before the runtime's and the trace's exit handlers, so it runs after them: a launcher may kill
+// every rank as soon as one has exited.
+void leave(int status, void*) noexcept try {
+    if (getpid() != joiner)
+        return;
+    std::fflush(nullptr);
+    if (joined)
+        joined->link.close(status);
+    else
+        transport->finish();
+} catch (const std::exception&) {
+    transport->abort(status);
+}
+
+void enter(const char* release) {
+    const double silence = allowedSilence();
+    const SignalsSetAside signals;
+    std::string absence;
+    transport = openTransport(absence);
+    if (!transport)
+        throw Failure(PYRE_NO_TARGET,
+                      text("PYRE_MPI is on, but the MPI plugin cannot be used ({})", absence));
+    joiner = getpid();
+    on_exit(leave, nullptr);
+    if (transport->rankCount() == 1)
+        return requireOwnLauncher();
+    requireOneRelease(release);
+
+    const double agreedSilence =
+        parseNumber<double>(transport->gather(text("{}", silence))[0]).value_or(silence);
+    std::vector<RankFacts> ranks;
+    std::vector<std::string> hosts;
+    for (const std::string& line : transport->gather(ownFacts().toText()))
+        hosts.push_back(ranks.emplace_back(RankFacts::fromText(line)).host);
+    const DeviceInfo others = describeOthers(ranks, transport->library());
+    ownRank = Rank{transport->rank(), transport->rankCount()};
+    // Ctrl-C reaches every rank, and rank 0 decides what it means.
+    if (transport->rank() != 0)
+        std::signal(SIGINT, SIG_IGN);
+    joined = new Membership{{*transport, hosts, agreedSilence}, seatOf(transport->rank(), ranks), others};
+}
+
+} // namespace
+
+Membership* membership() {
+    return joined;
+}
+
+void joinRanks(const char* release) {
+    const std::string_view wish = variable("PYRE_MPI");
+    if (wish.empty() || wish == "off" || joined)
+        return;
+    if (wish != "on")
+        throw Failure(PYRE_BAD_ENVIRONMENT,
+                      text("PYRE_MPI is '{}', but it takes one of off, on", wish.substr(0, 200)));
+    if (transport || Runtime::exists())
+        throw Failure(PYRE_INVALID_ARGUMENT, "pyre_join_ranks must be the first call of Pyre");
+    enter(release);
+    if (joined && joined->link.rank != 0)
+        serveRankZero(joined->link);
+}
+
+} // namespace pyre
