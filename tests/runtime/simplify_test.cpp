@@ -19,7 +19,7 @@ void checkSameMeaning(const KernelExercise& exercise) {
     CAPTURE(exercise.name);
     const ir::Kernel plain = ir::expand(exercise.kernel);
     const ir::Kernel lowered = ir::lower(exercise.kernel);
-    REQUIRE(ir::validate(lowered) == "");
+    REQUIRE_THAT(ir::validate(lowered), Catch::Equals(""));
     ir::Evaluator before(plain), after(lowered);
     for (uint64_t index = 0; index < std::min<uint64_t>(exercise.count, 24); ++index) {
         std::vector<double> wanted(exercise.outputWidth + 1), found = wanted;
