@@ -86,7 +86,13 @@ Value listDir(Vm& vm, Arguments args) {
     if (!folder)
         return raiseFileError(vm, "cannot open directory", args[0], errno);
     Array* names = newArray(vm.heap, 0);
-    while (const dirent* entry = readdir(folder.get())) {
+    for (;;) {
+        errno = 0;
+        const dirent* entry = readdir(folder.get());
+        if (!entry && errno != 0)
+            return raiseFileError(vm, "cannot read directory", args[0], errno);
+        if (!entry)
+            break;
         const std::string_view name = entry->d_name;
         if (name != "." && name != "..")
             push(vm.heap, names, vm.string(name));

@@ -24,20 +24,33 @@ int writeAndClose(int file, std::string_view contents) {
     return close(file) != 0 && error == 0 ? errno : error;
 }
 
+// What rules out a draft, and not writing in place. After any other error, that would likely stop halfway.
+int unlessOnlyDraftsFail(int error) {
+    for (const int telling :
+         {EACCES, EPERM, EROFS, ENAMETOOLONG, EBUSY, EXDEV, EINVAL, ENOTSUP, ENOSYS, ENOENT})
+        if (error == telling)
+            return kNotDone;
+    return error;
+}
+
 // Writes beside the file and renames. Does nothing where that would change more than the contents: hard
 // links, another user's file.
 int replace(const std::string& link, const struct stat& old, std::string_view contents) {
     char path[PATH_MAX];
-    if (old.st_nlink != 1 || !realpath(link.c_str(), path) || access(path, W_OK) != 0)
+    if (old.st_nlink != 1)
         return kNotDone;
+    if (!realpath(link.c_str(), path) || access(path, W_OK) != 0)
+        return unlessOnlyDraftsFail(errno);
     std::string draft = std::string(path) + ".XXXXXX";
     const int file = mkostemp(draft.data(), O_CLOEXEC);
     if (file < 0)
-        return errno == ENOSPC || errno == EDQUOT ? errno : kNotDone;
+        return unlessOnlyDraftsFail(errno);
     const bool alike = fchown(file, old.st_uid, old.st_gid) == 0 && fchmod(file, old.st_mode & 07777) == 0;
-    int error = writeAndClose(file, alike ? contents : "");
-    if (!alike || (error == 0 && rename(draft.c_str(), path) != 0))
-        error = kNotDone;
+    int error = alike ? writeAndClose(file, contents) : unlessOnlyDraftsFail(errno);
+    if (!alike)
+        close(file);
+    if (error == 0 && rename(draft.c_str(), path) != 0)
+        error = unlessOnlyDraftsFail(errno);
     if (error != 0)
         unlink(draft.c_str());
     return error;
@@ -84,12 +97,16 @@ std::string extensionOf(std::string_view path) {
 SaveFault saveWhole(const std::string& path, std::string_view contents) {
     struct stat old{};
     if (lstat(path.c_str(), &old) != 0) {
+        if (errno != ENOENT)
+            return {errno, false};
         const SaveFault fault = openAndWrite(path, O_TRUNC, contents);
         if (fault.error != 0 && fault.opened)
             unlink(path.c_str());
         return fault;
     }
-    if (mayNameStream(path) || stat(path.c_str(), &old) != 0 || !S_ISREG(old.st_mode))
+    if (S_ISLNK(old.st_mode) && stat(path.c_str(), &old) != 0 && errno != ENOENT)
+        return {errno, false};
+    if (mayNameStream(path) || !S_ISREG(old.st_mode))
         return openAndWrite(path, O_TRUNC, contents);
     const int error = replace(path, old, contents);
     return error == kNotDone ? overwrite(path, old, contents) : SaveFault{error};

@@ -23,10 +23,19 @@ double unixSeconds() {
     return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
+// Empty if there is no such file. Nothing if there may be one that cannot be read, which must not be
+// replaced.
+std::optional<std::string> contentsToExtend(const std::string& path) {
+    std::optional<std::string> contents = readFile(path, kMostFileBytes);
+    return !contents && access(path.c_str(), F_OK) != 0 && errno == ENOENT ? "" : std::move(contents);
+}
+
 bool appendRecords(const std::string& path, const std::vector<JsonObject>& records, size_t most) {
-    const std::string old = readFile(path, kMostFileBytes).value_or("");
+    const std::optional<std::string> old = contentsToExtend(path);
+    if (!old)
+        return false;
     std::vector<std::string> lines;
-    for (const std::string_view line : split(old, '\n')) {
+    for (const std::string_view line : split(*old, '\n')) {
         if (line.starts_with('{') && line.ends_with('}'))
             lines.emplace_back(line);
     }
@@ -71,18 +80,18 @@ FileLock ProfileStore::lock(double patienceSeconds) const {
 }
 
 bool ProfileStore::merge(const FileLock& held, const Profile& news) const {
-    const std::optional<std::string> old = readFile(file, kMostFileBytes);
+    const std::optional<std::string> old = contentsToExtend(file);
     const std::optional<uint64_t> version = profileVersion(old.value_or(""));
-    if (!held || version > kProfileVersion || (!old && access(file.c_str(), F_OK) == 0))
+    if (!held || !old || version > kProfileVersion)
         return false;
     // It may be some other file that was named by mistake.
-    if (old && !old->empty() && !version) {
+    if (!old->empty() && !version) {
         const std::string kept = file + ".damaged";
         unlink(kept.c_str());
         if (link(file.c_str(), kept.c_str()) != 0)
             replaceFile(kept, *old);
     }
-    Profile profile = parseProfile(old.value_or(""), mostEntries);
+    Profile profile = parseProfile(*old, mostEntries);
     profile.absorb(news, static_cast<uint64_t>(unixSeconds()), mostEntries);
     return replaceFile(file, profileText(profile));
 }

@@ -5,6 +5,7 @@
 #include <climits>
 #include <cstdlib>
 #include <fcntl.h>
+#include <memory>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -35,9 +36,9 @@ std::optional<std::string> readFile(const std::string& path, size_t limit) {
     const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a named pipe must not block
     if (file < 0)
         return std::nullopt;
-    std::optional<std::string> contents = readOpenFile(file, limit);
-    close(file);
-    return contents;
+    const auto closeIt = [](const int* open) { close(*open); };
+    const std::unique_ptr<const int, decltype(closeIt)> closer(&file, closeIt);
+    return readOpenFile(file, limit);
 }
 
 std::optional<std::string> readOpenFile(int file, size_t limit) {
@@ -60,10 +61,13 @@ std::optional<std::string> readOpenFile(int file, size_t limit) {
 
 bool replaceFile(const std::string& path, const std::string& contents) {
     char resolved[PATH_MAX];
-    const std::string real = realpath(path.c_str(), resolved) ? resolved : path; // a link stays a link
+    const bool exists = realpath(path.c_str(), resolved) != nullptr; // a link stays a link
+    if (!exists && errno != ENOENT)
+        return false;
+    const std::string real = exists ? resolved : path;
     struct stat old{};
-    const bool exists = stat(real.c_str(), &old) == 0;
-    if (exists && (!S_ISREG(old.st_mode) || (old.st_mode & 0222) == 0 || access(real.c_str(), W_OK) != 0))
+    if (exists && (stat(real.c_str(), &old) != 0 || !S_ISREG(old.st_mode) || (old.st_mode & 0222) == 0 ||
+                   access(real.c_str(), W_OK) != 0))
         return false;
 
     // One fixed name, so that killed writers leave no litter.
