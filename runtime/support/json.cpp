@@ -1,45 +1,54 @@
 #include "runtime/support/json.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace pyre {
 
-using Json = nlohmann::ordered_json;
+namespace {
 
-JsonObject::JsonObject() : fields(std::make_unique<Json>(Json::value_t::object)) {}
-JsonObject::JsonObject(const JsonObject& other) : fields(std::make_unique<Json>(*other.fields)) {}
-JsonObject::~JsonObject() = default;
+using Json = nlohmann::json;
+
+std::string scalarText(const Json& scalar) {
+    return scalar.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+} // namespace
+
+JsonObject& JsonObject::put(std::string_view name, std::string json) {
+    const auto known = std::ranges::find_if(fields, [&](const auto& field) { return field.first == name; });
+    if (known == fields.end())
+        fields.emplace_back(name, std::move(json));
+    else
+        known->second = std::move(json);
+    return *this;
+}
 
 JsonObject& JsonObject::string(const char* name, std::string_view value) {
-    (*fields)[name] = std::string(value);
-    return *this;
+    return put(name, scalarText(std::string(value)));
 }
 
 JsonObject& JsonObject::number(const char* name, std::optional<double> value) {
-    (*fields)[name] = value ? Json(*value) : Json();
-    return *this;
+    return put(name, scalarText(value ? Json(*value) : Json()));
 }
 
 JsonObject& JsonObject::integer(const char* name, uint64_t value) {
-    (*fields)[name] = value;
-    return *this;
+    return put(name, std::to_string(value));
 }
 
 JsonObject& JsonObject::boolean(const char* name, bool value) {
-    (*fields)[name] = value;
-    return *this;
+    return put(name, value ? "true" : "false");
 }
 
 JsonObject& JsonObject::object(const char* name, const JsonObject& value) {
-    (*fields)[name] = *value.fields;
-    return *this;
+    return put(name, value.dump());
 }
 
 JsonObject& JsonObject::array(const char* name, const std::vector<JsonObject>& values) {
-    Json& list = (*fields)[name] = Json(Json::value_t::array);
+    std::string list = "[";
     for (const JsonObject& value : values)
-        list.push_back(*value.fields);
-    return *this;
+        list.append(list.size() > 1 ? "," : "").append(value.dump());
+    return put(name, std::move(list) + ']');
 }
 
 JsonObject& JsonObject::seconds(const char* name, double value) {
@@ -47,13 +56,16 @@ JsonObject& JsonObject::seconds(const char* name, double value) {
 }
 
 JsonObject& JsonObject::addFieldsOf(const JsonObject& other) {
-    for (auto field = other.fields->begin(); field != other.fields->end(); ++field)
-        (*fields)[field.key()] = field.value();
+    for (const auto& [name, json] : other.fields)
+        put(name, json);
     return *this;
 }
 
 std::string JsonObject::dump() const {
-    return fields->dump(-1, ' ', false, Json::error_handler_t::replace);
+    std::string all = "{";
+    for (const auto& [name, json] : fields)
+        all.append(all.size() > 1 ? "," : "").append(scalarText(name)).append(":").append(json);
+    return std::move(all) + '}';
 }
 
 } // namespace pyre

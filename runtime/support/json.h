@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,11 +11,6 @@ namespace pyre {
 
 class JsonObject {
 public:
-    JsonObject();
-    JsonObject(const JsonObject& other);
-    JsonObject& operator=(const JsonObject&) = delete;
-    ~JsonObject();
-
     JsonObject& string(const char* name, std::string_view value);
     JsonObject& number(const char* name, std::optional<double> value); // null if absent or not finite
     JsonObject& integer(const char* name, uint64_t value);
@@ -34,7 +27,10 @@ public:
     std::string dump() const;
 
 private:
-    std::unique_ptr<nlohmann::ordered_json> fields;
+    JsonObject& put(std::string_view name, std::string json);
+
+    // As text, since the library's trees allocate in their destructors, which ends a process without memory.
+    std::vector<std::pair<std::string, std::string>> fields;
 };
 
 } // namespace pyre
