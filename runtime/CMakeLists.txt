@@ -4,6 +4,7 @@ install(DIRECTORY include/ DESTINATION include)
 
 add_subdirectory(math)
 add_subdirectory(ir)
+add_subdirectory(space)
 add_subdirectory(backend)
 add_subdirectory(support)
 add_subdirectory(trace)

@@ -1,11 +1,13 @@
 #include "backends/cpu/team.h"
 
 #include "backends/cpu/seating.h"
+#include "runtime/space/address_space.h"
 
 #include <algorithm>
 #include <chrono>
 #include <exception>
 #include <omp.h>
+#include <pthread.h>
 #include <thread>
 
 #ifdef __x86_64__
@@ -56,6 +58,22 @@ void receive([[maybe_unused]] void* token) {
 #ifdef __SANITIZE_THREAD__
     __tsan_acquire(token);
 #endif
+}
+
+// OpenMP ends the process if it cannot start a thread. It keeps those of the caller's latest team.
+unsigned affordableThreads(unsigned wanted) {
+    constinit thread_local unsigned kept = 1;
+    if (wanted > kept) {
+        size_t stackBytes = size_t{8} << 20;
+        if (pthread_attr_t attributes; pthread_getattr_default_np(&attributes) == 0) {
+            pthread_attr_getstacksize(&attributes, &stackBytes);
+            pthread_attr_destroy(&attributes);
+        }
+        while (wanted > kept && !hasAddressSpace((wanted - kept + 1) * stackBytes))
+            wanted = (wanted + kept) / 2;
+    }
+    kept = wanted > 1 ? wanted : kept;
+    return wanted;
 }
 
 } // namespace
@@ -147,7 +165,7 @@ void Team::awaitTeammates() {
 }
 
 PieceStatus Team::runTasks() {
-    const auto threads = static_cast<unsigned>(std::min<uint64_t>(context.threads, taskCount));
+    const auto threads = affordableThreads(std::min<uint64_t>(context.threads, taskCount));
     if (threads > 1)
         runOnThreads(threads);
     else

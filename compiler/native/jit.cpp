@@ -1,11 +1,11 @@
 #include "compiler/native/jit.h"
 
 #include "compiler/native/analysis/program_analysis.h"
+#include "runtime/space/address_space.h"
 #include "vm/diagnostic.h"
 #include "vm/text.h"
 
 #include <csignal>
-#include <sys/resource.h>
 #include <thread>
 #include <unistd.h>
 
@@ -26,9 +26,6 @@ constexpr int kDeepestHelper = 4;
 constexpr uint32_t kLongestWait = 100'000; // in jumps
 constexpr uint32_t kToleratedExits = 32;
 constexpr uint32_t kMostFailures = 4;
-
-// LLVM ends the process if it cannot allocate.
-constexpr rlim_t kAddressSpaceForLlvm = rlim_t{1} << 30;
 
 bool hasSpareCore() {
     cpu_set_t cores;
@@ -72,9 +69,8 @@ struct Jit::Job {
     void run() noexcept {
         begin = Clock::now();
         try {
-            rlimit space{};
-            if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur < kAddressSpaceForLlvm)
-                result.error = "the address space is limited to under 1 GiB";
+            if (!pyre::hasAddressSpace(pyre::kSpaceForCompiler))
+                result.error = pyre::kNoSpaceForCompiler;
             else if (NativeCompiler* compiler = openNativeCompiler(result.error))
                 result = compiler->compile(request);
         } catch (const std::bad_alloc&) {

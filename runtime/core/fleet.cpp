@@ -172,12 +172,7 @@ void Fleet::leaveCardsToOtherRanks() {
 
 bool Fleet::startChore(const std::function<void(Lock&)>& chore) {
     const auto job = [this, chore](Lock& lock) {
-        try {
-            chore(lock);
-        } catch (const std::bad_alloc&) {
-            if (!lock)
-                lock.lock();
-        }
+        hadMemoryFor(lock, [&] { chore(lock); });
         --chores;
         announce();
     };
@@ -217,11 +212,19 @@ std::string Fleet::noteFailure(size_t target, PieceStatus status, const std::str
 void Fleet::grantWishes() {
     if (placer.search == Search::Wanted) {
         placer.search = Search::Running;
-        if (!inBackground([this](Lock& lock) { runSearch(lock); })) {
-            absences.fill("cannot start a thread");
+        const auto findNothing = [this](const char* reason) {
             slots.resize(placer.firstFound());
             placer.found({});
-        }
+            absences.fill(reason);
+        };
+        const auto job = [this, findNothing](Lock& lock) {
+            if (!hadMemoryFor(lock, [&] { runSearch(lock); })) {
+                findNothing(kNoMemory);
+                announce();
+            }
+        };
+        if (!inBackground(job))
+            findNothing("cannot start a thread");
     }
     if (placer.search != Search::Done)
         return;
@@ -335,7 +338,10 @@ void Fleet::start(Lock& lock, size_t index) {
 }
 
 void Fleet::runDevice(Lock& lock, size_t index) {
-    start(lock, index);
+    if (!hadMemoryFor(lock, [&] { start(lock, index); })) {
+        placer.targets[index].busy = false;
+        retire(index, kNoMemory);
+    }
     slots[index].starting = false;
     feed(lock, index);
 }

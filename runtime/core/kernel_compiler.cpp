@@ -5,6 +5,7 @@
 #include "runtime/core/host.h"
 #include "runtime/exercise/kernel_exercise.h"
 #include "runtime/ir/lower.h"
+#include "runtime/space/address_space.h"
 #include "runtime/support/text.h"
 
 namespace pyre {
@@ -28,7 +29,10 @@ std::string unlocked(Lock& lock, Action action) {
 
 Generator generatorFor(const Device& device) {
     const std::string plugin = device.codeTarget().plugin;
-    return plugin.empty() ? Generator{nullptr, "", "it runs no generated code"} : openGenerator(plugin);
+    if (plugin.empty())
+        return {nullptr, "", "it runs no generated code"};
+    return hasAddressSpace(kSpaceForCompiler) ? openGenerator(plugin)
+                                              : Generator{nullptr, "", kNoSpaceForCompiler};
 }
 
 void KernelCompiler::grantWishes(const std::shared_ptr<ShelvedKernel>& kernel) {
@@ -36,11 +40,16 @@ void KernelCompiler::grantWishes(const std::shared_ptr<ShelvedKernel>& kernel) {
         KernelSite& site = kernel->state.sites[target];
         if (site.code != Readiness::Wanted)
             continue;
-        site.code = Readiness::Starting;
-        if (!fleet.startChore([this, kernel, target](Lock& lock) { build(lock, *kernel, target); })) {
-            site.code = Readiness::Out;
+        // A call may wait for as long as the code is Starting, so that has to end whatever happens.
+        const bool launched = fleet.startChore([this, kernel, target](Lock& lock) {
+            if (!hadMemoryFor(lock, [&] { build(lock, *kernel, target); })) {
+                kernel->state.sites[target].code = Readiness::Out;
+                kernel->code[target].failure = kNoMemory;
+            }
+        });
+        site.code = launched ? Readiness::Starting : Readiness::Out;
+        if (!launched)
             kernel->code[target].failure = "no thread can be started to compile it";
-        }
     }
 }
 
@@ -81,7 +90,7 @@ std::string KernelCompiler::selfCheck(Lock& lock, size_t target, const Generator
         return {};
     });
     const bool occupied = failure.empty() && fleet.occupy(lock, target);
-    failure += unlocked(lock, [&]() -> std::string {
+    std::string mismatch = unlocked(lock, [&]() -> std::string {
         const std::vector<std::shared_ptr<LoadedKernel>> loaded = std::move(code);
         for (size_t index = 0; occupied && index < exercises.size(); ++index) {
             const std::string wrong =
@@ -95,7 +104,7 @@ std::string KernelCompiler::selfCheck(Lock& lock, size_t target, const Generator
     });
     if (occupied)
         fleet.placer.targets[target].busy = false;
-    return failure;
+    return std::move(failure.empty() ? mismatch : failure);
 }
 
 std::string KernelCompiler::earnTrust(Lock& lock, size_t target, const Generator& generator) {

@@ -1,5 +1,6 @@
 #include "runtime/core/plugin.h"
 
+#include "runtime/space/address_space.h"
 #include "runtime/support/files.h"
 #include "runtime/support/text.h"
 
@@ -101,8 +102,13 @@ Transport* openTransport(std::string& absence) {
 }
 
 Discovery discoverDevices(Kind kind) {
-    const Plugin plugin = openPlugin(nameOf(kind), kDiscoverSymbol);
     Discovery found;
+    // A driver has a compiler of its own.
+    if (!hasAddressSpace(kSpaceForCompiler)) {
+        found.absence = kNoSpaceForCompiler;
+        return found;
+    }
+    const Plugin plugin = openPlugin(nameOf(kind), kDiscoverSymbol);
     found.absence = plugin.absence;
     if (plugin.entry && !reinterpret_cast<DiscoverFunction>(plugin.entry)(kBackendVersion, &found))
         found.absence = plugin.foreign();

@@ -471,7 +471,7 @@ void Runtime::shutDown(bool everything) {
     saver = Saver::Dismissed;
     fleet.close(held, [&](size_t target) { return shelf.takeCode(target); });
     if (!forked)
-        compiler.trace.writeStages(held);
+        hadMemoryFor(held, [&] { compiler.trace.writeStages(held); });
     const bool news = hasNews();
     held.unlock();
     if (news)
