@@ -1,3 +1,7 @@
 ash_tests(compiler SOURCES bytecode_test.cpp inference_test.cpp stale_captures_test.cpp LINK ash_analysis ash_compiler ash_stdlib)
-ash_tests(translation SOURCES translation_rig.cpp translation_test.cpp
-  LINK ash_compiler ash_kernel ash_stdlib fuzz_models pyre_expand pyre)
+
+add_library(translation_rig STATIC translation_rig.cpp)
+ash_room(translation_rig)
+target_link_libraries(translation_rig PUBLIC ash_compiler ash_kernel ash_stdlib pyre_expand)
+target_compile_options(translation_rig PRIVATE -O0)
+ash_tests(translation SOURCES translation_test.cpp LINK translation_rig fuzz_models pyre)

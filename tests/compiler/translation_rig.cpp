@@ -54,6 +54,10 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
     Samples samples(vm, call, job);
     for (uint64_t sample = 0; sample < job.count && verdict.fault.empty(); ++sample) {
         const Value expected = samples.run(sample);
+        // The kernel knows neither Ctrl-C nor the heap's limit, and might go on for ever.
+        if (expected.isFailed() &&
+            (vm.failure.kind != Failure::Kind::Error || textOf(vm.failure.value) == "out of memory"))
+            return;
         if (!evaluator.run(arguments, sample, row.data())) {
             ++(expected.isFailed() ? verdict.raised : verdict.handedOver);
             continue;
@@ -71,24 +75,8 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
     }
 }
 
-Value judge(Vm& vm, SampleJob job) {
-    Verdict& verdict = verdicts.emplace_back();
-    kernel::Translation translation = kernel::translate(vm, job, SIZE_MAX);
-    for (const kernel::Obstacle& obstacle : translation.obstacles)
-        verdict.obstacles.push_back(obstacle.text());
-    if (!verdict.obstacles.empty())
-        return Value::none();
-    verdict.listing = ir::print(translation.kernel);
-    verdict.fingerprint = ir::fingerprintOf(translation.kernel).hex();
-    verdict.fault = ir::validate(translation.kernel);
-    if (verdict.fault.empty() && ir::fromBlob(ir::toBlob(translation.kernel)) != translation.kernel)
-        verdict.fault = "the blob does not give the kernel back";
-    try {
-        if (verdict.fault.empty())
-            compare(vm, job, translation, verdict);
-    } catch (const std::out_of_range& error) {
-        verdict.fault = error.what();
-    }
+Value judge(Vm& vm, const SampleJob& job) {
+    verdicts.push_back(verdictOn(vm, job));
     return Value::none();
 }
 
@@ -121,6 +109,27 @@ constexpr Builtin kChecks[] = {{"check_model(n, model)", "", checkModel<SampleJo
                                {"check_step(data, iterations, step)", "", checkStep}};
 
 } // namespace
+
+Verdict verdictOn(Vm& vm, SampleJob job) {
+    Verdict verdict;
+    kernel::Translation translation = kernel::translate(vm, job, SIZE_MAX);
+    for (const kernel::Obstacle& obstacle : translation.obstacles)
+        verdict.obstacles.push_back(obstacle.text());
+    if (!verdict.obstacles.empty())
+        return verdict;
+    verdict.listing = ir::print(translation.kernel);
+    verdict.fingerprint = ir::fingerprintOf(translation.kernel).hex();
+    verdict.fault = ir::validate(translation.kernel);
+    if (verdict.fault.empty() && ir::fromBlob(ir::toBlob(translation.kernel)) != translation.kernel)
+        verdict.fault = "the blob does not give the kernel back";
+    try {
+        if (verdict.fault.empty())
+            compare(vm, job, translation, verdict);
+    } catch (const std::out_of_range& error) {
+        verdict.fault = error.what();
+    }
+    return verdict;
+}
 
 std::vector<Verdict> verdictsOf(const std::string& script) {
     setenv("PYRE_PROFILE", "off", 1);

@@ -15,6 +15,9 @@ struct Verdict {
     size_t handedOver = 0; // that failed only in the kernel
 };
 
+// From inside a builtin.
+Verdict verdictOn(ash::Vm& vm, ash::SampleJob job);
+
 // Runs the script. Each of its calls of `check_model(n, model)`, `check_risk(n, model)`, `check_map(data, f)`
 // and `check_step(data, iterations, step)` gives a verdict.
 std::vector<Verdict> verdictsOf(const std::string& script);

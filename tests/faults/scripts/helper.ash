@@ -1,0 +1,1 @@
+forge twice(x) { yield 2 * x; }

@@ -1,0 +1,4 @@
+forge work() {
+    pyre_info();
+    yield monte_carlo_risk(1000, 0.5, 1);
+}

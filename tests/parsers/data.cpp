@@ -1,0 +1,167 @@
+// CSV, .npy and JSON. A reader may only give a well-formed value or a Refusal, and what it gives has to come
+// back from being written.
+#include "stdlib/data/formats.h"
+#include "stdlib/refusal.h"
+#include "tests/parsers/targets.h"
+#include "vm/text.h"
+
+#include <algorithm>
+#include <random>
+
+namespace parsers {
+
+namespace {
+
+using namespace ash;
+using namespace ash::data;
+
+std::string exactText(Value value) {
+    std::string text;
+    appendText(text, value, NumberStyle::Exact);
+    return text;
+}
+
+// Drawn from the bytes, so that a failing input is all that it takes to repeat the failure.
+TableOptions optionsFor(std::string_view bytes) {
+    std::minstd_rand random(std::hash<std::string_view>()(bytes));
+    const auto sometimes = [&] { return random() % 8 == 0; };
+    TableOptions options;
+    options.encoding = random() % 32 == 0 ? static_cast<Encoding>(random() % 5) : Encoding::Unknown;
+    options.separator = sometimes() ? std::optional(",; \t\n"[random() % 5]) : std::nullopt;
+    options.decimal = sometimes() ? std::optional(".,"[random() % 2]) : std::nullopt;
+    options.skip = sometimes() ? std::optional(random() % 4) : std::nullopt;
+    options.header = sometimes() ? std::optional(random() % 2 == 0) : std::nullopt;
+    options.missing = sometimes() ? std::optional(0.0) : std::nullopt;
+    options.rows = sometimes() ? random() % 3 : SIZE_MAX;
+    options.ragged = sometimes();
+    options.allText = sometimes();
+    options.round = sometimes();
+    options.quotes = !sometimes();
+    options.names.resize(sometimes() ? random() % 4 : 0, "a");
+    if (sometimes())
+        options.numbers =
+            options.columns = {random() % 2 ? ColumnChoice{"b"} : ColumnChoice{std::nullopt, random() % 4}};
+    return options;
+}
+
+// Only `read` may refuse.
+template <typename Read, typename Check>
+bool readAndCheck(Read read, Check check) {
+    Value value = Value::none();
+    try {
+        value = read();
+    } catch (const Refusal& refusal) {
+        expect(!refusal.reason.empty(), "a refusal says why");
+        return false;
+    }
+    try {
+        check(value);
+    } catch (const Refusal& refusal) {
+        expect(false, "what was read can be written and read again: " + refusal.reason);
+    }
+    return true;
+}
+
+void expectSame(Value first, Value second) {
+    expect(exactText(first) == exactText(second), exactText(first) + " comes back as " + exactText(second));
+}
+
+void checkMatrix(Vm& vm, Value value) {
+    const MatrixView matrix = viewMatrix(*value.array());
+    expect(!matrix.isFlat || matrix.rows.empty(), "a matrix has rows");
+    if (matrix.rows.empty() || matrix.columns == 0)
+        return;
+    expectSame(value, readNpy(vm, writeNpy(matrix), {}));
+    std::string text = writeTextMatrix(matrix, {}, {});
+    TableOptions asWritten;
+    asWritten.separator = ',';
+    expectSame(value, readTextMatrix(vm, text, asWritten));
+}
+
+void checkRecords(Vm& vm, Value value) {
+    const std::span<const Value> rows = value.array()->elements();
+    bool hasBlankRow = false; // which is written, but not read
+    for (const Value row : rows) {
+        expect(row.map()->count() == rows[0].map()->count(), "all records have the same keys");
+        bool isBlank = true;
+        row.map()->forEach([&](String*, Value cell) { isBlank &= cell.isNone(); });
+        hasBlankRow |= isBlank;
+    }
+    std::string text = writeRecords(vm.heap, *value.array(), {});
+    if (rows.empty() || hasBlankRow)
+        return;
+    TableOptions asWritten;
+    asWritten.separator = ',';
+    asWritten.header = true;
+    asWritten.skip = 0;
+    expectSame(value, readRecords(vm, text, asWritten));
+}
+
+Seeds csvSeeds() {
+    using namespace std::string_literals;
+    return {"a,b,c\n1.5,\"2\",3\n4,5e3,6\n",
+            "Title, here\r\n;;\r\na;b\r\n1.234,5;2\r\n3;4\r\n",
+            "# note\n 1 2\t3\n4 5 6",
+            "a,b\n\"x \"\"y\"\"\n\",007\n=\"1\",'2\n",
+            "sep=;\nb\n1,5\n\"\"\n",
+            "a|b|c\ntrue|NA|1'234.5\nFALSE|-inf|12,34,567\ncaf\xE9|+4930123456|9007199254740993\n",
+            "\xFF\xFE"
+            "a\0\t\0b\0\n\0"
+            "1\0\t\0"
+            "2\0\n\0"s};
+}
+
+bool tryCsv(std::string_view input) {
+    Vm& vm = emptyVm();
+    const TableOptions options = optionsFor(input);
+    std::string forRecords(input), forMatrix(input);
+    const bool isRecords = readAndCheck([&] { return readRecords(vm, forRecords, options); },
+                                        [&](Value value) { checkRecords(vm, value); });
+    const bool isMatrix = readAndCheck([&] { return readTextMatrix(vm, forMatrix, options); },
+                                       [&](Value value) { checkMatrix(vm, value); });
+    return isRecords || isMatrix;
+}
+
+Seeds npySeeds() {
+    Seeds seeds;
+    for (const char* matrix : {"[[1, 2], [3, 4]]", "[[]]", "[0.5, -1]"})
+        seeds.push_back(writeNpy(viewMatrix(*parseJson(emptyVm(), matrix).array())));
+    const auto changed = [](std::string bytes, std::string_view from, std::string_view to) {
+        return bytes.replace(bytes.find(from), from.size(), to);
+    };
+    const std::string square = seeds[0];
+    for (const char* type : {">f8", "<i8", ">u8"})
+        seeds.push_back(changed(changed(square, "False", "True "), "<f8", type));
+    for (const std::string type : {"<f4", ">f2", "<i2", "|u1", "|b1"})
+        seeds.push_back(changed(square, "<f8", type).substr(0, square.size() - 4 * (8 - (type[2] - '0'))));
+    return seeds;
+}
+
+bool tryNpy(std::string_view input) {
+    Vm& vm = emptyVm();
+    return readAndCheck([&] { return readNpy(vm, input, optionsFor(input)); },
+                        [&](Value value) { checkMatrix(vm, value); });
+}
+
+Seeds jsonSeeds() {
+    using namespace std::string_literals;
+    return {R"({"a": [1, -2.5e3, true, null], "b": {"c": "x\n\u00e9\ud83d\ude00é"}})",
+            R"([[1], {"a": 1}, {"a": 2, "a": false}, "", 100, -0, 1e-320, 12345678901234567890123])",
+            "\xFF\xFE[\0"
+            "1\0]\0"s};
+}
+
+bool tryJson(std::string_view input) {
+    Vm& vm = emptyVm();
+    return readAndCheck(
+        [&] { return parseJson(vm, input); },
+        [&](Value value) { expectSame(value, parseJson(vm, toJson(value, input.size() % 2))); });
+}
+
+} // namespace
+
+const Target kCsv{"csv", csvSeeds, tryCsv, 20'000};
+const Target kNpy{"npy", npySeeds, tryNpy, 10'000};
+const Target kJson{"json", jsonSeeds, tryJson, 10'000};
+
+} // namespace parsers
