@@ -120,7 +120,7 @@ bool Fleet::inBackground(const Job& job, bool loads) {
         std::thread([this, job] {
             const StandardFloats floats;
             Lock lock(mutex);
-            job(lock);
+            hadMemoryFor(lock, [&] { job(lock); });
         }).detach();
     } catch (const std::exception&) {
         launched = false;
@@ -453,16 +453,17 @@ void Fleet::settle(Lock& lock) {
 }
 
 void Fleet::close(Lock& lock, const CodeTaker& takeCode) {
+    constexpr const char* kExiting = "process exiting"; // fits a string without allocating
     if (std::exchange(closed, true))
         return;
     if (child)
         return finishChores(lock);
     if (placer.search != Search::Running)
         placer.search = Search::Done;
-    absences.fill("the process is ending");
+    absences.fill(kExiting);
     for (size_t index = kFirstGpu; index < slots.size(); ++index) {
         if (placer.targets[index].readiness != Readiness::Out)
-            retire(index, "the process is ending");
+            retire(index, kExiting);
     }
     announce();
     settle(lock);

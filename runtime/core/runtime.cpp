@@ -41,9 +41,11 @@ void requireOutsideProgress() {
         throw Failure(PYRE_INVALID_ARGUMENT, "a progress function cannot make a compute call");
 }
 
-void shutDownIfMade(bool everything) noexcept {
+void shutDownIfMade(bool everything) noexcept try {
     if (Runtime* runtime = theRuntime)
         runtime->shutDown(everything);
+} catch (const std::bad_alloc&) {
+    return;
 }
 
 // exit() destroys its thread's objects before it runs any exit handler. That is the only moment known to come
