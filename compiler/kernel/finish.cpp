@@ -104,8 +104,9 @@ private:
             case Op::Set:
             case Op::Store: writers.emplace(instruction.a, ref); break;
             case Op::Reserve:
+                // Even if no element is read, since an ordinary call may run out of memory here.
                 if (draft.arrayLengths[instruction.b] > ir::kMaxRoom)
-                    writers.emplace(instruction.b, ref);
+                    waiting.push_back(ref);
                 break;
             case Op::Output:
             case Op::Require:

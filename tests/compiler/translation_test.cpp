@@ -230,6 +230,12 @@ TEST_CASE("a sample whose array outgrows a kernel is handed over") {
     CHECK(verdict.handedOver == 1);
 }
 
+TEST_CASE("a sample is handed over even if its long array is only measured") {
+    const Verdict verdict = verdictsOf("check_map([4096, 4097], forge(n) { yield len(zeros(n)); });")[0];
+    CHECK(verdict.finished == 1);
+    CHECK(verdict.handedOver == 1);
+}
+
 TEST_CASE("every obstacle is named, with its line and a way round") {
     CHECK(obstaclesOf(R"(local seen = []; local count = 0;
 forge tally() { count++; }
