@@ -43,6 +43,10 @@ std::vector<Fault> faultsOf(faults::Bench& bench, const std::string& kind) {
     }
     for (uint64_t count = bench.count(kind), number = 1; number <= count; ++number) {
         all.push_back({{"FAULT_KIND=" + kind, "FAULT_AT=" + std::to_string(number)}});
+        // The first is the C++ library's reserve for exceptions. Without that or any other memory, none is
+        // thrown.
+        if (kind == "memory" && number == 1)
+            continue;
         all.push_back(all.back());
         all.back().environment.emplace_back("FAULT_LASTING=1");
     }
