@@ -74,7 +74,7 @@ test::Outcome Bench::run(const Fault& fault) const {
     }
     test::Command command{{test::program("ashvm"), "--jit=" + scenario.jit, "main.ash"},
                           {"PYRE_PROFILE=memory/profile", "PYRE_TARGETS=cpu", "PYRE_THREADS=2", "PYRE_TRACE",
-                           "PYRE_KERNELS", "ASH_GC_STRESS", "LD_PRELOAD=" FAULT_SHIM,
+                           "PYRE_KERNELS", "ASH_GC_STRESS", std::string("LD_PRELOAD=") + FAULT_SHIM,
                            "FAULT_TALLY=" + outside.write("tally", std::string(8, '\0'))},
                           "",
                           folder};

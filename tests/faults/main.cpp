@@ -72,12 +72,14 @@ bool sweep(const Scenario& scenario, const std::string& kind, const char* only) 
     for (const Fault& fault : chosen) {
         if (const std::string wrong = bench.attempt(fault); !wrong.empty()) {
             ++wrongs;
-            std::cout << "WRONG: " << scenario.name << " with " << fault.text() << ": " << wrong << std::endl;
+            std::cout << "WRONG: " << scenario.name << " with " << fault.text() << ": " << wrong << '\n'
+                      << std::flush;
         }
     }
     std::cout << scenario.name << ": " << chosen.size() << " of " << all.size() << " faults; "
               << bench.finished << " finished, " << bench.stopped << " stopped, " << wrongs << " wrong"
-              << std::endl;
+              << '\n'
+              << std::flush;
     return !chosen.empty() && wrongs == 0;
 }
 
