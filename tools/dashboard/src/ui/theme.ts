@@ -14,10 +14,13 @@ function withStorage(action: (storage: Storage) => void) {
   }
 }
 
-const current = () => ((chosen ? chosen === "dark" : system.matches) ? "dark" : "light");
+// Kept here, since reading `system.matches` just as it changes can swallow its event.
+let theme: "light" | "dark" = "light";
+const current = () => theme;
 
 function apply() {
-  document.documentElement.dataset.theme = current();
+  theme = (chosen ? chosen === "dark" : system.matches) ? "dark" : "light";
+  document.documentElement.dataset.theme = theme;
   listeners.forEach((listener) => listener());
 }
 
