@@ -1,5 +1,6 @@
 #include "vm/heap.h"
 
+#include "vm/huge_pages.h"
 #include "vm/limits.h"
 #include "vm/memory_limit.h"
 
@@ -143,6 +144,7 @@ void* Heap::allocateLarge(size_t bytes) {
     void* memory = std::malloc(sizeof(Large) + bytes);
     if (!memory)
         throw std::bad_alloc();
+    preferHugePages(memory, sizeof(Large) + bytes);
     larges.push_back(new (memory) Large{bytes, static_cast<uint32_t>(larges.size()), false});
     held += bytes;
     spend(bytes);

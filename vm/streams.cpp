@@ -1,6 +1,7 @@
 #include "vm/streams.h"
 
 #include "vm/limits.h"
+#include "vm/huge_pages.h"
 #include "vm/process.h"
 
 #include <cerrno>
@@ -64,6 +65,7 @@ int readAll(int descriptor, size_t mostBytes, std::string& contents) {
         if (static_cast<size_t>(status.st_size) > mostBytes)
             return EFBIG;
         contents.reserve(status.st_size);
+        preferHugePages(contents.data(), contents.capacity());
     }
     for (;;) {
         const ssize_t count = readMore(descriptor, contents);

@@ -55,7 +55,7 @@ public:
     }
 
     KernelLoad load(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator& /*generator*/) override {
-        if (inForkedChild() || codeTarget().plugin.empty())
+        if (inForkedChild() || !started || !arithmetic.kernels)
             return {nullptr, inForkedChild() ? kNotAfterFork : "it runs no generated code"};
         try {
             const auto program = makeProgram(adapter, *arithmetic.kernels, kernel, bytes);
