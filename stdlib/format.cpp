@@ -47,8 +47,11 @@ public:
             field.padsWithZeros = oneOf("0") != 0;
             field.width = number(kMaxFormatWidth).value_or(0);
             field.groups = oneOf(",") != 0;
-            if (oneOf(".") && !(field.digits = number(kMaxFormatWidth)))
-                refuse();
+            if (oneOf(".")) {
+                field.digits = number(kMaxFormatWidth);
+                if (!field.digits)
+                    refuse();
+            }
             field.type = oneOf("feg%dxs");
         }
         if (!rest.empty() || (field.digits && (field.type == 'd' || field.type == 'x')))

@@ -219,8 +219,10 @@ const char* readPlainLine(std::string_view text, char separator, char decimal, s
     const char* at = text.data();
     const char* const end = at + text.size();
     for (double& number : numbers) {
-        if (end - at < 2 || (&number != numbers.data() && *at++ != separator))
+        const bool follows = &number != numbers.data();
+        if (end - at < 2 || (follows && *at != separator))
             return nullptr;
+        at += follows;
         const bool negative = *at == '-';
         const char* const first = at + negative;
         const auto [digits, leading, decimals] = gatherNumber(first, end, decimal);

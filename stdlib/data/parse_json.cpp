@@ -242,8 +242,10 @@ private:
         }
         const char* const start = at;
         char32_t code = codeUnit();
-        if (isSurrogate(code) && (!std::string_view(at, end).starts_with("\\u") ||
-                                  (code = joinSurrogates(code, codeUnit())) == 0)) {
+        const bool isHalf = isSurrogate(code);
+        if (isHalf)
+            code = std::string_view(at, end).starts_with("\\u") ? joinSurrogates(code, codeUnit()) : 0;
+        if (isHalf && code == 0) {
             at = start;
             refuse("half of a surrogate pair stands alone");
         }

@@ -111,8 +111,8 @@ void RowScanner::scanLine(Row& row) {
 
 void RowScanner::passLineEnd(const char* place) {
     at = place;
-    if (at != end && *at++ == '\r' && at != end && *at == '\n')
-        ++at;
+    if (at != end)
+        at += std::string_view(at, end).starts_with("\r\n") ? 2 : 1;
 }
 
 bool RowScanner::scan(Row& row) {
