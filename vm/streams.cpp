@@ -1,7 +1,7 @@
 #include "vm/streams.h"
 
-#include "vm/limits.h"
 #include "vm/huge_pages.h"
+#include "vm/limits.h"
 #include "vm/process.h"
 
 #include <cerrno>

@@ -77,7 +77,7 @@ std::string deflate(std::string_view data, size_t stride) {
         const std::string_view ahead = data.substr(at, kLongestMatch);
         size_t seenAgo = 0;
         if (ahead.size() >= kShortestMatch)
-            seenAgo = at - std::exchange(latest[loadBytes<uint32_t>(ahead.data()) * 0x9E3779B1 >> 18], at);
+            seenAgo = at - std::exchange(latest[loadBytes<uint32_t>(&ahead.front()) * 0x9E3779B1 >> 18], at);
         size_t longest = 0;
         size_t distance = 0;
         for (const size_t back : {size_t{1}, stride, seenAgo}) {

@@ -22,8 +22,7 @@ TEST_CASE("a file as people save it reads the same as a clean one") {
         "name;price;n\nCafé €;1.234,50;2\nTea;-0,25;\n",
         "name;price;n\nCafé €;1 234,5;2\nTea;\u22120,25;\n",
         "name;price;n\nCafé €;1\u202F234,5;2\nTea;-2,5E-01;\n",
-        "name;price;n\nCaf\xE9 \x80;1\xA0"
-        "234,5;2\nTea;-0,25;\n",
+        "name;price;n\nCaf\xE9 \x80;1\240234,5;2\nTea;-0,25;\n",
         "name;price;n\nCafé €;1'234.5;2\nTea;-.25;\n",
         "name,price,n\nCafé €,\"1,234.50\",+2\nTea,-0.25,\n",
         "name,price,n\nCafé €,\"1234,5\",2\nTea,\"-0,25\",\n",

@@ -117,6 +117,8 @@ TEST_CASE("a bundle runs from wherever it is moved, with its own libraries and p
         const std::string name = plugin.filename();
         if (name == "libpyre-llvm.so" || name == "libpyre-glsl.so")
             CHECK_FALSE(fs::exists(shop.path() / "moved here/lib/pyre" / name));
+        else if (name == "libpyre-mpi.so") // opened only under PYRE_MPI
+            CHECK((fs::exists(shop.path() / "moved here/lib/pyre" / name) && !Contains(name).match(output)));
         else
             CHECK_THAT(output, Contains("moved here/lib/pyre/" + name));
     }
