@@ -124,7 +124,8 @@ int pyre_last(pyre_call* call) {
                copyText(call->reason, reasonText(*record, latestCallDetail()));
                if (call->size >= offsetof(pyre_call, kernel_reason) + sizeof call->kernel_reason) {
                    call->kernel = record->compiled ? 1 : 0;
-                   copyText(call->kernel_reason, latestKernelReason());
+                   copyText(call->kernel_reason,
+                            record->work.op == Op::Kernel ? latestKernelReason() : "a built-in kernel");
                }
            }) == PYRE_OK;
 }
