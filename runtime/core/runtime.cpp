@@ -145,7 +145,7 @@ auto Runtime::traced(const Work& work, Run run) {
     requireSoundSettings();
     CallTrace trace(requireTrace(settings.tracePath), work);
     try {
-        const auto result = run(&trace);
+        auto result = run(&trace);
         if (const uint32_t generation = fleet.generation(); generation != tracedGeneration) {
             tracedGeneration = generation;
             traceDevices();

@@ -109,7 +109,7 @@ private:
     void traceObstacles(ScriptTrace& trace) const {
         for (const auto& [what, advice, file, span] : translation.obstacles)
             trace.refuse("kernel", *job.function.function()->prototype,
-                         advice.empty() ? what : what + "; " + advice, file, span);
+                         std::string(what).append("; ").append(advice), file, span);
     }
 
     Value refuse() const {
