@@ -172,6 +172,7 @@ TEST_CASE("a rank that stalls does not hold up a call") {
     const Site site;
     const std::string call = "say monte_carlo_risk(2e7, 0.3, 7).risky;";
     Process job(site.job(3, kNotingPid + site.script(R"(
+        pyre_info(); // hears from every rank, so none is still in the start that they make together
         write_file("running", "yes");
         during not file_exists("stopped") { }
         )" + call + R"(write_file("done", "yes");)"),
