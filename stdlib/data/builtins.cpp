@@ -101,25 +101,13 @@ WriteOptions writeOptionsIn(const OptionMap& given, char usualSeparator) {
     return options;
 }
 
-std::string load(Value path) {
-    std::string bytes;
-    const int error = readWholeFile(pathOf(path), kMaxStringBytes, bytes);
-    if (error == EINTR)
-        throw Interruption{};
-    if (error != 0)
-        throw Refusal{error == EFBIG ? "the file is larger than 2 GiB"
-                                     : std::string("could not open file: ") + std::strerror(error)};
-    return bytes;
-}
-
 Value readCsv(Vm& vm, Arguments args) {
     if (!matchesWithOptions<kString>(args))
         return misuse(vm, args, "read_csv(path) or read_csv(path, options) expected");
     return refusing(vm, "read_csv", textOf(args[0]), [&] {
         const TableOptions options =
             tableOptionsIn({argumentOrNone(args, 1), {"names", "text", "numbers", "ragged"}, kReadOptions});
-        std::string bytes = load(args[0]);
-        return readRecords(vm, bytes, options);
+        return readRecords(vm, Source::ofFile(pathOf(args[0])), options);
     });
 }
 
@@ -129,12 +117,12 @@ Value readMatrix(Vm& vm, Arguments args) {
     return refusing(vm, "read_matrix", textOf(args[0]), [&] {
         const TableOptions options =
             tableOptionsIn({argumentOrNone(args, 1), {"columns", "missing", "round"}, kReadOptions});
-        std::string bytes = load(args[0]);
-        if (isNpy(bytes))
-            return readNpy(vm, bytes, options);
+        Source bytes = Source::ofFile(pathOf(args[0]));
+        if (std::string first; isNpy(bytes.read(0, std::min(bytes.size(), kLongestSignature), first)))
+            return readNpy(vm, bytes.whole(), options);
         if (extensionOf(textOf(args[0])) == ".npy")
             throw Refusal{"it does not start as a .npy file does"};
-        return readTextMatrix(vm, bytes, options);
+        return readTextMatrix(vm, std::move(bytes), options);
     });
 }
 

@@ -9,22 +9,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-
 // What the bytes 0x80 to 0x9F stand for. The others are their own codes.
 constexpr std::u32string_view kWindowsLetters = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
 static_assert(kWindowsLetters.size() == 32);
-
-void refuseOtherFormats(std::string_view bytes) {
-    if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0"))
-        throw Refusal{"this is a workbook or a zip archive, not text; save the sheet as CSV"};
-    if (bytes.starts_with("\x1F\x8B"))
-        throw Refusal{"this is compressed with gzip; unpack it first"};
-    if (bytes.starts_with("\x93NUMPY"))
-        throw Refusal{"this is a .npy file, which read_matrix reads"};
-    if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv))
-        throw Refusal{"this is UTF-32; save it as UTF-8"};
-}
 
 // Without a mark, UTF-16 shows by the zero half of its digits, separators and line ends.
 Encoding guessByteOrder(std::string_view bytes) {
@@ -100,6 +87,17 @@ Encoding checkUtf8(std::string_view bytes, bool isCertain) {
 
 } // namespace
 
+void refuseOtherFormats(std::string_view bytes) {
+    if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0"))
+        throw Refusal{"this is a workbook or a zip archive, not text; save the sheet as CSV"};
+    if (bytes.starts_with("\x1F\x8B"))
+        throw Refusal{"this is compressed with gzip; unpack it first"};
+    if (bytes.starts_with("\x93NUMPY"))
+        throw Refusal{"this is a .npy file, which read_matrix reads"};
+    if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv))
+        throw Refusal{"this is UTF-32; save it as UTF-8"};
+}
+
 std::string_view decodeText(std::string& bytes, Encoding encoding) {
     refuseOtherFormats(bytes);
     if (encoding == Encoding::Unknown || encoding == Encoding::Utf16) {
@@ -116,7 +114,7 @@ std::string_view decodeText(std::string& bytes, Encoding encoding) {
     std::string_view text = bytes;
     if (text.starts_with(kUtf8Mark))
         text.remove_prefix(kUtf8Mark.size());
-    if (text.ends_with('\x1A')) // how DOS programs end a file
+    if (text.ends_with(kDosEnd))
         text.remove_suffix(1);
     if (const size_t zero = text.find('\0'); zero != std::string_view::npos)
         throw Refusal{

@@ -8,6 +8,13 @@ namespace ash::data {
 
 enum class Encoding { Utf8, Utf16, Utf16Little, Utf16Big, Windows1252, Unknown };
 
+constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+constexpr char kDosEnd = '\x1A'; // how DOS programs end a file
+constexpr size_t kLongestSignature = 6;
+
+// Throws a Refusal if the first bytes are those of a file that is not text.
+void refuseOtherFormats(std::string_view bytes);
+
 // Converts the bytes in place if it has to, and gives them less any byte order mark. Throws a Refusal.
 std::string_view decodeText(std::string& bytes, Encoding encoding);
 

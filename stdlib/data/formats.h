@@ -1,5 +1,5 @@
-// The file formats, between bytes in memory and values. Each throws a Refusal for what it cannot take, and
-// the readers take any bytes at all. Those that get a string may convert it in place.
+// The file formats, between bytes and values. Each throws a Refusal for what it cannot take, and
+// the readers take any bytes at all.
 #pragma once
 
 #include "stdlib/data/layout.h"
@@ -14,10 +14,10 @@ struct WriteOptions {
     bool bom = false;
 };
 
-Value readRecords(Vm& vm, std::string& bytes, const TableOptions& options);
+Value readRecords(Vm& vm, Source bytes, const TableOptions& options);
 std::string writeRecords(Heap& heap, const Array& rows, const WriteOptions& options);
 
-Value readTextMatrix(Vm& vm, std::string& bytes, const TableOptions& options);
+Value readTextMatrix(Vm& vm, Source bytes, const TableOptions& options);
 
 bool isNpy(std::string_view bytes);
 Value readNpy(Vm& vm, std::string_view bytes, const TableOptions& options);

@@ -50,6 +50,11 @@ bool hasNumbersAsNames(const Row& row) {
            (years == numbers || (counting == numbers && row.cells[0].text.empty()));
 }
 
+void requireSound(std::string_view text, const Row& row) {
+    if (row.fault != Row::Fault::None)
+        throw Refusal{describe(row.fault), lineAt(text, row.faultPlace)};
+}
+
 class HeaderSearch {
 public:
     HeaderSearch(std::string_view text, const Sample& sample, const TableOptions& options)
@@ -232,14 +237,15 @@ bool isComment(const Row& row) {
            (line.size() > 1 && line[0] == '#' && line.find_first_not_of("#-=") == std::string_view::npos);
 }
 
-Layout findLayout(std::string_view text, const TableOptions& given, Purpose purpose) {
+Layout layoutIn(const Block& head, const TableOptions& given, Purpose purpose) {
+    const std::string_view text = head.lines;
     TableOptions options = given;
     const std::optional<char> declared = declaredSeparator(text);
     options.separator = options.separator ? options.separator : declared;
     const char* start =
         afterLines(text, std::max<size_t>(options.skip.value_or(0), declared.has_value())).data();
-    Sample sample = sampleWithBestSeparator(text, start, options, purpose);
-    Layout layout{sample.dialect, std::nullopt, {}, start};
+    Sample sample = sampleWithBestSeparator(head, start, options, purpose);
+    Layout layout{head, sample.dialect, std::nullopt, {}, head.offsetOf(start)};
     if (sample.rows.empty())
         return layout;
 
@@ -254,13 +260,24 @@ Layout findLayout(std::string_view text, const TableOptions& given, Purpose purp
     if (first > 0) {
         RowScanner scanner(text, sample.rows[first - 1].line.data(), sample.dialect);
         scanner.scan(layout.header.emplace());
-        layout.start = scanner.position();
+        layout.start = head.offsetOf(scanner.position());
         if (needsHeader)
             requireSound(text, *layout.header);
     }
     layout.firstRows.assign(std::make_move_iterator(sample.rows.begin() + static_cast<ptrdiff_t>(first)),
                             std::make_move_iterator(sample.rows.end()));
     return layout;
+}
+
+Layout findLayout(const TableText& text, std::string& buffer, const TableOptions& options, Purpose purpose) {
+    for (Block head;;) {
+        head = text.blockAt(0, head.lines.size(), buffer);
+        try {
+            return layoutIn(head, options, purpose);
+        } catch (const ShortHead&) {
+            continue;
+        }
+    }
 }
 
 size_t positionOf(const ColumnChoice& choice, std::span<const std::string> names, size_t width) {

@@ -2,8 +2,8 @@
 // Where two readings are both likely it throws a Refusal that names the option which settles it.
 #pragma once
 
-#include "stdlib/data/encoding.h"
 #include "stdlib/data/rows.h"
+#include "stdlib/data/table_text.h"
 
 #include <optional>
 #include <span>
@@ -42,13 +42,19 @@ struct TableOptions {
 enum class Purpose { Records, Matrix };
 
 struct Layout {
+    Block head; // the start of the text, in which these rows lie
     Dialect dialect;
     std::optional<Row> header;
     std::vector<Row> firstRows; // of the data
-    const char* start;          // of the data
+    size_t start;               // of the data, in the text
 };
 
-Layout findLayout(std::string_view text, const TableOptions& options, Purpose purpose);
+// The head lies in the buffer.
+Layout findLayout(const TableText& text, std::string& buffer, const TableOptions& options, Purpose purpose);
+
+// From the text's first block. Throws a ShortHead if a longer one might give another answer.
+Layout layoutIn(const Block& head, const TableOptions& options, Purpose purpose);
+struct ShortHead {};
 
 // The parts of that.
 
@@ -58,7 +64,7 @@ struct Sample {
     size_t usualCells = 1; // in most rows that have a separator
 };
 
-Sample sampleWithBestSeparator(std::string_view text, const char* start, const TableOptions& options,
+Sample sampleWithBestSeparator(const Block& head, const char* start, const TableOptions& options,
                                Purpose purpose);
 
 // Text that is neither a number nor a mark for a missing one.

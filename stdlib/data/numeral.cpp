@@ -1,8 +1,7 @@
 #include "stdlib/data/numeral.h"
 
-#include "stdlib/data/encoding.h"
-#include "stdlib/refusal.h"
 #include "vm/number_text.h"
+#include "vm/strings.h"
 
 #include <algorithm>
 #include <charconv>
@@ -258,43 +257,6 @@ void appendNumeral(std::string& text, double number, char decimal) {
     text += digits;
     if (decimal != '.')
         std::replace(text.end() - static_cast<ptrdiff_t>(digits.size()), text.end(), '.', decimal);
-}
-
-void DecimalEvidence::add(const DecimalEvidence& other) {
-    for (size_t mark = 0; mark < std::size(first); ++mark)
-        if (first[mark].empty() ||
-            (!other.first[mark].empty() && other.first[mark].data() < first[mark].data()))
-            first[mark] = other.first[mark];
-}
-
-char DecimalEvidence::likeliest(char separator) const {
-    if (!firstOf(Mark::Point).empty())
-        return '.';
-    return !firstOf(Mark::Comma).empty() || separator == ';' ? ',' : '.';
-}
-
-char DecimalEvidence::settle(std::string_view text, char separator) const {
-    const std::string advice = R"(; say which it is with {"decimal": "."} or {"decimal": ","})";
-    const std::string_view point = firstOf(Mark::Point);
-    const std::string_view comma = firstOf(Mark::Comma);
-    if (!point.empty() && !comma.empty()) {
-        const auto [earlier, later] =
-            point.data() < comma.data() ? std::pair(point, comma) : std::pair(comma, point);
-        throw Refusal{inQuotes(later) + " has another decimal mark than " + inQuotes(earlier) + " on line " +
-                          std::to_string(lineAt(text, earlier.data())) + advice,
-                      lineAt(text, later.data())};
-    }
-    // Commas between cells go with a decimal point. Elsewhere, the mark that usually goes with the separator
-    // is believed, but the other one is as often a decimal mark as not.
-    const char decimal = likeliest(separator);
-    const std::string_view open = firstOf(Mark::Either);
-    if (point.empty() && comma.empty() && separator != ',' && !open.empty() &&
-        open.find(decimal) == open.npos)
-        throw Refusal{inQuotes(open) +
-                          " may have a decimal mark or a thousands separator, and no other number tells" +
-                          advice,
-                      lineAt(text, open.data())};
-    return decimal;
 }
 
 } // namespace ash::data

@@ -39,34 +39,6 @@ bool marksMissing(std::string_view cell);
 // The shortest text that readNumeral takes back to the same bits.
 void appendNumeral(std::string& text, double number, char decimal = '.');
 
-// Finds a file's decimal mark from all its numbers.
-class DecimalEvidence {
-public:
-    void note(Numeral::Mark mark, std::string_view cell) {
-        if (first[static_cast<size_t>(mark)].empty())
-            first[static_cast<size_t>(mark)] = cell;
-    }
-    void add(const DecimalEvidence& other);
-
-    // The best guess so far.
-    char likeliest(char separator) const;
-
-    // Throws a Refusal if the cells, which lie in `text`, disagree or leave it open.
-    char settle(std::string_view text, char separator) const;
-
-    // Whether that mark is the file's, unless the file is refused.
-    bool proves(char decimal) const {
-        return !firstOf(decimal == '.' ? Numeral::Mark::Point : Numeral::Mark::Comma).empty();
-    }
-
-    bool anyDependsOnIt() const { return !firstOf(Numeral::Mark::Either).empty(); }
-
-private:
-    std::string_view firstOf(Numeral::Mark mark) const { return first[static_cast<size_t>(mark)]; }
-
-    std::string_view first[5];
-};
-
 // Whether it is a number in a file whose decimal mark is known, or may not be.
 inline bool fits(const Numeral& numeral, std::optional<char> decimal) {
     return numeral.isNumber() &&

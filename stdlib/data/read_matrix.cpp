@@ -1,8 +1,9 @@
 // read_matrix on text, in one pass. The decimal mark is guessed from the first rows, and the file is read
 // again in the rare case that a later number proves the guess wrong.
 #include "stdlib/data/cell_text.h"
+#include "stdlib/data/decimal_evidence.h"
 #include "stdlib/data/formats.h"
-#include "stdlib/data/numeral.h"
+#include "stdlib/data/row_stream.h"
 #include "stdlib/refusal.h"
 #include "vm/text.h"
 
@@ -15,8 +16,9 @@ namespace {
 
 class MatrixReader {
 public:
-    MatrixReader(Vm& vm, std::string_view text, const TableOptions& options)
-        : vm(vm), text(text), options(options), layout(findLayout(text, options, Purpose::Matrix)) {
+    MatrixReader(Vm& vm, const TableText& text, const TableOptions& options)
+        : vm(vm), text(text), options(options),
+          layout(findLayout(text, headBuffer, options, Purpose::Matrix)) {
         std::erase_if(layout.firstRows, isComment);
         layout.firstRows.resize(std::min(layout.firstRows.size(), options.rows));
     }
@@ -28,9 +30,7 @@ public:
         if (options.decimal)
             return readWith(*options.decimal);
         for (const Row& row : layout.firstRows)
-            for (const size_t column : chosen)
-                if (column < row.filled)
-                    evidence.note(readNumeral(row.cells[column].bare()).mark, row.cells[column].bare());
+            noteDecimalMarks(row);
         const char guess = evidence.likeliest(layout.dialect.separator);
         const Value matrix = readWith(guess);
         const char decimal = evidence.settle(text, layout.dialect.separator);
@@ -71,30 +71,40 @@ private:
         }
     }
 
-    void requireWidth(const Row& row) const {
+    void noteDecimalMarks(const Row& firstRow) {
+        for (const size_t column : chosen) {
+            if (column >= firstRow.filled)
+                continue;
+            const std::string_view cell = firstRow.cells[column].bare();
+            evidence.note(readNumeral(cell).mark, layout.head.offsetOf(cell.data()), cell.size());
+        }
+    }
+
+    size_t firstRowOffset() const { return layout.head.offsetOf(layout.firstRows[0].line.data()); }
+
+    void requireWidth(const RowStream& rows, const Row& row) const {
         const auto isFilled = [](const Cell& cell) { return !cell.text.empty(); };
         if (row.cells.size() >= width && row.filled <= width &&
             std::ranges::none_of(std::span(row.cells).first(margin), isFilled))
             return;
         throw Refusal{
             "this row has " + counted(std::min(row.cells.size(), std::max(row.filled, width)), "cell") +
-                ", but the first rows, from line " +
-                std::to_string(lineAt(text, layout.firstRows[0].line.data())) + ", have " +
-                std::to_string(width - margin) +
+                ", but the first rows, from line " + std::to_string(text.lineAt(firstRowOffset())) +
+                ", have " + std::to_string(width - margin) +
                 R"(; "skip" and "rows" leave out lines at the top and the bottom, and "separator" says where cells end)",
-            lineAt(text, row.line.data())};
+            rows.lineAt(row.line.data())};
     }
 
-    [[gnu::noinline]] Value valueOfWord(const Row& row, size_t column) const {
+    [[gnu::noinline]] Value valueOfWord(const RowStream& rows, const Row& row, size_t column) const {
         const std::string_view cell = row.cells[column].bare();
         if (marksMissing(cell) && options.missing)
             return Value(*options.missing);
         const std::string place = column < names.size() && !names[column].empty()
                                       ? "the column " + inQuotes(names[column])
                                       : "the column at position " + std::to_string(column);
-        const size_t line = lineAt(text, cell.data());
+        const size_t line = rows.lineAt(cell.data());
         const std::string orHeader =
-            row.line.data() != layout.firstRows[0].line.data()
+            rows.offsetOf(row.line.data()) != firstRowOffset()
                 ? ""
                 : R"(, or {"skip": )" + std::to_string(line) + "} if the numbers start below this line";
         if (marksMissing(cell))
@@ -105,45 +115,44 @@ private:
                       line};
     }
 
-    bool readPlain(RowScanner& scanner, char decimal, Array& numbers) const {
+    bool readPlain(RowStream& rows, char decimal, Array& numbers) const {
         const char separator = layout.dialect.separator;
         if (!options.columns.empty() || margin > 0 || separator == kOneColumn)
             return false;
         const bool isSure = (options.decimal || evidence.proves(decimal)) && decimal != separator;
-        const char* end =
-            readPlainLine({scanner.position(), text.data() + text.size()}, separator, isSure ? decimal : '\0',
-                          {reinterpret_cast<double*>(numbers.items), width});
+        const char* end = readPlainLine(rows.ahead(), separator, isSure ? decimal : '\0',
+                                        {reinterpret_cast<double*>(numbers.items), width});
         if (end)
-            scanner.passLineEnd(end);
+            rows.passLineEnd(end);
         return end != nullptr;
     }
 
     // False at the end of the text.
-    bool readAny(RowScanner& scanner, char decimal, Array& numbers) {
+    bool readAny(RowStream& rows, char decimal, Array& numbers) {
         do {
-            if (!scanner.scan(current))
+            if (!rows.scan(current))
                 return false;
         } while (current.cells[0].text.starts_with('#') && isComment(current));
-        requireSound(text, current);
-        requireWidth(current);
+        rows.requireSound(current);
+        requireWidth(rows, current);
         Value* next = numbers.items;
         for (const size_t column : chosen) {
             const std::string_view cell = current.cells[column].bare();
             const Numeral numeral = readNumeral(cell, decimal);
-            evidence.note(numeral.mark, cell);
-            *next++ =
-                fits(numeral, options.decimal) ? Value::foreign(numeral.value) : valueOfWord(current, column);
+            evidence.note(numeral.mark, rows.offsetOf(cell.data()), cell.size());
+            *next++ = fits(numeral, options.decimal) ? Value::foreign(numeral.value)
+                                                     : valueOfWord(rows, current, column);
         }
         return true;
     }
 
     Value readWith(char decimal) {
         Array* matrix = newArray(vm.heap, 0);
-        RowScanner scanner(text, layout.start, layout.dialect);
+        RowStream rows(text, layout.start, layout.dialect);
         while (matrix->count < options.rows) {
             throwIfInterrupted();
             Array* numbers = newArray(vm.heap, chosen.size());
-            if (!readPlain(scanner, decimal, *numbers) && !readAny(scanner, decimal, *numbers))
+            if (!readPlain(rows, decimal, *numbers) && !readAny(rows, decimal, *numbers))
                 break;
             numbers->count = static_cast<uint32_t>(chosen.size());
             push(vm.heap, matrix, Value(numbers));
@@ -152,8 +161,9 @@ private:
     }
 
     Vm& vm;
-    std::string_view text;
+    const TableText& text;
     const TableOptions& options;
+    std::string headBuffer;
     Layout layout;
     std::vector<std::string> names;
     std::vector<size_t> chosen;
@@ -165,8 +175,8 @@ private:
 
 } // namespace
 
-Value readTextMatrix(Vm& vm, std::string& bytes, const TableOptions& options) {
-    return MatrixReader(vm, decodeText(bytes, options.encoding), options).read();
+Value readTextMatrix(Vm& vm, Source bytes, const TableOptions& options) {
+    return MatrixReader(vm, TableText(std::move(bytes), options.encoding), options).read();
 }
 
 } // namespace ash::data

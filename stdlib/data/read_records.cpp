@@ -1,9 +1,10 @@
 // read_csv. A first pass finds what each column holds, since one 007 makes identifiers of a whole column and
 // one 1,5 settles every 1,234. The second builds the records.
 #include "stdlib/data/cell_text.h"
+#include "stdlib/data/decimal_evidence.h"
 #include "stdlib/data/formats.h"
-#include "stdlib/data/numeral.h"
 #include "stdlib/data/records.h"
+#include "stdlib/data/row_stream.h"
 #include "stdlib/refusal.h"
 #include "vm/text.h"
 
@@ -26,8 +27,9 @@ struct Column {
 
 class RecordReader {
 public:
-    RecordReader(Vm& vm, std::string_view text, const TableOptions& options)
-        : vm(vm), text(text), options(options), layout(findLayout(text, options, Purpose::Records)) {}
+    RecordReader(Vm& vm, const TableText& text, const TableOptions& options)
+        : vm(vm), text(text), options(options),
+          layout(findLayout(text, headBuffer, options, Purpose::Records)) {}
 
     Value read() {
         if (!layout.header && layout.firstRows.empty())
@@ -45,21 +47,23 @@ public:
 private:
     const Row& firstRow() const { return layout.header ? *layout.header : layout.firstRows[0]; }
 
-    [[noreturn]] void refuse(const char* place, std::string reason) const {
-        throw Refusal{std::move(reason), lineAt(text, place)};
+    size_t firstLine() const { return lineAt(layout.head.lines, firstRow().line.data()); }
+
+    [[noreturn]] static void refuse(size_t line, std::string reason) {
+        throw Refusal{std::move(reason), line};
     }
 
     void nameColumns() {
         const Row& first = firstRow();
         const char* const lineEnd = first.line.data() + first.line.size();
-        linesEndInCrlf = lineEnd != text.data() + text.size() && *lineEnd == '\r';
+        linesEndInCrlf = lineEnd != layout.head.end() && *lineEnd == '\r';
         quotesAreSparing = first.cells.size() > 1 && std::ranges::any_of(first.cells, [](const Cell& cell) {
                                return !cell.isQuoted && !cell.text.empty();
                            });
         if (!options.names.empty() && (options.names.size() < first.filled ||
                                        (options.names.size() > first.cells.size() && !options.ragged)))
-            refuse(first.line.data(), "there are " + counted(first.cells.size(), "cell") +
-                                          R"(, but "names" has )" + counted(options.names.size(), "name"));
+            refuse(firstLine(), "there are " + counted(first.cells.size(), "cell") + R"(, but "names" has )" +
+                                    counted(options.names.size(), "name"));
         columns.resize(options.names.empty() ? first.cells.size() : options.names.size());
         names = options.names;
         for (size_t i = 0; i < columns.size(); ++i) {
@@ -75,15 +79,15 @@ private:
             columns[positionOf(choice, names, names.size())].kind = Column::Kind::Numbers;
     }
 
-    void requireWidth(const Row& row) const {
+    void requireWidth(const RowStream& rows, const Row& row) const {
         const bool isShort = row.cells.size() < firstRow().filled && !options.ragged;
         if (!isShort && row.filled <= columns.size())
             return;
         const std::string contrast = "this row has " +
                                      counted(isShort ? row.cells.size() : row.filled, "cell") +
-                                     ", but line " + std::to_string(lineAt(text, firstRow().line.data())) +
-                                     " has " + std::to_string(isShort ? firstRow().filled : columns.size());
-        refuse(row.line.data(),
+                                     ", but line " + std::to_string(firstLine()) + " has " +
+                                     std::to_string(isShort ? firstRow().filled : columns.size());
+        refuse(rows.lineAt(row.line.data()),
                contrast +
                    (isShort
                         ? R"(; {"ragged": yes} fills short rows with none, and "rows" stops before a footer)"
@@ -91,12 +95,12 @@ private:
     }
 
     size_t survey() {
-        RowScanner scanner(text, layout.start, layout.dialect);
+        RowStream rows(text, layout.start, layout.dialect);
         size_t count = 0;
-        for (Row row; count < options.rows && scanner.read(row); ++count) {
-            requireWidth(row);
+        for (Row row; count < options.rows && rows.read(row); ++count) {
+            requireWidth(rows, row);
             for (size_t i = 0; i < row.filled; ++i)
-                survey(row.cells[i], i);
+                survey(rows, row.cells[i], i);
         }
         // Short rows let a small file ask for a huge result.
         if (!vm.heap.hasRoom(static_cast<double>(count) *
@@ -105,7 +109,7 @@ private:
         return count;
     }
 
-    void survey(const Cell& cell, size_t position) {
+    void survey(const RowStream& rows, const Cell& cell, size_t position) {
         Column& column = columns[position];
         const std::string_view bare = cell.bare();
         column.hasValues = column.hasValues || !cell.text.empty();
@@ -115,9 +119,9 @@ private:
         if (numeral.isIdentifier && column.kind == Column::Kind::Guessed)
             column.kind = Column::Kind::Text;
         else if (fits(numeral, options.decimal))
-            column.evidence.note(numeral.mark, bare);
+            column.evidence.note(numeral.mark, rows.offsetOf(bare.data()), bare.size());
         else if (column.kind == Column::Kind::Numbers && !marksMissing(bare))
-            refuse(bare.data(),
+            refuse(rows.lineAt(bare.data()),
                    inQuotes(bare) + " in the column " + inQuotes(names[position]) + " is not a number");
         else if (!column.hasWords)
             column.hasWords = !readTruth(bare).has_value();
@@ -149,16 +153,16 @@ private:
             if (!columns[i].isNamed && !columns[i].hasValues)
                 continue;
             if (!seen.insert(names[i]).second)
-                refuse(firstRow().line.data(), "two columns are named " + inQuotes(names[i]) +
-                                                   R"(; give each its own name with {"names": [...]})");
+                refuse(firstLine(), "two columns are named " + inQuotes(names[i]) +
+                                        R"(; give each its own name with {"names": [...]})");
             kept.push_back(i);
             keys.push_back(keyFor(vm, names[i]));
         }
         KeyTable* table = keys.size() <= kMostRecordKeys ? newSharedKeyTable(vm.heap, keys) : nullptr;
         Array* records = newArray(vm.heap, count);
         std::vector<Value> values(keys.size());
-        RowScanner scanner(text, layout.start, layout.dialect);
-        for (Row row; records->count < count && scanner.read(row);) {
+        RowStream rows(text, layout.start, layout.dialect);
+        for (Row row; records->count < count && rows.read(row);) {
             for (size_t i = 0; i < kept.size(); ++i)
                 values[i] = kept[i] < row.cells.size() ? valueOf(row.cells[kept[i]], columns[kept[i]])
                                                        : Value::none();
@@ -170,8 +174,9 @@ private:
     }
 
     Vm& vm;
-    std::string_view text;
+    const TableText& text;
     const TableOptions& options;
+    std::string headBuffer;
     const Layout layout;
     std::vector<Column> columns;
     std::vector<std::string> names;
@@ -184,8 +189,8 @@ private:
 
 } // namespace
 
-Value readRecords(Vm& vm, std::string& bytes, const TableOptions& options) {
-    return RecordReader(vm, decodeText(bytes, options.encoding), options).read();
+Value readRecords(Vm& vm, Source bytes, const TableOptions& options) {
+    return RecordReader(vm, TableText(std::move(bytes), options.encoding), options).read();
 }
 
 } // namespace ash::data

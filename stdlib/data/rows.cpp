@@ -1,8 +1,9 @@
 #include "stdlib/data/rows.h"
 
-#include "stdlib/data/encoding.h"
-#include "stdlib/refusal.h"
 #include "vm/limits.h"
+#include "vm/strings.h"
+
+#include <algorithm>
 
 namespace ash::data {
 
@@ -67,6 +68,7 @@ Cell RowScanner::scanQuoted(Row& row) {
         at = next;
         return {{first, closing}, true};
     }
+    hasOpenQuote = hasOpenQuote || !closing;
     if (row.fault == Row::Fault::None) {
         row.fault = closing ? Row::Fault::TextAfterQuote : Row::Fault::OpenQuote;
         row.faultPlace = at;
@@ -101,7 +103,7 @@ void RowScanner::scanLine(Row& row) {
         if (row.cells.size() == kMaxColumns) {
             row.fault = Row::Fault::TooWide;
             row.faultPlace = at;
-            at = end;
+            at = std::find_if(at, end, endsLine);
             break;
         }
     }
@@ -126,23 +128,11 @@ bool RowScanner::scan(Row& row) {
     return false;
 }
 
-bool RowScanner::read(Row& row) {
-    throwIfInterrupted();
-    if (!scan(row))
-        return false;
-    requireSound(text, row);
-    return true;
-}
-
-void requireSound(std::string_view text, const Row& row) {
-    if (row.fault == Row::Fault::None)
-        return;
+std::string describe(Row::Fault fault) {
     const std::string advice = R"(; if quotes are ordinary text in this file, give {"quotes": no})";
-    throw Refusal{
-        row.fault == Row::Fault::TooWide     ? "a row has more than " + std::to_string(kMaxColumns) + " cells"
-        : row.fault == Row::Fault::OpenQuote ? "a quote opens here and is never closed" + advice
-                                             : "a quoted cell goes on after its closing quote" + advice,
-        lineAt(text, row.faultPlace)};
+    return fault == Row::Fault::TooWide     ? "a row has more than " + std::to_string(kMaxColumns) + " cells"
+           : fault == Row::Fault::OpenQuote ? "a quote opens here and is never closed" + advice
+                                            : "a quoted cell goes on after its closing quote" + advice;
 }
 
 } // namespace ash::data

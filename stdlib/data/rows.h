@@ -44,15 +44,15 @@ struct Dialect {
 class RowScanner {
 public:
     RowScanner(std::string_view text, const char* start, Dialect dialect)
-        : text(text), at(start), end(text.data() + text.size()), dialect(dialect) {}
+        : at(start), end(text.data() + text.size()), dialect(dialect) {}
 
     // Passes over blank rows, and is false at the end. A fault is left in the row.
     bool scan(Row& row);
 
-    // Likewise, but a fault or Ctrl-C throws.
-    bool read(Row& row);
-
     const char* position() const { return at; }
+
+    // Whether a quote was not closed, which it may be if the text goes on.
+    bool metOpenQuote() const { return hasOpenQuote; }
 
     // Goes on after the line that ends there, which the caller has read by itself.
     void passLineEnd(const char* place);
@@ -63,13 +63,12 @@ private:
     const char* endOfCell(const char* from) const;
     void skipSpace();
 
-    std::string_view text;
     const char* at;
     const char* end;
     Dialect dialect;
+    bool hasOpenQuote = false;
 };
 
-// Throws a Refusal for the row's fault, if it has one.
-void requireSound(std::string_view text, const Row& row);
+std::string describe(Row::Fault fault);
 
 } // namespace ash::data

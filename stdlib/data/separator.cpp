@@ -17,9 +17,9 @@ constexpr ptrdiff_t kSampleBytes = 1 << 18;
 // In order of preference: a comma also stands in numbers and in prose, and the others seldom do.
 constexpr char kCandidates[] = {'\t', ';', ',', '|', kAnySpace};
 
-Sample takeSample(std::string_view text, const char* start, Dialect dialect, Purpose purpose) {
+Sample takeSample(const Block& head, const char* start, Dialect dialect, Purpose purpose) {
     Sample sample{dialect, {}};
-    RowScanner scanner(text, start, dialect);
+    RowScanner scanner(head.lines, start, dialect);
     std::map<size_t, size_t> rowsOfWidth;
     size_t most = 0;
     for (Row row; sample.rows.size() < kSampleRows && scanner.scan(row);) {
@@ -37,6 +37,8 @@ Sample takeSample(std::string_view text, const char* start, Dialect dialect, Pur
         if (scanner.position() - start > kSampleBytes && sample.rows.size() >= kFewestSampleRows)
             break;
     }
+    if (!head.isLast && (scanner.position() == head.end() || scanner.metOpenQuote()))
+        throw ShortHead{};
     return sample;
 }
 
@@ -100,10 +102,10 @@ const Row* firstSplitNumber(const Sample& sample, bool needsHeading) {
 
 } // namespace
 
-Sample sampleWithBestSeparator(std::string_view text, const char* start, const TableOptions& options,
+Sample sampleWithBestSeparator(const Block& head, const char* start, const TableOptions& options,
                                Purpose purpose) {
     const auto sampleWith = [&](char separator) {
-        return takeSample(text, start, {separator, options.quotes}, purpose);
+        return takeSample(head, start, {separator, options.quotes}, purpose);
     };
     if (options.separator)
         return sampleWith(*options.separator);
@@ -134,7 +136,7 @@ Sample sampleWithBestSeparator(std::string_view text, const char* start, const T
     throw Refusal{inQuotes(trimmed(doubtful->line)) +
                       R"( may be one number or several; give {"separator": ""} )" +
                       R"(for one column, or {"separator": ")" + separator + R"("} for several)",
-                  lineAt(text, doubtful->line.data())};
+                  lineAt(head.lines, doubtful->line.data())};
 }
 
 } // namespace ash::data

@@ -13,8 +13,6 @@ namespace ash::data {
 
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\uFEFF";
-
 std::string rowName(size_t row) {
     return "the row at position " + std::to_string(row);
 }
@@ -127,9 +125,9 @@ private:
     }
 
     bool readsBack(std::string_view text) const {
-        text.remove_prefix(options.bom ? kByteOrderMark.size() : 0);
+        text.remove_prefix(options.bom ? kUtf8Mark.size() : 0);
         try {
-            const Layout layout = findLayout(text, {}, Purpose::Records);
+            const Layout layout = layoutIn({.lines = text, .isLast = true}, {}, Purpose::Records);
             return layout.header && layout.header->line.data() == text.data();
         } catch (const Refusal&) {
             return false;
@@ -159,7 +157,7 @@ private:
     }
 
     std::string writeAll(bool markHeader) {
-        std::string text(options.bom ? kByteOrderMark : "");
+        std::string text(options.bom ? kUtf8Mark : "");
         const bool anyBare = names.empty() || appendHeader(text, names, options, markHeader);
         for (const Value row : rows) {
             // A row of nothing but "" would be blank.
@@ -224,7 +222,7 @@ std::string writeTextMatrix(const MatrixView& matrix, std::span<const std::strin
     if (!names.empty() && !matrix.rows.empty() && names.size() != matrix.columns)
         throw Refusal{"there are " + counted(matrix.columns, "column") + R"(, but "names" has )" +
                       counted(names.size(), "name")};
-    std::string text(options.bom ? kByteOrderMark : "");
+    std::string text(options.bom ? kUtf8Mark : "");
     const auto isNumeric = [](const std::string& name) { return readNumeral(trimmed(name)).isNumber(); };
     if (!names.empty())
         appendHeader(text, names, options, std::ranges::any_of(names, isNumeric));

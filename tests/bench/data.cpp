@@ -154,9 +154,10 @@ void measure(const Job& job) {
         std::printf("  %s: %.3f s, peak %.0f MB; %.1f times our time (target: %s)\n", job.modules,
                     bench::median(other.seconds), other.megabytes, bench::median(other.seconds) / seconds,
                     job.isMatrix ? "2" : "over 1");
+    const double numberMegabytes = static_cast<double>(rows * kColumns * sizeof(double)) / 1e6;
     if (job.isMatrix)
-        std::printf("  memory beyond the file: %.2f times 8 bytes a number (target: 1.5)\n",
-                    (full.megabytes - 100) * 1e6 / static_cast<double>(rows * kColumns * sizeof(double)));
+        std::printf("  memory: %.2f times 8 bytes a number (target: %.2f, which is 1.5 and the file)\n",
+                    full.megabytes / numberMegabytes, 1.5 + 100 / numberMegabytes);
     std::printf("  against 10 MB: %.1f times the time and %.1f times the memory (target: 12)\n",
                 seconds / bench::median(tenth.seconds), full.megabytes / tenth.megabytes);
 }

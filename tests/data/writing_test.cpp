@@ -71,10 +71,11 @@ TEST_CASE("random tables come back from write_csv as they were") {
                 ash::store(desk.vm.heap, row.map(), key.string(), cell);
             }
         }
-        std::string text =
+        const std::string text =
             ash::data::writeRecords(desk.vm.heap, *desk.array(rows).array(), {round % 3 ? ',' : '\t'});
         CAPTURE(text);
-        REQUIRE(desk.show(ash::data::readRecords(desk.vm, text, {})) == desk.show(desk.array(rows)));
+        REQUIRE(desk.show(ash::data::readRecords(desk.vm, ash::data::Source::ofBytes(text), {})) ==
+                desk.show(desk.array(rows)));
     }
 }
 

@@ -72,10 +72,10 @@ void checkMatrix(Vm& vm, Value value) {
     if (matrix.rows.empty() || matrix.columns == 0)
         return;
     expectSame(value, readNpy(vm, writeNpy(matrix), {}));
-    std::string text = writeTextMatrix(matrix, {}, {});
+    const std::string text = writeTextMatrix(matrix, {}, {});
     TableOptions asWritten;
     asWritten.separator = ',';
-    expectSame(value, readTextMatrix(vm, text, asWritten));
+    expectSame(value, readTextMatrix(vm, Source::ofBytes(text), asWritten));
 }
 
 void checkRecords(Vm& vm, Value value) {
@@ -87,14 +87,14 @@ void checkRecords(Vm& vm, Value value) {
         row.map()->forEach([&](String*, Value cell) { isBlank &= cell.isNone(); });
         hasBlankRow |= isBlank;
     }
-    std::string text = writeRecords(vm.heap, *value.array(), {});
+    const std::string text = writeRecords(vm.heap, *value.array(), {});
     if (rows.empty() || hasBlankRow)
         return;
     TableOptions asWritten;
     asWritten.separator = ',';
     asWritten.header = true;
     asWritten.skip = 0;
-    expectSame(value, readRecords(vm, text, asWritten));
+    expectSame(value, readRecords(vm, Source::ofBytes(text), asWritten));
 }
 
 Seeds csvSeeds() {
@@ -111,15 +111,42 @@ Seeds csvSeeds() {
             "2\0\n\0"s};
 }
 
-bool tryCsv(std::string_view input) {
+using TableReader = Value (*)(Vm&, Source, const TableOptions&);
+
+std::string textOf(const Refusal& refusal) {
+    return "line " + std::to_string(refusal.line) + ": " + refusal.reason;
+}
+
+// Reading it in tiny blocks must give the same value, or the same refusal.
+bool tryTable(std::string_view input, TableReader reader, void (*check)(Vm&, Value)) {
     Vm& vm = emptyVm();
     const TableOptions options = optionsFor(input);
-    std::string forRecords(input), forMatrix(input);
-    const bool isRecords = readAndCheck([&] { return readRecords(vm, forRecords, options); },
-                                        [&](Value value) { checkRecords(vm, value); });
-    const bool isMatrix = readAndCheck([&] { return readTextMatrix(vm, forMatrix, options); },
-                                       [&](Value value) { checkMatrix(vm, value); });
-    return isRecords || isMatrix;
+    const size_t tiny = 1 + std::hash<std::string_view>()(input) % 64;
+    std::string pieced;
+    try {
+        pieced = exactText(reader(vm, Source::ofBytes(std::string(input), tiny), options));
+    } catch (const Refusal& refusal) {
+        pieced = textOf(refusal);
+    }
+    const auto expectAsPieced = [&](const std::string& whole) {
+        expect(whole == pieced, whole + " is, in blocks of " + std::to_string(tiny) + ", " + pieced);
+    };
+    const auto readWhole = [&] {
+        try {
+            const Value value = reader(vm, Source::ofBytes(std::string(input)), options);
+            expectAsPieced(exactText(value));
+            return value;
+        } catch (const Refusal& refusal) {
+            expectAsPieced(textOf(refusal));
+            throw;
+        }
+    };
+    return readAndCheck(readWhole, [&](Value value) { check(vm, value); });
+}
+
+bool tryCsv(std::string_view input) {
+    const bool isRecords = tryTable(input, readRecords, checkRecords);
+    return tryTable(input, readTextMatrix, checkMatrix) || isRecords;
 }
 
 Seeds npySeeds() {
@@ -160,7 +187,7 @@ bool tryJson(std::string_view input) {
 
 } // namespace
 
-const Target kCsv{"csv", csvSeeds, tryCsv, 20'000};
+const Target kCsv{"csv", csvSeeds, tryCsv, 10'000};
 const Target kNpy{"npy", npySeeds, tryNpy, 10'000};
 const Target kJson{"json", jsonSeeds, tryJson, 10'000};
 

@@ -1,0 +1,66 @@
+#include "stdlib/data/table_text.h"
+
+#include "stdlib/utf8.h"
+
+#include <algorithm>
+
+namespace ash::data {
+
+TableText::TableText(Source bytes, Encoding encoding) : source(std::move(bytes)), end(source.size()) {
+    refuseOtherFormats(copy(0, std::min(size(), kLongestSignature)));
+    if ((encoding == Encoding::Unknown || encoding == Encoding::Utf8) && isPlainUtf8()) {
+        start = size() >= kUtf8Mark.size() && copy(0, kUtf8Mark.size()) == kUtf8Mark ? kUtf8Mark.size() : 0;
+        end -= size() > 0 && copy(size() - 1, 1)[0] == kDosEnd;
+        return;
+    }
+    std::string& whole = source.whole();
+    const std::string_view text = decodeText(whole, encoding);
+    start = text.data() - whole.data();
+    end = start + text.size();
+}
+
+bool TableText::isPlainUtf8() const {
+    constexpr size_t kLongestCharacter = 4;
+    std::string buffer;
+    for (size_t offset = 0; offset < end;) {
+        const size_t count = std::min(std::max(source.blockBytes(), kLongestCharacter), end - offset);
+        const std::string_view bytes = source.read(offset, count, buffer);
+        // If the block's end cut a character, the next block starts with it.
+        const size_t sound = endOfUtf8(bytes);
+        if (sound == 0 || bytes.find('\0') != std::string_view::npos)
+            return false;
+        offset += sound;
+    }
+    return true;
+}
+
+Block TableText::blockAt(size_t offset, size_t longerThan, std::string& buffer) const {
+    for (size_t count = std::max(source.blockBytes(), 2 * longerThan);; count *= 2) {
+        if (count >= size() - offset)
+            return {source.read(start + offset, size() - offset, buffer), offset, true};
+        const std::string_view bytes = source.read(start + offset, count, buffer);
+        // A CR at the very end may be half of a CRLF.
+        const size_t lineEnd = bytes.substr(0, count - bytes.ends_with('\r')).find_last_of("\r\n");
+        if (lineEnd != std::string_view::npos && lineEnd >= longerThan)
+            return {bytes.substr(0, lineEnd + 1), offset, false};
+    }
+}
+
+std::string TableText::copy(size_t offset, size_t count) const {
+    std::string buffer;
+    source.read(start + offset, count, buffer);
+    return buffer;
+}
+
+size_t TableText::lineAt(size_t offset) const {
+    std::string buffer;
+    size_t line = 1;
+    for (size_t at = 0; at < offset;) {
+        const std::string_view lines = blockAt(at, 0, buffer).lines;
+        line += data::lineAt(lines, lines.data() + std::min(offset - at, lines.size())) - 1;
+        at += lines.size();
+    }
+    return line;
+}
+
+} // namespace ash::data

@@ -1,0 +1,41 @@
+// A table's text in UTF-8, handed out in blocks of whole lines. Text that has to be converted is held whole.
+#pragma once
+
+#include "stdlib/data/encoding.h"
+#include "stdlib/data/source.h"
+
+namespace ash::data {
+
+struct Block {
+    std::string_view lines;
+    size_t offset = 0; // in the text
+    bool isLast = false;
+
+    const char* end() const { return lines.data() + lines.size(); }
+    size_t offsetOf(const char* place) const { return offset + (place - lines.data()); }
+};
+
+class TableText {
+public:
+    // Goes over all the bytes, so a fault of encoding anywhere is refused before any other.
+    TableText(Source bytes, Encoding encoding);
+
+    size_t size() const { return end - start; }
+
+    // The last block, or one of more than `longerThan` bytes. It lies in the buffer.
+    Block blockAt(size_t offset, size_t longerThan, std::string& buffer) const;
+
+    std::string copy(size_t offset, size_t count) const;
+
+    // Reads the text again up to there, so it is for errors.
+    size_t lineAt(size_t offset) const;
+
+private:
+    bool isPlainUtf8() const;
+
+    Source source;
+    size_t start = 0;
+    size_t end;
+};
+
+} // namespace ash::data
