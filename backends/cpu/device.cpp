@@ -52,7 +52,7 @@ std::string processorName() {
 
 class CpuDevice final : public Device {
 public:
-    explicit CpuDevice(InstructionSet highest) : processor{chooseKernels(highest), {}} {
+    explicit CpuDevice(InstructionSet highest) : processor{chooseKernels(highest)} {
         details.name = processorName();
         details.speedKey = std::string(processor.kernels.name) + "/" + kKernelVersion;
         details.memoryBytes =

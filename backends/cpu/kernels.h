@@ -35,14 +35,22 @@ constexpr uint64_t kMostUnpackedDepth = 128;
 constexpr uint64_t kMostNarrowElements = 2048;
 
 // The matmul kernels take a block of a product. With `resume`, each chain goes on from the value in c.
+struct PackedKernels {
+    uint64_t tileRows = 0;
+    uint64_t panelColumns = 0; // the width of a register tile
+    // Copies b into panels, each of k rows by up to panelColumns. `panels` is aligned to a vector.
+    void (*pack)(const MatmulPiece& block, double* panels) = nullptr;
+    void (*multiply)(const MatmulPiece& block, const double* panels, bool resume) = nullptr;
+
+    bool exists() const { return tileRows > 0; }
+};
+
 struct Kernels {
     const char* name;
 
-    uint64_t panelColumns;  // the width of a register tile
+    PackedKernels packed;
+    PackedKernels low;      // of matmul_low.h, or empty
     uint64_t narrowColumns; // the most that multiplyNarrow takes
-    // Copies b into panels, each of k rows by panelColumns. `panels` is aligned to a cache line.
-    void (*pack)(const MatmulPiece& block, double* panels);
-    void (*multiplyPacked)(const MatmulPiece& block, const double* panels, bool resume);
     // Reads b where it lies, and prefetches it if it is `distant`. k is at most kMostUnpackedDepth.
     void (*multiplyUnpacked)(const MatmulPiece& block, bool distant, bool resume);
     // k * n is at most kMostNarrowElements.

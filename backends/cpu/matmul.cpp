@@ -24,6 +24,11 @@ constexpr uint64_t kRowsPerCall = 32 * kTileRows; // between two looks at the wa
 constexpr uint64_t kSmallElements = 4608;
 constexpr uint64_t kSmallWork = 1 << 19;
 
+// For the instruction sets that have a low tile.
+constexpr uint64_t kMostStreamedRowsIfLow = 8;
+constexpr uint64_t kLeastElementsForLow = 10000;   // of b
+constexpr double kLeastWorkForWideStore = 1 << 26; // pays for the clearing of a thread's huge page
+
 enum class Method {
     Packed,   // a block of b is copied to stay in the second-level cache while the rows of a go by
     Unpacked, // a has so few rows that a copy of b would not pay
@@ -34,8 +39,12 @@ enum class Method {
 struct Blocking {
     Method method;
     uint64_t depth;
-    uint64_t columns;
-    bool resumes = false; // the first block goes on from c too
+    uint64_t columns; // of a block
+    const PackedKernels* packed = nullptr;
+    uint64_t blocksAcross = 1; // in a task. Several need the wide store
+    bool resumes = false;      // the first block goes on from c too
+
+    uint64_t taskColumns() const { return columns * blocksAcross; }
 };
 
 bool suitsNarrowKernel(const MatmulPiece& piece, const Kernels& kernels) {
@@ -43,26 +52,44 @@ bool suitsNarrowKernel(const MatmulPiece& piece, const Kernels& kernels) {
            piece.k >= kNarrowDepthPerColumn * piece.n;
 }
 
+double workOf(const MatmulPiece& piece) {
+    return static_cast<double>(piece.m) * static_cast<double>(piece.k) * static_cast<double>(piece.n);
+}
+
 // Equal blocks, so that the last one is not a sliver.
 uint64_t evenly(uint64_t size, uint64_t most) {
     return divideRoundingUp(size, divideRoundingUp(size, most));
 }
 
-Blocking chooseBlocking(const MatmulPiece& piece, const Processor& processor) {
-    const uint64_t panel = processor.kernels.panelColumns;
+Blocking choosePackedBlocking(const MatmulPiece& piece, const Processor& processor, unsigned threads) {
+    const Kernels& kernels = processor.kernels;
+    const bool low = kernels.low.exists() && piece.n >= kernels.packed.panelColumns &&
+                     piece.k >= kLeastElementsForLow / piece.n;
+    const PackedKernels& packed = low ? kernels.low : kernels.packed;
+    const uint64_t capacity = processor.store.capacity();
+    const uint64_t depth = evenly(piece.k, std::min(kPackedDepth, capacity / kLeastPackedColumns));
+    const uint64_t columns =
+        std::min(capacity / depth / packed.panelColumns * packed.panelColumns, kMostTaskColumns);
+    if (!low || piece.m <= kRowsPerCall || piece.n <= columns ||
+        workOf(piece) < threads * kLeastWorkForWideStore)
+        return {Method::Packed, depth, columns, &packed};
+    // A band of rows then meets several blocks while the translations of its pages are still at hand.
+    const uint64_t wideColumns = std::min(processor.wideStore.capacity() / depth, kMostTaskColumns);
+    return {Method::Packed, depth, columns, &packed, wideColumns / columns};
+}
+
+Blocking chooseBlocking(const MatmulPiece& piece, const Processor& processor, unsigned threads) {
     if (suitsNarrowKernel(piece, processor.kernels))
         return {Method::Narrow, std::bit_floor(kMostNarrowElements / piece.n), piece.n};
     // In place, b is read along many rows at once: the further away it is, the fewer the memory can follow.
-    const uint64_t capacity = processor.store.capacity();
-    const bool cached = piece.k <= capacity / piece.n;
+    const bool cached = piece.k <= processor.store.capacity() / piece.n;
     if (piece.m <= kMostUnpackedRows && piece.n <= kSlimColumns)
         return {cached ? Method::Unpacked : Method::Streamed, kMostUnpackedDepth, piece.n};
     if (piece.m <= kMostUnpackedRows && cached)
         return {Method::Unpacked, kCachedDepth, kMostTaskColumns};
-    if (piece.m <= kTileRows)
+    if (piece.m <= (processor.kernels.low.exists() ? kMostStreamedRowsIfLow : kTileRows))
         return {Method::Streamed, kStreamedDepth, kMostTaskColumns};
-    const uint64_t depth = evenly(piece.k, std::min(kPackedDepth, capacity / kLeastPackedColumns));
-    return {Method::Packed, depth, std::min(capacity / depth / panel * panel, kMostTaskColumns)};
+    return choosePackedBlocking(piece, processor, threads);
 }
 
 MatmulPiece rowsOf(const MatmulPiece& whole, uint64_t first, uint64_t count) {
@@ -113,35 +140,33 @@ struct Grid {
     }
 };
 
-Grid chooseGrid(const MatmulPiece& piece, const Blocking& blocking, uint64_t panel, uint64_t threads) {
+Grid chooseGrid(const MatmulPiece& piece, const Blocking& blocking, const Kernels& kernels,
+                uint64_t threads) {
     constexpr uint64_t kNarrowRowUnit = 16;
-    const Grid whole{{piece.m, blocking.method == Method::Narrow ? kNarrowRowUnit : kTileRows},
-                     {piece.n, panel}};
+    const PackedKernels& tile = blocking.packed ? *blocking.packed : kernels.packed;
+    const Grid whole{{piece.m, blocking.method == Method::Narrow ? kNarrowRowUnit : tile.tileRows},
+                     {piece.n, tile.panelColumns}};
     Grid best = whole;
     for (uint64_t down = 1; down <= threads; ++down) {
         if (threads % down != 0)
             continue;
         Grid grid = whole;
         grid.rows.divide(down, kMostTaskRows);
-        grid.columns.divide(threads / down, blocking.columns);
+        grid.columns.divide(threads / down, blocking.taskColumns());
         if (down == 1 || grid.cost(threads) < best.cost(threads))
             best = grid;
     }
     return best;
 }
 
-void multiplyRectangle(const MatmulPiece& task, const Blocking& blocking, const Kernels& kernels,
-                       double* panels, Worker& worker) {
+void multiplyInPlace(const MatmulPiece& task, const Blocking& blocking, const Kernels& kernels,
+                     Worker& worker) {
     for (uint64_t p = 0; p < task.k; p += blocking.depth) {
         const MatmulPiece block = depthOf(task, p, std::min(blocking.depth, task.k - p));
         const bool resume = blocking.resumes || p > 0;
-        if (panels)
-            kernels.pack(block, panels);
         for (uint64_t i = 0; i < task.m; i += kRowsPerCall) {
             const MatmulPiece band = rowsOf(block, i, std::min(kRowsPerCall, task.m - i));
-            if (panels)
-                kernels.multiplyPacked(band, panels, resume);
-            else if (blocking.method == Method::Narrow)
+            if (blocking.method == Method::Narrow)
                 kernels.multiplyNarrow(band, resume);
             else
                 kernels.multiplyUnpacked(band, blocking.method == Method::Streamed, resume);
@@ -151,23 +176,46 @@ void multiplyRectangle(const MatmulPiece& task, const Blocking& blocking, const 
     }
 }
 
+void multiplyPacked(const MatmulPiece& task, const Blocking& blocking, double* panels, Worker& worker) {
+    const PackedKernels& kernels = *blocking.packed;
+    Cuts blocks{task.n, kernels.panelColumns};
+    blocks.divide(1, blocking.columns);
+    for (uint64_t p = 0; p < task.k; p += blocking.depth) {
+        const MatmulPiece layer = depthOf(task, p, std::min(blocking.depth, task.k - p));
+        for (uint64_t i = 0; i < task.m; i += kRowsPerCall) {
+            const MatmulPiece band = rowsOf(layer, i, std::min(kRowsPerCall, task.m - i));
+            for (uint64_t across = 0; across < blocks.parts; ++across) {
+                const MatmulPiece block = columnsOf(band, blocks.start(across), blocks.length(across));
+                double* own = panels + blocks.start(across) * block.k;
+                if (i == 0)
+                    kernels.pack(block, own);
+                kernels.multiply(block, own, blocking.resumes || p > 0);
+                if (!worker.advance(block.m * block.k * block.n))
+                    return;
+            }
+        }
+    }
+}
+
 void runTask(const MatmulPiece& task, const Blocking& blocking, Processor& processor, Worker& worker) {
     if (blocking.method != Method::Packed)
-        return multiplyRectangle(task, blocking, processor.kernels, nullptr, worker);
+        return multiplyInPlace(task, blocking, processor.kernels, worker);
+    const PanelStore::Loan loan(blocking.blocksAcross > 1 ? processor.wideStore : processor.store,
+                                worker.number());
+    if (loan.panels())
+        return multiplyPacked(task, blocking, loan.panels(), worker);
     // Without memory for the panels the product is slower, but it still ends.
-    const PanelStore::Loan loan(processor.store, worker.number());
-    const Blocking unpacked{Method::Unpacked, kMostUnpackedDepth, blocking.columns, blocking.resumes};
-    multiplyRectangle(task, loan.panels() ? blocking : unpacked, processor.kernels, loan.panels(), worker);
+    multiplyInPlace(task, {Method::Unpacked, kMostUnpackedDepth, task.n, nullptr, 1, blocking.resumes},
+                    processor.kernels, worker);
 }
 
 PieceStatus multiplyInTasks(const MatmulPiece& piece, const RunContext& context, Processor& processor) {
-    const double work =
-        static_cast<double>(piece.m) * static_cast<double>(piece.k) * static_cast<double>(piece.n);
+    const double work = workOf(piece);
     RunContext trimmed = context;
     trimmed.threads =
         static_cast<unsigned>(std::max(1.0, std::min<double>(context.threads, work / kLeastWorkPerThread)));
-    const Blocking blocking = chooseBlocking(piece, processor);
-    const Grid grid = chooseGrid(piece, blocking, processor.kernels.panelColumns, trimmed.threads);
+    const Blocking blocking = chooseBlocking(piece, processor, trimmed.threads);
+    const Grid grid = chooseGrid(piece, blocking, processor.kernels, trimmed.threads);
     return Team(trimmed, work).run(grid.tasks(), [&](uint64_t task, Worker& worker) {
         const uint64_t down = task / grid.columns.parts;
         const uint64_t across = task % grid.columns.parts;
@@ -180,10 +228,11 @@ PieceStatus multiplyInTasks(const MatmulPiece& piece, const RunContext& context,
 } // namespace
 
 void continueProduct(const MatmulPiece& piece, Processor& processor, Worker& worker) {
-    Blocking blocking = chooseBlocking(piece, processor);
+    Blocking blocking = chooseBlocking(piece, processor, 1);
     blocking.resumes = true;
-    for (uint64_t j = 0; j < piece.n; j += blocking.columns)
-        runTask(columnsOf(piece, j, std::min(blocking.columns, piece.n - j)), blocking, processor, worker);
+    for (uint64_t j = 0; j < piece.n; j += blocking.taskColumns())
+        runTask(columnsOf(piece, j, std::min(blocking.taskColumns(), piece.n - j)), blocking, processor,
+                worker);
 }
 
 PieceResult compute(const MatmulPiece& piece, const RunContext& context, Processor& processor) {

@@ -8,7 +8,8 @@ namespace pyre::cpu {
 
 struct Processor {
     const Kernels& kernels;
-    PanelStore store;
+    PanelStore store = PanelStore::ofCacheSize();
+    PanelStore wideStore = PanelStore::ofHugePages();
 };
 
 PieceResult compute(const MatmulPiece& piece, const RunContext& context, Processor& processor);

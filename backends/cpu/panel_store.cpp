@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace pyre::cpu {
 namespace {
 
 constexpr long kKiB = 1024;
-constexpr size_t kAlignment = 4 * kKiB;
+constexpr size_t kPage = 4 * kKiB;
+constexpr size_t kHugePage = 2048 * kKiB;
 
 uint64_t panelBytes() {
     long cacheBytes = 0;
@@ -17,12 +19,18 @@ uint64_t panelBytes() {
 #endif
     if (cacheBytes <= 0)
         cacheBytes = 512 * kKiB;
-    return std::clamp(cacheBytes / 2, 128 * kKiB, 1024 * kKiB) / kAlignment * kAlignment;
+    return std::clamp(cacheBytes / 2, 128 * kKiB, 1024 * kKiB) / kPage * kPage;
 }
 
 } // namespace
 
-PanelStore::PanelStore() : elements(panelBytes() / sizeof(double)) {}
+PanelStore PanelStore::ofCacheSize() {
+    return {panelBytes(), kPage};
+}
+
+PanelStore PanelStore::ofHugePages() {
+    return {kHugePage, kHugePage};
+}
 
 PanelStore::~PanelStore() {
     for (auto& shelf : shelves)
@@ -31,8 +39,11 @@ PanelStore::~PanelStore() {
 
 PanelStore::Loan::Loan(PanelStore& store, unsigned workerNumber)
     : shelf(store.shelves[workerNumber % store.shelves.size()]), memory(shelf.exchange(nullptr)) {
-    if (!memory)
-        memory = static_cast<double*>(std::aligned_alloc(kAlignment, store.elements * sizeof(double)));
+    if (memory)
+        return;
+    memory = static_cast<double*>(std::aligned_alloc(store.alignment, store.elements * sizeof(double)));
+    if (memory && store.alignment == kHugePage)
+        madvise(memory, kHugePage, MADV_HUGEPAGE); // a refusal costs only speed
 }
 
 PanelStore::Loan::~Loan() {

@@ -26,16 +26,24 @@ public:
         double* memory;
     };
 
-    PanelStore();
+    // Half of a core's second-level cache.
+    static PanelStore ofCacheSize();
+    // A huge page where the system grants one. That spreads evenly over the sets of the cache and needs one
+    // translation, but all of it is cleared at its first use.
+    static PanelStore ofHugePages();
+
     ~PanelStore();
     PanelStore(const PanelStore&) = delete;
     PanelStore& operator=(const PanelStore&) = delete;
 
-    // The doubles in a loan: half of a core's second-level cache.
+    // The doubles in a loan.
     uint64_t capacity() const { return elements; }
 
 private:
+    PanelStore(uint64_t bytes, uint64_t alignment) : elements(bytes / sizeof(double)), alignment(alignment) {}
+
     uint64_t elements;
+    uint64_t alignment;
     std::array<std::atomic<double*>, 256> shelves{};
 };
 

@@ -101,7 +101,7 @@ public:
         if (const Verdict verdict = checkPivots(); verdict.kind != Verdict::Kind::Done)
             return verdict;
         const Interval all{0, system.columns};
-        const uint64_t strip = processor.kernels.panelColumns;
+        const uint64_t strip = processor.kernels.packed.panelColumns;
         stages.run(all.parts(strip), workOf(n, n, static_cast<double>(system.columns) / 2),
                    [&](uint64_t task, Worker& worker) { substituteBack(all.part(task, strip), worker); });
         return stages.cancelled() ? Verdict{Verdict::Kind::Cancelled} : checkSolution();
@@ -175,14 +175,14 @@ private:
 
     // A chain that ascends starts with the unknown that was found last, so rows cannot be taken together.
     void substituteBack(Interval columns, Worker& worker) const {
-        const Scratch packed(n, processor.kernels.panelColumns);
+        const Scratch packed(n, processor.kernels.packed.panelColumns);
         const Matrix negated = packed.matrix();
         std::fill(negated.row(0), negated.row(n), 0.0);
         for (uint64_t known = 0; known < n && worker.advance(known * columns.size()); ++known) {
             const uint64_t i = n - 1 - known;
             double* chains = rows[i] + n + columns.first;
             if (known > 0)
-                processor.kernels.multiplyPacked(
+                processor.kernels.packed.multiply(
                     {1, known, columns.size(), {.base = rows[i] + i + 1}, {}, {.base = chains}},
                     negated.row(i + 1), true);
             for (uint64_t j = 0; j < columns.size(); ++j)

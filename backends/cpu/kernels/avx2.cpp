@@ -13,6 +13,7 @@ struct Avx2 {
     using Vector = __m256d;
     static constexpr uint64_t kLanes = 4;
     static constexpr uint64_t kTileVectors = 2;
+    static constexpr bool kLowTiles = true;
 
     static __m256i laneNumbers() { return _mm256_setr_epi64x(0, 1, 2, 3); }
 
@@ -43,8 +44,32 @@ struct Avx2 {
         return kLanes - __builtin_popcount(_mm256_movemask_pd(_mm256_castsi256_pd(equal)));
     }
 
+    // The low tile needs every register. Left to itself, GCC moves the sums around and spills some.
+    [[gnu::always_inline]] static void accumulateLowTile(Vector (&sums)[4][3], const double* const (&a)[4],
+                                                         uint64_t p, const double* b) {
+#define PYRE_ROW(row, first, second, third)                                                                  \
+    "vbroadcastsd 8*\\step(%" #row ",%16,8), %%ymm15\n"                                                      \
+    "vfmadd231pd %%ymm12, %%ymm15, %" #first "\n"                                                            \
+    "vfmadd231pd %%ymm13, %%ymm15, %" #second "\n"                                                           \
+    "vfmadd231pd %%ymm14, %%ymm15, %" #third "\n"
+        // clang-format off
+        asm(".irp step,0,1,2,3,4,5,6,7\n"
+            "vmovupd 96*\\step(%17), %%ymm12\n"
+            "vmovupd 96*\\step+32(%17), %%ymm13\n"
+            "vmovupd 96*\\step+64(%17), %%ymm14\n"
+            PYRE_ROW(12, 0, 1, 2) PYRE_ROW(13, 3, 4, 5) PYRE_ROW(14, 6, 7, 8) PYRE_ROW(15, 9, 10, 11)
+            ".endr"
+            : "+x"(sums[0][0]), "+x"(sums[0][1]), "+x"(sums[0][2]), "+x"(sums[1][0]), "+x"(sums[1][1]), "+x"(sums[1][2]),
+              "+x"(sums[2][0]), "+x"(sums[2][1]), "+x"(sums[2][2]), "+x"(sums[3][0]), "+x"(sums[3][1]), "+x"(sums[3][2])
+            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(p), "r"(b)
+            : "xmm12", "xmm13", "xmm14", "xmm15", "memory");
+        // clang-format on
+#undef PYRE_ROW
+    }
+
     static constexpr uint64_t kNarrowColumns = 3;
     static constexpr uint64_t kNarrowVectors = 3;
+    static constexpr bool kLagsRows = false;
     static constexpr uint64_t kTransposedColumns = 2;
 
     static Vector loadColumn(const double* const* rows, uint64_t p) {

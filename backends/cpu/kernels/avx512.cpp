@@ -20,6 +20,7 @@ struct Avx512 {
     using Vector = __m512d;
     static constexpr uint64_t kLanes = 8;
     static constexpr uint64_t kTileVectors = 4;
+    static constexpr bool kLowTiles = false;
 
     static __mmask8 firstLanes(uint64_t count) { return static_cast<__mmask8>((1U << count) - 1); }
 
@@ -41,6 +42,7 @@ struct Avx512 {
 
     static constexpr uint64_t kNarrowColumns = 8;
     static constexpr uint64_t kNarrowVectors = 2;
+    static constexpr bool kLagsRows = true;
     static constexpr uint64_t kTransposedColumns = 4;
 
     static Vector loadColumn(const double* const* rows, uint64_t p) {

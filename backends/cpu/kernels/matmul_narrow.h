@@ -23,6 +23,7 @@ private:
     static constexpr uint64_t kStep = 8; // a cache line of each row
     static constexpr uint64_t kLag = 32;
     static constexpr uint64_t kLeastDepthToLag = 512;
+    static constexpr uint64_t kCacheWays = 8;
 
     template <uint64_t Columns>
     static void multiplyColumns(const MatmulPiece& block, bool resume) {
@@ -38,8 +39,25 @@ private:
         // More columns bring more chains of their own.
         constexpr uint64_t kVectors =
             Columns > kLanes / 2 ? (Simd::kNarrowVectors + 1) / 2 : Simd::kNarrowVectors;
-        for (uint64_t i = 0; i < block.m; i += kVectors * kLanes)
-            multiplyBand<Columns, kVectors>(block, b, resume, i);
+        if constexpr (kVectors * kLanes > kCacheWays && !Simd::kLagsRows) {
+            if (rowsShareSets(block))
+                return multiplyBands<Columns, kCacheWays / kLanes>(block, b, resume);
+        }
+        multiplyBands<Columns, kVectors>(block, b, resume);
+    }
+
+    // Rows at a stride of whole pages compete for one set of the first-level cache.
+    static bool rowsShareSets(const MatmulPiece& block) {
+        constexpr uintptr_t kPage = 4096;
+        constexpr uintptr_t kNear = 2 * sizeof(double);
+        const auto address = [&](uint64_t row) { return reinterpret_cast<uintptr_t>(block.a.row(row)); };
+        return block.m > 1 && (address(1) - address(0) + kNear) % kPage <= 2 * kNear;
+    }
+
+    template <uint64_t Columns, uint64_t Vectors>
+    [[gnu::always_inline]] static void multiplyBands(const MatmulPiece& block, const double* b, bool resume) {
+        for (uint64_t i = 0; i < block.m; i += Vectors * kLanes)
+            multiplyBand<Columns, Vectors>(block, b, resume, i);
     }
 
     template <uint64_t Columns, uint64_t Vectors>
@@ -62,10 +80,9 @@ private:
             sums[i % Vectors][i / Vectors] =
                 resume ? Simd::load(&staged[i / Vectors][i % Vectors * kLanes]) : Simd::broadcast(0.0);
 
-        // Rows at a stride of whole pages compete for one set of the cache, so each vector of them trails the
-        // one before by a few lines.
+        // In case the rows share their sets, each vector of them may trail the one before by a few lines.
         const uint64_t whole = block.k / kStep * kStep;
-        const uint64_t lag = whole >= kLeastDepthToLag ? kLag : 0;
+        const uint64_t lag = Simd::kLagsRows && whole >= kLeastDepthToLag ? kLag : 0;
         const uint64_t lead = (Vectors - 1) * lag;
         for (uint64_t p = 0; p < whole + lead; p += kStep) {
             // Keeps the row pointers in memory. GCC would park them in vector registers, at a higher price.
@@ -76,7 +93,7 @@ private:
                 if (own >= whole)
                     continue;
                 PYRE_UNROLL
-                for (uint64_t r = 0; r < kLanes; ++r)
+                for (uint64_t r = 0; Simd::kLagsRows && r < kLanes; ++r)
                     __builtin_prefetch(a[v * kLanes + r] + own + kLag);
                 Vector left[Simd::kTransposedColumns];
                 PYRE_UNROLL

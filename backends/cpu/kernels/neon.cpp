@@ -10,6 +10,7 @@ struct Neon {
     using Vector = float64x2_t;
     static constexpr uint64_t kLanes = 2;
     static constexpr uint64_t kTileVectors = 4;
+    static constexpr bool kLowTiles = false;
 
     static Vector broadcast(double value) { return vdupq_n_f64(value); }
     static Vector load(const double* from) { return vld1q_f64(from); }
@@ -33,6 +34,7 @@ struct Neon {
 
     static constexpr uint64_t kNarrowColumns = 1;
     static constexpr uint64_t kNarrowVectors = 4;
+    static constexpr bool kLagsRows = true;
     static constexpr uint64_t kTransposedColumns = 2;
 
     static Vector loadColumn(const double* const* rows, uint64_t p) { return Vector{rows[0][p], rows[1][p]}; }

@@ -9,6 +9,9 @@ struct Portable {
     using Vector = double;
     static constexpr uint64_t kLanes = 1;
     static constexpr uint64_t kTileVectors = 2;
+    // Whether larger products use matmul_low.h, which also needs accumulateLowTile(sums, a, p, b):
+    // eight steps of a whole tile, from column p of a's rows.
+    static constexpr bool kLowTiles = false;
 
     static Vector broadcast(double value) { return value; }
     static Vector load(const double* from) { return *from; }
@@ -26,6 +29,7 @@ struct Portable {
 
     // The widest result for matmul_narrow.h. Above zero, that also needs:
     //   kNarrowVectors, the vectors of rows that go together;
+    //   kLagsRows, whether they prefetch and trail each other, or fewer go where they would share sets;
     //   loadColumn(rows, p), whose lane i is rows[i][p];
     //   loadTransposed(rows, p, columns), which loads kTransposedColumns of those, from p on.
     static constexpr uint64_t kNarrowColumns = 0;

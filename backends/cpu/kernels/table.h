@@ -3,6 +3,7 @@
 
 #include "backends/cpu/kernels/chaos.h"
 #include "backends/cpu/kernels/matmul.h"
+#include "backends/cpu/kernels/matmul_low.h"
 #include "backends/cpu/kernels/matmul_narrow.h"
 #include "backends/cpu/kernels/monte_carlo.h"
 
@@ -15,13 +16,22 @@ Tally tallyWith(const double* outcomes, uint64_t count, double threshold) {
 }
 
 template <typename Simd>
+constexpr PackedKernels lowKernelsOf() {
+    using Low = LowTileMatmul<Simd>;
+    if constexpr (Simd::kLowTiles)
+        return {Low::kRows, Low::kPanelColumns, Low::pack, Low::multiplyPacked};
+    else
+        return {};
+}
+
+template <typename Simd>
 constexpr Kernels kernelsOf(const char* name) {
+    using Tiled = TiledMatmul<Simd>;
     return {.name = name,
-            .panelColumns = TiledMatmul<Simd>::kPanelColumns,
+            .packed = {kTileRows, Tiled::kPanelColumns, Tiled::pack, Tiled::multiplyPacked},
+            .low = lowKernelsOf<Simd>(),
             .narrowColumns = NarrowMatmul<Simd>::kMostColumns,
-            .pack = TiledMatmul<Simd>::pack,
-            .multiplyPacked = TiledMatmul<Simd>::multiplyPacked,
-            .multiplyUnpacked = TiledMatmul<Simd>::multiplyUnpacked,
+            .multiplyUnpacked = Tiled::multiplyUnpacked,
             .multiplyNarrow = NarrowMatmul<Simd>::multiply,
             .chaos = Chaos<Simd>::iterate,
             .samplesPerVector = 2 * Simd::kWordLanes,

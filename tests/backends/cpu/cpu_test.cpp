@@ -38,6 +38,15 @@ void checkMatmul(Device& device) {
             REQUIRE(MatmulProblem(24 + m, 131, n).check(device) == kNoProblem);
         }
     }
+    // The same for the low tile, with every remainder of the depth.
+    for (uint64_t n = 8; n <= 41; ++n)
+        REQUIRE(MatmulProblem(25 + n / 3 % 4, 1250 + n, n, Values::Ordinary, Layout::Table).check(device) ==
+                kNoProblem);
+    // Some of these have their rows a page apart.
+    for (uint64_t k = 500; k <= 512; ++k)
+        REQUIRE(MatmulProblem(21, k, 1 + k % 2).check(device) == kNoProblem);
+    // Wider than a huge page of panels.
+    REQUIRE(MatmulProblem(197, 171, 2101).check(device) == kNoProblem);
     for (uint64_t n = 1; n <= 9; ++n)
         checkOnEveryThreadCount(device, MatmulProblem(101, 2059, n));
     size_t turn = 0;
@@ -54,7 +63,7 @@ void checkMatmul(Device& device) {
     constexpr uint64_t kShapes[][3] = {{1, 5000, 1},   {1, 70, 4200},  {5, 300, 333}, {16, 3000, 16},
                                        {200, 4101, 1}, {70, 1030, 2},  {50, 1030, 3}, {2100, 37, 4},
                                        {30, 800, 400}, {2100, 3, 130}, {20, 1, 9000}, {16, 9000, 16},
-                                       {5, 500, 333}};
+                                       {5, 500, 333},  {8, 300, 333}};
     for (const auto& [m, k, n] : kShapes) {
         for (const Layout layout : {Layout::Strided, Layout::Table})
             checkOnEveryThreadCount(device, MatmulProblem(m, k, n, Values::Ordinary, layout));
