@@ -46,7 +46,7 @@ bool measure(size_t count, int iterations, unsigned threads) {
     std::vector<double> peers(count);
     const bench::Timing timing = bench::timeSideBySide(
         [&] { bench::require(pyre_chaos(input.data(), ours.data(), count, iterations, nullptr)); },
-        [&] { plainLoop(input, peers, iterations, threads); }, threads);
+        [&] { plainLoop(input, peers, iterations, threads); });
     std::printf("%9zu %10d ", count, iterations);
     if (ours != peers) {
         std::puts("wrong answer");

@@ -1,66 +1,35 @@
-// pyre_matmul_strided beside OpenBLAS. Arguments pick shapes, as N or MxKxN.
+// pyre_matmul_strided beside OpenBLAS, MKL and the processor's peak. Arguments pick shapes, as N or MxKxN.
 #include "matmul_answers.h"
+#include "matmul_peak.h"
+#include "matmul_peers.h"
 #include "side_by_side.h"
 
 #include <pyre.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdio>
-#include <cstdlib>
-#include <dlfcn.h>
-#include <random>
-#include <string>
-#include <vector>
+#include <optional>
 
 namespace {
 
 using bench::Shape;
 
-// Opened at run time, so that it can be missing and its settings can be made first.
-class OpenBlas {
-public:
-    explicit OpenBlas(unsigned threads) {
-        unsetenv("OPENBLAS_CORETYPE");
-        unsetenv("OPENBLAS_L2_SIZE");
-        const char* isa = std::getenv("PYRE_ISA");
-        if (isa && std::string(isa) == "avx2")
-            setenv("OPENBLAS_CORETYPE", "Haswell", 1); // like against like
-        setenv("OPENBLAS_NUM_THREADS", std::to_string(threads).c_str(), 1);
-        void* library = dlopen("libopenblas.so.0", RTLD_NOW);
-        if (!library)
-            return;
-        gemm = reinterpret_cast<decltype(gemm)>(dlsym(library, "cblas_dgemm"));
-        gemv = reinterpret_cast<decltype(gemv)>(dlsym(library, "cblas_dgemv"));
-        config = reinterpret_cast<decltype(config)>(dlsym(library, "openblas_get_config"));
-    }
-
-    bool found() const { return gemm && gemv && config; }
-    const char* description() const {
-        return found() ? config() : "OpenBLAS: skipped, as it is not installed";
-    }
-
-    // Its users call gemv for a vector, and that is the faster way.
-    void multiply(Shape shape, const double* a, const double* b, double* c) const {
-        constexpr int kRowMajor = 101;
-        constexpr int kAsIs = 111;
-        constexpr int kTransposed = 112;
-        const auto [m, k, n] = shape;
-        if (n == 1)
-            gemv(kRowMajor, kAsIs, m, k, 1, a, k, b, 1, 0, c, 1);
-        else if (m == 1)
-            gemv(kRowMajor, kTransposed, k, n, 1, b, n, a, 1, 0, c, 1);
-        else
-            gemm(kRowMajor, kAsIs, kAsIs, m, n, k, 1, a, k, b, n, 0, c, n);
-    }
-
-private:
-    void (*gemm)(int, int, int, int, int, int, double, const double*, int, const double*, int, double,
-                 double*, int) = nullptr;
-    void (*gemv)(int, int, int, int, double, const double*, int, const double*, int, double, double*,
-                 int) = nullptr;
-    const char* (*config)() = nullptr;
+struct Rivals {
+    std::array<bench::Blas, 2> peers;
+    bench::Peak peak;
 };
 
-bool measure(Shape shape, const OpenBlas& peer, unsigned threads) {
+void printFigure(int width, int decimals, bool measured, double figure) {
+    if (measured)
+        std::printf(" %*.*f", width, decimals, figure);
+    else
+        std::printf(" %*s", width, "skipped");
+}
+
+// Prints a row, and gives our speed over the faster peer's: 0 without a peer, and nothing for a wrong answer.
+std::optional<double> measure(Shape shape, const Rivals& rivals) {
     const size_t m = shape.m;
     const size_t k = shape.k;
     const size_t n = shape.n;
@@ -68,28 +37,74 @@ bool measure(Shape shape, const OpenBlas& peer, unsigned threads) {
     const std::vector<double> a = bench::randomNumbers(m * k, random);
     const std::vector<double> b = bench::randomNumbers(k * n, random);
     std::vector<double> ours(m * n);
-    std::vector<double> peers(peer.found() ? m * n : 0);
-    std::function<void()> callPeer;
-    if (peer.found())
-        callPeer = [&] { peer.multiply(shape, a.data(), b.data(), peers.data()); };
-    const bench::Timing timing = bench::timeSideBySide(
-        [&] {
-            bench::require(pyre_matmul_strided(m, k, n, a.data(), k, b.data(), n, ours.data(), n, nullptr));
-        },
-        callPeer, threads);
-
-    std::printf("%6zu %6zu %6zu ", m, k, n);
-    if (!bench::answersAgree(shape, a, b, ours, peers, random)) {
-        std::puts("wrong answer");
-        return false;
+    std::array<std::vector<double>, 2> answers;
+    std::vector<std::function<void()>> calls(answers.size());
+    for (size_t i = 0; i < answers.size(); ++i) {
+        if (!rivals.peers[i].found())
+            continue;
+        answers[i].resize(m * n);
+        calls[i] = [&, i] { rivals.peers[i].multiply(shape, a.data(), b.data(), answers[i].data()); };
     }
-    const double gigaflop = 2e-9 * shape.m * shape.k * shape.n;
-    if (peer.found())
-        std::printf("%9.1f %9.1f %7.2f\n", gigaflop / timing.ours, gigaflop / timing.peer, timing.speedup);
-    else
-        std::printf("%9.1f %9s\n", gigaflop / timing.ours, "skipped");
+    calls.emplace_back([&] {
+        bench::require(pyre_matmul_strided(m, k, n, a.data(), k, b.data(), n, ours.data(), n, nullptr));
+    });
+    calls.push_back(rivals.peak.call);
+    const std::vector<bench::Rounds> times = bench::timeInRounds(calls);
+    const bench::Rounds& ourTimes = times[answers.size()];
+
+    std::printf("%6zu %6zu %6zu", m, k, n);
+    for (const std::vector<double>& answer : answers) {
+        if (!bench::answersAgree(shape, a, b, ours, answer, random)) {
+            std::puts(" wrong answer");
+            return {};
+        }
+    }
+    const double flop = 2.0 * shape.m * shape.k * shape.n;
+    printFigure(8, 1, true, flop / bench::medianOf(ourTimes) / 1e9);
+    double least = 0;
+    for (size_t i = 0; i < answers.size(); ++i) {
+        printFigure(8, 1, rivals.peers[i].found(), flop / bench::medianOf(times[i]) / 1e9);
+        const double ratio = bench::medianRatio(times[i], ourTimes);
+        if (rivals.peers[i].found() && (least == 0 || ratio < least))
+            least = ratio;
+    }
+    printFigure(8, 2, least > 0, least);
+    const bool hasPeak = rivals.peak.flop > 0;
+    printFigure(8, 1, hasPeak, rivals.peak.flop / bench::medianOf(times.back()) / 1e9);
+    printFigure(8, 1, hasPeak, 100 * bench::medianRatio(times.back(), ourTimes) * flop / rivals.peak.flop);
+    std::puts("");
     std::fflush(stdout);
-    return true;
+    return least;
+}
+
+bool countsForGoal(Shape shape) {
+    return shape.m == shape.k && shape.k == shape.n && shape.n >= 64 && (shape.n & (shape.n - 1)) == 0;
+}
+
+bool measureAll(const std::vector<Shape>& shapes, unsigned threads) {
+    const Rivals rivals{{bench::Blas::openBlas(threads), bench::Blas::mkl(threads)}, bench::fmaPeak(threads)};
+    std::printf("matmul in GFLOP/s with %s, threads: %u. The ratio is to the faster peer.\n",
+                rivals.peak.instructionSet, threads);
+    for (const bench::Blas& peer : rivals.peers)
+        std::printf("%s: %s\n", peer.name, peer.description.c_str());
+    std::printf("%6s %6s %6s %8s %8s %8s %8s %8s %8s\n", "m", "k", "n", "Pyre", rivals.peers[0].name,
+                rivals.peers[1].name, "ratio", "peak", "% of it");
+    bool right = true;
+    std::vector<double> ratios;
+    for (const Shape shape : shapes) {
+        const std::optional<double> ratio = measure(shape, rivals);
+        right = right && ratio;
+        if (ratio && *ratio > 0 && countsForGoal(shape))
+            ratios.push_back(*ratio);
+    }
+    double logarithms = 0;
+    for (const double ratio : ratios)
+        logarithms += std::log(ratio);
+    if (!ratios.empty())
+        std::printf("squares of a power of two from 64: geometric mean %.2f, least %.2f (target: 1.1, and "
+                    "none below 1)\n",
+                    std::exp(logarithms / static_cast<double>(ratios.size())), std::ranges::min(ratios));
+    return right;
 }
 
 } // namespace
@@ -108,18 +123,18 @@ int main(int argc, char** argv) {
         shapes.push_back(shape);
     }
     if (shapes.empty()) {
-        shapes = {{256, 256, 256},    {512, 512, 512}, {1024, 1024, 1024}, {2048, 2048, 2048},
-                  {4096, 4096, 4096}, {129, 129, 129}, {511, 513, 257},    {1001, 999, 1003},
-                  {4096, 4, 4096},    {16, 65536, 16}, {4, 2048, 2048},    {2048, 2048, 4},
-                  {1, 2000, 2000},    {2000, 2000, 1}, {512, 512, 1}};
+        for (const int n : {64, 128, 256, 512, 1024, 2048, 4096, 129})
+            shapes.push_back({n, n, n});
+        shapes.insert(shapes.end(), {{511, 513, 257},
+                                     {1001, 999, 1003},
+                                     {4096, 4, 4096},
+                                     {16, 65536, 16},
+                                     {8, 256, 256},
+                                     {4, 2048, 2048},
+                                     {2048, 2048, 4},
+                                     {1, 2000, 2000},
+                                     {2000, 2000, 1},
+                                     {512, 512, 1}});
     }
-    return bench::onOneThreadAndAll(argv, [&](unsigned threads) {
-        const OpenBlas peer(threads);
-        std::printf("matmul in GFLOP/s, threads: %u\n%s\n", threads, peer.description());
-        std::printf("%6s %6s %6s %9s %9s %7s\n", "m", "k", "n", "Pyre", "OpenBLAS", "ratio");
-        bool right = true;
-        for (const Shape shape : shapes)
-            right = measure(shape, peer, threads) && right;
-        return right;
-    });
+    return bench::onOneThreadAndAll(argv, [&](unsigned threads) { return measureAll(shapes, threads); });
 }

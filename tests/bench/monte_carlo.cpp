@@ -43,7 +43,7 @@ int main(int /*argc*/, char** argv) {
         uint64_t peers = 0;
         const bench::Timing timing = bench::timeSideBySide(
             [&] { bench::require(pyre_monte_carlo(kSamples, kThreshold, kSeed, &ours, nullptr)); },
-            [&] { peers = plainLoop(threads); }, threads);
+            [&] { peers = plainLoop(threads); });
         std::printf("Monte Carlo in millions of samples a second, threads: %u\n", threads);
         const double probability = 1 - kThreshold + kThreshold * std::log(kThreshold);
         if (ours != kRisky || std::fabs(static_cast<double>(peers) / kPeerSamples - probability) > 1e-3) {

@@ -93,9 +93,9 @@ bool measure(cublasHandle_t handle, int size) {
         std::printf("%6d wrong answer\n", size);
         return false;
     }
-    const bench::Timing ordinary = bench::timeSideBySide(pyre, fromOrdinary, 1);
-    const bench::Timing locked = bench::timeSideBySide(pyre, fromPinned, 1);
-    const bench::Timing alone = bench::timeSideBySide([&] { cublas.multiplyOnCard(); }, {}, 1);
+    const bench::Timing ordinary = bench::timeSideBySide(pyre, fromOrdinary);
+    const bench::Timing locked = bench::timeSideBySide(pyre, fromPinned);
+    const bench::Timing alone = bench::timeSideBySide([&] { cublas.multiplyOnCard(); }, {});
     const double gigaflop = 2e-9 * size * size * size;
     std::printf("%6d %9.1f %9.1f %6.2f %14.1f %6.2f %20.1f\n", size, gigaflop / ordinary.ours,
                 gigaflop / ordinary.peer, ordinary.speedup, gigaflop / locked.peer, locked.speedup,
