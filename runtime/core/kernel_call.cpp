@@ -6,6 +6,7 @@
 #include "runtime/exercise/kernel_exercise.h"
 #include "runtime/support/text.h"
 
+#include <unistd.h>
 #include <utility>
 
 namespace pyre {
@@ -97,10 +98,13 @@ void KernelCall::advance() noexcept {
             const size_t worker = assignment->worker;
             if (worker != kHost)
                 assignments[worker] = *assignment;
-            if (worker == kHost || worker < kFirstGpu || (alone && schedule.allAssigned()))
+            if (worker == kHost || worker < kFirstGpu || (alone && schedule.allAssigned())) {
                 callers = assignment;
-            else
+            } else {
+                posted.set(worker);
+                poster = getpid();
                 fleet.post(worker, *this);
+            }
         }
         heldUp = schedule.heldUp();
         compiler.grantWishes(kernel);
@@ -174,16 +178,20 @@ void KernelCall::runPiece(Lock& lock, size_t target, bool onCaller) noexcept {
         done -= result.leftovers[index].count;
     watcher.count(static_cast<double>(done) / static_cast<double>(piece.count));
     lock.lock();
-    try {
-        notePiece(target, result, seconds, failure);
-    } catch (const std::bad_alloc&) {
-        stopFor(std::current_exception());
-        schedule.dropped(target);
+    notePiece(target, result, seconds, failure);
+}
+
+// An ordinary call may have forked. The child lacks the threads that have the GPUs' pieces.
+void KernelCall::reclaimAfterFork() noexcept {
+    for (size_t target = kFirstGpu; posted.any() && getpid() != poster; ++target) {
+        if (posted[target])
+            notePiece(target, {PieceStatus::DeviceLost, {}, {}}, 0, "a fork");
+        posted.reset(target);
     }
 }
 
 void KernelCall::notePiece(size_t target, const KernelResult& result, double seconds,
-                           const std::string& failure) {
+                           const std::string& failure) noexcept try {
     if (result.status == PieceStatus::Cancelled)
         return stopping ? schedule.dropped(target) : schedule.calledOff(target, seconds);
     if (result.status != PieceStatus::Done) {
@@ -199,6 +207,9 @@ void KernelCall::notePiece(size_t target, const KernelResult& result, double sec
     schedule.finished(target, seconds, leftovers);
     for (const TreeNode& node : result.nodes)
         tree.add(node);
+} catch (const std::bad_alloc&) {
+    stopFor(std::current_exception());
+    schedule.dropped(target);
 }
 
 CallRecord KernelCall::run(Lock& lock) {
@@ -209,6 +220,7 @@ CallRecord KernelCall::run(Lock& lock) {
             fleet.changed.wait_for(lock, kLongestWait);
         } else if (own->worker == kHost) {
             runOnHost(lock, own->samples);
+            reclaimAfterFork();
         } else {
             runPiece(lock, own->worker, true);
             if (own->worker >= kFirstGpu)

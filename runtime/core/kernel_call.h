@@ -7,6 +7,7 @@
 #include "runtime/core/ordinary_calls.h"
 
 #include <exception>
+#include <sys/types.h>
 
 namespace pyre {
 
@@ -41,10 +42,15 @@ private:
     class PieceWatcher;
 
     void advance() noexcept override;
-    void serve(Lock& lock, size_t target) noexcept override { runPiece(lock, target, false); }
+    void serve(Lock& lock, size_t target) noexcept override {
+        runPiece(lock, target, false);
+        posted.reset(target);
+    }
+    void reclaimAfterFork() noexcept;
     void runOnHost(Lock& lock, const SampleRange& samples) noexcept;
     void runPiece(Lock& lock, size_t target, bool onCaller) noexcept;
-    void notePiece(size_t target, const KernelResult& result, double seconds, const std::string& failure);
+    void notePiece(size_t target, const KernelResult& result, double seconds,
+                   const std::string& failure) noexcept;
     void reportProgress() noexcept;
     void stopFor(std::exception_ptr cause) noexcept;
 
@@ -68,6 +74,8 @@ private:
     std::vector<KernelAssignment> assignments; // each target's latest
     std::optional<KernelAssignment> callers;   // waits for the calling thread
     std::optional<SampleRange> handedBack;     // for want of a host
+    TargetSet posted;                          // whose own threads have a piece
+    pid_t poster = 0;                          // the process of those threads
     std::string failures;
     std::exception_ptr error; // the first
 

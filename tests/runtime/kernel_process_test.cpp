@@ -158,6 +158,12 @@ TEST_CASE("exit and fork wait for a compiler") {
         CHECK(occurrences(model(endless + "busy=2", "compile_ms=150", {target}).out, "kernel 1") == 2);
 }
 
+TEST_CASE("a child that an ordinary call forks takes back the GPUs' pieces") {
+    const Outcome outcome = onGpu("count=1500007,period=131072,host_forks=11", "devices=2,piece_ms=20");
+    CHECK(occurrences(outcome.out, "kernel 1") == 12);
+    CHECK_THAT(outcome.out, Contains("was lost: a fork"));
+}
+
 TEST_CASE("loaded kernels are bounded in number, and safe from many threads") {
     CHECK(occurrences(onGpu("count=10,calls=300,kernels=200").out, "kernel 1") == 300);
     const Outcome crowd =

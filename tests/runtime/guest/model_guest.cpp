@@ -10,6 +10,7 @@
 //   and raises, as each later failing one does      endless  this one never ends cancel   at this report of
 //   progress                until    repeats the call until it runs compiled code busy     1 exits, and 2
 //   forks, as soon as the fake generator is at work
+//   host_forks  so many chunks of ordinary calls each fork, and the child finishes the call too
 #include "runtime/exercise/kernel_writer.h"
 #include "runtime/ir/blob.h"
 #include "runtime/math/tree_sum.h"
@@ -135,6 +136,8 @@ private:
         hostSamples += samples;
         if (uint64_t risky = 0; nested)
             require(pyre_monte_carlo(100, 0.5, 0, &risky, nullptr) == PYRE_OK, pyre_error_message());
+        if (forksLeft > 0)
+            forkAndWait();
         if (hostMicroseconds > 0)
             usleep(hostMicroseconds * samples);
         for (uint64_t index = 0; index < samples; ++index) {
@@ -145,6 +148,18 @@ private:
             (map ? (*hostResults)[sample] : outcomes[index]) = outcome(sample);
         }
         return samples;
+    }
+
+    void forkAndWait() {
+        --forksLeft;
+        const pid_t child = fork();
+        if (child == 0) {
+            forksLeft = 0;
+            alarm(20);
+            return;
+        }
+        int status = 1;
+        require(waitpid(child, &status, 0) == child && status == 0, "the child failed");
     }
 
     int progress(double share) {
@@ -178,7 +193,7 @@ private:
     std::string blob;
     std::vector<double> known;
     std::vector<double>* hostResults = nullptr;
-    uint64_t hostSamples = 0, reports = 0, nextInOrder = 0;
+    uint64_t hostSamples = 0, reports = 0, nextInOrder = 0, forksLeft = setting("host_forks");
 };
 
 void makeCalls() {
