@@ -19,50 +19,73 @@ void releaseEach(const std::vector<Handle>& owned, CUresult (*release)(Handle)) 
         release(each);
 }
 
-} // namespace
-
-Context::Context(CUdevice device) : device(device) {
-    PYRE_CUDA_CALL(cuDevicePrimaryCtxRetain, &handle, device);
-}
-
 // Errors are ignored: a lost card refuses every call, and so does a driver that exit() has shut down.
 // Whatever is left goes with the context's last release.
+template <typename Release>
+void releaseIn(const Context::Identity& context, const Release& release) noexcept try {
+    if (context.wasReset())
+        return;
+    const Context::Current current(context);
+    release(driver());
+} catch (const std::exception&) {
+    return;
+}
+
+} // namespace
+
+// The handle of a context that is not active may not be used, even to ask.
+bool Context::Identity::wasReset() const {
+    unsigned flags = 0;
+    int active = 0;
+    PYRE_CUDA_CALL(cuDevicePrimaryCtxGetState, device, &flags, &active);
+    if (!active)
+        return true;
+    unsigned long long present = 0;
+    PYRE_CUDA_CALL(cuCtxGetId, handle, &present);
+    return present != id;
+}
+
+Context::Context(CUdevice device) : identity{device} {
+    PYRE_CUDA_CALL(cuDevicePrimaryCtxRetain, &identity.handle, device);
+    const CUresult identified = driver().cuCtxGetId(identity.handle, &identity.id);
+    if (identified != CUDA_SUCCESS)
+        driver().cuDevicePrimaryCtxRelease(device);
+    check(identified, "cuCtxGetId");
+}
+
 Context::~Context() {
-    const Driver& cuda = driver();
-    if (cuda.cuCtxPushCurrent(handle) == CUDA_SUCCESS) {
+    releaseIn(identity, [&](const Driver& cuda) {
         releaseEach(streams, cuda.cuStreamDestroy);
         releaseEach(events, cuda.cuEventDestroy);
         releaseEach(allocations, cuda.cuMemFree);
         releaseEach(pinned, cuda.cuMemFreeHost);
         releaseEach(modules, cuda.cuModuleUnload);
-        CUcontext popped = nullptr;
-        cuda.cuCtxPopCurrent(&popped);
-    }
-    cuda.cuDevicePrimaryCtxRelease(device);
+    });
+    driver().cuDevicePrimaryCtxRelease(identity.device);
 }
 
-Context::Current::Current(const Context& context) {
+// While the program captures a graph, allocating or waiting on any thread would fail and spoil that graph,
+// unless the thread's mode is relaxed.
+Context::Current::Current(const Identity& context) {
     PYRE_CUDA_CALL(cuCtxPushCurrent, context.handle);
+    driver().cuThreadExchangeStreamCaptureMode(&callersMode);
 }
 
 Context::Current::~Current() {
+    if (callersMode != CU_STREAM_CAPTURE_MODE_RELAXED)
+        driver().cuThreadExchangeStreamCaptureMode(&callersMode);
     CUcontext popped = nullptr;
     driver().cuCtxPopCurrent(&popped);
 }
 
 void Context::Unload::operator()(CUmodule module) const {
-    const Driver& cuda = driver();
-    if (cuda.cuCtxPushCurrent(context) != CUDA_SUCCESS)
-        return;
-    cuda.cuModuleUnload(module);
-    CUcontext popped = nullptr;
-    cuda.cuCtxPopCurrent(&popped);
+    releaseIn(context, [&](const Driver& cuda) { cuda.cuModuleUnload(module); });
 }
 
 Context::Module Context::loadApart(const void* image) const {
     CUmodule module = nullptr;
     PYRE_CUDA_CALL(cuModuleLoadData, &module, image);
-    return {module, Unload{handle}};
+    return {module, Unload{identity}};
 }
 
 CUstream Context::makeStream() {

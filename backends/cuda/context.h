@@ -19,17 +19,34 @@ public:
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
 
+    // A reset keeps the handle, and changes the id.
+    struct Identity {
+        CUdevice device = 0;
+        CUcontext handle = nullptr;
+        unsigned long long id = 0;
+
+        bool wasReset() const;
+    };
+
+    // Whether the program has reset the card, as cudaDeviceReset does. Then all that was made here is gone,
+    // the pinned memory too, and only the destructor may be called. It needs no current context.
+    bool wasReset() const { return identity.wasReset(); }
+
     // Makes the context current on this thread, and gives the caller its own back afterwards.
     class Current {
     public:
-        explicit Current(const Context& context);
+        explicit Current(const Context& context) : Current(context.identity) {}
+        explicit Current(const Identity& context);
         ~Current();
         Current(const Current&) = delete;
         Current& operator=(const Current&) = delete;
+
+    private:
+        CUstreamCaptureMode callersMode = CU_STREAM_CAPTURE_MODE_RELAXED;
     };
 
     struct Unload {
-        CUcontext context;
+        Identity context;
         void operator()(CUmodule module) const;
     };
     // It must end before the context.
@@ -47,8 +64,7 @@ public:
     void free(CUdeviceptr address);
 
 private:
-    CUdevice device;
-    CUcontext handle = nullptr;
+    Identity identity;
     std::vector<CUstream> streams;
     std::vector<CUevent> events;
     std::vector<CUmodule> modules;

@@ -93,9 +93,11 @@ public:
         if (!session)
             return {nullptr, kNotStarted};
         try {
-            const Context::Current current(session->context);
             const auto program = makeProgram(card, kernel, bytes);
-            session->operations->kernels.entryOf(*program);
+            if (!session->context.wasReset()) { // or else its first piece compiles it
+                const Context::Current current(session->context);
+                session->operations->kernels.entryOf(*program);
+            }
             return {program, {}};
         } catch (const DriverError& error) {
             return {nullptr, error.what()};
@@ -115,6 +117,14 @@ private:
 
     bool forked() const { return getpid() != process; }
 
+    void restartAfterReset() {
+        if (!session->context.wasReset())
+            return;
+        const std::lock_guard lock(sessionLife);
+        session.reset();
+        session = std::make_unique<Session>(card);
+    }
+
     template <typename Work>
     PieceStatus attempt(const RunContext& context, const Work& work) {
         if (forked() || !session) {
@@ -125,6 +135,7 @@ private:
         PieceStatus status = PieceStatus::OutOfMemory;
         std::optional<Context::Current> current;
         try {
+            restartAfterReset();
             current.emplace(session->context);
             Engine& engine = *session->engine;
             if (std::exchange(latestCall, context.callId) != context.callId)

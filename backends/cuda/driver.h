@@ -22,6 +22,9 @@ namespace pyre::cuda {
     F(cuDeviceTotalMem)                                                                                      \
     F(cuDevicePrimaryCtxRetain)                                                                              \
     F(cuDevicePrimaryCtxRelease)                                                                             \
+    F(cuDevicePrimaryCtxGetState)                                                                            \
+    F(cuCtxGetId)                                                                                            \
+    F(cuThreadExchangeStreamCaptureMode)                                                                     \
     F(cuCtxPushCurrent)                                                                                      \
     F(cuCtxPopCurrent)                                                                                       \
     F(cuModuleLoadData)                                                                                      \

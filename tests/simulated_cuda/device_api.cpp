@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdio>
 #include <thread>
+#include <unistd.h>
 
 using namespace sim;
 
@@ -14,7 +15,7 @@ int attributeOf(const Machine& machine, CUdevice_attribute attribute) {
     switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability % 10;
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 2;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return kMultiprocessors;
     case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return static_cast<int>(machine.settings.kilohertz);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: return CU_COMPUTEMODE_DEFAULT;
     case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:
@@ -34,6 +35,13 @@ CUresult aboutDevice(const char* name, CUdevice device, const std::function<void
 
 CUcontext contextOf(CUdevice device) {
     return reinterpret_cast<CUcontext>(static_cast<uintptr_t>(device) + 1);
+}
+
+CUdevice deviceOf(const Machine& machine, CUcontext context) {
+    const uint64_t ordinal = idOf(context) - 1;
+    require(ordinal < machine.cards.size() && machine.cards[ordinal]->contextId != 0,
+            CUDA_ERROR_INVALID_CONTEXT, "no such context");
+    return static_cast<CUdevice>(ordinal);
 }
 
 } // namespace
@@ -105,8 +113,12 @@ SIMULATED cuDeviceTotalMem(size_t* bytes, CUdevice device) {
 SIMULATED cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
     std::chrono::milliseconds delay{0};
     const CUresult result = aboutDevice(__func__, device, [&](Machine& machine) {
-        if (machine.card(device).retains++ == 0)
+        Card& card = machine.card(device);
+        ++card.retains;
+        if (card.contextId == 0) {
+            card.contextId = machine.newHandle();
             delay = std::chrono::milliseconds(machine.settings.startMs);
+        }
         *context = contextOf(device);
     });
     std::this_thread::sleep_for(delay);
@@ -125,12 +137,35 @@ SIMULATED cuDevicePrimaryCtxRelease(CUdevice device) {
     });
 }
 
+// It stays retained, and the next retain makes it anew under the same handle.
+SIMULATED cuDevicePrimaryCtxReset(CUdevice device) {
+    return aboutDevice(__func__, device, [&](Machine& machine) { machine.card(device).destroyContext(); });
+}
+
+SIMULATED cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
+    return aboutDevice(__func__, device, [&](Machine& machine) {
+        *flags = 0;
+        *active = machine.card(device).contextId != 0;
+    });
+}
+
+SIMULATED cuCtxGetId(CUcontext context, unsigned long long* id) {
+    return serve(__func__, Call::Query, [&](Machine& machine) {
+        *id = machine.card(deviceOf(machine, context)).contextId;
+        return CUDA_SUCCESS;
+    });
+}
+
+SIMULATED cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
+    return serve(__func__, Call::Release, [&](Machine& machine) {
+        std::swap(*mode, machine.captureModes[gettid()]);
+        return CUDA_SUCCESS;
+    });
+}
+
 SIMULATED cuCtxPushCurrent(CUcontext context) {
     return serve(__func__, Call::Query, [&](Machine& machine) {
-        const uint64_t ordinal = idOf(context) - 1;
-        require(ordinal < machine.cards.size() && machine.cards[ordinal]->retains > 0,
-                CUDA_ERROR_INVALID_CONTEXT, "no such context");
-        contextStack().push_back(static_cast<CUdevice>(ordinal));
+        contextStack().push_back(deviceOf(machine, context));
         return CUDA_SUCCESS;
     });
 }

@@ -9,6 +9,7 @@ using namespace sim;
 namespace {
 
 constexpr uint64_t kSharedBytesWithoutAsking = 48 << 10;
+constexpr uint64_t kResidentThreads = uint64_t{2048} * kMultiprocessors;
 
 void checkShape(const Function& function, const ptx::Launch& launch) {
     const auto [blocksX, blocksY, blocksZ] = launch.grid;
@@ -96,6 +97,11 @@ SIMULATED cuLaunchKernel(CUfunction handle, unsigned blocksX, unsigned blocksY, 
                            .dynamicSharedBytes = sharedBytes,
                            .parameters = packParameters(*function.kernel, parameters)};
         checkShape(function, launch);
+        // The driver sets local memory aside for every thread that the card can hold, however few are
+        // launched.
+        if (function.kernel->localBytes * kResidentThreads >
+            machine.settings.memory - machine.current().memory.used())
+            return CUDA_ERROR_OUT_OF_MEMORY;
         machine.enqueue(stream, [&machine, handle, launch = std::move(launch)](Card& card) {
             const ptx::Kernel& kernel = *lookUp(card.functions, handle).kernel;
             const uint64_t instructions = ptx::execute(kernel, launch, card.memory, machine.settings);

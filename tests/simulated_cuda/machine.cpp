@@ -1,5 +1,6 @@
 #include "tests/simulated_cuda/machine.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cinttypes>
 #include <cstdio>
@@ -56,6 +57,15 @@ bool isChosenToFail(Machine& state, const std::string& name) {
     return true;
 }
 
+// Whatever allocates, frees or waits. NVIDIA gives no full list.
+bool spoilsCapture(Machine& state, const std::string& name) {
+    constexpr std::string_view kUnsafe[] = {"cuMemAlloc",          "cuMemFree",        "cuMemHostAlloc",
+                                            "cuMemFreeHost",       "cuModuleLoadData", "cuModuleUnload",
+                                            "cuStreamSynchronize", "cuEventQuery"};
+    return state.settings.capturing && state.captureModes[gettid()] == CU_STREAM_CAPTURE_MODE_GLOBAL &&
+           std::ranges::count(kUnsafe, name) != 0;
+}
+
 [[gnu::destructor]] void writeReport() {
     if (process != getpid())
         return;
@@ -89,7 +99,7 @@ void Card::destroyContext() {
     modules.clear();
     pinned.clear();
     memory.clear();
-    stuck = CUDA_SUCCESS;
+    contextId = 0;
 }
 
 Machine::Machine(Settings chosen) : settings(std::move(chosen)) {
@@ -105,7 +115,8 @@ Card& Machine::card(CUdevice ordinal) {
 Card& Machine::current() {
     require(!contextStack().empty(), CUDA_ERROR_INVALID_CONTEXT, "no context is current on this thread");
     Card& found = card(contextStack().back());
-    require(found.retains > 0, CUDA_ERROR_CONTEXT_IS_DESTROYED, "the current context was released");
+    require(found.contextId != 0, CUDA_ERROR_CONTEXT_IS_DESTROYED,
+            "the current context was released or reset");
     return found;
 }
 
@@ -162,6 +173,8 @@ CUresult serve(const char* symbol, Call kind, const std::function<CUresult(Machi
     try {
         require(state.initialised || kind == Call::Anytime, CUDA_ERROR_NOT_INITIALIZED,
                 "cuInit was not called");
+        require(!spoilsCapture(state, name), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+                "it spoils the graph that another thread captures");
         if (fails) {
             if (kind == Call::Release)
                 body(state);

@@ -8,9 +8,12 @@
 #include "tests/simulated_cuda/settings.h"
 #include "tests/simulated_cuda/streams.h"
 
+#include <sys/types.h>
 #include <vector>
 
 namespace sim {
+
+constexpr int kMultiprocessors = 2;
 
 struct Function {
     uint64_t module = 0;
@@ -26,7 +29,9 @@ struct Card {
     void destroyContext();
 
     uint64_t retains = 0;
-    CUresult stuck = CUDA_SUCCESS; // after a fault in queued work, every call in the context gives this
+    uint64_t contextId = 0; // 0 while it is not active, as after a reset
+    CUresult stuck =
+        CUDA_SUCCESS; // after a fault in queued work, every call gives this until the process ends
     DeviceMemory memory;
     Streams streams;
     std::map<uint64_t, std::shared_ptr<Mark>> events;
@@ -53,6 +58,7 @@ struct Machine {
     bool lost = false; // a lasting failure has begun
     uint64_t countedCalls = 0, handles = 0;
     std::vector<std::unique_ptr<Card>> cards;
+    std::map<pid_t, CUstreamCaptureMode> captureModes; // by thread
 };
 
 // This thread's stack of current contexts.

@@ -13,7 +13,7 @@ constexpr std::pair<std::string_view, uint64_t Settings::*> kNumbers[] = {
     {"memory", &Settings::memory},     {"kilohertz", &Settings::kilohertz},
     {"driver", &Settings::driver},     {"start_ms", &Settings::startMs},
     {"watchdog", &Settings::watchdog}, {"fail", &Settings::fail},
-    {"lasting", &Settings::lasting}};
+    {"lasting", &Settings::lasting},   {"capturing", &Settings::capturing}};
 
 bool apply(Settings& settings, std::string_view name, std::string_view value) {
     for (const auto& [known, member] : kNumbers) {

@@ -15,6 +15,8 @@ struct Settings {
     uint64_t startMs = 0;
     uint64_t watchdog = 1'000'000'000; // warp instructions in a launch
 
+    uint64_t capturing = 0; // nonzero: some other thread captures a graph all the time
+
     uint64_t fail = 0;    // the call that fails, counted from 1
     std::string failIn;   // count only calls of this function
     uint64_t lasting = 0; // nonzero: so does every later one

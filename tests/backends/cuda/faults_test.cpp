@@ -190,6 +190,17 @@ TEST_CASE("a kernel that the watchdog ends loses the card, and frees its memory"
     simulated_cuda_reset(""); // the rig would count the timeout as a violation
 }
 
+TEST_CASE("a graph that the program captures is not spoilt") {
+    const auto modeOfThisThread = [] {
+        CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+        cuThreadExchangeStreamCaptureMode(&mode);
+        return mode;
+    };
+    CudaRig rig("capturing=1");
+    CHECK_THAT(MatmulProblem(5, 20, 20).check(rig.started()), kNothingWrong);
+    CHECK(modeOfThisThread() == CU_STREAM_CAPTURE_MODE_GLOBAL);
+}
+
 TEST_CASE("discovery says why a card is missing or unusable, and starts nothing") {
     CHECK_THAT(CudaRig("devices=0").found.absence, Equals("the NVIDIA driver sees no device"));
 

@@ -31,7 +31,9 @@ CudaRig::~CudaRig() {
     CHECK(report.violations == 0);
     CHECK(report.alive == 0);
     // Without a current context nothing can be freed by itself, and all goes with the context.
-    if (report.injected <= 1 && std::string(report.firstInjected) != "cuCtxPushCurrent")
+    const std::string failed = report.firstInjected;
+    if (report.injected <= 1 && failed != "cuDevicePrimaryCtxGetState" && failed != "cuCtxGetId" &&
+        failed != "cuCtxPushCurrent")
         CHECK(report.abandoned == 0);
 }
 

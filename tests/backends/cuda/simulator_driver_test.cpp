@@ -64,6 +64,30 @@ TEST_CASE("freeing what queued work needs is a fault, and the context stays brok
     const CUresult fault = cuStreamSynchronize(card.stream);
     CHECK(fault != CUDA_SUCCESS);
     CHECK(cuMemAlloc(&card.device, 8) == fault);
+    cuDevicePrimaryCtxRelease(0);
+    cuDevicePrimaryCtxRetain(&card.context, 0);
+    CHECK(cuMemAlloc(&card.device, 8) == fault);
+}
+
+TEST_CASE("a reset ends every handle but the context's own") {
+    SimulatedCard card;
+    unsigned long long before = 0, after = 0;
+    cuCtxGetId(card.context, &before);
+    cuDevicePrimaryCtxReset(0);
+    CHECK(cuStreamSynchronize(card.stream) == CUDA_ERROR_CONTEXT_IS_DESTROYED);
+    CUcontext again = nullptr;
+    cuDevicePrimaryCtxRetain(&again, 0);
+    CHECK(cuCtxGetId(card.context, &after) == CUDA_SUCCESS);
+    CHECK((again == card.context && after != before));
+    CHECK(cuStreamSynchronize(card.stream) == CUDA_ERROR_INVALID_HANDLE);
+}
+
+TEST_CASE("during a capture only a relaxed thread may allocate") {
+    SimulatedCard card("capturing=1");
+    CHECK(cuMemAlloc(&card.device, 8) == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    cuThreadExchangeStreamCaptureMode(&mode);
+    CHECK(cuMemAlloc(&card.device, 8) == CUDA_SUCCESS);
 }
 
 TEST_CASE("calls need initialisation, a context on their thread, and live handles") {

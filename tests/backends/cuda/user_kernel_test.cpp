@@ -7,6 +7,7 @@
 #include "tests/support/skip.h"
 
 #include <catch2/catch.hpp>
+#include <cuda.h>
 
 #include <future>
 #include <unistd.h>
@@ -104,6 +105,44 @@ TEST_CASE("code is loaded and dropped while a piece runs") {
     CHECK_THAT(running.get(), kNothingWrong);
     CHECK_THAT(check(), kNothingWrong);
     CHECK(driverReport().alive == alive);
+}
+
+TEST_CASE("the program may reset the card between two calls, and before it ends") {
+    const bool usesItAgain = GENERATE(false, true);
+    const auto reset = [&] {
+        REQUIRE(cuDevicePrimaryCtxReset(0) == CUDA_SUCCESS);
+        if (CUcontext context = nullptr; usesItAgain) {
+            cuDevicePrimaryCtxRetain(&context, 0);
+            cuDevicePrimaryCtxRelease(0);
+        }
+    };
+    CudaGpu gpu("");
+    const KernelExercise exercise = busyExercise(Mode::Map, 300);
+    const auto check = [&](const std::shared_ptr<LoadedKernel>& code) {
+        return KernelChecker(exercise).mismatch(
+            code.get(), [&](const KernelPiece& piece) { return gpu.card.runKernel(piece, {.callId = 1}); });
+    };
+    const auto earlier = gpu.load(exercise);
+    CHECK_THAT(check(earlier), kNothingWrong);
+    reset();
+    const auto later = gpu.load(exercise);
+    CHECK_THAT(check(earlier), kNothingWrong);
+    CHECK_THAT(check(later), kNothingWrong);
+    reset();
+}
+
+TEST_CASE("a kernel whose local arrays do not fit the card leaves it usable") {
+    CudaGpu gpu("memory=800000");
+    KernelWriter k;
+    const ir::Ref array = k.array(32), place = k.masked(k.sample(), 31);
+    k.repeat(k.data(ir::Type::Whole, k.whole(0)),
+             [&](ir::Ref i, ir::Ref) { k.emit(ir::Op::Store, array, i, k.toReal(i)); });
+    k.output(k.emit(ir::Op::Load, array, place));
+    KernelExercise exercise = exerciseOf(k, 10);
+    exercise.data = {32};
+    CHECK(KernelChecker(exercise).mismatch(gpu.card, generatorOf(gpu.card)) ==
+          "it ran out of memory: cuLaunchKernel failed with CUDA_ERROR_OUT_OF_MEMORY");
+    CHECK(gpu.check(busyExercise(Mode::Map, 10)).finished == 10);
 }
 
 TEST_CASE("a kernel's answer is right or reported missing, whichever call fails") {
