@@ -8,6 +8,7 @@ layout(constant_id = 1) const uint kAddWay = kNative;
 layout(constant_id = 2) const uint kMultiplyWay = kNative;
 layout(constant_id = 3) const uint kSqrtWay = kNative;
 layout(constant_id = 4) const uint kDivideWay = kNative;
+layout(constant_id = 5) const uint kRoundWay = kNative;
 
 // x holds the upper 26 bits of the value, and y the rest.
 dvec2 halvesOf(double value) {
@@ -41,8 +42,23 @@ dvec2 splitFma(double a, double b, double c) {
     return sumAndError(head.x, uint64BitsToDouble(tail.y != 0.0LF ? odd : even));
 }
 
+// Casts, since packDouble2x32 leaves an infinity or a NaN unspecified.
+double fromWords(uvec2 words) {
+    return uint64BitsToDouble(packUint2x32(words));
+}
+
+uvec2 wordsOf(double value) {
+    return unpackUint2x32(doubleBitsToUint64(value));
+}
+
 double twoToThe(int exponent) {
-    return packDouble2x32(uvec2(0, (1023 + exponent) << 20));
+    return fromWords(uvec2(0, (1023 + exponent) << 20));
+}
+
+// Converting a number that is out of range is undefined behaviour, so -2^63 takes its place.
+int64_t wholeOf(double value) {
+    const double kLeast = -9223372036854775808.0LF;
+    return int64_t(mix(kLeast, value, (wordsOf(value).y & 0x7FFFFFFFu) < 0x43E00000u));
 }
 
 double integerFma(double a, double b, double c) {
@@ -63,6 +79,18 @@ double integerDivide(double a, double b) {
 
 double integerSqrt(double value) {
     return uint64BitsToDouble(softSqrt(doubleBitsToUint64(value)));
+}
+
+double integerFloor(double value) {
+    return uint64BitsToDouble(softRound(doubleBitsToUint64(value), doubleBitsToInt64(value) < 0L));
+}
+
+double integerCeil(double value) {
+    return uint64BitsToDouble(softRound(doubleBitsToUint64(value), doubleBitsToInt64(value) >= 0L));
+}
+
+double integerTrunc(double value) {
+    return uint64BitsToDouble(softRound(doubleBitsToUint64(value), false));
 }
 
 double exactFma(double a, double b, double c) {

@@ -35,7 +35,7 @@ uint64_t head = 0UL; // of the row, which a marker may yet replace
 
 // Drivers do algebra on the numbers that they can see, such as x * 0 = 0, even under `precise`.
 double real(uint64_t bits) {
-    return packDouble2x32(unpackUint2x32(bits) ^ uvec2(0, zero));
+    return fromWords(unpackUint2x32(bits) ^ uvec2(0, zero));
 }
 
 double negated(double value) {
@@ -62,8 +62,9 @@ bool burn(uint cost) {
     return stop == 0;
 }
 
-int64_t readData(uint start, int64_t index) {
-    return resident[start + min(uint(index), max(dataWords, 1) - 1)];
+// A sample that has failed reads on, and even an empty area must not take it past the buffer's end.
+int64_t readResident(uint start, uint words, int64_t index) {
+    return resident[mix(0u, start + min(uint(index), words - 1), words != 0)];
 }
 
 double readInput(int64_t index) {

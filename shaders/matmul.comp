@@ -41,7 +41,7 @@ void main() {
     }
 
     // Drivers fold a literal zero into what uses it, and lose the sign of a zero result.
-    const double zero = packDouble2x32(uvec2(resume));
+    const double zero = fromWords(uvec2(resume));
     double sums[kOwn][kOwn];
     [[unroll]] for (uint i = 0; i < kOwn; ++i) {
         [[unroll]] for (uint j = 0; j < kOwn; ++j) {

@@ -5,12 +5,12 @@ const int kEndlessExponent = 1024;
 
 // Of infinities and NaNs it is kEndlessExponent.
 int exponentOf(double value) {
-    return int(unpackDouble2x32(value).y >> 20 & 0x7FF) - 1023;
+    return int(wordsOf(value).y >> 20 & 0x7FF) - 1023;
 }
 
 double withExponent(double value, int exponent) {
-    const uvec2 words = unpackDouble2x32(value);
-    return packDouble2x32(uvec2(words.x, (words.y & 0x800FFFFFu) | uint(1023 + exponent) << 20));
+    const uvec2 words = wordsOf(value);
+    return fromWords(uvec2(words.x, (words.y & 0x800FFFFFu) | uint(1023 + exponent) << 20));
 }
 
 // The same significand in a normal number, and the value's true exponent.

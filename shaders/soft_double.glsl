@@ -123,6 +123,15 @@ uint64_t softDivide(uint64_t a, uint64_t b) {
     return sign | roundedMagnitude(Wide(0UL, sticky), topExponent - bottomExponent - 56);
 }
 
+// To a whole number: away from zero if `away`, and otherwise towards it.
+uint64_t softRound(uint64_t value, bool away) {
+    const int exponent = int(value >> 52 & 0x7FFUL) - 1023;
+    const uint64_t fraction = (kHiddenBit - 1UL) >> clamp(exponent, 0, 52);
+    const uint64_t fromOne = (value + (away ? fraction : 0UL)) & ~fraction;
+    const uint64_t belowOne = (value & kSign) | (all(bvec2(away, value << 1 != 0UL)) ? kOne : 0UL);
+    return exponent < 0 ? belowOne : fromOne;
+}
+
 // Single precision, whose accuracy Vulkan does promise, only makes guesses; exact remainders settle the
 // result. They are small, so wrapping in 64 bits loses nothing of them.
 uint64_t softSqrt(uint64_t value) {

@@ -10,7 +10,7 @@ namespace pyre::vulkan {
 namespace {
 
 // Raise it when a shader's speed changes, so that rates learned for the old one are left behind.
-constexpr const char* kKernelVersion = "1";
+constexpr const char* kKernelVersion = "2";
 
 std::shared_ptr<void> createInstance() {
     static const VkResult loaded = volkInitialize();
@@ -42,6 +42,20 @@ std::vector<VkPhysicalDevice> listPhysicalDevices(VkInstance instance) {
         check(listed, "vkEnumeratePhysicalDevices");
     handles.resize(count);
     return handles;
+}
+
+bool hasExtension(VkPhysicalDevice handle, std::string_view name) {
+    uint32_t count = 0;
+    const auto list = [&](VkExtensionProperties* into) {
+        const VkResult listed = vkEnumerateDeviceExtensionProperties(handle, nullptr, &count, into);
+        if (listed != VK_INCOMPLETE)
+            check(listed, "vkEnumerateDeviceExtensionProperties");
+    };
+    list(nullptr);
+    std::vector<VkExtensionProperties> extensions(count);
+    list(extensions.data());
+    return std::ranges::any_of(extensions,
+                               [&](const VkExtensionProperties& each) { return each.extensionName == name; });
 }
 
 // False if no queue computes. One that cannot draw is preferred, since it does not hold up the display.
@@ -103,11 +117,16 @@ Adapter examine(const std::shared_ptr<void>& instance, VkPhysicalDevice handle) 
             info.memoryBytes = std::max<uint64_t>(info.memoryBytes, adapter.memory.memoryHeaps[i].size);
     }
     if (adapter.properties.apiVersion >= VK_API_VERSION_1_1) {
-        VkPhysicalDeviceIDProperties identity{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+        VkPhysicalDeviceFloatControlsProperties floats{
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+        VkPhysicalDeviceIDProperties identity{
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES,
+            .pNext = hasExtension(handle, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME) ? &floats : nullptr};
         VkPhysicalDeviceProperties2 extended{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                              .pNext = &identity};
         vkGetPhysicalDeviceProperties2(handle, &extended);
         std::ranges::copy(identity.deviceUUID, info.uuid.begin());
+        adapter.floatModes = floatModesOf(floats);
     }
     return adapter;
 }

@@ -1,7 +1,7 @@
 // The physical devices, and what can be known of each without starting it.
 #pragma once
 
-#include "backends/vulkan/api.h"
+#include "backends/vulkan/strict_floats.h"
 #include "runtime/backend/backend.h"
 
 namespace pyre::vulkan {
@@ -12,7 +12,8 @@ struct Adapter {
     VkPhysicalDeviceProperties properties{};
     VkPhysicalDeviceMemoryProperties memory{};
     uint32_t computeFamily = 0;
-    uint32_t uploadFamily = 0; // that of a copy engine, or else computeFamily
+    uint32_t uploadFamily = 0;         // that of a copy engine, or else computeFamily
+    std::vector<FloatMode> floatModes; // these need VK_KHR_shader_float_controls
     DeviceInfo info;
 
     // False if the device reads the host's memory as fast as any, so that staging would gain nothing.

@@ -12,8 +12,10 @@ class VulkanError : public std::runtime_error {
 public:
     VulkanError(const char* call, VkResult code);
 
+    // A mapping fails for want of address space.
     bool outOfMemory() const {
-        return code == VK_ERROR_OUT_OF_HOST_MEMORY || code == VK_ERROR_OUT_OF_DEVICE_MEMORY;
+        return code == VK_ERROR_OUT_OF_HOST_MEMORY || code == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
+               code == VK_ERROR_MEMORY_MAP_FAILED;
     }
 
 private:

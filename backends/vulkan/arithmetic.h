@@ -2,14 +2,11 @@
 #pragma once
 
 #include "backends/vulkan/engine.h"
+#include "backends/vulkan/hard_operands.h"
 
 #include <optional>
 
 namespace pyre::vulkan {
-
-// A factor is moderate if it is zero or within 2^-140 and 2^140. Then no chain of products, however long,
-// meets a subnormal, an infinity or a negative zero, or leaves the range of the split fma.
-constexpr int kModerateExponent = 140;
 
 struct Arithmetic {
     Ways general;
@@ -18,11 +15,6 @@ struct Arithmetic {
     std::optional<Ways> kernels;
 
     std::string description() const;
-};
-
-struct Operands {
-    double a, b, c;
-    double square; // among moderate operands, a normal number above zero
 };
 
 struct Answers {
@@ -34,19 +26,17 @@ struct Answers {
     double converted;          // the bits of a, as a signed integer
     double quotient;           // of a and b
     double order;              // of a and c: a bit for each of ==, !=, < and <=
-    double unused[2];
+    int64_t whole;             // c, truncated
+    double unused;
 };
 
 // How many of each operation's answers differ from the host's.
 struct Mistakes {
-    uint64_t fma = 0, add = 0, multiply = 0, sqrt = 0, divide = 0;
+    uint64_t fma = 0, add = 0, multiply = 0, sqrt = 0, divide = 0, round = 0;
     uint64_t others = 0; // for which there is no emulation
 
     bool operator==(const Mistakes&) const = default;
 };
-
-// Operands that are hard to round: near ties, cancellations and, unless moderate, every special value.
-std::vector<Operands> hardOperands(size_t count, bool moderate);
 
 Mistakes countMistakes(Engine& engine, Ways ways, const std::vector<Operands>& operands);
 

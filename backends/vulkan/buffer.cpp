@@ -9,33 +9,43 @@ namespace {
 constexpr uint64_t kLeastBytes = 4096;
 constexpr VkMemoryPropertyFlags kMappable =
     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+// These need features that are not enabled.
+constexpr VkMemoryPropertyFlags kForbidden =
+    VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
 
 struct Wish {
-    VkMemoryPropertyFlags needed;
-    VkMemoryPropertyFlags preferred;
+    VkMemoryPropertyFlags needed = 0, preferred = 0, avoided = 0;
 };
 
+// Of a card's own memory the host may see only a small window, which it reads very slowly.
 Wish wishFor(const Adapter& adapter, Residence residence) {
     if (residence == Residence::Device)
-        return {adapter.needsStaging() ? 0 : kMappable, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
-    if (residence == Residence::Readback)
-        return {kMappable, VK_MEMORY_PROPERTY_HOST_CACHED_BIT};
-    return {kMappable, 0};
-}
-
-// Drivers list a type before any with more properties, so the first match spares scarce memory that is
-// both on the card and mappable.
-uint32_t chooseType(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed, Wish wish) {
-    for (const VkMemoryPropertyFlags flags : {wish.needed | wish.preferred, wish.needed}) {
-        for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-            if ((allowed >> type & 1) && (memory.memoryTypes[type].propertyFlags & flags) == flags)
-                return type;
-        }
-    }
-    throw VulkanError("the search for mappable memory", VK_ERROR_FEATURE_NOT_PRESENT);
+        return {adapter.needsStaging() ? 0 : kMappable, kLocal};
+    const VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    return {kMappable, residence == Residence::Readback ? cached : 0, adapter.needsStaging() ? kLocal : 0};
 }
 
 } // namespace
+
+// Among types that fit equally well, drivers list the plainest and fastest first.
+uint32_t chooseMemoryType(const Adapter& adapter, Residence residence, const VkMemoryRequirements& needs) {
+    const Wish wish = wishFor(adapter, residence);
+    const VkPhysicalDeviceMemoryProperties& memory = adapter.memory;
+    for (const Wish& tried :
+         {wish, Wish{wish.needed, wish.preferred}, Wish{wish.needed, 0, wish.avoided}, Wish{wish.needed}}) {
+        const VkMemoryPropertyFlags wanted = tried.needed | tried.preferred;
+        for (uint32_t index = 0; index < memory.memoryTypeCount; ++index) {
+            const VkMemoryType& type = memory.memoryTypes[index];
+            if ((needs.memoryTypeBits >> index & 1) &&
+                needs.size <= memory.memoryHeaps[type.heapIndex].size &&
+                (type.propertyFlags & (wanted | tried.avoided | kForbidden)) == wanted)
+                return index;
+        }
+    }
+    // Vulkan promises a type that is mappable, so its heap is too small.
+    throw VulkanError("the search for a heap", VK_ERROR_OUT_OF_DEVICE_MEMORY);
+}
 
 void Buffer::reserve(const Context& context, Residence residence, uint64_t bytes) {
     if (bytes <= capacity)
@@ -66,15 +76,13 @@ void Buffer::allocate(const Context& context, Residence residence, uint64_t byte
 
     VkMemoryRequirements needs;
     context.api.vkGetBufferMemoryRequirements(context.device, *buffer, &needs);
-    const Wish wish = wishFor(adapter, residence);
     const VkMemoryAllocateInfo allocation{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                           .allocationSize = needs.size,
-                                          .memoryTypeIndex =
-                                              chooseType(adapter.memory, needs.memoryTypeBits, wish)};
+                                          .memoryTypeIndex = chooseMemoryType(adapter, residence, needs)};
     memory =
         context.make("vkAllocateMemory", context.api.vkAllocateMemory, context.api.vkFreeMemory, allocation);
     PYRE_VULKAN_CALL(context, vkBindBufferMemory, context.device, *buffer, *memory, 0);
-    if (wish.needed == kMappable)
+    if (wishFor(adapter, residence).needed == kMappable)
         PYRE_VULKAN_CALL(context, vkMapMemory, context.device, *memory, 0, VK_WHOLE_SIZE, 0, &address);
     capacity = bytes;
 }

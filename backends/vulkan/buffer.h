@@ -10,6 +10,9 @@ enum class Residence {
     Readback, // the host's memory, cached if possible, for the host to read
 };
 
+// Throws if no heap is large enough.
+uint32_t chooseMemoryType(const Adapter& adapter, Residence residence, const VkMemoryRequirements& needs);
+
 // There was no room for a buffer. Nothing else is amiss, so smaller tiles may still do.
 struct NoRoom : VulkanError {
     explicit NoRoom(const VulkanError& cause) : VulkanError(cause) {}

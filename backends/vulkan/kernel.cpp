@@ -116,11 +116,9 @@ private:
 
 CodeTarget codeTargetFor(Ways ways) {
     std::string name = "spirv layout=" + std::to_string(launch::kLayoutVersion);
-    const std::pair<const char*, Way> operations[] = {{" fma", ways.fma},
-                                                      {" add", ways.add},
-                                                      {" multiply", ways.multiply},
-                                                      {" divide", ways.divide},
-                                                      {" sqrt", ways.sqrt}};
+    const std::pair<const char*, Way> operations[] = {{" fma", ways.fma},           {" add", ways.add},
+                                                      {" multiply", ways.multiply}, {" divide", ways.divide},
+                                                      {" sqrt", ways.sqrt},         {" round", ways.round}};
     for (const auto& [operation, way] : operations) {
         if (way != Way::Native)
             name.append(operation).append(way == Way::Split ? "=split" : "=integer");
@@ -130,10 +128,7 @@ CodeTarget codeTargetFor(Ways ways) {
 
 std::shared_ptr<launch::Program> makeProgram(const Adapter& adapter, Ways ways, const ir::Kernel& kernel,
                                              std::string_view bytes) {
-    constexpr uint32_t kMagic = 0x07230203;
-    if (bytes.size() % sizeof kMagic != 0 ||
-        !bytes.starts_with({reinterpret_cast<const char*>(&kMagic), sizeof kMagic}))
-        throw std::runtime_error("the code is not SPIR-V");
+    spirvWordsOf(bytes); // the pipeline may be built later, when nothing can be refused
     launch::Strength strength = adapter.info.software    ? kSoftware
                                 : adapter.needsStaging() ? kDiscrete
                                                          : kIntegrated;
@@ -143,11 +138,8 @@ std::shared_ptr<launch::Program> makeProgram(const Adapter& adapter, Ways ways, 
 }
 
 Pipeline& pipelineOf(Engine& engine, launch::Program& program) {
-    return engine.kernels.get(program, [&] {
-        std::vector<uint32_t> words(program.bytes.size() / sizeof(uint32_t));
-        std::memcpy(words.data(), program.bytes.data(), program.bytes.size());
-        return Pipeline{engine.pipelines.build(words, {})};
-    });
+    return engine.kernels.get(
+        program, [&] { return Pipeline{engine.pipelines.build(spirvWordsOf(program.bytes), {})}; });
 }
 
 KernelResult runOn(Engine& engine, Ways ways, const KernelPiece& piece, uint64_t callId) {

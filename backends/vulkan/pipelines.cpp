@@ -25,11 +25,10 @@ constexpr uint32_t kTreeSumCode[] = {
 constexpr std::span<const uint32_t> kCode[] = {kChaosCode, kMatmulCode, kMonteCarloCode, kProbeCode,
                                                kTreeSumCode};
 
-constexpr VkSpecializationMapEntry kWayEntries[] = {{0, offsetof(Ways, fma), sizeof(Way)},
-                                                    {1, offsetof(Ways, add), sizeof(Way)},
-                                                    {2, offsetof(Ways, multiply), sizeof(Way)},
-                                                    {3, offsetof(Ways, sqrt), sizeof(Way)},
-                                                    {4, offsetof(Ways, divide), sizeof(Way)}};
+constexpr VkSpecializationMapEntry kWayEntries[] = {
+    {0, offsetof(Ways, fma), sizeof(Way)},      {1, offsetof(Ways, add), sizeof(Way)},
+    {2, offsetof(Ways, multiply), sizeof(Way)}, {3, offsetof(Ways, sqrt), sizeof(Way)},
+    {4, offsetof(Ways, divide), sizeof(Way)},   {5, offsetof(Ways, round), sizeof(Way)}};
 
 } // namespace
 
@@ -61,9 +60,10 @@ Pipeline& Pipelines::get(Shader shader, Ways ways) {
 }
 
 Owned<VkPipeline> Pipelines::build(std::span<const uint32_t> code, Ways ways) const {
+    const std::vector<uint32_t> strict = withStrictFloats(code, context.adapter.floatModes);
     const VkShaderModuleCreateInfo moduleRequest{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                                 .codeSize = code.size_bytes(),
-                                                 .pCode = code.data()};
+                                                 .codeSize = strict.size() * sizeof(uint32_t),
+                                                 .pCode = strict.data()};
     const Owned<VkShaderModule> compiled = PYRE_VULKAN_MAKE(context, ShaderModule, moduleRequest);
 
     const VkSpecializationInfo specialisation{std::size(kWayEntries), kWayEntries, sizeof ways, &ways};

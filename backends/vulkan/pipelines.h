@@ -21,6 +21,7 @@ struct Ways {
     Way multiply = Way::Native;
     Way sqrt = Way::Native;
     Way divide = Way::Native;
+    Way round = Way::Native; // floor, ceil and trunc
 
     auto operator<=>(const Ways&) const = default;
 };

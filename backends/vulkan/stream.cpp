@@ -4,6 +4,7 @@ namespace pyre::vulkan {
 namespace {
 
 constexpr uint64_t kNanosecondsBetweenLooks = 10'000'000;
+constexpr uint32_t kSigned = 0x600DF00D;
 
 } // namespace
 
@@ -22,7 +23,9 @@ Stream::Stream(const Context& context, const Pipelines& pipelines)
                                                  .descriptorPool = *descriptorPool,
                                                  .descriptorSetCount = 1,
                                                  .pSetLayouts = &setLayout};
+    receipts.reserve(context, Residence::Readback, kInFlight * sizeof kSigned);
     for (Slot& slot : slots) {
+        slot.receiptOffset = (&slot - slots.data()) * sizeof kSigned;
         PYRE_VULKAN_CALL(context, vkAllocateDescriptorSets, context.device, &setRequest, &slot.descriptors);
         slot.uploadCommands = allocateCommands(*uploadPool);
         slot.computeCommands = allocateCommands(*computePool);
@@ -112,20 +115,35 @@ void Stream::recordDispatch(const Slot& slot, const Job& job, uint64_t firstGrou
 
     VkCommandBuffer commands = slot.computeCommands;
     const PushConstants constants{static_cast<uint32_t>(firstGroup), job.arguments};
-    const VkMemoryBarrier written{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                                  .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
-                                  .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
-                                                   VK_ACCESS_HOST_READ_BIT};
     beginCommands(commands);
     api.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, *job.pipeline.handle);
     api.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &slot.descriptors, 0,
                                 nullptr);
     api.vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, &constants);
     api.vkCmdDispatch(commands, static_cast<uint32_t>(groups), 1, 1);
-    api.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                             VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                             &written, 0, nullptr, 0, nullptr);
+    recordEnding(slot);
     PYRE_VULKAN_CALL(context, vkEndCommandBuffer, commands);
+}
+
+void Stream::recordEnding(const Slot& slot) const {
+    const auto barrier = [&](VkPipelineStageFlags writer, VkAccessFlags written, VkPipelineStageFlags users,
+                             VkAccessFlags uses) {
+        const VkMemoryBarrier all{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, written, uses};
+        context.api.vkCmdPipelineBarrier(slot.computeCommands, writer, users, 0, 1, &all, 0, nullptr, 0,
+                                         nullptr);
+    };
+    barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+            VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT |
+                VK_PIPELINE_STAGE_HOST_BIT,
+            VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
+    context.api.vkCmdFillBuffer(slot.computeCommands, receipts.handle(), slot.receiptOffset, sizeof kSigned,
+                                kSigned);
+    barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+            VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+}
+
+uint32_t& Stream::receiptOf(const Slot& slot) const {
+    return static_cast<uint32_t*>(receipts.mapped())[slot.receiptOffset / sizeof kSigned];
 }
 
 Stream::Slot& Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups) {
@@ -147,6 +165,7 @@ Stream::Slot& Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups)
     slot.shareOfPiece = job.shareOfPiece * static_cast<double>(groups) / static_cast<double>(job.groups);
     slot.whenDone = nullptr;
     slot.sent = std::chrono::steady_clock::now();
+    receiptOf(slot) = 0;
     PYRE_VULKAN_CALL(context, vkResetFences, context.device, 1, &*slot.done);
     PYRE_VULKAN_CALL(context, vkQueueSubmit, context.computeQueue, 1, &batch, *slot.done);
     ++submitted;
@@ -180,7 +199,8 @@ void Stream::retireOldest() {
         waited =
             context.api.vkWaitForFences(context.device, 1, &*slot.done, VK_TRUE, kNanosecondsBetweenLooks);
     }
-    check(waited, "vkWaitForFences");
+    check(waited == VK_SUCCESS && receiptOf(slot) != kSigned ? VK_ERROR_DEVICE_LOST : waited,
+          "vkWaitForFences");
     ++retired;
     slot.pace->learn(slot.work,
                      std::chrono::duration<double>(std::chrono::steady_clock::now() - slot.sent).count());

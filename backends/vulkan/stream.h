@@ -3,6 +3,9 @@
 //
 // A submission's copies go to the upload queue, where they overlap earlier dispatches, and its own dispatch
 // waits for them on a semaphore. Each dispatch ends with a barrier towards later dispatches and the host.
+//
+// On a lost device a wait may succeed although the work was dropped. So the last thing that a submission does
+// is to sign a receipt, and no result is read without one.
 #pragma once
 
 #include "backends/vulkan/buffer.h"
@@ -64,6 +67,7 @@ private:
         VkDescriptorSet descriptors = VK_NULL_HANDLE;
         Owned<VkSemaphore> uploaded;
         Owned<VkFence> done;
+        VkDeviceSize receiptOffset = 0;
 
         Pace* pace = nullptr;
         double work = 0;
@@ -77,6 +81,8 @@ private:
     void beginCommands(VkCommandBuffer commands) const;
     void sendCopies(const Slot& slot);
     void recordDispatch(const Slot& slot, const Job& job, uint64_t firstGroup, uint64_t groups) const;
+    void recordEnding(const Slot& slot) const;
+    uint32_t& receiptOf(const Slot& slot) const;
     Slot& send(const Job& job, uint64_t firstGroup, uint64_t groups);
     void retireOldest();
     void askWatcher() const;
@@ -86,6 +92,7 @@ private:
     Owned<VkCommandPool> uploadPool;
     Owned<VkCommandPool> computePool;
     Owned<VkDescriptorPool> descriptorPool;
+    Buffer receipts;
     std::array<Slot, kInFlight> slots;
     std::vector<Copy> copies;
     uint64_t submitted = 0;

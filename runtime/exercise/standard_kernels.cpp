@@ -288,7 +288,8 @@ KernelExercise typicalModel(uint64_t samples) {
 }
 
 std::vector<KernelExercise> selfCheckKernelExercises() {
-    return {realArithmetic(), divergentLoops(), tree((uint64_t{1} << 33) - 301, 1000)};
+    // The tree is long enough for the device to sum a node of 4,096 itself, once its launches have grown.
+    return {realArithmetic(), divergentLoops(), tree((uint64_t{1} << 33) - 301, 9000)};
 }
 
 std::vector<KernelExercise> standardKernelExercises() {

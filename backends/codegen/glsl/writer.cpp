@@ -61,7 +61,7 @@ const char* patternOf(Op op, Type type) {
     case Op::ShiftRightUnsigned: return "int64_t(uint64_t($a) >> (uint($b) & 63))";
     case Op::Select: return "$a ? $b : $c";
     case Op::ToReal: return "double($a ^ int64_t(zero))";
-    case Op::ToWhole: return "int64_t($a)";
+    case Op::ToWhole: return "wholeOf($a)";
     case Op::BitsOf: return "doubleBitsToInt64($a)";
     case Op::FromBits: return "real(uint64_t($a))";
     case Op::Philox: return "philox($a, $b, $c)";
@@ -87,7 +87,10 @@ constexpr Emulation kEmulations[] = {{Op::Fma, "fma=split", "scaledFma($a, $b, $
                                      {Op::Subtract, "add=integer", "integerAdd($a, negated($b))"},
                                      {Op::Multiply, "multiply=integer", "integerMultiply($a, $b)"},
                                      {Op::Divide, "divide=integer", "integerDivide($a, $b)"},
-                                     {Op::Sqrt, "sqrt=integer", "integerSqrt($a)"}};
+                                     {Op::Sqrt, "sqrt=integer", "integerSqrt($a)"},
+                                     {Op::Floor, "round=integer", "integerFloor($a)"},
+                                     {Op::Ceil, "round=integer", "integerCeil($a)"},
+                                     {Op::Trunc, "round=integer", "integerTrunc($a)"}};
 
 class Writer {
 public:
@@ -176,10 +179,10 @@ private:
 
     string resident(const ir::Instruction& read) {
         const bool table = read.op == Op::Table;
-        const string word =
-            table ? "resident[" + to_string(shape.tableStarts[read.bits]) + " + " +
-                        clamped(read.a, to_string(std::max<size_t>(kernel.tables[read.bits].size(), 1))) + "]"
-                  : "readData(" + to_string(shape.tables.size()) + ", " + operand(read.a) + ")";
+        const string area = table ? to_string(shape.tableStarts[read.bits]) + ", " +
+                                        to_string(kernel.tables[read.bits].size())
+                                  : to_string(shape.tables.size()) + ", dataWords";
+        const string word = "readResident(" + area + ", " + operand(read.a) + ")";
         return read.type == Type::Real ? "int64BitsToDouble(" + word + ")" : word;
     }
 

@@ -9,7 +9,7 @@ find_file(LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd
   PATHS /usr/share /usr/local/share PATH_SUFFIXES vulkan/icd.d)
 
 # It takes the loader's name, in a folder of its own so that nothing finds it by accident.
-add_library(vulkan_shim SHARED shim.cpp)
+add_library(vulkan_shim SHARED shim.cpp shim_shaders.cpp)
 target_link_libraries(vulkan_shim PRIVATE vulkan_headers ${CMAKE_DL_LIBS})
 target_compile_definitions(vulkan_shim PRIVATE VULKAN_LOADER="${VULKAN_LOADER}")
 set_target_properties(vulkan_shim PROPERTIES
@@ -18,7 +18,8 @@ set_target_properties(vulkan_shim PROPERTIES
 add_executable(vulkan_libpyre_user driver_leaks.cpp libpyre_user.cpp)
 target_link_libraries(vulkan_libpyre_user PRIVATE vulkan_shim vulkan_headers pyre test_conformance)
 
-ash_tests(vulkan SOURCES driver_leaks.cpp fault_test.cpp lavapipe.cpp user_kernel_test.cpp vulkan_test.cpp
+ash_tests(vulkan SOURCES driver_leaks.cpp fault_test.cpp lavapipe.cpp specification_test.cpp user_kernel_test.cpp
+  vulkan_test.cpp
   LINK pyre_vulkan_core test_conformance test_gpu_kernels)
 if(TARGET pyre_glsl)
   add_dependencies(vulkan_tests pyre_glsl)

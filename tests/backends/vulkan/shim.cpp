@@ -1,6 +1,8 @@
 // It knows only the functions that the backend uses, so a new one cannot slip past the fault loop.
 #include "shim.h"
 
+#include "shim_shaders.h"
+
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -14,6 +16,21 @@ namespace {
 test::Shim& shim = *new test::Shim;
 test::ShimSettings& settings = shim.settings;
 test::ShimRecord& record = shim.record;
+
+// The least that Vulkan lets a device offer.
+constexpr uint32_t kLeastAllocations = 4096, kLeastStorageBuffers = 4, kLeastPushBytes = 128;
+constexpr uint64_t kLeastAllocationBytes = uint64_t{1} << 30;
+
+// Of a discrete card. Only the first and the last are fit for use: the others are the host's small window
+// into the card, and memory that needs flushing.
+constexpr VkMemoryPropertyFlags kCardMemory[] = {
+    VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+    VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+        VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT |
+        VK_MEMORY_PROPERTY_HOST_COHERENT_BIT};
+constexpr uint32_t kHostType = std::size(kCardMemory) - 1;
 
 struct Allocation {
     uint64_t bytes;
@@ -108,7 +125,7 @@ VkResult vkEnumeratePhysicalDevices(VkInstance instance, uint32_t* count, VkPhys
     VkPhysicalDevice lavapipe = VK_NULL_HANDLE;
     *count = 1;
     const VkResult result = REAL(vkEnumeratePhysicalDevices)(instance, count, &lavapipe);
-    *count = settings.types.size();
+    *count = *count == 0 ? 0 : settings.types.size();
     if (devices)
         std::fill_n(devices, *count, lavapipe);
     return result;
@@ -123,6 +140,14 @@ void vkGetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProp
     properties->limits.maxComputeWorkGroupCount[0] = settings.groupCount;
 }
 
+VkResult vkEnumerateDeviceExtensionProperties(VkPhysicalDevice device, const char* layer, uint32_t* count,
+                                              VkExtensionProperties* extensions) {
+    if (settings.hasFloatControls)
+        return REAL(vkEnumerateDeviceExtensionProperties)(device, layer, count, extensions);
+    *count = 0;
+    return VK_SUCCESS;
+}
+
 void vkGetPhysicalDeviceFeatures(VkPhysicalDevice device, VkPhysicalDeviceFeatures* features) {
     REAL(vkGetPhysicalDeviceFeatures)(device, features);
     features->shaderFloat64 = settings.hasFloat64;
@@ -133,9 +158,9 @@ void vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice device, VkPhysicalDevi
     memory->memoryHeaps[0].size = settings.memoryBytes;
     if (!discrete())
         return;
-    memory->memoryTypeCount = 2;
-    memory->memoryTypes[0] = {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0};
-    memory->memoryTypes[1] = {VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, 0};
+    memory->memoryTypeCount = 0;
+    for (const VkMemoryPropertyFlags flags : kCardMemory)
+        memory->memoryTypes[memory->memoryTypeCount++] = {flags, 0};
 }
 
 void vkGetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice device, uint32_t* count,
@@ -179,18 +204,21 @@ VkResult vkCreateBuffer(VkDevice device, const VkBufferCreateInfo* given,
 
 void vkGetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements* needs) {
     REAL(vkGetBufferMemoryRequirements)(device, buffer, needs);
-    needs->memoryTypeBits = discrete() ? 3 : 1;
+    needs->memoryTypeBits = discrete() ? (2 << kHostType) - 1 : 1;
 }
 
 VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo* given,
                           const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
+    complainIf(given->memoryTypeIndex % kHostType != 0, "memory is of a type that is scarce or not coherent");
+    complainIf(allocations.size() >= kLeastAllocations || given->allocationSize > kLeastAllocationBytes,
+               "allocations are too many or too large");
     if (record.liveBytes + given->allocationSize > settings.freeBytes)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     VkMemoryAllocateInfo request = *given;
     request.memoryTypeIndex = 0;
     const VkResult result = REAL(vkAllocateMemory)(device, &request, allocator, memory);
     if (result == VK_SUCCESS) {
-        allocations[*memory] = {given->allocationSize, !discrete() || given->memoryTypeIndex == 1};
+        allocations[*memory] = {given->allocationSize, !discrete() || given->memoryTypeIndex == kHostType};
         record.liveBytes += given->allocationSize;
         record.peakBytes = std::max(record.peakBytes, record.liveBytes);
     }
@@ -205,7 +233,32 @@ void vkFreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCall
 VkResult vkMapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
                      VkMemoryMapFlags flags, void** address) {
     complainIf(!allocations.at(memory).mappable, "the card's own memory is mapped");
+    if (allocations.at(memory).bytes > settings.longestMapping)
+        return VK_ERROR_MEMORY_MAP_FAILED;
     return REAL(vkMapMemory)(device, memory, offset, size, flags, address);
+}
+
+VkResult vkCreateDescriptorSetLayout(VkDevice device, const VkDescriptorSetLayoutCreateInfo* given,
+                                     const VkAllocationCallbacks* allocator, VkDescriptorSetLayout* layout) {
+    complainIf(given->bindingCount > kLeastStorageBuffers, "a shader has too many buffers");
+    return REAL(vkCreateDescriptorSetLayout)(device, given, allocator, layout);
+}
+
+void vkCmdPushConstants(VkCommandBuffer commands, VkPipelineLayout layout, VkShaderStageFlags stages,
+                        uint32_t offset, uint32_t bytes, const void* values) {
+    complainIf(offset + bytes > kLeastPushBytes, "a shader has too many push constants");
+    REAL(vkCmdPushConstants)(commands, layout, stages, offset, bytes, values);
+}
+
+VkResult vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* given, VkFence fence) {
+    std::vector<VkSubmitInfo> batches(given, given + count);
+    for (VkSubmitInfo& batch : batches) {
+        if (settings.submissionsUntilLoss == 0)
+            batch.commandBufferCount = 0;
+        else
+            --settings.submissionsUntilLoss;
+    }
+    return REAL(vkQueueSubmit)(queue, count, batches.data(), fence);
 }
 
 void vkCmdCopyBuffer(VkCommandBuffer commands, VkBuffer from, VkBuffer to, uint32_t count,
@@ -244,32 +297,11 @@ VkResult vkDeviceWaitIdle(VkDevice device) {
 
 VkResult vkCreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* given,
                               const VkAllocationCallbacks* allocator, VkShaderModule* made) {
-    // SPIR-V's numbers. An instruction's first word is its length and its opcode; its type comes next.
-    constexpr uint32_t kHeaderWords = 5, kExtInst = 12, kTypeFloat = 22, kFAdd = 129, kFSub = 131,
-                       kFMul = 133, kFDiv = 136, kBitwiseOr = 197, kBitwiseXor = 198, kFloor = 8, kCeil = 9,
-                       kSqrt = 31, kInverseSqrt = 32;
-    std::vector<uint32_t> code(given->pCode, given->pCode + given->codeSize / sizeof(uint32_t));
-    uint32_t doubleType = 0;
-    for (size_t at = kHeaderWords; at < code.size(); at += code[at] >> 16) {
-        const uint32_t opcode = code[at] & 0xFFFF;
-        const auto onDoubles = [&](uint32_t wanted) {
-            return opcode == wanted && code[at + 1] == doubleType;
-        };
-        if (opcode == kTypeFloat && code[at + 2] == 64)
-            doubleType = code[at + 1];
-        else if (settings.breaksAdd && onDoubles(kFAdd))
-            code[at] += kFSub - kFAdd;
-        else if (settings.breaksMultiply && onDoubles(kFMul))
-            code[at] += kFDiv - kFMul;
-        else if (settings.breaksDivide && onDoubles(kFDiv))
-            code[at] += kFMul - kFDiv;
-        else if (settings.breaksFloor && onDoubles(kExtInst) && code[at + 4] == kFloor)
-            code[at + 4] = kCeil;
-        else if (settings.breaksSqrt && onDoubles(kExtInst) && code[at + 4] == kSqrt)
-            code[at + 4] = kInverseSqrt;
-        else if (settings.breaksIntegers && opcode == kBitwiseOr)
-            code[at] += kBitwiseXor - kBitwiseOr;
-    }
+    test::Spirv code(given->pCode, given->pCode + given->codeSize / sizeof(uint32_t));
+    const char* unportable = test::unportablePartOf(code);
+    complainIf(unportable != nullptr, unportable);
+    record.modesForDoubles = test::modesForDoublesIn(code);
+    test::breakInstructions(code, settings);
     VkShaderModuleCreateInfo request = *given;
     request.pCode = code.data();
     return REAL(vkCreateShaderModule)(device, &request, allocator, made);
@@ -317,6 +349,7 @@ PFN_vkVoidFunction hookFor(std::string_view wanted) {
     DISGUISE(vkEnumeratePhysicalDevices, Plain, VK_ERROR_INITIALIZATION_FAILED)
     DISGUISE(vkGetPhysicalDeviceProperties, Plain, kNever)
     PASS(vkGetPhysicalDeviceProperties2, Plain, kNever)
+    DISGUISE(vkEnumerateDeviceExtensionProperties, Plain, kNoHostMemory)
     DISGUISE(vkGetPhysicalDeviceFeatures, Plain, kNever)
     DISGUISE(vkGetPhysicalDeviceMemoryProperties, Plain, kNever)
     DISGUISE(vkGetPhysicalDeviceQueueFamilyProperties, Plain, kNever)
@@ -335,7 +368,7 @@ PFN_vkVoidFunction hookFor(std::string_view wanted) {
 
     DISGUISE(vkCreateShaderModule, Makes, kNoHostMemory)
     PASS(vkDestroyShaderModule, Destroys, kNever)
-    PASS(vkCreateDescriptorSetLayout, Makes, kNoHostMemory)
+    DISGUISE(vkCreateDescriptorSetLayout, Makes, kNoHostMemory)
     PASS(vkDestroyDescriptorSetLayout, Destroys, kNever)
     PASS(vkCreatePipelineLayout, Makes, kNoHostMemory)
     PASS(vkDestroyPipelineLayout, Destroys, kNever)
@@ -352,9 +385,10 @@ PFN_vkVoidFunction hookFor(std::string_view wanted) {
     PASS(vkBeginCommandBuffer, Plain, kNoHostMemory)
     PASS(vkEndCommandBuffer, Plain, kNoDeviceMemory)
     DISGUISE(vkCmdCopyBuffer, Plain, kNever)
+    PASS(vkCmdFillBuffer, Plain, kNever)
     PASS(vkCmdBindPipeline, Plain, kNever)
     PASS(vkCmdBindDescriptorSets, Plain, kNever)
-    PASS(vkCmdPushConstants, Plain, kNever)
+    DISGUISE(vkCmdPushConstants, Plain, kNever)
     DISGUISE(vkCmdDispatch, Plain, kNever)
     PASS(vkCmdPipelineBarrier, Plain, kNever)
 
@@ -363,7 +397,7 @@ PFN_vkVoidFunction hookFor(std::string_view wanted) {
     PASS(vkCreateFence, Makes, kNoHostMemory)
     DISGUISE(vkDestroyFence, Destroys, kNever)
     PASS(vkResetFences, Plain, kNoDeviceMemory)
-    PASS(vkQueueSubmit, Plain, VK_ERROR_DEVICE_LOST)
+    DISGUISE(vkQueueSubmit, Plain, VK_ERROR_DEVICE_LOST)
     DISGUISE(vkWaitForFences, Plain, kNever)
     // clang-format on
     return nullptr;

@@ -5,6 +5,7 @@
 #include <volk.h>
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 namespace test {
@@ -15,12 +16,16 @@ struct ShimSettings {
     // Calls that can fail are numbered from 1.
     uint64_t failingCall = 0;
     bool failureLasts = false;
+    // Later ones do nothing, though every call and wait succeeds.
+    uint64_t submissionsUntilLoss = UINT64_MAX;
 
-    // One device of each type is listed. A discrete one has a copy queue, and memory that cannot be mapped.
+    // One device of each type is listed. A discrete one has a copy queue, and awkward types of memory.
     std::vector<VkPhysicalDeviceType> types{VK_PHYSICAL_DEVICE_TYPE_CPU};
     bool hasFloat64 = true;
+    bool hasFloatControls = true;
     uint64_t memoryBytes = uint64_t{4} << 30; // as reported
     uint64_t freeBytes = UINT64_MAX;          // as enforced
+    uint64_t longestMapping = UINT64_MAX;
     uint32_t bufferRange = 1 << 27;
     uint32_t groupCount = 65535;
 
@@ -30,6 +35,8 @@ struct ShimSettings {
     bool breaksDivide = false;
     bool breaksSqrt = false;
     bool breaksFloor = false;
+    bool breaksComparison = false;
+    bool breaksTreeSum = false;
     bool breaksIntegers = false;
 
     bool forgetsFences = false; // gives the validation layer something to say
@@ -45,6 +52,7 @@ struct ShimRecord {
     uint64_t peakBytes = 0;
     uint64_t copiedBytes = 0;
     uint64_t dispatches = 0;
+    std::set<uint32_t> modesForDoubles; // of the latest shader
 };
 
 struct Shim {

@@ -99,13 +99,18 @@ TEST_CASE("the fma of generated code is exact on hard operands") {
 }
 
 TEST_CASE("generated code emulates what the probe found wrong") {
-    VulkanGpu gpu({.breaksAdd = true, .breaksMultiply = true, .breaksDivide = true, .breaksSqrt = true});
-    CHECK_THAT(gpu.device().notes(), Contains("division emulated in integers"));
+    VulkanGpu gpu({.breaksAdd = true,
+                   .breaksMultiply = true,
+                   .breaksDivide = true,
+                   .breaksSqrt = true,
+                   .breaksFloor = true});
+    CHECK_THAT(gpu.device().notes(), Contains("division emulated in integers, floor emulated in integers"));
     KernelWriter k;
     const Ref a = k.input(0), b = k.input(1), c = k.input(2);
     for (const Do op : {Do::Add, Do::Subtract, Do::Multiply, Do::Divide})
         k.output(k.emit(op, a, b));
-    k.output(k.emit(Do::Sqrt, a));
+    for (const Do op : {Do::Sqrt, Do::Floor, Do::Ceil, Do::Trunc})
+        k.output(k.emit(op, a));
     k.output(k.emit(Do::Fma, a, b, c));
     KernelExercise exercise = exerciseOf(k, 0, 3);
     for (const vulkan::Operands& each : vulkan::hardOperands(5000, false))
@@ -116,9 +121,29 @@ TEST_CASE("generated code emulates what the probe found wrong") {
 }
 
 TEST_CASE("a device with a fault that cannot be emulated runs no user's function") {
-    const Lavapipe lavapipe({.breaksFloor = true});
+    const Lavapipe lavapipe({.breaksComparison = true});
     CHECK(lavapipe.device->codeTarget().plugin.empty());
     CHECK_THAT(lavapipe.device->notes(), Contains("runs no user's function"));
+}
+
+TEST_CASE("the self-check for kernels reaches the device's tree sum") {
+    VulkanGpu gpu({.breaksTreeSum = true});
+    CHECK(std::ranges::count_if(selfCheckKernelExercises(), [&](const KernelExercise& exercise) {
+              return !KernelChecker(exercise).mismatch(gpu.device(), generatorOf(gpu.device())).empty();
+          }) == 1);
+}
+
+TEST_CASE("a failed sample that reads on stays inside the buffer") {
+    // The table fills a buffer exactly, and no data follows it. Lavapipe gives 0 for what lies beyond.
+    KernelWriter k;
+    k.output(k.table(ir::Type::Real, std::vector(512, std::bit_cast<uint64_t>(7.0)), k.sample()));
+    k.output(k.data(ir::Type::Real, k.whole(0)));
+    const KernelExercise exercise = exerciseOf(k, 1);
+    VulkanGpu gpu({});
+    const auto code = gpu.load(exercise);
+    double row[2] = {};
+    gpu.device().runKernel({code.get(), {.output = row, .outputWidth = 2}, 0, 1}, {});
+    CHECK(row[1] == 7);
 }
 
 TEST_CASE("nesting that a driver might not follow is refused") {

@@ -61,7 +61,7 @@ TEST_CASE("the emulations round as the host does") {
     const Adapter adapter = findAdapters().at(0);
     Engine engine(adapter);
     const std::vector<Operands> moderate = hardOperands(1'000'000, true);
-    const Ways integers{Way::Integer, Way::Integer, Way::Integer, Way::Integer, Way::Integer};
+    const Ways integers{Way::Integer, Way::Integer, Way::Integer, Way::Integer, Way::Integer, Way::Integer};
     CHECK(countMistakes(engine, integers, moderate) == Mistakes{});
     CHECK(countMistakes(engine, integers, hardOperands(1'000'000, false)) == Mistakes{});
     CHECK(countMistakes(engine, {.fma = Way::Split}, moderate).fma == 0);
