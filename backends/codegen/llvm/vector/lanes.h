@@ -16,8 +16,8 @@ inline Ssa partOf(const Pack& pack, size_t part) {
 // Without mask registers, a truth is all ones or all zeros in a lane of 64 bits, as comparisons give it.
 class Lanes {
 public:
-    Lanes(Ir& code, unsigned width, unsigned parts, bool maskRegisters)
-        : width(width), parts(parts), maskRegisters(maskRegisters), code(code) {}
+    Lanes(Ir& code, unsigned width, unsigned parts, unsigned registers, bool maskRegisters)
+        : width(width), parts(parts), registers(registers), maskRegisters(maskRegisters), code(code) {}
 
     IrType vectorOf(IrType element) const { return LLVMVectorType(element, width); }
     IrType vectorOf(ir::Type type) const;
@@ -45,6 +45,7 @@ public:
 
     const unsigned width;
     unsigned parts;
+    const unsigned registers; // for vectors
     const bool maskRegisters;
 
 private:

@@ -8,6 +8,9 @@ namespace {
 // In these, some words are still scalars or do not change within a sample.
 constexpr int kFirstRounds = 2;
 
+// Its four words, and room for products and keys. A word that is spilled delays every round.
+constexpr unsigned kRegistersPerBlock = 8;
+
 } // namespace
 
 // The parts take turns, round by round, since each round waits for the one before.
@@ -23,8 +26,9 @@ void VectorLowering::lowerPhilox(Ref position) {
     for (int round = 0; round < (loops ? kFirstRounds : kPhiloxRounds); ++round)
         for (PhiloxRounds& block : blocks)
             block.round();
-    if (loops)
-        loopOverRounds(blocks, kFirstRounds);
+    const size_t together = std::min<size_t>(blocks.size(), lanes.registers / kRegistersPerBlock);
+    for (size_t first = 0; loops && first < blocks.size(); first += together)
+        loopOverRounds(std::span(blocks).subspan(first, together), kFirstRounds);
     for (const PhiloxRounds& block : blocks) {
         const PhiloxHalves halves = block.result();
         values[position].push_back(halves[0]);
@@ -33,7 +37,7 @@ void VectorLowering::lowerPhilox(Ref position) {
 }
 
 // Written out, the rounds would take LLVM as long as all the rest of a typical model.
-void VectorLowering::loopOverRounds(std::vector<PhiloxRounds>& blocks, int first) {
+void VectorLowering::loopOverRounds(std::span<PhiloxRounds> blocks, int first) {
     for (PhiloxRounds& block : blocks)
         for (Ssa& word : block.words)
             word = lanes.spread(word);

@@ -11,6 +11,7 @@
 #include "runtime/backend/vector_code.h"
 
 #include <set>
+#include <span>
 
 namespace pyre::codegen {
 
@@ -88,7 +89,7 @@ private:
 
     // lower_philox.cpp
     void lowerPhilox(Ref position);
-    void loopOverRounds(std::vector<PhiloxRounds>& blocks, int first);
+    void loopOverRounds(std::span<PhiloxRounds> blocks, int first);
     Ssa keysOfSeed();
 
     // lower_memory.cpp

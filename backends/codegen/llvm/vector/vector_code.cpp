@@ -19,17 +19,18 @@ struct VectorUnit {
     const char* features; // no more than the CPU backend has checked for
     unsigned width;
     unsigned mostParts;
+    unsigned registers;
     bool maskRegisters;
 };
 
 constexpr VectorUnit kUnits[] = {
 #if defined(__x86_64__)
-    {"cpu avx512", "+avx512f,+avx512dq,+evex512,+avx2,+fma,+popcnt", 8, 4, true},
-    {"cpu avx2", "+avx2,+fma,+popcnt,+fast-gather", 4, 4, false},
+    {"cpu avx512", "+avx512f,+avx512dq,+evex512,+avx2,+fma,+popcnt", 8, 4, 32, true},
+    {"cpu avx2", "+avx2,+fma,+popcnt,+fast-gather", 4, 4, 16, false},
 #elif defined(__aarch64__)
-    {"cpu neon", "+neon", 2, 4, false},
+    {"cpu neon", "+neon", 2, 4, 32, false},
 #endif
-    {"cpu portable", "", 2, 2, false},
+    {"cpu portable", "", 2, 2, 16, false},
 };
 
 // The kernel has been simplified, and its masks are in the form that the processor wants. More passes would
@@ -72,7 +73,7 @@ GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& ta
         {.triple = "", .cpu = "", .features = unit->features, .level = 1, .pipeline = kPipeline});
     const auto lower = [&](Ir& code, Places& places) {
         VectorLowering(code, places, ordered, divergence,
-                       Lanes(code, unit->width, parts, unit->maskRegisters))
+                       Lanes(code, unit->width, parts, unit->registers, unit->maskRegisters))
             .lower();
     };
     return compile(machine, LLVMObjectFile, lower, withStages, "assembly");
