@@ -16,6 +16,9 @@ public:
 
     virtual void beforeRun() = 0;
 
+    // Between two runs, before functions are freed: it must forget all that it knows of any.
+    virtual void dropCode() {}
+
 protected:
     ~Accelerator() = default;
 };

@@ -28,7 +28,9 @@ inline void Collector::visit(Value value) {
         if (const TextBuffer* buffer = value.string()->buffer())
             heap.markBuffer(buffer, sizeof(TextBuffer) + buffer->capacity);
     } else {
-        mark({value.function()->captured(), value.function()->prototype->captures});
+        Prototype* prototype = value.function()->prototype;
+        prototype->reached = true;
+        mark({value.function()->captured(), prototype->captures});
     }
 }
 

@@ -46,7 +46,11 @@ void Program::finish(Prototype& prototype) {
 }
 
 Value* Program::addCell() {
-    return &cells.emplace_back(Value::none());
+    if (spareCells.empty())
+        return &cells.emplace_back(Value::none());
+    Value* cell = spareCells.back();
+    spareCells.pop_back();
+    return cell;
 }
 
 String* Program::findConstant(std::string_view text) const {

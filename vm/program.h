@@ -1,11 +1,14 @@
-// Compiled code, and all that it points to. Nothing here moves or dies before the Vm does.
+// Compiled code, and all that it points to. Nothing here moves, or dies during a run: only a CodeCollector
+// frees it before the Vm does.
 #pragma once
 
 #include "vm/builtin.h"
 #include "vm/maps.h"
 
 #include <deque>
+#include <list>
 #include <map>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -53,6 +56,7 @@ struct Prototype {
     uint32_t registers = 0;
     uint32_t calls = 0; // roughly; tells the JIT a hot function from one long call
     Kind kind = Kind::Named;
+    bool reached = false; // marking has met a value of it
     const Builtin* builtin = nullptr;
 
     std::string name;
@@ -63,6 +67,7 @@ struct Prototype {
     std::vector<Instruction> ownCode; // where `code` lies, unless an executable has room for it
     std::vector<Span> spans;          // one for each instruction
     std::vector<Handler> handlers;    // innermost first
+    std::shared_ptr<void> experience; // what compute calls have learned of it
 };
 
 // The innermost `attempt` around an instruction, or null.
@@ -126,11 +131,14 @@ public:
     void markRoots(Collector& collector) const;
 
 private:
+    friend class CodeCollector;
+
     Heap& heap;
-    std::deque<SourceFile> files;
-    std::deque<Prototype> allPrototypes;
+    std::list<SourceFile> files;
+    std::list<Prototype> allPrototypes;
     std::map<const Instruction*, const Prototype*> byEntry;
     std::deque<Value> cells;
+    std::vector<Value*> spareCells;
     std::unordered_map<std::string_view, String*> constants;
     std::map<std::vector<String*>, KeyTable*> keyTables;
     std::unordered_map<const void*, Value> functionValues;

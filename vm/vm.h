@@ -88,6 +88,7 @@ public:
     const char* const stackFloor = nativeStackFloor();
 
 private:
+    friend class CodeCollector;
     friend struct NativeLayout;
 
     void blame(const Builtin& builtin);

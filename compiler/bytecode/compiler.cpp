@@ -2,6 +2,7 @@
 
 #include "compiler/bytecode/generator.h"
 #include "compiler/bytecode/resolver.h"
+#include "vm/code_collector.h"
 #include "vm/limits.h"
 
 #include <algorithm>
@@ -61,6 +62,7 @@ void Compiler::undoLatest() {
 }
 
 void Compiler::load(const SourceFile& file, Grammar grammar, const FilePath& path, Module& module) {
+    weightAdded += CodeCollector::weightOf(file.text.size());
     SyntaxTree tree = parse(file, grammar);
     if (&module != &entry)
         requireOnlyDeclarations(tree);

@@ -34,6 +34,10 @@ public:
     // Forgets what the latest source declared and imported.
     void undoLatest();
 
+    // Between two sources, while nothing runs: now and then frees the code that can no longer be reached.
+    // Earlier units are then void, and undoLatest() does nothing.
+    void freeUnused();
+
     const Module& entryModule() const { return entry; }
     const Namespaces& namespaces() const { return spaces; }
 
@@ -53,10 +57,12 @@ private:
     Mode mode;
     Module entry;
     FilePath entryPath;
-    std::deque<Module> imported;
+    std::list<Module> imported;
     std::map<std::string, Module*> byRealPath;
     Namespaces spaces;
     StaleCaptures staleCaptures;
+    size_t weightKept = 0;  // of the sources that freeUnused() left
+    size_t weightAdded = 0; // of those since
 
     // For the source at hand.
     std::vector<FilePath> importChain;

@@ -1,6 +1,7 @@
 #include "compiler/bytecode/stale_captures.h"
 
 #include "compiler/syntax/compile_error.h"
+#include "vm/code_collector.h"
 
 #include <algorithm>
 #include <set>
@@ -376,6 +377,26 @@ void StaleCaptures::check(const SyntaxTree& tree, std::vector<Diagnostic>& warni
         std::erase_if(entry.store->copies, [](const Copy& copy) { return !copy.variable->cell; });
 } catch (const CompileError&) {
     atTopLevel = {}; // code that is too deep for this walk still runs
+}
+
+void StaleCaptures::hold(CodeCollector& collector) {
+    std::erase_if(effects, [&](const auto& function) { return !collector.holds(function.first); });
+    const auto holdMention = [&](const Symbol* symbol, const Mention& where) {
+        if (symbol)
+            holdSymbol(collector, *symbol);
+        collector.hold(where.file);
+        collector.hold(where.name.data());
+    };
+    for (const auto& [function, own] : effects)
+        for (const Effect& effect : own)
+            holdMention(effect.symbol, effect.where);
+    for (const Entry& entry : atTopLevel.entries) {
+        holdMention(entry.slot.variable, entry.store->latestUse);
+        holdMention(entry.changed, entry.assignment);
+        for (const Copy& copy : entry.store->copies)
+            holdMention(copy.variable, copy.lambda);
+    }
+    std::erase_if(assignedByFunctions, [&](const Symbol* symbol) { return !collector.holds(symbol); });
 }
 
 } // namespace ash

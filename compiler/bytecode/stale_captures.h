@@ -16,6 +16,9 @@ public:
     // For each resolved file, in the order they run. What file variables hold carries over to the next.
     void check(const SyntaxTree& tree, std::vector<Diagnostic>& warnings);
 
+    // Given the symbols that have a name, forgets the other functions, and holds what it may still mention.
+    void hold(CodeCollector& collector);
+
 private:
     class Walk;
 

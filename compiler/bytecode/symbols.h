@@ -25,6 +25,11 @@ struct Symbol {
     const Builtin* builtin = nullptr;
 };
 
+class CodeCollector;
+
+// With all that it points to.
+void holdSymbol(CodeCollector& collector, const Symbol& symbol);
+
 // Keys point into source text, which the Program keeps.
 using SymbolTable = std::unordered_map<std::string_view, Symbol*>;
 
@@ -33,7 +38,7 @@ struct Module {
     std::string name;
     SymbolTable functions;
     SymbolTable variables;
-    std::deque<Symbol> symbols;
+    std::list<Symbol> symbols;
 };
 
 // They are program-wide.

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <thread>
 #include <unistd.h>
+#include <utility>
 
 namespace ash {
 
@@ -62,6 +63,7 @@ std::string nameOf(const JitUnit& unit) {
 struct Jit::Job {
     JitRequest request;
     JitResult result;
+    NativeCompiler* compiler = nullptr;
     Clock::time_point begin;
     Clock::duration time{};
     std::atomic<bool> done = false;
@@ -69,9 +71,11 @@ struct Jit::Job {
     void run() noexcept {
         begin = Clock::now();
         try {
-            if (!pyre::hasAddressSpace(pyre::kSpaceForCompiler))
+            if (pyre::hasAddressSpace(pyre::kSpaceForCompiler))
+                compiler = openNativeCompiler(result.error);
+            else
                 result.error = pyre::kNoSpaceForCompiler;
-            else if (NativeCompiler* compiler = openNativeCompiler(result.error))
+            if (compiler)
                 result = compiler->compile(request);
         } catch (const std::bad_alloc&) {
             result.error = "out of memory";
@@ -87,13 +91,31 @@ Jit::Jit(Vm& vm, Mode mode, bool logs) : vm(vm), mode(mode), logs(logs) {
         trace.emplace(*script);
 }
 
-void Jit::finishTrace() {
-    if (!trace)
-        return;
+void Jit::finishJob() {
     while (isCompiling())
         std::this_thread::sleep_for(1ms);
     if (job)
         install();
+}
+
+void Jit::dropCode() {
+    finishJob();
+    for (const auto& [unit, state] : units)
+        setCode(unit, nullptr);
+    if (codeOwner)
+        std::exchange(codeOwner, nullptr)->releaseCode();
+    units.clear();
+    loops.clear();
+    batches.clear();
+    distrust = {};
+    awaited = {};
+    functionsSeen = 0;
+}
+
+void Jit::finishTrace() {
+    if (!trace)
+        return;
+    finishJob();
     trace->finish(vm.program.compiledFunctions(),
                   Clock::now() - start < warmUp() ? "the script ended before the JIT's warm-up did"
                                                   : "too little time was spent in it for compiling to pay");
@@ -120,6 +142,8 @@ void Jit::beforeRun() {
     std::vector<JitUnit> wanted;
     for (; functionsSeen < functions.size(); ++functionsSeen) {
         const Prototype* function = functions[functionsSeen];
+        if (function->kind == Prototype::Kind::TopLevel && function->calls > 0)
+            continue;
         wanted.push_back({function, std::nullopt});
         if (!FlowGraph::isAffordable(*function))
             continue;
@@ -247,6 +271,8 @@ void Jit::setCode(const JitUnit& unit, void* code) {
 void Jit::install() {
     const std::shared_ptr<Job> finished = std::move(job);
     const JitResult& result = finished->result;
+    if (finished->compiler)
+        codeOwner = finished->compiler;
     if (trace) {
         const std::chrono::duration<double> began = finished->begin.time_since_epoch();
         trace->noteCompiled(finished->request, result, ScriptTrace::active()->output().at(began.count()),

@@ -32,6 +32,7 @@ public:
     Instruction* onTick(Instruction* place, Value* registers) override;
     void noteExit(uint32_t id, const Instruction* place, uint32_t count) noexcept override;
     void beforeRun() override;
+    void dropCode() override;
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -56,6 +57,7 @@ private:
     void sample(const Instruction* place, Value* registers, uint32_t weight);
     void request(std::vector<JitUnit> wanted);
     void install();
+    void finishJob();
     void setCode(const JitUnit& unit, void* code);
     void log(const std::string& text) const;
 
@@ -65,6 +67,7 @@ private:
     bool unavailable = false;
     Clock::time_point start = Clock::now();
     std::shared_ptr<Job> job;
+    NativeCompiler* codeOwner = nullptr; // once it has compiled something
     std::unordered_map<const Prototype*, std::vector<Loop>> loops;
     std::map<JitUnit, UnitState> units;
     std::vector<Batch> batches; // by the id of their request

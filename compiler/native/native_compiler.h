@@ -47,7 +47,7 @@ struct JitRequest {
 };
 
 struct JitResult {
-    // For each unit a NativeFunction or a NativeLoop, or null if it is too large. The code is never freed.
+    // For each unit a NativeFunction or a NativeLoop, or null if it is too large.
     std::vector<void*> code;
     std::string error;
     std::vector<const Prototype*> lowered{}; // the units' functions, and the callees that they took in
@@ -63,6 +63,9 @@ public:
 
     // One call at a time, from any thread. It reads only what never changes in the functions.
     virtual JitResult compile(const JitRequest& request) = 0;
+
+    // Frees all the code that compile() has made, for whichever Vm. Not during a compile().
+    virtual void releaseCode() = 0;
 
     // The stages of what compile() would make of a request's one unit, or none. `files` numbers the sources.
     virtual std::vector<pyre::CodeListing> explain(const JitRequest& request,

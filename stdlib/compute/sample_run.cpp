@@ -37,9 +37,10 @@ struct Experience {
     std::string obstacle;
 };
 
-Experience& experienceOf(const Prototype* function) {
-    thread_local std::unordered_map<const Prototype*, Experience> known;
-    return known[function];
+Experience& experienceOf(Prototype* function) {
+    if (!function->experience)
+        function->experience = std::make_shared<Experience>();
+    return *static_cast<Experience*>(function->experience.get());
 }
 
 class SampleRun {

@@ -1,5 +1,6 @@
 #include "tests/ashvm/ashvm.h"
 #include "tests/ashvm/terminal.h"
+#include "tests/support/skip.h"
 
 #include <csignal>
 
@@ -60,6 +61,65 @@ TEST_CASE("the prompt survives errors, and input that does not compile leaves no
     CHECK_THAT(outcome.err, Contains("index out of bounds") && Contains("stack overflow") &&
                                 Contains("undefined variable: b"));
     CHECK(outcome.status == 4);
+}
+
+TEST_CASE("freeing unused code keeps all that names, values and warnings lead to") {
+    const ScratchDir folder;
+    folder.write("shapes.ash", "local made = {\"side\": 3}; forge area() { yield made.side ** 2; }");
+    folder.write("broken.ash", "forge lost() { yield 1; } local bad = [][0];");
+    // Enough for several rounds, with functions and constants that take the addresses of the freed ones.
+    std::string churn;
+    for (int round = 0; round < 150; ++round) {
+        const std::string n = std::to_string(round);
+        churn += "forge g" + std::string(round % 50 == 0 ? "()" : "(x)") + " { yield {\"k" + n + "\": \"v" +
+                 n + "\"}; }\n";
+        churn += round % 10 == 0 ? "local fresh = oops;\n@import <./broken.ash>;\nlocal g = 1;\n" : "";
+    }
+    const std::string before = R"(@import <./shapes.ash>;
+        forge f() { yield "first"; }
+        forge caller() { yield f(); }
+        forge f() { yield {"old": "second"}; }
+        local box = [f];
+        forge f() { yield "third"; }
+        local kept = {};
+        kept.adder = map([5], forge(n) { yield forge(x) { yield x + n + [][x - 1]; }; })[0];
+        kept.record = {"price": 2, "name": "coal"};
+        local rate = 1;
+        local scaled = 0;
+        scaled = forge(x) { yield x * rate; };
+        rate = 2;
+        rate = 3;
+        say caller();
+    )";
+    const std::string after =
+        R"(say [caller(), box[0](), kept.record.price, keys(kept.record), shapes.area()];
+        say scaled(1);
+        help(f)
+        kept.adder(1)
+    )";
+    const std::string jit = GENERATE("--jit=off", "--jit=always");
+    const Outcome outcome =
+        run({{program("ashvm"), jit}, {"ASH_GC_STRESS=1"}, before + churn + after, folder.path()});
+    CHECK(outcome.out == "third\n[\"third\", {\"old\": \"second\"}, 2, [\"price\", \"name\"], 9]\n1\n"
+                         "f()\n  Declared at <input 6>:1:15.\n");
+    CHECK_THAT(outcome.err, Contains("the lambda at <input 12>:1:18 copied rate") &&
+                                Contains("the assignment at <input 13>:1:9") &&
+                                Contains("yield x + n + [][x - 1]"));
+}
+
+TEST_CASE("a long session does not grow") {
+    if (kSanitized)
+        skip("a sanitizer holds freed memory back");
+    std::string session = R"(forge kiB() {
+        yield num(trim(split(split(read_file("/proc/self/status"), "RssAnon:")[1], "kB")[0])); }
+        )";
+    for (int round = 0; round < 10000; ++round) {
+        const std::string n = std::to_string(round);
+        session.append("forge f() { yield {\"k" + n + "\": forge() { yield \"").append(n);
+        session.append(200, 'x').append("\"; }}; }\nlocal f = f;\nlocal wrong = oops" + n + ";\n");
+        session += round == 1000 ? "local early = kiB();\n" : "";
+    }
+    CHECK(std::stoi(ashvm({"--jit=off"}, session + "kiB() - early\n").out) < 256);
 }
 
 TEST_CASE("a huge value is shortened") {

@@ -56,6 +56,7 @@ public:
             editor ? concludeWithLine(vm, "Ash " ASH_VERSION ". Type help for help, and Ctrl-D to leave.")
                    : 0;
         while (!endsSession(vm.failure)) {
+            compiler.freeUnused();
             std::string entry;
             const Input::Result result = readEntry(entry);
             if (result == Input::Result::End)

@@ -27,6 +27,8 @@ public:
         }
     }
 
+    void releaseCode() override { jit.reset(); }
+
     std::vector<pyre::CodeListing> explain(const JitRequest& request,
                                            const std::vector<const SourceFile*>& files) override {
         try {
