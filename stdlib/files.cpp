@@ -2,6 +2,7 @@
 #include "stdlib/builtins.h"
 #include "stdlib/saving.h"
 #include "vm/limits.h"
+#include "vm/memory_limit.h"
 #include "vm/text.h"
 
 #include <algorithm>
@@ -30,7 +31,7 @@ Value readFile(Vm& vm, Arguments args) {
     std::string contents;
     const int error = readWholeFile(pathOf(args[0]), kMaxStringBytes, contents);
     if (error == EFBIG)
-        return vm.raiseOutOfMemory();
+        passLimit(MemoryLimit::String);
     return error == 0 ? vm.string(contents) : raiseFileError(vm, "could not open file", args[0], error);
 }
 

@@ -4,6 +4,7 @@
 #include "stdlib/refusal.h"
 #include "stdlib/utf8.h"
 #include "vm/limits.h"
+#include "vm/memory_limit.h"
 #include "vm/text.h"
 
 #include <algorithm>
@@ -156,7 +157,7 @@ void appendField(std::string& result, Value value, const Field& field, std::stri
     for (size_t i = 0; i <= spare; ++i)
         result += i == before ? text : fill;
     if (result.size() > kMaxStringBytes)
-        throw std::bad_alloc();
+        passLimit(MemoryLimit::String);
 }
 
 } // namespace

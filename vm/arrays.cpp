@@ -1,6 +1,7 @@
 #include "vm/arrays.h"
 
 #include "vm/limits.h"
+#include "vm/memory_limit.h"
 
 #include <algorithm>
 #include <new>
@@ -9,7 +10,7 @@ namespace ash {
 
 Array* newLargeArray(Heap& heap, size_t capacity) {
     if (capacity > kMaxArrayElements)
-        throw std::bad_alloc();
+        passLimit(MemoryLimit::Array);
     auto* items = static_cast<Value*>(heap.allocateBuffer(capacity * sizeof(Value)));
     return new (heap.allocateCell(sizeof(Array))) Array{items, 0, static_cast<uint32_t>(capacity)};
 }
@@ -18,7 +19,7 @@ void reserve(Heap& heap, Array* array, size_t capacity) {
     if (capacity <= array->capacity)
         return;
     if (capacity > kMaxArrayElements)
-        throw std::bad_alloc();
+        passLimit(MemoryLimit::Array);
     capacity = std::min(std::max({capacity, size_t{array->capacity} * 2, size_t{8}}), kMaxArrayElements);
     if (array->capacity * sizeof(Value) > Heap::kLargestCell) {
         array->items = static_cast<Value*>(heap.resizeLarge(array->items, capacity * sizeof(Value)));

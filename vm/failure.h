@@ -20,7 +20,7 @@ struct Failure {
 
     Kind kind = Kind::Error;
     Value value = Value::none(); // what was raised
-    int code = 0;                // the status of an Exit, or an errno value
+    int code = 0;                // the status of an Exit, an errno value or a MemoryLimit
     Explain explain = nullptr;
     std::vector<Value> culprits;
     const Builtin* builtin = nullptr; // that raised it

@@ -59,7 +59,7 @@ bool Heap::hasRoom(double bytes) {
 
 void Heap::requireRoom(size_t bytes) {
     if (!hasRoom(static_cast<double>(bytes)))
-        throw std::bad_alloc();
+        passLimit(MemoryLimit::Heap);
 }
 
 void Heap::spend(size_t bytes) {

@@ -2,6 +2,7 @@
 
 #include "vm/arrays.h"
 #include "vm/limits.h"
+#include "vm/memory_limit.h"
 
 #include <algorithm>
 #include <new>
@@ -12,7 +13,7 @@ namespace {
 
 KeyTable* newKeyTable(Heap& heap, size_t wanted, bool shared) {
     if (wanted > kMaxMapKeys)
-        throw std::bad_alloc();
+        passLimit(MemoryLimit::Map);
     const auto capacity = static_cast<uint32_t>(std::bit_ceil(std::max<size_t>(wanted, 4)));
     auto* table =
         new (heap.allocateBuffer(KeyTable::bytesFor(capacity, shared))) KeyTable{0, 0, capacity, shared};

@@ -2,6 +2,7 @@
 
 #include "vm/huge_pages.h"
 #include "vm/limits.h"
+#include "vm/memory_limit.h"
 #include "vm/process.h"
 
 #include <cerrno>
@@ -123,7 +124,7 @@ Input::Result Input::readLine(std::string& line) {
         consumed = 0;
         const size_t searched = buffer.size();
         if (searched > kMaxStringBytes)
-            throw std::bad_alloc();
+            passLimit(MemoryLimit::String);
         const ssize_t count = readMore(STDIN_FILENO, buffer);
         if (count < 0 && errno == EINTR)
             return Result::Interrupted;

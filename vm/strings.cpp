@@ -1,6 +1,7 @@
 #include "vm/strings.h"
 
 #include "vm/limits.h"
+#include "vm/memory_limit.h"
 
 #include <algorithm>
 #include <new>
@@ -20,7 +21,7 @@ String* stringInBuffer(Heap& heap, char* bytes, size_t length) {
 
 String* newLongString(Heap& heap, size_t length, size_t capacity) {
     if (length > kMaxStringBytes)
-        throw std::bad_alloc();
+        passLimit(MemoryLimit::String);
     capacity = std::min(capacity, kMaxStringBytes);
     auto* buffer = new (heap.allocateBuffer(sizeof(TextBuffer) + capacity))
         TextBuffer{static_cast<uint32_t>(length), static_cast<uint32_t>(capacity)};

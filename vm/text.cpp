@@ -2,6 +2,7 @@
 
 #include "vm/arrays.h"
 #include "vm/limits.h"
+#include "vm/memory_limit.h"
 #include "vm/process.h"
 
 #include <unordered_set>
@@ -20,7 +21,7 @@ public:
         while (!path.empty()) {
             // An array that holds another twice, many levels deep, has a text of any length.
             if (text.size() > kMaxStringBytes)
-                throw std::bad_alloc();
+                passLimit(MemoryLimit::String);
             if (!brevity && interruptRequested.load(std::memory_order_relaxed))
                 return false;
             step();

@@ -2,6 +2,7 @@
 
 #include "vm/collector.h"
 #include "vm/limits.h"
+#include "vm/memory_limit.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -79,7 +80,9 @@ Value Vm::raise(std::string_view message, Failure::Explain explain, Arguments cu
 
 Value Vm::raiseOutOfMemory() {
     heap.requestCollection();
-    return raise(Value(outOfMemoryText));
+    raise(Value(outOfMemoryText));
+    blameLimit(failure, takePassedLimit());
+    return Value::failed();
 }
 
 Value Vm::raiseStackOverflow() {

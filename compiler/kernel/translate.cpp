@@ -35,7 +35,8 @@ public:
             cx.alive = true;
             moveToDeclaration();
             cx.refuse("a function that is too large or too deeply nested, with all that it calls written out",
-                      "replace repeated calls by loops");
+                      "replace repeated calls by loops (the limits are 20000 operations, 64 calls deep, "
+                      "and 100 branches and loops deep)");
         } catch (const OverBudget&) {
             translation.overBudget = true;
         }

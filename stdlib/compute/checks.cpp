@@ -15,6 +15,12 @@ Value ComputeCall::fail(const std::string& problem) const {
     return vm.raise(builtinName + (": " + problem), explain);
 }
 
+Value ComputeCall::fail(const std::string& problem, MemoryLimit passed) const {
+    fail(problem);
+    blameLimit(vm.failure, passed);
+    return Value::failed();
+}
+
 Value ComputeCall::failType(const std::string& argument, Value found, const char* wanted) const {
     return fail(argument + " is " + typeWithArticle(found.type()) + ", not " + wanted);
 }

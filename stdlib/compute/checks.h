@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stdlib/compute/pyre_library.h"
+#include "vm/memory_limit.h"
 #include "vm/vm.h"
 
 namespace ash {
@@ -14,6 +15,7 @@ public:
     const char* name() const { return builtinName; }
 
     Value fail(const std::string& problem) const;
+    Value fail(const std::string& problem, MemoryLimit passed) const;
     Value failType(const std::string& argument, Value found, const char* wanted) const;
 
     bool takes(Arguments arguments, size_t least, size_t most) const;

@@ -123,12 +123,13 @@ bool isNumber(const ComputeCall& call, const std::string& name, Value value, Wan
 
 bool hasRoomFor(const ComputeCall& call, Heap& heap, size_t rows, size_t columns, bool flat) {
     const double bytesPerRow = static_cast<double>(columns) * sizeof(double) + (flat ? 0 : 2 * sizeof(Array));
-    if (rows <= kMaxArrayElements && columns <= kMaxArrayElements &&
-        heap.hasRoom(static_cast<double>(rows) * bytesPerRow))
+    const bool fitsArrays = rows <= kMaxArrayElements && columns <= kMaxArrayElements;
+    if (fitsArrays && heap.hasRoom(static_cast<double>(rows) * bytesPerRow))
         return true;
     call.fail("out of memory for " +
-              (flat ? counted(rows * columns, "number")
-                    : "a " + std::to_string(rows) + "x" + std::to_string(columns) + " result"));
+                  (flat ? counted(rows * columns, "number")
+                        : "a " + std::to_string(rows) + "x" + std::to_string(columns) + " result"),
+              fitsArrays ? MemoryLimit::Heap : MemoryLimit::Array);
     return false;
 }
 

@@ -6,6 +6,7 @@
 #include "stdlib/data/records.h"
 #include "stdlib/data/row_stream.h"
 #include "stdlib/refusal.h"
+#include "vm/memory_limit.h"
 #include "vm/text.h"
 
 #include <algorithm>
@@ -105,7 +106,7 @@ private:
         // Short rows let a small file ask for a huge result.
         if (!vm.heap.hasRoom(static_cast<double>(count) *
                              static_cast<double>(columns.size() * sizeof(Value))))
-            throw std::bad_alloc();
+            passLimit(MemoryLimit::Heap);
         return count;
     }
 

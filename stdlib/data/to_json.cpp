@@ -2,6 +2,7 @@
 #include "stdlib/refusal.h"
 #include "stdlib/utf8.h"
 #include "vm/limits.h"
+#include "vm/memory_limit.h"
 #include "vm/text.h"
 
 #include <algorithm>
@@ -22,7 +23,7 @@ public:
         while (!path.empty()) {
             throwIfInterrupted();
             if (text.size() > kMaxStringBytes)
-                throw std::bad_alloc();
+                passLimit(MemoryLimit::String);
             step();
         }
         return std::move(text);

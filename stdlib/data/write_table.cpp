@@ -218,7 +218,7 @@ std::string writeTextMatrix(const MatrixView& matrix, std::span<const std::strin
                             const WriteOptions& options) {
     if (matrix.columns > kMaxColumns || (matrix.columns == 0 && !matrix.rows.empty()))
         throw Refusal{"text cannot hold rows of " + counted(matrix.columns, "number") +
-                      "; write a .npy file"};
+                      ", but only of 1 to " + std::to_string(kMaxColumns) + "; write a .npy file"};
     if (!names.empty() && !matrix.rows.empty() && names.size() != matrix.columns)
         throw Refusal{"there are " + counted(matrix.columns, "column") + R"(, but "names" has )" +
                       counted(names.size(), "name")};

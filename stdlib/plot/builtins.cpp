@@ -170,7 +170,7 @@ Value plotHistogram(Vm& vm, Arguments args) {
         readSeries(vm, Value::none(), args[1], "values", chart);
         if (isCrowd(chart))
             throw Refusal{"there are " + std::to_string(chart.series.size()) +
-                          " series, which is too many to tell apart"};
+                          " series, which is too many to tell apart; the limit is 20"};
         const OptionMap options(argumentOrNone(args, 2), {"x_min", "x_max", "y_max", "marks", "bins"},
                                 kFigureOptions);
         readChart(options, chart);

@@ -90,7 +90,8 @@ TEST_CASE("a chain of imports has a limit") {
         folder.write("m" + std::to_string(i) + ".ash", "@import <./m" + std::to_string(i + 1) + ".ash>;");
     folder.write("m1001.ash", "");
     CHECK(ashvm({folder.path() / "m1.ash"}).status == 0);
-    CHECK_THAT(ashvm({folder.path() / "m0.ash"}).err, Contains("imports are nested too deeply"));
+    CHECK_THAT(ashvm({folder.path() / "m0.ash"}).err,
+               Contains("imports are nested too deeply") && Contains("the limit is 1000 files"));
 }
 
 TEST_CASE("data of any depth is collected and printed") {

@@ -8,6 +8,7 @@
 #include "tools/ashvm/test_runner.h"
 #include "vm/disassemble.h"
 #include "vm/failure_report.h"
+#include "vm/memory_limit.h"
 
 #include <algorithm>
 #include <unistd.h>
@@ -134,7 +135,7 @@ int runCommand(int argc, char** argv) {
             options.action == Options::Action::Check || options.action == Options::Action::Disassemble;
         return onlyCompiles && !options.code ? actOnEachFile(options) : act(options);
     } catch (const std::bad_alloc&) {
-        writeAll(STDERR_FILENO, "error: out of memory\n");
+        reportOutOfMemory();
         return kErrorStatus;
     }
 }

@@ -4,6 +4,7 @@
 #include "tools/kiln/build_error.h"
 #include "tools/kiln/interruption.h"
 #include "vm/failure_report.h"
+#include "vm/memory_limit.h"
 
 #include <system_error>
 #include <unistd.h>
@@ -43,7 +44,7 @@ int runCommand(int argc, char** argv) {
         ash::writeAll(STDERR_FILENO, "kiln: " + options.mistake + "\nTry 'kiln --help'.\n");
         return kUsageStatus;
     } catch (const std::bad_alloc&) {
-        ash::writeAll(STDERR_FILENO, "error: out of memory\n");
+        ash::reportOutOfMemory();
         return ash::kErrorStatus;
     }
 }

@@ -2,9 +2,8 @@
 #include "stdlib/compute/ranks.h"
 #include "tools/kiln/runtime/image_loader.h"
 #include "vm/failure_report.h"
+#include "vm/memory_limit.h"
 #include "vm/script_trace.h"
-
-#include <unistd.h>
 
 namespace ash {
 
@@ -35,7 +34,7 @@ int runProgram(int argc, char** argv, const NativeProgram& native) {
         report({.message = "this program cannot start: " + bad.reason,
                 .notes = "build it again, with a kiln and a libashrt.a of one release"});
     } catch (const std::bad_alloc&) {
-        writeAll(STDERR_FILENO, "error: out of memory\n");
+        reportOutOfMemory();
     }
     return kErrorStatus;
 }
