@@ -48,9 +48,8 @@ std::optional<double> measure(Shape shape, const Rivals& rivals) {
     calls.emplace_back([&] {
         bench::require(pyre_matmul_strided(m, k, n, a.data(), k, b.data(), n, ours.data(), n, nullptr));
     });
-    calls.push_back(rivals.peak.call);
     const std::vector<bench::Rounds> times = bench::timeInRounds(calls);
-    const bench::Rounds& ourTimes = times[answers.size()];
+    const bench::Rounds& ourTimes = times.back();
 
     std::printf("%6zu %6zu %6zu", m, k, n);
     for (const std::vector<double>& answer : answers) {
@@ -69,9 +68,8 @@ std::optional<double> measure(Shape shape, const Rivals& rivals) {
             least = ratio;
     }
     printFigure(8, 2, least > 0, least);
-    const bool hasPeak = rivals.peak.flop > 0;
-    printFigure(8, 1, hasPeak, rivals.peak.flop / bench::medianOf(times.back()) / 1e9);
-    printFigure(8, 1, hasPeak, 100 * bench::medianRatio(times.back(), ourTimes) * flop / rivals.peak.flop);
+    for (const double seconds : {bench::medianOf(ourTimes), std::ranges::min(ourTimes)})
+        printFigure(9, 1, rivals.peak.rate > 0, 100 * flop / seconds / rivals.peak.rate);
     std::puts("");
     std::fflush(stdout);
     return least;
@@ -82,13 +80,16 @@ bool countsForGoal(Shape shape) {
 }
 
 bool measureAll(const std::vector<Shape>& shapes, unsigned threads) {
-    const Rivals rivals{{bench::Blas::openBlas(threads), bench::Blas::mkl(threads)}, bench::fmaPeak(threads)};
+    const Rivals rivals{{bench::Blas::openBlas(threads), bench::Blas::mkl(threads)},
+                        bench::measurePeak(threads)};
     std::printf("matmul in GFLOP/s with %s, threads: %u. The ratio is to the faster peer.\n",
                 rivals.peak.instructionSet, threads);
     for (const bench::Blas& peer : rivals.peers)
         std::printf("%s: %s\n", peer.name, peer.description.c_str());
-    std::printf("%6s %6s %6s %8s %8s %8s %8s %8s %8s\n", "m", "k", "n", "Pyre", rivals.peers[0].name,
-                rivals.peers[1].name, "ratio", "peak", "% of it");
+    if (rivals.peak.rate > 0)
+        std::printf("FMA peak: %.1f\n", rivals.peak.rate / 1e9);
+    std::printf("%6s %6s %6s %8s %8s %8s %8s %9s %9s\n", "m", "k", "n", "Pyre", rivals.peers[0].name,
+                rivals.peers[1].name, "ratio", "% of peak", "at best");
     bool right = true;
     std::vector<double> ratios;
     for (const Shape shape : shapes) {

@@ -1,5 +1,8 @@
 #include "matmul_peak.h"
 
+#include "side_by_side.h"
+
+#include <algorithm>
 #include <cstdlib>
 #include <string_view>
 
@@ -56,16 +59,18 @@ constexpr int kChains = 0;
 // Pieces go to whichever thread is free, so that a slow or late one does not lower the peak.
 [[maybe_unused]] Peak peakOf(const char* instructionSet, int lanes, void (*loop)(), unsigned threads) {
     const int pieces = kPiecesPerThread * static_cast<int>(threads);
-    return {instructionSet, 2.0 * lanes * kChains * kSteps * pieces, [=] {
+    const auto call = [=] {
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
-                for (int piece = 0; piece < pieces; ++piece)
-                    loop();
-            }};
+        for (int piece = 0; piece < pieces; ++piece)
+            loop();
+    };
+    return {instructionSet,
+            2.0 * lanes * kChains * kSteps * pieces / std::ranges::min(timeInRounds({call})[0])};
 }
 
 } // namespace
 
-Peak fmaPeak([[maybe_unused]] unsigned threads) {
+Peak measurePeak([[maybe_unused]] unsigned threads) {
     const char* setting = std::getenv("PYRE_ISA");
     const std::string_view highest = setting ? setting : "";
     if (highest == "portable")

@@ -1,16 +1,14 @@
 // The most that the processor can do: independent fused multiply-adds on registers, and nothing else.
 #pragma once
 
-#include <functional>
-
 namespace bench {
 
 struct Peak {
-    const char* instructionSet;   // the one that Pyre uses
-    double flop = 0;              // of one call
-    std::function<void()> call{}; // empty for the portable kernels, which have no such instruction
+    const char* instructionSet; // the one that Pyre uses
+    double rate = 0;            // in FLOP/s. The portable kernels have no such instruction, and so no peak
 };
 
-Peak fmaPeak(unsigned threads);
+// The best of many short turns, since a disturbance can only lower it.
+Peak measurePeak(unsigned threads);
 
 } // namespace bench

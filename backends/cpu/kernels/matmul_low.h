@@ -39,8 +39,6 @@ public:
             for (uint64_t r = 0; r < kRows; ++r) {
                 prefetchFar(next.a[r]);
                 prefetchFar(next.c[r]);
-                prefetchFar(next.a[r] + depth - 1);
-                prefetchFar(next.c[r] + columns - 1);
             }
             // The middle tiles each fetch a row of the next strip of a, and the last ones a row of c. The
             // others ask for what is there already, which needs no branch.
