@@ -1,6 +1,7 @@
 // Sums, means, deviations and covariances.
 #include "stdlib/builtins.h"
 #include "stdlib/compute/operand.h"
+#include "stdlib/numbers/covariance_matrix.h"
 #include "stdlib/numbers/tree_fold.h"
 #include "vm/text.h"
 
@@ -133,8 +134,11 @@ bool readPair(const ComputeCall& call, Arguments args, Operand& xs, Operand& ys)
 Value covarianceMatrix(Vm& vm, const ComputeCall& call, const Operand& table) {
     if (!hasRoomFor(call, vm.heap, table.columns, table.columns, false))
         return Value::failed();
-    const Columns columns(table, 0, table.columns);
     const Operand result = newResult(vm.heap, table.columns, table.columns, false);
+    constexpr size_t kFewestForVectors = 4;
+    if (table.columns >= kFewestForVectors && table.rows > 1)
+        return fillCovariances(table, result) ? Value(result.array) : vm.stop(Failure::Kind::Interrupted);
+    const Columns columns(table, 0, table.columns);
     for (size_t i = 0; i < table.columns; ++i) {
         for (size_t j = 0; j <= i; ++j) {
             if (interruptRequested.load(std::memory_order_relaxed))

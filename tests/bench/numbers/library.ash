@@ -16,8 +16,8 @@ forge sample() {
 
 local n = 2000;
 
-forge matrix(element) {
-    yield map(range(n), forge(i) { yield map(range(n), forge(j) { yield element(i, j); }); });
+forge matrix(rows, columns, element) {
+    yield map(range(rows), forge(i) { yield map(range(columns), forge(j) { yield element(i, j); }); });
 }
 
 forge general(i, j) { yield uniform(i * n + j) - 0.5; }
@@ -37,7 +37,9 @@ forge report(rounds, prepare, work) {
 
 local name = argv()[1];
 local vector = map(range(n), uniform);
-local data = name == "sort" or name == "quantile" ? sample() : matrix(name == "cholesky" ? definite : general);
+local data = name == "sort" or name == "quantile" ? sample()
+    : name == "covariance" ? matrix(100000, 50, forge(i, j) { yield uniform(i * 50 + j); })
+    : matrix(n, n, name == "cholesky" ? definite : general);
 forge as_it_is() { yield data; }
 
 given name == "products" {
@@ -50,6 +52,8 @@ given name == "products" {
     report(3, as_it_is, forge(xs) { yield quantile(xs, 0.99); });
 } otherwise given name == "sort" {
     report(1, forge() { yield slice(data, 0, len(data)); }, forge(xs) { yield sort(xs)[1234567]; });
+} otherwise given name == "covariance" {
+    report(5, as_it_is, forge(table) { yield sum(sum(covariance(table))); });
 } otherwise given name == "cholesky" {
     report(5, as_it_is, forge(a) { yield sum(cholesky(a)[n - 1]); });
 } otherwise {
