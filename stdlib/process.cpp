@@ -1,8 +1,7 @@
 #include "runtime/math/exact.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
-
-#include <chrono>
+#include "stdlib/clock.h"
 
 namespace ash {
 
@@ -34,7 +33,7 @@ Value exitScript(Vm& vm, Arguments args) {
 Value readClock(Vm& vm, Arguments args) {
     if (!args.empty())
         return misuse(vm, args, "clock() expects no arguments");
-    return Value(std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
+    return Value(secondsNow());
 }
 
 constexpr Builtin kBuiltins[] = {

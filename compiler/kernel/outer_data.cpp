@@ -11,6 +11,9 @@ namespace {
 // Numbers are scanned and copied in bulk.
 constexpr size_t kNumbersPerValue = 64;
 
+// A pointer to the member would not be inlined into a sort.
+constexpr auto kAddress = [](Value object) { return object.bits(); };
+
 } // namespace
 
 void OuterData::spend(size_t values) {
@@ -100,9 +103,9 @@ OuterSet& OuterData::child(OuterSet& parent, Field field) {
         if (parent.only)
             set.only = value;
     }
-    if (!std::ranges::is_sorted(set.objects, {}, &Value::bits))
-        std::ranges::sort(set.objects, {}, &Value::bits);
-    const auto repeats = std::ranges::unique(set.objects, {}, &Value::bits);
+    if (!std::ranges::is_sorted(set.objects, {}, kAddress))
+        std::ranges::sort(set.objects, {}, kAddress);
+    const auto repeats = std::ranges::unique(set.objects, {}, kAddress);
     set.objects.erase(repeats.begin(), repeats.end());
     if (!set.only)
         reads.emplace_back(&parent, field);
@@ -113,11 +116,10 @@ OuterSet* OuterData::unite(OuterSet* a, OuterSet* b) {
     if (!a || !b || a == b)
         return a ? a : b;
     spend(a->objects.size() + b->objects.size());
-    if (!a->only && std::ranges::includes(a->objects, b->objects, {}, &Value::bits, &Value::bits))
+    if (!a->only && std::ranges::includes(a->objects, b->objects, {}, kAddress, kAddress))
         return a;
     OuterSet& set = sets.emplace_back(OuterSet{static_cast<TypeSet>(a->types | b->types)});
-    std::ranges::set_union(a->objects, b->objects, std::back_inserter(set.objects), {}, &Value::bits,
-                           &Value::bits);
+    std::ranges::set_union(a->objects, b->objects, std::back_inserter(set.objects), {}, kAddress, kAddress);
     return &set;
 }
 

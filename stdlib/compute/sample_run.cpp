@@ -1,6 +1,7 @@
 #include "stdlib/compute/sample_run.h"
 
 #include "runtime/ir/blob.h"
+#include "stdlib/clock.h"
 #include "stdlib/compute/operand.h"
 #include "stdlib/compute/progress.h"
 #include "stdlib/compute/sample_results.h"
@@ -21,13 +22,10 @@ constexpr uint64_t kSamplesBetweenLooks = 16;
 constexpr double kFreeValues = 50'000;
 constexpr double kSecondsPerValue = 200e-9;
 constexpr double kSecondsToJudge = 1e-3; // the first calls are slower than the rest
+constexpr uint64_t kBatchesToJudge = 4;
 
 // Samples that are run first, to learn how long results are.
 constexpr uint64_t kSamplesForLength = 4;
-
-double now() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 // What earlier calls with a function showed.
 struct Experience {
@@ -73,14 +71,18 @@ public:
     }
 
 private:
-    double ordinarySeconds() const {
-        return experience.secondsPerStep * static_cast<double>(job.count - done) *
-               static_cast<double>(job.repeats);
+    double stepsLeft() const {
+        return static_cast<double>(job.count - done) * static_cast<double>(job.repeats);
     }
+    double ordinarySeconds() const { return experience.secondsPerStep * stepsLeft(); }
 
+    // Early batches pay for fresh pages or a collection, which can outweigh thousands of samples. So the
+    // fastest speaks for the rest. If that is too hopeful, the time already spent makes up for it.
     size_t budget() const {
-        return static_cast<size_t>(
-            std::min(kFreeValues + (hostSeconds + ordinarySeconds()) / kSecondsPerValue, 1e18));
+        const double ahead = batches == 0                ? ordinarySeconds()
+                             : batches < kBatchesToJudge ? 0
+                                                         : fastestStep * stepsLeft();
+        return static_cast<size_t>(std::min(kFreeValues + (hostSeconds + ahead) / kSecondsPerValue, 1e18));
     }
 
     std::string whyHesitating() const {
@@ -91,7 +93,7 @@ private:
 
     // False if it ran over the budget.
     bool translate(size_t values) {
-        const double began = now();
+        const double began = secondsNow();
         translation = kernel::translate(vm, job, values);
         if (translation.overBudget) {
             missedBudget = values;
@@ -101,7 +103,7 @@ private:
         } else {
             experience.obstacle = translation.obstacles[0].text();
         }
-        experience.translationSeconds = now() - began;
+        experience.translationSeconds = secondsNow() - began;
         if (ScriptTrace* trace = ScriptTrace::active())
             traceObstacles(*trace);
         return !translation.overBudget;
@@ -224,20 +226,24 @@ private:
             }
             const uint64_t batch =
                 hesitating ? std::min(count - finished, kSamplesBetweenLooks) : count - finished;
-            const double began = now();
+            const double began = secondsNow();
             const uint64_t ran = runBatch(first + finished, batch, outcomes ? outcomes + finished : nullptr);
             finished += ran;
             if (ran < batch)
                 return finished;
             done += hesitating ? ran : 0;
-            learn(ran, now() - began);
+            learn(ran, secondsNow() - began);
         }
         return count;
     }
 
     void learn(uint64_t ran, double seconds) {
+        const double steps =
+            static_cast<double>(ran) * static_cast<double>(std::max<uint64_t>(job.repeats, 1));
         hostSeconds += seconds;
-        hostSteps += static_cast<double>(ran) * static_cast<double>(std::max<uint64_t>(job.repeats, 1));
+        hostSteps += steps;
+        ++batches;
+        fastestStep = std::min(fastestStep, seconds / steps);
         experience.secondsPerStep = hostSeconds / hostSteps;
         if (experience.obstacle.empty() || experience.refusedSeconds >= kSecondsBeforeNotice)
             return;
@@ -265,6 +271,8 @@ private:
     std::vector<double> earlyOutcomes;
     double hostSeconds = 0;
     double hostSteps = 0;
+    uint64_t batches = 0;
+    double fastestStep = std::numeric_limits<double>::infinity(); // in seconds, by the fastest batch
 };
 
 } // namespace
