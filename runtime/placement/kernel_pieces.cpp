@@ -121,14 +121,16 @@ std::optional<KernelAssignment> KernelSchedule::tryTarget(const Offer& offer, co
 // while there is time to correct the shares.
 std::optional<KernelAssignment> KernelSchedule::share(const Offer& best, double now) {
     const double left = rest().items();
+    double outlook = best.estimate.seconds; // for what is left
     const auto take = [&](const Offer& offer, double samples, Reason reason) {
         const bool first = usedTargets.none() && idle() && !usedHost();
         const bool joins = std::exchange(lanes[offer.target].late, false) && !first;
         const std::optional<KernelAssignment> assignment = cut(offer.target, samples, now);
         if (assignment)
             explain(!joins ? reason : offer.target < kFirstGpu ? Reason::CodeJoined : Reason::Joined);
-        if (first)
-            prediction = best.estimate.seconds;
+        // What was predicted without this target no longer holds.
+        if (first || (joins && assignment))
+            prediction = outlook < 0 ? outlook : now - began + outlook;
         return assignment;
     };
     // What was too long for a GPU goes to the CPU, however slow that is.
@@ -164,6 +166,7 @@ std::optional<KernelAssignment> KernelSchedule::share(const Offer& best, double 
         speed += 1 / member->seconds();
         work += lane.running ? std::max(0.0, lane.began + lane.seconds - now) / member->seconds() : 0;
     }
+    outlook = team.size() > 1 ? work / speed : outlook;
     for (const Offer* member : team) {
         if (!hardwareFree(member->target))
             continue;

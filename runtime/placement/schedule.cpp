@@ -119,6 +119,9 @@ std::optional<Assignment> Schedule::next(double now) {
                 : best->estimate.trusted() ? Reason::Fastest
                                            : Reason::Guess);
     }
+    // What was predicted without this target no longer holds.
+    if (lateTargets[best->target] && lanes[best->target].pieces == 0)
+        prediction = known ? now - began + best->estimate.seconds : best->estimate.seconds;
     leader = best->target;
     const Assignment assignment = assign(*best, fraction, now, !known || guessing(*best));
     ++lanes[best->target].pieces;

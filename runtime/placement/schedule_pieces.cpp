@@ -191,7 +191,8 @@ std::optional<Assignment> Schedule::share(const Offer& best, double now, bool& s
         if (seconds > 2 * kShortSlice + 16 * member.latency)
             seconds /= 2;
         seconds = std::min(seconds, longestPiece(*member.offer, now, true));
-        ++lanes[member.offer->target].pieces;
+        if (lanes[member.offer->target].pieces++ == 0 && lateTargets[member.offer->target])
+            prediction = now - began + end;
         explain(lateTargets[member.offer->target] && usedTargets.any() ? Reason::Joined : Reason::Shared);
         return assign(*member.offer, seconds * member.speed, now);
     }

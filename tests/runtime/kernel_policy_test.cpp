@@ -60,6 +60,7 @@ public:
             raised = land(schedule, flight);
         }
         schedule.close(now - began);
+        predicted = schedule.predicted();
         return now - began;
     }
 
@@ -76,6 +77,7 @@ public:
     uint64_t tooLong = 0;               // leading samples of each GPU piece
     std::map<size_t, uint64_t> samples; // of the latest call, by worker
     unsigned compiles = 0;
+    double predicted = -1; // for the latest call
 
 private:
     struct Flight {
@@ -152,6 +154,25 @@ TEST_CASE("a long call of a new kernel loses little more than its compile time")
     Machine machine;
     CHECK(machine.call(8'000'000) < 1 + kCompileSeconds + 0.005);
     CHECK(machine.samples[kHost] > 0);
+}
+
+TEST_CASE("a call is predicted again when compiled code or a GPU joins it") {
+    Machine machine(GENERATE(std::vector<double>{}, std::vector{1.0}, std::vector{10.0}));
+    machine.call(20);
+    machine.call(8'000'000);
+    // As in a new process, which has the rates but not the code.
+    for (KernelSite& site : machine.state.sites)
+        site.code = Readiness::Cold;
+    const double seconds = machine.call(8'000'000);
+    CHECK(machine.samples[kHost] > 0);
+    CHECK(machine.predicted == Approx(seconds).epsilon(0.1));
+}
+
+TEST_CASE("a call that unknown code joins has no prediction") {
+    Machine machine;
+    machine.call(20);
+    machine.call(8'000'000);
+    CHECK(machine.predicted < 0);
 }
 
 TEST_CASE("the host does not begin a sample that takes longer than compiling") {
