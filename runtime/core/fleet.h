@@ -34,6 +34,7 @@ protected:
 };
 
 constexpr const char* kLeftOut = "left out by PYRE_TARGETS";
+constexpr const char* kNotAfterFork = "a forked child runs on one CPU thread only";
 
 struct DeviceReport {
     std::string id;

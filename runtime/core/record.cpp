@@ -3,8 +3,10 @@
 #include "runtime/core/host.h"
 #include "runtime/profile/store.h"
 #include "runtime/support/text.h"
+#include "runtime/trace/trace.h"
 
 #include <cerrno>
+#include <cstdio>
 #include <unistd.h>
 
 namespace pyre {
@@ -84,9 +86,13 @@ std::string targetsText(const CallRecord& record, const Placer& placer, TargetSe
 
 std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
                       TargetSet used, const std::string& detail) {
-    return text("pyre: {} {}: predicted {}; ran on {} in {}: {}\n", opText(record), record.work.shape(),
-                predictions, targetsText(record, placer, used), durationText(record.seconds),
-                reasonText(record, detail));
+    return text("{} {}: predicted {}; ran on {} in {}: {}", opText(record), record.work.shape(), predictions,
+                targetsText(record, placer, used), durationText(record.seconds), reasonText(record, detail));
+}
+
+void printTraceLine(const std::string& line) {
+    const std::string rank = ownRank && ownRank->number > 0 ? text("rank {}: ", ownRank->number) : "";
+    std::fputs(text("pyre: {}{}\n", rank, line).c_str(), stderr);
 }
 
 } // namespace pyre

@@ -48,4 +48,7 @@ std::string targetsText(const CallRecord& record, const Placer& placer, TargetSe
 std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
                       TargetSet used, const std::string& detail);
 
+// On standard error, marked as ours.
+void printTraceLine(const std::string& line);
+
 } // namespace pyre

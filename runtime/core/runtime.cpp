@@ -3,28 +3,15 @@
 #include "runtime/core/call.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
+#include "runtime/core/inner_calls.h"
 #include "runtime/core/kernel_call.h"
 #include "runtime/exercise/exercise.h"
 
-#include <cmath>
-#include <cstdio>
 #include <cstring>
-#include <thread>
-#include <unistd.h>
-#include <utility>
 
 namespace pyre {
 
 namespace {
-
-constexpr double kSaveInterval = 1;
-constexpr double kSaverNapSeconds = 0.05;
-constexpr double kSaverPatienceSeconds = 0.2;
-constexpr double kExitPatienceSeconds = 5;
-
-constinit std::mutex mutex;
-constinit std::atomic<Runtime*> theRuntime = nullptr;
-constinit bool forked = false;
 
 // Plain data, so that it can still be used from an exit handler.
 constinit thread_local CallRecord latest;
@@ -41,50 +28,7 @@ void requireOutsideProgress() {
         throw Failure(PYRE_INVALID_ARGUMENT, "a progress function cannot make a compute call");
 }
 
-void shutDownIfMade(bool everything) noexcept try {
-    if (Runtime* runtime = theRuntime)
-        runtime->shutDown(everything);
-} catch (const std::bad_alloc&) {
-    return;
-}
-
-// exit() destroys its thread's objects before it runs any exit handler. That is the only moment known to come
-// before those of a driver which is being loaded right then.
-struct ExitGuard {
-    bool armed = false;
-    ~ExitGuard() { shutDownIfMade(gettid() == getpid()); }
-};
-
-thread_local ExitGuard exitGuard;
-
-// At load time, since a program may use OpenMP and fork before its first call.
-__attribute__((constructor)) void watchTheProcess() {
-    guardThisThreadsExit();
-    const auto beforeFork = [] {
-        Lock held(mutex);
-        if (Runtime* runtime = theRuntime)
-            runtime->fleet.finishChores(held);
-        held.release();
-    };
-    pthread_atfork(
-        beforeFork, [] { mutex.unlock(); },
-        [] {
-            forked = true;
-            if (Runtime* runtime = theRuntime)
-                runtime->becomeChild();
-            mutex.unlock();
-        });
-}
-
 } // namespace
-
-void guardThisThreadsExit() {
-    exitGuard.armed = true;
-}
-
-void guardProcessExit() {
-    std::atexit([] { shutDownIfMade(true); });
-}
 
 const CallRecord* latestCall() {
     return latest.kinds ? &latest : nullptr;
@@ -96,34 +40,6 @@ std::string latestCallDetail() {
 
 std::string latestKernelReason() {
     return latest.work.op == Op::Kernel ? kernelReason : "";
-}
-
-Lock Runtime::lock() {
-    return Lock(mutex);
-}
-
-Runtime::Runtime(Settings chosen)
-    : settings(std::move(chosen)), store(settings.profilePath), fleet(mutex, settings, store.load()),
-      savedAt(clockSeconds()) {}
-
-Runtime& Runtime::instance(double threadShare) {
-    if (Runtime* runtime = theRuntime.load(std::memory_order_acquire))
-        return *runtime;
-    const Lock held(mutex);
-    if (!theRuntime) {
-        Settings settings = Settings::fromEnvironment();
-        settings.threads = static_cast<unsigned>(std::ceil(settings.threads * threadShare));
-        auto* runtime = new Runtime(std::move(settings));
-        if (forked)
-            runtime->becomeChild();
-        theRuntime = runtime;
-        guardProcessExit();
-    }
-    return *theRuntime;
-}
-
-bool Runtime::exists() {
-    return theRuntime != nullptr;
 }
 
 void Runtime::requireSoundSettings() const {
@@ -259,6 +175,7 @@ auto Runtime::runKernel(Lock& held, const std::shared_ptr<ShelvedKernel>& kernel
     decltype(take(std::declval<KernelCall&>())) result;
     TargetSet used;
     {
+        const InnerCalls inner;
         KernelCall running(fleet, shelf, compiler, kernel, call, options,
                            settings.kernels != PYRE_KERNELS_AUTO || !call.run_on_host);
         latest = running.run(held);
@@ -335,7 +252,10 @@ Tally Runtime::runFunction(const pyre_kernel_call& call, const pyre_options* opt
     if (CallTrace* trace = CallTrace::current())
         trace->nameCallee("");
     const double began = clockSeconds();
-    const Tally tally = runAsOrdinaryCalls(call, options);
+    const Tally tally = [&] {
+        const InnerCalls inner;
+        return runAsOrdinaryCalls(call, options);
+    }();
     const double ended = clockSeconds();
     latest = {.work = Work::kernel(call.count, call.repeats),
               .kinds = kindBit(Kind::Cpu),
@@ -353,12 +273,10 @@ Tally Runtime::runFunction(const pyre_kernel_call& call, const pyre_options* opt
 // Tells of the latest call, and releases the lock.
 void Runtime::conclude(Lock& held, const std::string& predictions, TargetSet used) {
     std::string line;
-    if (settings.trace) {
+    if (settings.trace && !InnerCalls::absorb(latest.seconds)) {
         line = traceLine(latest, predictions, fleet.placer, used, latestCallDetail());
         if (latest.work.op == Op::Kernel)
-            line.insert(line.size() - 1, "; " + latestKernelReason());
-        if (ownRank && ownRank->number > 0)
-            line.insert(line.find(' ') + 1, "rank " + std::to_string(ownRank->number) + ": ");
+            line += "; " + latestKernelReason();
     }
     CallTrace* trace = CallTrace::current();
     const std::string targets = trace ? targetsText(latest, fleet.placer, used) : "";
@@ -366,79 +284,7 @@ void Runtime::conclude(Lock& held, const std::string& predictions, TargetSet use
     if (trace)
         trace->finish(latest, targets, reasonText(latest, latestCallDetail()), latestKernelReason());
     if (!line.empty())
-        std::fputs(line.c_str(), stderr);
-}
-
-// Releases the lock.
-void Runtime::remember(const CallRecord& record, Lock& held) {
-    recent[unsavedCalls++ % recent.size()] = record;
-    const bool due = record.ended - savedAt >= kSaveInterval;
-    if (due)
-        savedAt = record.ended;
-    startSaver();
-    held.unlock();
-    if (due)
-        save(0);
-}
-
-// A new thread has to wait while a driver is being loaded. So the saver starts before a call that may load
-// one, and stays for as long as that goes on.
-void Runtime::startSaver() {
-    if (saver == Saver::Absent && store.enabled())
-        saver =
-            fleet.startErrand([this](Lock& lock) { saveWhenDue(lock); }) ? Saver::Waiting : Saver::Dismissed;
-}
-
-// For a program that makes no further call for a while, such as one at a prompt.
-void Runtime::saveWhenDue(Lock& held) {
-    for (bool sound = true; saver == Saver::Waiting;) {
-        const double wait = savedAt + kSaveInterval - clockSeconds();
-        if (wait <= 0 && hasNews() && sound) {
-            savedAt = clockSeconds();
-            saver = Saver::Saving;
-            held.unlock();
-            sound = save(kSaverPatienceSeconds);
-            held.lock();
-            saver = saver == Saver::Saving ? Saver::Waiting : saver;
-            fleet.changed.notify_all();
-        } else if (wait <= 0 && fleet.atRest()) {
-            saver = Saver::Absent;
-        } else {
-            held.unlock();
-            std::this_thread::sleep_for(std::chrono::duration<double>(std::max(wait, kSaverNapSeconds)));
-            held.lock();
-        }
-    }
-}
-
-bool Runtime::save(double patienceSeconds) try {
-    if (!store.enabled())
-        return true;
-    const int callersError = errno;
-    const FileLock fileLock = store.lock(patienceSeconds);
-    bool saved = false;
-    if (fileLock) {
-        Lock held(mutex);
-        const Profile news = fleet.takeNews();
-        const Profile kernelNews = shelf.takeNews();
-        const auto ring = recent;
-        const uint64_t count = std::exchange(unsavedCalls, 0);
-        held.unlock();
-
-        saved = store.merge(fileLock, news);
-        if (saved && !kernelNews.devices.empty())
-            store.ofKernels().merge(fileLock, kernelNews);
-        std::vector<JsonObject> calls;
-        calls.reserve(ring.size());
-        for (uint64_t index = count - std::min(count, ring.size()); index < count; ++index)
-            calls.push_back(recentEntry(ring[index % ring.size()]));
-        if (saved && !calls.empty())
-            store.addRecent(fileLock, calls);
-    }
-    errno = callersError;
-    return saved;
-} catch (const std::bad_alloc&) {
-    return false;
+        printTraceLine(line);
 }
 
 Plan Runtime::plan(const Work& work) {
@@ -454,37 +300,6 @@ Plan Runtime::plan(const Work& work) {
                                              work.rows == 0 ? 0 : target.memory.rates.estimate(work).seconds);
     }
     return planned;
-}
-
-void Runtime::shutDown(bool everything) {
-    const StandardFloats floats;
-    // exit() may come from a signal handler that interrupted the lock's holder.
-    Lock held(mutex, std::defer_lock);
-    for (const double deadline = clockSeconds() + kExitPatienceSeconds; !held.try_lock(); usleep(100)) {
-        if (clockSeconds() > deadline)
-            return;
-    }
-    if (!everything) {
-        fleet.settle(held);
-        return;
-    }
-    fleet.changed.wait_for(held, std::chrono::duration<double>(kExitPatienceSeconds),
-                           [&] { return saver != Saver::Saving; });
-    saver = Saver::Dismissed;
-    fleet.close(held, [&](size_t target) { return shelf.takeCode(target); });
-    if (!forked)
-        hadMemoryFor(held, [&] { compiler.trace.writeStages(held); });
-    const bool news = hasNews();
-    held.unlock();
-    if (news)
-        save(kExitPatienceSeconds);
-}
-
-void Runtime::becomeChild() {
-    fleet.becomeChild();
-    shelf.becomeChild();
-    unsavedCalls = 0;
-    saver = Saver::Dismissed;
 }
 
 } // namespace pyre

@@ -63,6 +63,8 @@ public:
 private:
     explicit Runtime(Settings settings);
 
+    static std::mutex mutex;
+
     template <typename Run>
     auto traced(const Work& work, Run run);
 
@@ -77,8 +79,10 @@ private:
     Tally runFunction(const pyre_kernel_call& call, const pyre_options* options, const std::string& why);
     void requireTarget(Lock& lock);
     void conclude(Lock& lock, const std::string& predictions, TargetSet used);
-    void remember(const CallRecord& record, Lock& lock);
     void traceDevices();
+
+    // runtime_saving.cpp
+    void remember(const CallRecord& record, Lock& lock);
     bool hasNews() const { return unsavedCalls > 0 || fleet.hasNews() || shelf.hasNews(); }
     void startSaver();
     void saveWhenDue(Lock& lock);

@@ -141,6 +141,21 @@ TEST_CASE("one line says why a function runs as ordinary calls, once they have t
     CHECK(std::ranges::count(outcome.err, '\n') == 1);
 }
 
+TEST_CASE("PYRE_TRACE=1 sums up the short calls that samples make") {
+    const Outcome outcome =
+        ashvm({"-"},
+              "parallel_map(1000, forge(i) { yield matrix_mul([[i]], [2]); }); matrix_mul([[1, 2]], [3, 4]);",
+              {"PYRE_TRACE=1", "PYRE_KERNELS=off", "PYRE_PROFILE=off"});
+    const std::string summary = "pyre: further short calls inside the function: ";
+    const size_t place = outcome.err.find(summary);
+    REQUIRE(place != std::string::npos);
+    const auto shown = std::ranges::count(outcome.err.substr(0, place), '\n');
+    CHECK(shown < 100);
+    CHECK(shown + std::stol(outcome.err.substr(place + summary.size())) == 1000);
+    CHECK_THAT(outcome.err.substr(place),
+               Contains("\npyre: function 1000: ") && Contains("\npyre: matmul 1x2x1: "));
+}
+
 TEST_CASE("a call that grows after small ones gives what ordinary calls give") {
     const std::string code = R"(
 forge risk(samples, steps) {
