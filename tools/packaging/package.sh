@@ -33,18 +33,21 @@ pack_tarball() {
     echo "$out/$folder.tar.gz"
 }
 
-# The packages of the libraries that any of our programs and plugins is linked with.
+# The packages of the libraries that our programs and plugins are linked with, as "Depends=..." and, for the
+# MPI plugin, which few users open, "Suggests=...".
 linked_packages() {
-    local file binaries=()
+    local file needed=() optional=()
     while IFS= read -r -d '' file; do
-        ! cmp -s -n 4 "$file" <(printf '\177ELF') || binaries+=("$file")
+        cmp -s -n 4 "$file" <(printf '\177ELF') || continue
+        if [[ $file == */libpyre-mpi.so ]]; then optional+=("$file"); else needed+=("$file"); fi
     done < <(find "debian/$name/usr" -type f -print0)
     printf 'Source: %s\n\nPackage: %s\nArchitecture: any\n' "$name" "$name" >debian/control
-    dpkg-shlibdeps --warnings=0 -O -x"$name" -l"debian/$name/usr/lib" "${binaries[@]}" | sed 's/^shlibs:Depends=//'
+    dpkg-shlibdeps --warnings=0 -O -x"$name" -l"debian/$name/usr/lib" -dDepends "${needed[@]}" -dSuggests "${optional[@]}" |
+        sed 's/^shlibs://'
 }
 
 pack_deb() {
-    local root=debian/$name depends architecture
+    local root=debian/$name linked depends suggests architecture
     cd "$work"
     mkdir -p "$root/DEBIAN"
     mv "$tree" "$root/usr"
@@ -54,7 +57,10 @@ pack_deb() {
     echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
     (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 
-    depends=$(linked_packages)
+    linked=$(linked_packages)
+    depends=$(sed -n 's/^Depends=//p' <<<"$linked")
+    suggests=$(sed -n 's/^Suggests=//p' <<<"$linked")
+    [[ ! -f $root/usr/lib/pyre/libpyre-cuda.so ]] || suggests+="${suggests:+, }libcuda1"
     # kiln runs cc, and links the static C++ and OpenMP libraries.
     [[ ! -f $root/usr/bin/kiln ]] || depends+=", g++ (>= $(dpkg-query -W -f '${Version}' g++ | sed 's/[.].*//'))"
     architecture=$(dpkg --print-architecture)
@@ -67,7 +73,7 @@ pack_deb() {
         echo "Depends: $depends"
         # These are opened at run time, and only if they are there.
         [[ ! -f $root/usr/lib/pyre/libpyre-vulkan.so ]] || echo "Recommends: libvulkan1"
-        [[ ! -f $root/usr/lib/pyre/libpyre-cuda.so ]] || echo "Suggests: libcuda1"
+        [[ -z $suggests ]] || echo "Suggests: $suggests"
         echo "Section: interpreters"
         echo "Priority: optional"
         echo "Description: scripting language for simulations and risk models"
