@@ -132,20 +132,24 @@ function Details({ job, log }: { job: Job; log: JobLog }) {
       <div className={training ? "grid halves" : "grid"}>
         {training && (
           <Card title="Probes" about="What it learns from, the latest first">
-            {log.probes.length === 0 ? (
-              waiting("probes")
-            ) : (
-              <Table label="Probes" rows={log.probes.toReversed()} columns={probeColumns} pageSize={8} />
-            )}
+            <Table
+              label="Probes"
+              rows={log.probes.toReversed()}
+              columns={probeColumns}
+              pageSize={8}
+              empty={waiting("probes")}
+            />
           </Card>
         )}
         {job.arguments[0] !== "verify" && (
           <Card title="Checks" about="Fresh sizes that judge the picks, the latest first">
-            {log.cases.length === 0 ? (
-              waiting("checks")
-            ) : (
-              <Table label="Checks" rows={log.cases.toReversed()} columns={caseColumns} pageSize={8} />
-            )}
+            <Table
+              label="Checks"
+              rows={log.cases.toReversed()}
+              columns={caseColumns}
+              pageSize={8}
+              empty={waiting("checks")}
+            />
           </Card>
         )}
       </div>

@@ -106,11 +106,13 @@ export function Overview({ state, history }: { state: State; history: Entry[] })
         <Trend history={history} figure="lost_percent" latest={runsShown} />
       </div>
       <Card title="Latest calls" about="Of all programs that use this profile">
-        {state.recent.length === 0 ? (
-          <Empty title="No program has made a call yet">They appear here as they happen.</Empty>
-        ) : (
-          <Table label="Latest calls" rows={state.recent.toReversed()} columns={callColumns} pageSize={8} />
-        )}
+        <Table
+          label="Latest calls"
+          rows={state.recent.toReversed()}
+          columns={callColumns}
+          pageSize={8}
+          empty={<Empty title="No program has made a call yet">They appear here as they happen.</Empty>}
+        />
       </Card>
     </>
   );

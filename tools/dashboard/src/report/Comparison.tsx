@@ -107,19 +107,16 @@ function Compared({ runs }: { runs: Run[] }) {
         title="By kernel and size"
         about="Each run against the first. A boxed target differs from the first run's."
       >
-        {groups.length === 0 ? (
-          <Empty title="None of these runs made a compute call" />
-        ) : (
-          <Table
-            label="By kernel and size"
-            rows={groups}
-            pageSize={6}
-            columns={[
-              { title: "Kernel", cell: ({ name, shape }) => `${name} ${shapeText(shape)}` },
-              ...runs.map(groupColumn),
-            ]}
-          />
-        )}
+        <Table
+          label="By kernel and size"
+          rows={groups}
+          pageSize={6}
+          empty={<Empty title="None of these runs made a compute call" />}
+          columns={[
+            { title: "Kernel", cell: ({ name, shape }) => `${name} ${shapeText(shape)}` },
+            ...runs.map(groupColumn),
+          ]}
+        />
       </Card>
       <Card
         title="Call by call"
@@ -133,31 +130,28 @@ function Compared({ runs }: { runs: Run[] }) {
           />
         }
       >
-        {lines[filter].length === 0 ? (
-          <Empty title="There is no such call" />
-        ) : (
-          <Table
-            key={filter}
-            label="Call by call"
-            rows={lines[filter]}
-            pageSize={12}
-            columns={[
-              { title: "No.", kind: "number", cell: (line) => count(line + 1) },
-              {
-                title: "Call",
-                cell: (line) => {
-                  const { run, call } = earliest(line);
-                  return `${nameOf(run, call.op)} ${shapeText(call.shape)}`;
-                },
+        <Table
+          key={filter}
+          label="Call by call"
+          rows={lines[filter]}
+          pageSize={12}
+          empty={<Empty title="There is no such call" />}
+          columns={[
+            { title: "No.", kind: "number", cell: (line) => count(line + 1) },
+            {
+              title: "Call",
+              cell: (line) => {
+                const { run, call } = earliest(line);
+                return `${nameOf(run, call.op)} ${shapeText(call.shape)}`;
               },
-              {
-                title: "Source",
-                cell: (line) => <SourceLink run={earliest(line).run} place={earliest(line).call} />,
-              },
-              ...runs.map(callColumn),
-            ]}
-          />
-        )}
+            },
+            {
+              title: "Source",
+              cell: (line) => <SourceLink run={earliest(line).run} place={earliest(line).call} />,
+            },
+            ...runs.map(callColumn),
+          ]}
+        />
       </Card>
     </>
   );

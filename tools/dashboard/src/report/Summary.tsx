@@ -34,49 +34,48 @@ function Lines({ run }: { run: Run }) {
         </div>
       }
     >
-      {lines.length === 0 ? (
-        <Empty title="No time belongs to a script's line">
-          {run.script
-            ? "The script ended too soon to be sampled."
-            : "This program calls Pyre without a script."}
-        </Empty>
-      ) : (
-        <Table
-          label="Time by script line"
-          rows={lines}
-          pageSize={8}
-          columns={[
-            { title: "Line", cell: (line) => <SourceLink run={run} place={line} /> },
-            {
-              title: "Source",
-              kind: "prose",
-              cell: ({ file, line }) => (
-                <code className="clipped">{run.sources.get(file)?.lines[line - 1]?.trim()}</code>
-              ),
-            },
-            {
-              title: "Calls",
-              kind: "number",
-              cell: ({ calls }) => (calls ? count(calls) : missing),
-              sortBy: ({ calls }) => calls,
-            },
-            timeColumn("Time", total),
-            { title: "Of the run", kind: "number", cell: (line) => percent((100 * total(line)) / run.span) },
-            {
-              title: "Share",
-              kind: "bar",
-              cell: ({ compute, script }) => (
-                <Bar
-                  parts={[
-                    [compute / most, computeColour],
-                    [script / most, scriptColour],
-                  ]}
-                />
-              ),
-            },
-          ]}
-        />
-      )}
+      <Table
+        label="Time by script line"
+        rows={lines}
+        pageSize={8}
+        empty={
+          <Empty title="No time belongs to a script's line">
+            {run.script
+              ? "The script ended too soon to be sampled."
+              : "This program calls Pyre without a script."}
+          </Empty>
+        }
+        columns={[
+          { title: "Line", cell: (line) => <SourceLink run={run} place={line} /> },
+          {
+            title: "Source",
+            kind: "prose",
+            cell: ({ file, line }) => (
+              <code className="clipped">{run.sources.get(file)?.lines[line - 1]?.trim()}</code>
+            ),
+          },
+          {
+            title: "Calls",
+            kind: "number",
+            cell: ({ calls }) => (calls ? count(calls) : missing),
+            sortBy: ({ calls }) => calls,
+          },
+          timeColumn("Time", total),
+          { title: "Of the run", kind: "number", cell: (line) => percent((100 * total(line)) / run.span) },
+          {
+            title: "Share",
+            kind: "bar",
+            cell: ({ compute, script }) => (
+              <Bar
+                parts={[
+                  [compute / most, computeColour],
+                  [script / most, scriptColour],
+                ]}
+              />
+            ),
+          },
+        ]}
+      />
     </Card>
   );
 }
@@ -85,48 +84,45 @@ function Kernels({ run }: { run: Run }) {
   const { kernels } = totalsOf(run);
   return (
     <Card title="Time by kernel" about="Coloured by where it ran">
-      {kernels.length === 0 ? (
-        <Empty title="The program made no compute call" />
-      ) : (
-        <Table
-          label="Time by kernel"
-          rows={kernels}
-          pageSize={8}
-          columns={[
-            { title: "Kernel", cell: ({ op }) => <UnitLink run={run} id={op} /> },
-            {
-              title: "Calls",
-              kind: "number",
-              cell: ({ calls }) => count(calls),
-              sortBy: ({ calls }) => calls,
-            },
-            timeColumn<KernelTotal>("Time", ({ ns }) => ns),
-            {
-              title: "Longest",
-              kind: "number",
-              cell: ({ longest, longestRow }) => (
-                <CallLink run={run} row={longestRow}>
-                  {nanoseconds(longest)}
-                </CallLink>
-              ),
-            },
-            {
-              title: "Share",
-              kind: "bar",
-              cell: ({ byTarget }) => (
-                <span title={[...byTarget].map(([id, ns]) => `${id}: ${nanoseconds(ns)}`).join("\n")}>
-                  <Bar
-                    parts={[...byTarget].map(([id, ns]) => [
-                      ns / kernels[0].ns,
-                      id.includes("+") ? neutral : targetColour(id),
-                    ])}
-                  />
-                </span>
-              ),
-            },
-          ]}
-        />
-      )}
+      <Table
+        label="Time by kernel"
+        rows={kernels}
+        pageSize={8}
+        empty={<Empty title="The program made no compute call" />}
+        columns={[
+          { title: "Kernel", cell: ({ op }) => <UnitLink run={run} id={op} /> },
+          {
+            title: "Calls",
+            kind: "number",
+            cell: ({ calls }) => count(calls),
+            sortBy: ({ calls }) => calls,
+          },
+          timeColumn<KernelTotal>("Time", ({ ns }) => ns),
+          {
+            title: "Longest",
+            kind: "number",
+            cell: ({ longest, longestRow }) => (
+              <CallLink run={run} row={longestRow}>
+                {nanoseconds(longest)}
+              </CallLink>
+            ),
+          },
+          {
+            title: "Share",
+            kind: "bar",
+            cell: ({ byTarget }) => (
+              <span title={[...byTarget].map(([id, ns]) => `${id}: ${nanoseconds(ns)}`).join("\n")}>
+                <Bar
+                  parts={[...byTarget].map(([id, ns]) => [
+                    ns / kernels[0].ns,
+                    id.includes("+") ? neutral : targetColour(id),
+                  ])}
+                />
+              </span>
+            ),
+          },
+        ]}
+      />
     </Card>
   );
 }
@@ -135,34 +131,31 @@ function Devices({ run }: { run: Run }) {
   const { devices } = totalsOf(run);
   return (
     <Card title="Time by device" about="A device's work includes its transfers">
-      {devices.length === 0 ? (
-        <Empty title="No device was used" />
-      ) : (
-        <Table
-          label="Time by device"
-          rows={devices}
-          pageSize={8}
-          columns={[
-            {
-              title: "Device",
-              cell: ({ id }) => (
-                <span title={run.devices.get(id)?.name}>
-                  <Target id={id} />
-                </span>
-              ),
-            },
-            { title: "Pieces", kind: "number", cell: ({ pieces }) => (pieces ? count(pieces) : missing) },
-            timeColumn<DeviceTotal>("Work", ({ work }) => work),
-            timeColumn<DeviceTotal>("Warm-up", ({ warmup }) => warmup),
-            timeColumn<DeviceTotal>("Transfers", ({ transfers }) => transfers),
-            {
-              title: "Moved",
-              kind: "number",
-              cell: (device) => (device.bytes ? bytes(device.bytes) : missing),
-            },
-          ]}
-        />
-      )}
+      <Table
+        label="Time by device"
+        rows={devices}
+        pageSize={8}
+        empty={<Empty title="No device was used" />}
+        columns={[
+          {
+            title: "Device",
+            cell: ({ id }) => (
+              <span title={run.devices.get(id)?.name}>
+                <Target id={id} />
+              </span>
+            ),
+          },
+          { title: "Pieces", kind: "number", cell: ({ pieces }) => (pieces ? count(pieces) : missing) },
+          timeColumn<DeviceTotal>("Work", ({ work }) => work),
+          timeColumn<DeviceTotal>("Warm-up", ({ warmup }) => warmup),
+          timeColumn<DeviceTotal>("Transfers", ({ transfers }) => transfers),
+          {
+            title: "Moved",
+            kind: "number",
+            cell: (device) => (device.bytes ? bytes(device.bytes) : missing),
+          },
+        ]}
+      />
     </Card>
   );
 }
@@ -179,38 +172,35 @@ function Compiles({ run }: { run: Run }) {
       title="Compiling"
       about="The JIT and the code generators mostly work beside the script, on other threads"
     >
-      {groups.length === 0 ? (
-        <Empty title="Nothing was compiled in this run" />
-      ) : (
-        <Table
-          label="Compiling"
-          rows={groups}
-          pageSize={8}
-          columns={[
-            {
-              title: "What",
-              kind: "prose",
-              cell: ([{ unit, name }]) => (
-                <UnitLink run={run} id={unit}>
-                  {name}
-                </UnitLink>
-              ),
-            },
-            {
-              title: "Where",
-              cell: ([{ unit }]) => <SourceLink run={run} place={run.units.get(unit) ?? {}} />,
-            },
-            { title: "Compiler", cell: ([{ compiler }]) => compiler },
-            {
-              title: "Cache",
-              cell: ([{ cache }]) =>
-                cache ? <Badge tone={cache === "hit" ? "good" : "quiet"}>{cache}</Badge> : missing,
-            },
-            { title: "Times", kind: "number", cell: (group) => count(group.length) },
-            timeColumn<Compile[]>("Time", (group) => sum(group.map(({ ns }) => ns))),
-          ]}
-        />
-      )}
+      <Table
+        label="Compiling"
+        rows={groups}
+        pageSize={8}
+        empty={<Empty title="Nothing was compiled in this run" />}
+        columns={[
+          {
+            title: "What",
+            kind: "prose",
+            cell: ([{ unit, name }]) => (
+              <UnitLink run={run} id={unit}>
+                {name}
+              </UnitLink>
+            ),
+          },
+          {
+            title: "Where",
+            cell: ([{ unit }]) => <SourceLink run={run} place={run.units.get(unit) ?? {}} />,
+          },
+          { title: "Compiler", cell: ([{ compiler }]) => compiler },
+          {
+            title: "Cache",
+            cell: ([{ cache }]) =>
+              cache ? <Badge tone={cache === "hit" ? "good" : "quiet"}>{cache}</Badge> : missing,
+          },
+          { title: "Times", kind: "number", cell: (group) => count(group.length) },
+          timeColumn<Compile[]>("Time", (group) => sum(group.map(({ ns }) => ns))),
+        ]}
+      />
     </Card>
   );
 }
@@ -218,29 +208,26 @@ function Compiles({ run }: { run: Run }) {
 function Refusals({ run }: { run: Run }) {
   return (
     <Card title="Not compiled" about="Every function that did not become a kernel or native code">
-      {run.refusals.length === 0 ? (
-        <Empty title="No function was passed over" />
-      ) : (
-        <Table
-          label="Not compiled"
-          rows={run.refusals.toSorted((a, b) => a.tier.localeCompare(b.tier))}
-          pageSize={8}
-          columns={[
-            { title: "Function", cell: ({ name }) => <span className="name">{name}</span> },
-            { title: "Where", cell: (refusal) => <SourceLink run={run} place={refusal} /> },
-            {
-              title: "Did not become",
-              cell: ({ tier }) =>
-                tier === "kernel" ? (
-                  <Badge tone="warn">a kernel</Badge>
-                ) : (
-                  <Badge tone="quiet">native code</Badge>
-                ),
-            },
-            { title: "Why", kind: "prose", cell: ({ reason }) => reason },
-          ]}
-        />
-      )}
+      <Table
+        label="Not compiled"
+        rows={run.refusals.toSorted((a, b) => a.tier.localeCompare(b.tier))}
+        pageSize={8}
+        empty={<Empty title="No function was passed over" />}
+        columns={[
+          { title: "Function", cell: ({ name }) => <span className="name">{name}</span> },
+          { title: "Where", cell: (refusal) => <SourceLink run={run} place={refusal} /> },
+          {
+            title: "Did not become",
+            cell: ({ tier }) =>
+              tier === "kernel" ? (
+                <Badge tone="warn">a kernel</Badge>
+              ) : (
+                <Badge tone="quiet">native code</Badge>
+              ),
+          },
+          { title: "Why", kind: "prose", cell: ({ reason }) => reason },
+        ]}
+      />
     </Card>
   );
 }
@@ -248,27 +235,24 @@ function Refusals({ run }: { run: Run }) {
 function Failures({ run }: { run: Run }) {
   return (
     <Card title="Failures and fallbacks">
-      {run.failures.length === 0 ? (
-        <Empty title="Nothing failed, and nothing fell back" />
-      ) : (
-        <Table
-          label="Failures and fallbacks"
-          rows={run.failures}
-          pageSize={8}
-          columns={[
-            { title: "At", kind: "number", cell: ({ t }) => nanoseconds(t) },
-            {
-              title: "Kind",
-              cell: ({ kind }) => <Badge tone={kind === "fallback" ? "warn" : "bad"}>{kind}</Badge>,
-            },
-            {
-              title: "Where",
-              cell: (one) => (one.target ? <Target id={one.target} /> : <SourceLink run={run} place={one} />),
-            },
-            { title: "What happened", kind: "prose", cell: ({ message }) => message },
-          ]}
-        />
-      )}
+      <Table
+        label="Failures and fallbacks"
+        rows={run.failures}
+        pageSize={8}
+        empty={<Empty title="Nothing failed, and nothing fell back" />}
+        columns={[
+          { title: "At", kind: "number", cell: ({ t }) => nanoseconds(t) },
+          {
+            title: "Kind",
+            cell: ({ kind }) => <Badge tone={kind === "fallback" ? "warn" : "bad"}>{kind}</Badge>,
+          },
+          {
+            title: "Where",
+            cell: (one) => (one.target ? <Target id={one.target} /> : <SourceLink run={run} place={one} />),
+          },
+          { title: "What happened", kind: "prose", cell: ({ message }) => message },
+        ]}
+      />
     </Card>
   );
 }

@@ -15,9 +15,11 @@ interface Props<Row> {
   rows: Row[];
   columns: Column<Row>[];
   pageSize?: number;
+  /** Stands in for a table without rows. */
+  empty?: ReactNode;
 }
 
-export function Table<Row>({ label, rows, columns, pageSize = 10 }: Props<Row>) {
+export function Table<Row>({ label, rows, columns, pageSize = 10, empty }: Props<Row>) {
   const [wantedPage, setPage] = useState(0);
   const [order, setOrder] = useState<{ title: string; by: (row: Row) => number; sign: number }>();
   const sorted = useMemo(() => {
@@ -25,6 +27,7 @@ export function Table<Row>({ label, rows, columns, pageSize = 10 }: Props<Row>) 
     const keys = rows.map((row) => order.sign * order.by(row) || 0);
     return [...rows.keys()].sort((a, b) => keys[a] - keys[b]).map((index) => rows[index]);
   }, [rows, order]);
+  if (empty && rows.length === 0) return empty;
   const lastPage = Math.max(0, Math.ceil(rows.length / pageSize) - 1);
   const page = Math.min(wantedPage, lastPage);
   const shown = sorted.slice(page * pageSize, (page + 1) * pageSize);
