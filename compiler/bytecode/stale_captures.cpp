@@ -1,5 +1,6 @@
 #include "compiler/bytecode/stale_captures.h"
 
+#include "compiler/bytecode/slot_syntax.h"
 #include "compiler/syntax/compile_error.h"
 #include "vm/code_collector.h"
 
@@ -18,43 +19,23 @@ constexpr int kMostEffectsPerCall = 64;
 
 using Entry = StoredLambdas::Entry;
 
-bool isVariable(const Expr& expr) {
-    return expr.kind == Expr::Kind::Name && expr.symbol->kind == Symbol::Kind::Variable;
-}
-
-std::string_view builtinCalledBy(const Expr& expr) {
-    const bool named = expr.kind == Expr::Kind::Call && expr.left->kind == Expr::Kind::Name;
-    return named && expr.left->symbol->builtin ? expr.left->symbol->builtin->name() : "";
-}
-
-// As in `xs = push(xs, x)`, after which the variable holds what it did.
-bool givesBack(const Expr& value, const Symbol* variable) {
-    const std::string_view name = builtinCalledBy(value);
-    return (name == "push" || name == "insert" || name == "delete" || name == "sort") &&
-           !value.items.empty() && value.items[0]->symbol == variable;
-}
-
-Slot fieldOf(const Symbol* variable, std::string_view key) {
-    return {variable, Slot::Kind::Field, std::hash<std::string_view>()(key)};
-}
-
-// Its variable is null if the expression names none.
-Slot slotOf(const Expr& expr) {
-    if (isVariable(expr))
-        return {expr.symbol};
-    if ((expr.kind != Expr::Kind::Field && expr.kind != Expr::Kind::Index) || !isVariable(*expr.left))
-        return {};
-    const Expr& key = expr.kind == Expr::Kind::Field ? expr : *expr.right;
-    if (&key == &expr || key.kind == Expr::Kind::String)
-        return fieldOf(expr.left->symbol, key.text);
-    if (key.kind == Expr::Kind::Constant && key.value.number() >= 0 && key.value.number() < 0x1p31)
-        return {expr.left->symbol, Slot::Kind::Element, static_cast<size_t>(key.value.number())};
-    return {};
-}
-
 // At a prompt, a function's cell stays when it is redefined.
 const void* identityOf(const Symbol& function) {
     return function.cell ? static_cast<const void*>(function.cell) : &function;
+}
+
+Diagnostic warningFor(const Entry& stale, const Mention& use) {
+    const Mention& lambda = stale.store->copyOf(stale.changed)->lambda;
+    const std::string name(stale.assignment.name);
+    return {.message = (use.name.empty() ? "this lambda" : std::string(use.name)) +
+                       " still has the old value of " + name,
+            .file = use.file,
+            .span = use.span,
+            .notes = "the lambda at " + placeOf(*lambda.file, lambda.span) + " copied " + name +
+                     ", so it does not see the assignment at " +
+                     placeOf(*stale.assignment.file, stale.assignment.span) + "\npass " + name +
+                     " as a parameter, or use a named function, which shares the file's variables",
+            .isWarning = true};
 }
 
 } // namespace
@@ -331,18 +312,7 @@ private:
             all.assignedByFunctions.contains(entry.slot.variable))
             return;
         entry.store->reported = true;
-        const Mention& lambda = entry.store->copyOf(entry.changed)->lambda;
-        const std::string name(entry.assignment.name);
-        warnings.push_back(
-            {.message = (use.name.empty() ? "this lambda" : std::string(use.name)) +
-                        " still has the old value of " + name,
-             .file = use.file,
-             .span = use.span,
-             .notes = "the lambda at " + placeOf(*lambda.file, lambda.span) + " copied " + name +
-                      ", so it does not see the assignment at " +
-                      placeOf(*entry.assignment.file, entry.assignment.span) + "\npass " + name +
-                      " as a parameter, or use a named function, which shares the file's variables",
-             .isWarning = true});
+        warnings.push_back(warningFor(entry, use));
     }
 
     StaleCaptures& all;

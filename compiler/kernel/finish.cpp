@@ -4,6 +4,7 @@
 #include "runtime/ir/builder.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ash::kernel {
 
@@ -53,13 +54,13 @@ private:
             if (op == Op::Break && std::ranges::count(reached, at(ref).a) != 0)
                 continue;
             if (op == Op::Break)
-                ++breaks[at(ref).a];
+                brokenOutOf.insert(at(ref).a);
             if (op == Op::Block)
                 reached.push_back(ref);
             for (Region* inner : {nodes[ref].body, nodes[ref].otherwise})
                 if (inner)
                     tidy(*inner, reached);
-            if (op == Op::Block && !breaks.contains(ref))
+            if (op == Op::Block && !brokenOutOf.contains(ref))
                 append(kept, nodes[ref].body->statements);
             else if (op == Op::If)
                 tidyBranches(ref, region);
@@ -171,7 +172,7 @@ private:
     Draft& draft;
     std::vector<Node>& nodes;
     ir::Builder builder;
-    std::map<Ref, size_t> breaks;
+    std::set<Ref> brokenOutOf;
     std::multimap<Ref, Ref> writers; // of each Variable and Array
     std::vector<Ref> waiting;
     std::vector<Ref> owners;

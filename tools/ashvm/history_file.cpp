@@ -1,5 +1,6 @@
 #include "tools/ashvm/history_file.h"
 
+#include "stdlib/saving.h"
 #include "vm/streams.h"
 
 #include <cstdlib>
@@ -28,13 +29,10 @@ void rewrite(const std::string& path, const std::vector<std::string>& lines) {
     std::string text(kHeader);
     for (const std::string& line : lines)
         text += line + "\n";
-    std::string draft = path + ".XXXXXX";
-    const int file = mkostemp(draft.data(), O_CLOEXEC);
-    if (file < 0)
-        return;
-    const bool written = writeAll(file, text) == 0;
-    if (close(file) != 0 || !written || rename(draft.c_str(), path.c_str()) != 0)
-        unlink(draft.c_str());
+    // What was typed is private, and saving keeps a file's mode.
+    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (file >= 0 && close(file) == 0)
+        saveWhole(path, text);
 }
 
 } // namespace
