@@ -1,20 +1,29 @@
 // The manual and the examples stay true.
 #include "stdlib/builtins.h"
 #include "tests/ashvm/ashvm.h"
+#include "tests/support/manual.h"
+
+#include <set>
 
 using namespace test;
 namespace fs = std::filesystem;
 
 namespace {
 
-// Moves `position` past the next block that the fence opens. Empty if there is none.
-std::string nextBlock(const std::string& page, const std::string& fence, size_t& position) {
-    const size_t opening = page.find(fence, position);
-    if (opening == std::string::npos)
-        return {};
-    const size_t start = opening + fence.size();
-    position = page.find("```\n", start) + 4;
-    return page.substr(start, position - 4 - start);
+// As GitHub makes them from the headings.
+std::set<std::string> anchorsOf(const fs::path& page) {
+    std::set<std::string> anchors;
+    std::istringstream lines(readFile(page));
+    for (std::string line; std::getline(lines, line);) {
+        if (!line.starts_with('#'))
+            continue;
+        std::string anchor;
+        for (const unsigned char letter : line.substr(line.find(' ') + 1))
+            if (std::isalnum(letter) || letter == ' ' || letter == '-' || letter == '_')
+                anchor += static_cast<char>(letter == ' ' ? '-' : std::tolower(letter));
+        anchors.insert(anchor);
+    }
+    return anchors;
 }
 
 } // namespace
@@ -35,25 +44,68 @@ TEST_CASE("the reference page has every builtin as its table defines it") {
 }
 
 TEST_CASE("every Ash sample in the manual runs, and prints the output shown under it") {
-    std::vector<fs::path> pages(fs::directory_iterator(sourceDir() / "docs"), {});
-    pages.push_back(sourceDir() / "README.md");
-    int samples = 0;
-    for (const fs::path& path : pages) {
+    int count = 0;
+    for (const std::string& page : manualPages()) {
         // The tutorial's samples are parts of files, and tests/install/ follows it whole.
-        const std::string page = path.extension() == ".md" && path.stem() != "tutorial" ? readFile(path) : "";
+        if (page == "docs/tutorial.md")
+            continue;
         const ScratchDir folder; // for the files that a page's samples write
         fs::copy(sourceDir() / "examples", folder.path(), fs::copy_options::recursive);
-        size_t position = 0;
-        for (std::string code; !(code = nextBlock(page, "```ash\n", position)).empty(); ++samples) {
-            CAPTURE(path, code);
-            const Outcome outcome = run({{program("ashvm"), "-"}, {}, code, folder.path()});
-            if (page.compare(position, 9, "\n```text\n") == 0)
-                CHECK(outcome.out + outcome.err == nextBlock(page, "```text\n", position));
+        const std::vector<Sample> samples = samplesIn(page);
+        for (auto sample = samples.begin(); sample != samples.end(); ++sample) {
+            if (sample->language != "ash")
+                continue;
+            CAPTURE(page, sample->text);
+            const Outcome outcome = run({{program("ashvm"), "-"}, {}, sample->text, folder.path()});
+            const auto next = sample + 1;
+            if (next != samples.end() && next->followsSample && next->language == "text")
+                CHECK(outcome.out + outcome.err == next->text);
             else
                 CHECK(outcome.status == 0);
+            ++count;
         }
     }
-    CHECK(samples > 5);
+    CHECK(count > 5);
+}
+
+TEST_CASE("the manual's session at the prompt goes as shown") {
+    std::istringstream lines(sampleWith("docs/command-line.md", "ash> "));
+    std::string typed, shown;
+    for (std::string line; std::getline(lines, line);) {
+        const bool isTyped = line.starts_with("ash> ") || line.starts_with("...> ");
+        (isTyped ? typed : shown) += line.substr(isTyped ? 5 : 0) + "\n";
+    }
+    const Outcome outcome = ashvm({}, typed);
+    CHECK(outcome.out + outcome.err == shown);
+}
+
+TEST_CASE("the manual's run of tests goes as shown") {
+    const ScratchDir folder;
+    folder.write("tests/returns_test.ash", "");
+    folder.write("tests/risk_test.ash",
+                 "forge tail(xs) { yield xs[0]; }\nlocal xs = [0.04];\n\nassert_equal(tail(xs), 0.05);\n");
+    CHECK("$ ashvm --test tests\n" +
+              run({{program("ashvm"), "--test", "tests"}, {}, "", folder.path()}).out ==
+          sampleWith("docs/scripts.md", "$ ashvm --test"));
+}
+
+TEST_CASE("every link within the manual leads to a file and a heading") {
+    for (const std::string& page : manualPages()) {
+        const std::string text = readFile(sourceDir() / page);
+        for (size_t at = 0; (at = text.find("](", at)) != std::string::npos;) {
+            at += 2;
+            const std::string link = text.substr(at, text.find(')', at) - at);
+            if (link.starts_with("https://"))
+                continue;
+            CAPTURE(page, link);
+            const size_t hash = link.find('#');
+            const fs::path target =
+                hash == 0 ? sourceDir() / page : (sourceDir() / page).parent_path() / link.substr(0, hash);
+            REQUIRE(fs::exists(target));
+            if (hash != std::string::npos)
+                CHECK(anchorsOf(target).contains(link.substr(hash + 1)));
+        }
+    }
 }
 
 TEST_CASE("the tour gives the same answers on one thread and all, with every instruction set") {

@@ -1,8 +1,7 @@
 // A user's machine: a folder in which commands run without the checkout and the build.
 #pragma once
 
-#include "tests/support/process.h"
-#include "tests/support/scratch.h"
+#include "tests/support/manual.h"
 #include "tests/support/skip.h"
 
 #include <catch2/catch.hpp>
@@ -74,9 +73,10 @@ int main(void) {
 }
 )";
 
-inline std::string projectThatGetsPyreBy(const std::string& lines) {
-    return "cmake_minimum_required(VERSION 3.22)\nproject(User C)\n" + lines +
-           "\nadd_executable(user user.c)\ntarget_link_libraries(user PRIVATE Pyre::pyre)\n";
+// Around the lines of the manual that get Pyre by that command.
+inline std::string projectThatGetsPyreBy(const std::string& command) {
+    return "cmake_minimum_required(VERSION 3.22)\nproject(User C)\nadd_executable(example example.c)\n" +
+           sampleWith("docs/installing.md", command);
 }
 
 } // namespace test

@@ -12,17 +12,15 @@ TEST_CASE("a CMake project fetches Pyre from git, and is told what was left out"
     home.must(R"(mkdir origin
                  (cd "$SOURCE" && cp -r --parents CMakeLists.txt cmake runtime backends shaders tools/packaging "$OLDPWD/origin")
                  unset $(git rev-parse --local-env-vars)
-                 cd origin; git init -q; git add .; git -c user.name=test -c user.email=test@localhost commit -qm all; git tag v1)");
-    home.write("user/user.c", kProgramInC);
-    home.write("user/CMakeLists.txt",
-               projectThatGetsPyreBy(
-                   "include(FetchContent)\nFetchContent_Declare(Pyre GIT_REPOSITORY file://" +
-                   (home.path() / "origin").string() + " GIT_TAG v1)\nFetchContent_MakeAvailable(Pyre)"));
+                 cd origin; git init -q -b main; git add .; git -c user.name=test -c user.email=test@localhost commit -qm all)");
+    home.write("user/example.c", kProgramInC);
+    home.write("user/CMakeLists.txt", projectThatGetsPyreBy("FetchContent"));
+    home.must(R"(sed -i "s|URL_OF_THIS_REPOSITORY|file://$PWD/origin|" user/CMakeLists.txt)");
     const std::string configured = home.mustAlone(R"(
         "$CMAKE" -S user -B out -G Ninja -DCMAKE_BUILD_TYPE=None -DASH_VULKAN=OFF -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON \
             -DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON -DCMAKE_DISABLE_FIND_PACKAGE_glslang=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON)");
     CHECK_THAT(configured, Contains("Left out: the CUDA backend (the CUDA Toolkit was not found") &&
                                Contains("Left out: the Vulkan backend") &&
                                Contains("LLVM 19.1 was not found"));
-    CHECK(home.mustAlone(R"("$CMAKE" --build out --parallel $(nproc) >&2; out/user)") == "42\n");
+    CHECK(home.mustAlone(R"("$CMAKE" --build out --parallel $(nproc) >&2; out/example)") == "42\n");
 }

@@ -1,8 +1,6 @@
 // Makes the packages once, looks into the .deb, and follows the tutorial with the tarball.
 #include "tests/install/elsewhere.h"
 
-#include <sstream>
-
 using namespace test;
 
 namespace {
@@ -18,19 +16,13 @@ struct Step {
 // block before it prints.
 std::vector<Step> stepsOf(const std::string& page) {
     std::vector<Step> steps;
-    std::istringstream lines(page);
-    for (std::string fence; std::getline(lines, fence);) {
-        if (!fence.starts_with("```"))
-            continue;
-        std::string block;
-        for (std::string line; std::getline(lines, line) && line != "```";)
-            block += line + "\n";
-        if (fence == "```ash")
+    for (const auto& [language, block, followsSample] : samplesIn(page)) {
+        if (language == "ash")
             steps.push_back(
                 {"cat >>" + block.substr(3, block.find(".ash") + 1) + " <<'END'\n" + block + "END\n", ""});
-        else if (fence == "```sh")
+        else if (language == "sh")
             steps.push_back({block, ""});
-        else if (fence == "```text")
+        else if (language == "text")
             steps.back().output = block;
     }
     return steps;
@@ -39,7 +31,7 @@ std::vector<Step> stepsOf(const std::string& page) {
 void followTutorial(const Elsewhere& home) {
     std::string script;
     std::string expected;
-    for (const Step& step : stepsOf(readFile(sourceDir() / "docs/tutorial.md"))) {
+    for (const Step& step : stepsOf("docs/tutorial.md")) {
         script.append(step.commands).append("printf %s '").append(kStepEnd).append("'\n");
         expected.append(step.output).append(kStepEnd);
     }
@@ -50,16 +42,19 @@ void followTutorial(const Elsewhere& home) {
 
 void checkDeb(const Elsewhere& home) {
     const std::string depends = home.must("dpkg-deb --field ash-lang_" ASH_VERSION "_*.deb Depends");
-    CHECK_THAT(depends, Contains("libgomp1") && Contains("g++") && !Contains("-dev") && !Contains("llvm"));
+    CHECK_THAT(depends, Contains("libgomp1") && Contains("g++") && !Contains("-dev") && !Contains("llvm") &&
+                            !Contains("mpi"));
     CHECK(home.must(R"(dpkg-deb --contents *.deb | grep -v -e ' root/root ' || true)").empty());
     CHECK_THAT(
         home.mustAlone(R"(dpkg-deb --raw-extract *.deb root; cd root; md5sum --quiet --check DEBIAN/md5sums
                                  ls usr/share/man/man1/kiln.1.gz usr/share/zsh/vendor-completions/_pyre >&2
                                  usr/bin/ashvm -e 'say matrix_mul([[1, 2]], [30, 6]);')"),
         StartsWith("[42]"));
-    // Each library that a file asks for is ours, or belongs to a package that the .deb depends on.
+    // Each library that a file asks for is ours, or belongs to a package that the .deb depends on or
+    // suggests.
     const std::string strays = home.must(R"(
-        owned=$(dpkg -L $(dpkg-deb --field *.deb Depends | sed 's/([^)]*)//g; s/|[^,]*//g; s/,/ /g'); find root)
+        owned=$(dpkg -L $(for field in Depends Suggests; do dpkg-deb --field *.deb $field; done |
+                          sed 's/libcuda1//; s/([^)]*)//g; s/|[^,]*//g; s/,/ /g'); find root)
         for library in $(readelf -d root/usr/bin/* $(find root -name '*.so*') | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' | sort -u); do
             [[ $owned == */$library* ]] || echo "$library"
         done)");

@@ -38,17 +38,15 @@ TEST_CASE("a C program finds the installed Pyre by pkg-config, and by find_packa
     requireTool("pkg-config");
     const Elsewhere home;
     home.install();
-    home.write("user/user.c", kProgramInC);
-    CHECK(home.mustAlone(R"(export PKG_CONFIG_PATH=$PWD/ash/lib/pkgconfig
-                            pkg-config --modversion pyre
-                            cc -Wall -Werror user/user.c $(pkg-config --cflags --libs pyre) -Wl,-rpath,$(pkg-config --variable=libdir pyre)
-                            ./a.out)") == ASH_VERSION "\n42\n");
+    home.write("user/example.c", kProgramInC);
+    CHECK(home.mustAlone("PREFIX=$PWD/ash; cd user\n" + sampleWith("docs/installing.md", "pkg-config") +
+                         "pkg-config --modversion pyre; ./a.out") == ASH_VERSION "\n42\n");
 
     const std::string build =
-        R"("$CMAKE" -S user -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/ash >&2; "$CMAKE" --build out >&2; out/user)";
-    home.write("user/CMakeLists.txt", projectThatGetsPyreBy("find_package(Pyre 0.1 REQUIRED)"));
+        R"("$CMAKE" -S user -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/ash >&2; "$CMAKE" --build out >&2; out/example)";
+    home.write("user/CMakeLists.txt", projectThatGetsPyreBy("find_package"));
     CHECK(home.mustAlone(build) == "42\n");
-    home.write("user/CMakeLists.txt", projectThatGetsPyreBy("find_package(Pyre 99 REQUIRED)"));
+    home.must("sed -i 's/Pyre [0-9.]* REQUIRED/Pyre 99 REQUIRED/' user/CMakeLists.txt");
     CHECK_THAT(home.shell(build).err, Contains("version: " ASH_VERSION));
 }
 
