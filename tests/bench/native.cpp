@@ -1,8 +1,8 @@
 // The JIT and built executables beside LuaJIT and C++, and what compiling costs.
 //
-// Arguments pick what runs: the parts `speed`, `jit`, `compile` and `start`, and programs by name. Without
-// any part or any program, all of them run. --seconds=S is the least that Lua 5.4 would take on each program
-// (3), and --rounds=N the number of long runs behind each median (3).
+// Arguments pick what runs: the parts `speed`, `jit`, `compile` and `start`, and programs or sets by name.
+// Without any part or any program, all of them run. --seconds=S is the least that Lua 5.4 would take on each
+// program (3), and --rounds=N the number of long runs behind each median (3).
 #include "long_script.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
@@ -18,7 +18,7 @@ using bench::Arguments;
 
 struct Plan {
     Arguments parts;
-    std::vector<fs::path> programs;
+    std::vector<bench::ProgramSet> sets;
     double luaSeconds = 3;
     int rounds = 3;
 
@@ -27,25 +27,20 @@ struct Plan {
 
 Plan planOf(const Arguments& arguments) {
     Plan plan;
-    const std::vector<fs::path> all = bench::benchmarkPrograms();
+    Arguments names;
     for (const std::string& argument : arguments) {
-        const auto program = std::ranges::find(all, fs::path(argument), &fs::path::stem);
         const double value = std::atof(argument.c_str() + argument.find('=') + 1);
-        if (program != all.end())
-            plan.programs.push_back(*program);
-        else if (argument == "speed" || argument == "jit" || argument == "compile" || argument == "start")
+        if (argument == "speed" || argument == "jit" || argument == "compile" || argument == "start")
             plan.parts.push_back(argument);
         else if (argument.starts_with("--seconds=") && value > 0 && value <= 600)
             plan.luaSeconds = value;
         else if (argument.starts_with("--rounds=") && value >= 1 && value <= 1000)
             plan.rounds = static_cast<int>(value);
         else
-            throw std::runtime_error("'" + argument + "' is not speed, jit, compile, start, --seconds=S, " +
-                                     "--rounds=N or the name of a program");
+            names.push_back(argument);
     }
-    if (plan.programs.empty())
-        plan.programs = all;
-    else if (plan.parts.empty())
+    plan.sets = bench::programSets(names);
+    if (!names.empty() && plan.parts.empty())
         plan.parts = {"speed"};
     return plan;
 }
@@ -60,19 +55,19 @@ std::string scaleFor(const fs::path& lua, double seconds) {
     return std::to_string(static_cast<long>(std::ceil(1.15 * seconds / unit)));
 }
 
-void compareWithPeers(const Plan& plan, const test::ScratchDir& folder) {
+void compareWithPeers(const Plan& plan, const bench::ProgramSet& set, const test::ScratchDir& folder) {
     std::printf("\nWhole-process seconds, at a scale that would take Lua 5.4 at least %g s\n",
                 plan.luaSeconds);
     if (!bench::isInstalled("lua5.4") || !bench::isInstalled("luajit")) {
         std::puts("skipped: lua5.4 and luajit must be installed");
         return;
     }
-    std::printf("%-14s %5s %8s %8s %8s %8s %13s %13s %10s\n", "program", "scale", "LuaJIT", "ashvm", "built",
-                "C++", "ashvm/LuaJIT", "built/LuaJIT", "built/C++");
+    std::printf("%-18s %5s %8s %8s %8s %8s %13s %13s %10s\n", set.folder.c_str(), "scale", "LuaJIT", "ashvm",
+                "built", "C++", "ashvm/LuaJIT", "built/LuaJIT", "built/C++");
     bench::Ratios jitToLuaJit;
     bench::Ratios builtToLuaJit;
     bench::Ratios builtToCpp;
-    for (const fs::path& script : plan.programs) {
+    for (const fs::path& script : set.programs) {
         const std::string name = script.stem();
         const fs::path lua = fs::path(script).replace_extension(".lua");
         const std::string scale = scaleFor(lua, plan.luaSeconds);
@@ -86,14 +81,14 @@ void compareWithPeers(const Plan& plan, const test::ScratchDir& folder) {
             commands.push_back({test::buildDir() / "tests/bin" / (name + "_twin"), scale});
         const std::vector<double> seconds = bench::timeInTurns(commands, plan.rounds);
 
-        std::printf("%-14s %5s %8.3f %8.3f %8.3f", name.c_str(), scale.c_str(), seconds[0], seconds[1],
+        std::printf("%-18s %5s %8.3f %8.3f %8.3f", name.c_str(), scale.c_str(), seconds[0], seconds[1],
                     seconds[2]);
         hasTwin ? std::printf(" %8.3f", seconds[3]) : std::printf(" %8s", "");
         std::printf(" %13.2f %13.2f", jitToLuaJit.add(seconds[1], seconds[0]),
                     builtToLuaJit.add(seconds[2], seconds[0]));
         hasTwin ? std::printf(" %10.2f\n", builtToCpp.add(seconds[2], seconds[3])) : std::printf("\n");
     }
-    std::printf("ashvm against LuaJIT: %s (target: 1, and 2)\n", jitToLuaJit.summary().c_str());
+    std::printf("ashvm against LuaJIT: %s (target: 0.8, and 2)\n", jitToLuaJit.summary().c_str());
     std::printf("built against LuaJIT: %s (target: a mean of 0.8)\n", builtToLuaJit.summary().c_str());
     std::printf("built against C++ at -O2: %s (target: at worst 1.3)\n", builtToCpp.summary().c_str());
 }
@@ -108,16 +103,18 @@ void compareWithInterpreter(const Plan& plan, const test::ScratchDir& folder) {
         std::printf(" %9.1f %5.2f", seconds[0] * 1e3, ratios.add(seconds[1], seconds[0]));
     };
     std::puts("\nMilliseconds with --jit=off, and the ratio with the JIT");
-    std::printf("%-14s %15s %15s %15s %15s\n", "scale", "0.03", "0.1", "0.3", "1");
-    for (const fs::path& script : plan.programs) {
-        std::printf("%-14s", script.stem().c_str());
-        for (const char* scale : {"0.03", "0.1", "0.3", "1"})
-            compare(script, scale, 3 * plan.rounds);
-        std::puts("");
+    std::printf("%-18s %15s %15s %15s %15s\n", "scale", "0.03", "0.1", "0.3", "1");
+    for (const bench::ProgramSet& set : plan.sets) {
+        for (const fs::path& script : set.programs) {
+            std::printf("%-18s", script.stem().c_str());
+            for (const char* scale : {"0.03", "0.1", "0.3", "1"})
+                compare(script, scale, 3 * plan.rounds);
+            std::puts("");
+        }
     }
     for (const auto& [title, text] : {std::pair<const char*, std::string>{"`say 1;`", "say 1;"},
                                       {"1,000 lines", bench::longScript(1000)}}) {
-        std::printf("%-14s", title);
+        std::printf("%-18s", title);
         compare(folder.write("short.ash", text), "", 50 * plan.rounds);
         std::puts("");
     }
@@ -159,7 +156,8 @@ void measure(const Arguments& arguments) {
         return;
     }
     if (plan.includes("speed"))
-        compareWithPeers(plan, folder);
+        for (const bench::ProgramSet& set : plan.sets)
+            compareWithPeers(plan, set, folder);
     if (plan.includes("jit"))
         compareWithInterpreter(plan, folder);
     if (plan.includes("compile"))

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <set>
 
 namespace bench {
 
@@ -56,13 +57,24 @@ std::vector<double> timeInTurns(const std::vector<Arguments>& commands, int roun
     return medians;
 }
 
-std::vector<std::filesystem::path> benchmarkPrograms() {
-    std::vector<std::filesystem::path> programs;
-    for (const auto& entry : std::filesystem::directory_iterator(test::sourceDir() / "tests/bench/programs"))
-        if (entry.path().extension() == ".ash")
-            programs.push_back(entry.path());
-    std::ranges::sort(programs);
-    return programs;
+std::vector<ProgramSet> programSets(const Arguments& names) {
+    std::vector<ProgramSet> sets;
+    std::set<std::string> unknown(names.begin(), names.end());
+    for (const std::string folder : {"programs", "more_programs"}) {
+        ProgramSet set{folder, {}};
+        const bool whole = unknown.erase(folder) > 0 || names.empty();
+        for (const auto& entry :
+             std::filesystem::directory_iterator(test::sourceDir() / "tests/bench" / folder))
+            if (entry.path().extension() == ".ash" && (unknown.erase(entry.path().stem()) > 0 || whole))
+                set.programs.push_back(entry.path());
+        std::ranges::sort(set.programs);
+        if (!set.programs.empty())
+            sets.push_back(std::move(set));
+    }
+    if (!unknown.empty())
+        throw std::runtime_error("'" + *unknown.begin() +
+                                 "' is no part, option or program of this benchmark");
+    return sets;
 }
 
 double Ratios::add(double ours, double peer) {

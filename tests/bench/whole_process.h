@@ -21,8 +21,15 @@ std::string outputOf(const Arguments& command);
 double median(std::vector<double> samples);
 double geometricMean(const std::vector<double>& samples);
 
-// Each has a twin in Lua. Their one argument scales the work.
-std::vector<std::filesystem::path> benchmarkPrograms();
+// Each program has a twin in Lua, and its one argument scales the work. The sets are reported apart, so that
+// a gain that fits only one of them shows.
+struct ProgramSet {
+    std::string folder;
+    std::vector<std::filesystem::path> programs;
+};
+
+// Only the programs or sets that `names` has, unless it is empty. Throws for a name that is neither.
+std::vector<ProgramSet> programSets(const Arguments& names);
 
 class Ratios {
 public:
