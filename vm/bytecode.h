@@ -15,6 +15,7 @@
 #include "vm/value.h"
 
 #include <cstring>
+#include <iterator>
 
 namespace ash {
 
@@ -151,11 +152,18 @@ struct Instruction {
         const Builtin* builtin;
     };
 
-    Opcode opcode;
-    Register a = 0;
-    Register b = 0;
-    Register c = 0;
-    Constant k{};
+    static constexpr int kRoutineBits = 9;
+
+    Opcode opcode : 16 - kRoutineBits;
+    uint16_t routine : kRoutineBits; // the interpreter's own: see routines.h
+    Register a;
+    Register b;
+    Register c;
+    Constant k;
+
+    constexpr Instruction(Opcode opcode = Opcode::Move, Register a = 0, Register b = 0, Register c = 0,
+                          Constant k = {})
+        : opcode(opcode), routine(static_cast<uint16_t>(opcode)), a(a), b(b), c(c), k(k) {}
 
     // The distance is kept in bytes, which saves the interpreter a shift.
     Instruction* target() {
@@ -172,5 +180,6 @@ struct Instruction {
 };
 
 static_assert(sizeof(Instruction) == 16);
+static_assert(std::size(kOpcodes) <= 1 << (16 - Instruction::kRoutineBits));
 
 } // namespace ash

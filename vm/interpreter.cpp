@@ -8,7 +8,8 @@
 //   a bare integer in a register. Both look like tiny numbers to the collector.
 #include "vm/interpreter.h"
 
-#include "vm/operators.h"
+#include "vm/common_cases.h"
+#include "vm/routines.h"
 
 namespace ash {
 
@@ -63,13 +64,13 @@ bool unwind(Vm& vm) {
     return isBelow(vm.stackFloor) ? vm.raiseStackOverflow() : vm.enter(prototype, window);
 }
 
-bool isNan(double number) {
-    return __builtin_expect(number != number, 0);
+Value* findEntry(Value container, Value key) {
+    return container.isMap() && key.isString() ? container.map()->find(key.string()) : nullptr;
 }
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DISPATCH() goto* kHandlers[static_cast<int>(pc->opcode)]
+#define DISPATCH() goto* kRoutines[pc->routine]
 #define NEXT() do { ++pc; DISPATCH(); } while (false)
 #define SAVE() (vm.pc = pc, vm.base = R)
 #define GO_TO(destination) \
@@ -98,25 +99,29 @@ bool isNan(double number) {
         GO_TO(prototype->entry); \
     } while (false)
 
-// Any operand that is no number makes the result NaN.
+#define COMMON_CASE(name) do { if (tryCommonCase<Opcode::name>(*pc, R)) [[likely]] NEXT(); } while (false)
+
 #define ARITHMETIC(name, op, left, right) \
-    name: { \
-        const double number = calculate(Operator::op, (left).number(), (right).number()); \
-        if (isNan(number)) SLOW(applyOperator(vm, Operator::op, left, right)); \
-        R[pc->a] = Value(number); \
-        NEXT(); \
-    }
+    name: \
+        COMMON_CASE(name); \
+        SLOW(applyOperator(vm, Operator::op, left, right));
 
-// For operators that could turn NaN into a number.
-#define CHECKED_ARITHMETIC(name, op, left, right) \
-    name: { \
-        if (__builtin_isunordered((left).number(), (right).number())) [[unlikely]] \
-            SLOW(applyOperator(vm, Operator::op, left, right)); \
-        R[pc->a] = Value(calculate(Operator::op, (left).number(), (right).number())); \
-        NEXT(); \
-    }
+#define BOTH_FORMS(op) ARITHMETIC(op, op, R[pc->b], R[pc->c]) ARITHMETIC(op##K, op, R[pc->b], pc->k.value)
 
-#define BOTH_FORMS(KIND, op) KIND(op, op, R[pc->b], R[pc->c]) KIND(op##K, op, R[pc->b], pc->k.value)
+#define PAIR_BY_JUMP(first, second) \
+    first##Then##second: \
+        if (!tryCommonCase<Opcode::first>(*pc, R)) [[unlikely]] goto first; \
+        ++pc; \
+        goto second;
+
+#define PAIR_BY_COPY(first, second) \
+    first##Then##second: \
+        if (!tryCommonCase<Opcode::first>(*pc, R)) [[unlikely]] goto first; \
+        ++pc; \
+        COMMON_CASE(second); \
+        goto second;
+
+#define PAIRS_FROM(first) ASH_PAIR_SECONDS(PAIR_BY_COPY, PAIR_BY_JUMP, first)
 
 #define ORDER_TEST(name, sense, left, relation, right, general) \
     name: { \
@@ -171,31 +176,35 @@ bool isNan(double number) {
         R[pc->a] = Value(function(number)); \
         NEXT(); \
     }
+
+#define ROUTINE(name, format) &&name,
+#define PAIR_ROUTINE(first, second) &&first##Then##second,
+#define PAIR_ROUTINES(first) ASH_PAIR_SECONDS(PAIR_ROUTINE, PAIR_ROUTINE, first)
 // NOLINTEND(bugprone-macro-parentheses)
 
 [[gnu::noinline]] Value execute(Vm& vm, Instruction* pc, Value* R) {
-#define ASH_HANDLER(name, format) &&name, // NOLINT(bugprone-macro-parentheses)
-    static const void* const kHandlers[] = {ASH_OPCODES(ASH_HANDLER)};
-#undef ASH_HANDLER
+    static const void* const kRoutines[] = {ASH_OPCODES(ROUTINE) ASH_PAIR_FIRSTS(PAIR_ROUTINES)};
     Value result;
     DISPATCH();
 
-Move: R[pc->a] = R[pc->b]; NEXT();
-Load: R[pc->a] = pc->k.value; NEXT();
-GetCell: R[pc->a] = *pc->k.cell; NEXT();
+    ASH_PAIR_FIRSTS(PAIRS_FROM)
+
+Move: tryCommonCase<Opcode::Move>(*pc, R); NEXT();
+Load: tryCommonCase<Opcode::Load>(*pc, R); NEXT();
+GetCell: tryCommonCase<Opcode::GetCell>(*pc, R); NEXT();
 SetCell: *pc->k.cell = R[pc->a]; NEXT();
 
-    BOTH_FORMS(ARITHMETIC, Add)
-    BOTH_FORMS(ARITHMETIC, Subtract)
-    BOTH_FORMS(ARITHMETIC, Multiply)
-    BOTH_FORMS(ARITHMETIC, Divide)
-    BOTH_FORMS(CHECKED_ARITHMETIC, Remainder)
-    BOTH_FORMS(CHECKED_ARITHMETIC, Power)
-    BOTH_FORMS(CHECKED_ARITHMETIC, BitAnd)
-    BOTH_FORMS(CHECKED_ARITHMETIC, BitOr)
-    BOTH_FORMS(CHECKED_ARITHMETIC, BitXor)
-    BOTH_FORMS(CHECKED_ARITHMETIC, ShiftLeft)
-    BOTH_FORMS(CHECKED_ARITHMETIC, ShiftRight)
+    BOTH_FORMS(Add)
+    BOTH_FORMS(Subtract)
+    BOTH_FORMS(Multiply)
+    BOTH_FORMS(Divide)
+    BOTH_FORMS(Remainder)
+    BOTH_FORMS(Power)
+    BOTH_FORMS(BitAnd)
+    BOTH_FORMS(BitOr)
+    BOTH_FORMS(BitXor)
+    BOTH_FORMS(ShiftLeft)
+    BOTH_FORMS(ShiftRight)
     ARITHMETIC(KSubtract, Subtract, pc->k.value, R[pc->b])
     ARITHMETIC(KDivide, Divide, pc->k.value, R[pc->b])
 
@@ -270,32 +279,32 @@ NewClosure:
     NEXT_AFTER_ALLOCATING();
 
 GetIndex: {
-    // An index that is no number is NaN, which converts to a position out of bounds.
+    COMMON_CASE(GetIndex);
     const Value container = R[pc->b];
-    const auto position = static_cast<uint64_t>(pyre::toInteger(R[pc->c].number()));
-    if (container.isArray() && position < container.array()->count) [[likely]] {
-        R[pc->a] = container.array()->items[position];
-        NEXT();
-    }
+    const Value key = R[pc->c];
+    const auto position = static_cast<uint64_t>(pyre::toInteger(key.number()));
     if (container.isString() && position < container.string()->length) {
         R[pc->a] = vm.character(container.string()->bytes[position]);
         NEXT();
     }
-    SLOW(getIndex(vm, container, R[pc->c]));
+    if (const Value* entry = findEntry(container, key)) {
+        R[pc->a] = *entry;
+        NEXT();
+    }
+    SLOW(getIndex(vm, container, key));
 }
 
-SetIndex: {
-    const Value container = R[pc->b];
-    const auto position = static_cast<uint64_t>(pyre::toInteger(R[pc->c].number()));
-    if (!container.isArray() || position >= container.array()->count) [[unlikely]]
-        SLOW_STORE(setIndex(vm, container, R[pc->c], R[pc->a]));
-    container.array()->items[position] = R[pc->a];
-    NEXT();
-}
+SetIndex:
+    COMMON_CASE(SetIndex);
+    if (Value* entry = findEntry(R[pc->b], R[pc->c])) {
+        *entry = R[pc->a];
+        NEXT();
+    }
+    SLOW_STORE(setIndex(vm, R[pc->b], R[pc->c], R[pc->a]));
 
 GetElement: {
     const Value container = R[pc->b];
-    if (!container.isArray() || pc->k.whole >= container.array()->count) [[unlikely]]
+    if (!holdsElement(container, pc->k.whole))
         SLOW(getIndex(vm, container, Value::count(pc->k.whole)));
     R[pc->a] = container.array()->items[pc->k.whole];
     NEXT();
@@ -303,27 +312,19 @@ GetElement: {
 
 SetElement: {
     const Value container = R[pc->b];
-    if (!container.isArray() || pc->k.whole >= container.array()->count) [[unlikely]]
+    if (!holdsElement(container, pc->k.whole))
         SLOW_STORE(setIndex(vm, container, Value::count(pc->k.whole), R[pc->a]));
     container.array()->items[pc->k.whole] = R[pc->a];
     NEXT();
 }
 
-GetField: {
-    const Value container = R[pc->b];
-    if (!container.isMap() || !container.map()->table->holdsAt(pc->c, pc->k.value.string())) [[unlikely]]
-        SLOW(getField(vm, container, pc->k.value.string(), pc->c));
-    R[pc->a] = container.map()->values[pc->c];
-    NEXT();
-}
+GetField:
+    COMMON_CASE(GetField);
+    SLOW(getField(vm, R[pc->b], pc->k.value.string(), pc->c));
 
-SetField: {
-    const Value container = R[pc->b];
-    if (!container.isMap() || !container.map()->table->holdsAt(pc->c, pc->k.value.string())) [[unlikely]]
-        SLOW_STORE(setField(vm, container, pc->k.value.string(), pc->c, R[pc->a]));
-    container.map()->values[pc->c] = R[pc->a];
-    NEXT();
-}
+SetField:
+    COMMON_CASE(SetField);
+    SLOW_STORE(setField(vm, R[pc->b], pc->k.value.string(), pc->c, R[pc->a]));
 
 Call: {
     const Value callee = R[pc->b];

@@ -2,6 +2,7 @@
 
 #include "compiler/syntax/compile_error.h"
 #include "vm/limits.h"
+#include "vm/routines.h"
 
 namespace ash {
 
@@ -24,7 +25,7 @@ void CodeBuilder::emit(Span span, Opcode opcode, Register a, Register b, Registe
     if (position() == kMaxInstructions)
         failAt(*prototype.file, span, "this function is too long",
                "the limit is " + std::to_string(kMaxInstructions) + " instructions");
-    prototype.ownCode.push_back({opcode, a, b, c, k});
+    prototype.ownCode.emplace_back(opcode, a, b, c, k);
     prototype.spans.push_back(span);
 }
 
@@ -60,6 +61,7 @@ void CodeBuilder::finish(Program& program) {
     for (const auto& [from, label] : jumps)
         prototype.ownCode[from].setDistance(static_cast<int32_t>(labels[label.id] - from));
     fuseLoopSteps();
+    chooseRoutines(prototype.ownCode);
     prototype.code = prototype.ownCode;
     program.finish(prototype);
 }

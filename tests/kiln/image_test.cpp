@@ -96,7 +96,8 @@ TEST_CASE("loaded code lies in the room given, one function after another, with 
     }
     CHECK(next == copy.room.data() + copy.room.size());
 
-    const auto field = std::ranges::find(copy.room, Opcode::GetField, &Instruction::opcode);
+    const auto field =
+        std::ranges::find_if(copy.room, [](const Instruction& in) { return in.opcode == Opcode::GetField; });
     REQUIRE(field != copy.room.end());
     CHECK(field->k.value.string() == copy.vm.character('a').string());
 }

@@ -35,7 +35,7 @@ public:
         std::vector<Instruction> code;
         for (const Prototype* function : functions.all())
             for (const Instruction& in : function->code)
-                code.push_back({in.opcode, in.a, in.b, in.c, {.whole = encode(in)}});
+                code.emplace_back(in.opcode, in.a, in.b, in.c, Instruction::Constant{.whole = encode(in)});
 
         bytes = kImageSignature;
         number(kImageVersion);
