@@ -27,11 +27,13 @@ private:
     ProgramAnalysis analysis;
 };
 
-// One letter for each: i for an integer, n for a double, s, a, m, f, and ? for anything else.
+// One letter for each: i for an integer, w for one of any width, n for a double, s, a, m, f, and ? for
+// anything else.
 std::string letters(const Facts& facts, size_t count) {
     std::string text;
     for (const Fact& fact : std::span(facts).first(count))
         text += fact.isWhole()                    ? 'i'
+                : fact.wide                       ? 'w'
                 : std::has_single_bit(fact.types) ? "n???samf"[std::countr_zero(fact.types)]
                                                   : '?';
     return text;
@@ -47,6 +49,17 @@ TEST_CASE("counters and bounded hashes are integers, while growing sums and prod
             hash = (hash * 31 + i) % 1009; sum += i; product *= 3; mixed = i > 5 ? none : 2; text += "x"; i++;
         })");
     CHECK(letters(program[""].atLoop.begin()->second, 6) == "iinn?s");
+}
+
+TEST_CASE("bit operations give integers, and so do min and max of whole numbers") {
+    const Analysed program(R"(
+        forge takes(mixed, masked, shifted, summed, least, fractional) {}
+        local crc = 1;
+        each byte in [3, 4] {
+            crc = byte ^ (crc >> 8);
+            takes(crc, crc & 255, byte >> 40, crc + 1, min(len([]), 3, 7), max(len([]), 0.5));
+        })");
+    CHECK(letters(program["takes"].signature, 6) == "wiinin");
 }
 
 TEST_CASE("types follow values through arrays, records, callbacks and calls") {

@@ -7,6 +7,8 @@ namespace ash {
 
 namespace {
 
+constexpr uint32_t kMostPicked = 16;
+
 #define ASH_UNARY(function, name) {#name, 1, "ash_" #name},
 #define ASH_BINARY(function, name) {#name, 2, "ash_" #name},
 constexpr DirectCall kDirectCalls[] = {{"random", 0, "ash_random", true},
@@ -22,7 +24,8 @@ const DirectCall* directCallOf(const Instruction& instruction) {
         return nullptr;
     const std::string_view name = instruction.k.builtin->name();
     for (const DirectCall& call : kDirectCalls)
-        if (call.arguments == instruction.c && call.builtin == name)
+        if (call.builtin == name && (call.arguments == instruction.c ||
+                                     (call.picks() && instruction.c > 2 && instruction.c <= kMostPicked)))
             return &call;
     return nullptr;
 }

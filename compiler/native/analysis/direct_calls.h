@@ -12,6 +12,9 @@ struct DirectCall {
     uint32_t arguments; // all numbers, as the result is
     const char* symbol; // in vm/native_runtime.h
     bool draws = false; // it takes the Vm instead, and is the only kind with an effect
+
+    // It gives one of its arguments, and takes more than two as well.
+    bool picks() const { return builtin == "min" || builtin == "max"; }
 };
 
 // Null for any other instruction.

@@ -23,7 +23,12 @@ struct Fact {
     uint8_t bits = 0;
     bool nonNegative = false;
 
+    // Otherwise: the value is held as an integer of any width, and is the double nearest to that. Bit
+    // operations give these, and so can follow each other without a conversion.
+    bool wide = false;
+
     bool isWhole() const { return bits != 0; }
+    bool isInteger() const { return isWhole() || wide; }
     bool is(TypeSet set) const { return (types & ~set) == 0; }
     bool mayBe(TypeSet set) const { return (types & set) != 0; }
     bool operator==(const Fact&) const = default;
@@ -33,18 +38,22 @@ struct Fact {
                                   : Fact{kNumbers};
     }
 
+    static Fact integer(int bits, bool nonNegative) {
+        return bits <= kExactBits ? whole(bits, nonNegative) : anyInteger();
+    }
+    static Fact anyInteger() { return {kNumbers, 0, false, true}; }
+
     static Fact of(Value constant) {
-        const int64_t integer = pyre::toInteger(constant.number());
-        if (Value(static_cast<double>(integer)).bits() != constant.bits())
+        const int64_t number = pyre::toInteger(constant.number());
+        if (Value(static_cast<double>(number)).bits() != constant.bits())
             return {setOf(constant.type())};
-        return whole(
-            static_cast<int>(std::bit_width(static_cast<uint64_t>(integer < 0 ? ~integer : integer))),
-            integer >= 0);
+        return whole(static_cast<int>(std::bit_width(static_cast<uint64_t>(number < 0 ? ~number : number))),
+                     number >= 0);
     }
 
     // Whether every value that this allows is allowed by `other`.
     bool implies(const Fact& other) const {
-        return is(other.types) &&
+        return is(other.types) && (!other.wide || isInteger()) &&
                (!other.isWhole() || (isWhole() && bits <= other.bits && (nonNegative || !other.nonNegative)));
     }
 
@@ -54,8 +63,10 @@ struct Fact {
         if (other.implies(*this))
             return *this;
         const int wider = std::max(bits, other.bits);
-        if (!isWhole() || !other.isWhole() || wider > kCounterBits)
+        if (!isInteger() || !other.isInteger())
             return {static_cast<TypeSet>(types | other.types)};
+        if (wide || other.wide || wider > kCounterBits)
+            return anyInteger();
         return whole(wider <= 32 ? 32 : kCounterBits, nonNegative && other.nonNegative);
     }
 };

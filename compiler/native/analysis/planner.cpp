@@ -19,11 +19,16 @@ bool isSingle(TypeSet types) {
     return std::has_single_bit(types);
 }
 
+// Of the number as a bit operation takes it.
+int widthOf(const Fact& fact) {
+    return fact.isWhole() ? fact.bits : 63;
+}
+
 class Planner {
 public:
     Planner(const Instruction& in, const SiteHint& hint, const Facts& facts, bool inAttempt, bool trusted)
-        : in(in), operation(operationOf(in)), hint(hint), inAttempt(inAttempt), trusted(trusted),
-          known{operandFact(in, 0, facts), operandFact(in, 1, facts)} {
+        : in(in), operation(operationOf(in)), hint(hint), facts(facts), inAttempt(inAttempt),
+          trusted(trusted), known{operandFact(in, 0, facts), operandFact(in, 1, facts)} {
         const TypeSet hinted[] = {hint.first, hint.second};
         for (size_t i = 0; i < 2; ++i)
             likely[i] = known[i].mayBe(hinted[i]) ? known[i].types & hinted[i] : known[i].types;
@@ -42,16 +47,15 @@ public:
                 wantNumbersOrStrings(true);
             else
                 wantNumbers();
-            planArithmetic();
+            operation.op >= Operator::BitAnd ? planBits() : planArithmetic();
             break;
         case Action::Less:
         case Action::AtMost: wantNumbersOrStrings(false); break;
         case Action::Negate:
         case Action::BitNot:
             want(0, kNumeric, {kNumbers});
-            plan.result = operation.action == Action::BitNot && known[0].isWhole()
-                              ? Fact::whole(known[0].bits, false)
-                              : Fact{kNumbers};
+            plan.result =
+                operation.action == Action::BitNot ? Fact::integer(widthOf(known[0]), false) : Fact{kNumbers};
             break;
         case Action::Sqrt:
         case Action::Abs:
@@ -103,6 +107,8 @@ public:
         case Action::CallBuiltin:
             plan.route = directCallOf(in) ? Route::Speculative : Route::General;
             plan.result = {resultTypesOf(*in.k.builtin)};
+            if (const DirectCall* direct = directCallOf(in); direct && direct->picks())
+                planExtreme();
             if (measuresRange(in)) {
                 plan.route = plan.expectsSuccess ? Route::Speculative : Route::General;
                 plan.result = Fact::whole(Fact::kExactBits, true);
@@ -182,28 +188,33 @@ private:
             if (both && x.nonNegative && constant > 0)
                 plan.result = Fact::whole(std::min(x.bits, y.bits), true);
             break;
-        case Operator::BitAnd:
-            if (x.nonNegative || y.nonNegative) {
-                plan.result =
-                    Fact::whole(std::min(x.nonNegative ? x.bits : 64, y.nonNegative ? y.bits : 64), true);
-                break;
-            }
-            [[fallthrough]];
-        case Operator::BitOr:
-        case Operator::BitXor:
-            if (both)
-                plan.result = Fact::whole(wider, neitherNegative);
-            break;
-        case Operator::ShiftLeft:
-            if (both && constant >= 0 && constant < 64)
-                plan.result = Fact::whole(x.bits + static_cast<int>(constant), x.nonNegative);
-            break;
-        case Operator::ShiftRight:
-            if (x.isWhole())
-                plan.result = x;
-            break;
         default: break;
         }
+    }
+
+    void planBits() {
+        const Fact x = assured(0);
+        const Fact y = assured(1);
+        const double constant = operandConstant(in, 1).number(); // NaN for a register
+        const bool byConstant = constant >= 0 && constant < 64;
+        const int shift = byConstant ? static_cast<int>(constant) : 0;
+        if (operation.op == Operator::ShiftLeft)
+            plan.result = byConstant ? Fact::integer(widthOf(x) + shift, x.nonNegative) : Fact::anyInteger();
+        else if (operation.op == Operator::ShiftRight)
+            plan.result = Fact::integer(widthOf(x) - shift, x.nonNegative);
+        else if (operation.op == Operator::BitAnd && (x.nonNegative || y.nonNegative))
+            plan.result =
+                Fact::whole(std::min(x.nonNegative ? x.bits : 64, y.nonNegative ? y.bits : 64), true);
+        else
+            plan.result = Fact::integer(std::max(widthOf(x), widthOf(y)), x.nonNegative && y.nonNegative);
+    }
+
+    // The least or the greatest of whole numbers is one of them.
+    void planExtreme() {
+        const auto arguments = std::span(facts).subspan(windowOf(in).first, in.c);
+        if (std::ranges::all_of(arguments, &Fact::isWhole))
+            plan.result = Fact::whole(std::ranges::max(arguments, {}, &Fact::bits).bits,
+                                      std::ranges::all_of(arguments, &Fact::nonNegative));
     }
 
     void planIndex() {
@@ -238,6 +249,7 @@ private:
     const Instruction& in;
     const Operation& operation;
     const SiteHint& hint;
+    const Facts& facts;
     bool inAttempt;
     bool trusted;
     std::array<Fact, 2> known;

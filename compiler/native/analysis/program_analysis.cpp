@@ -136,7 +136,7 @@ void ProgramAnalysis::inferFunction(AnalysedFunction& function, std::set<size_t>
         for (size_t i = 0; i < call.c && callee != numbers.end(); ++i) {
             Fact& parameter = functions[callee->second].signature[i];
             const Fact& argument = facts[call.b + 1 + i];
-            if (parameter.isWhole() && !argument.implies(parameter)) {
+            if (parameter.isInteger() && !argument.implies(parameter)) {
                 parameter = parameter.widenedBy(narrowed(argument, kNumbers));
                 stale.insert(callee->second);
             }

@@ -74,7 +74,7 @@ public:
     size_t numberOf(const void* thing) { return numbers.try_emplace(thing, numbers.size()).first->second; }
 
     // How a value with this fact is held: as an integer, a double, or boxed in a word.
-    IrType typeFor(const Fact& fact) const { return fact.types == kNumbers && !fact.isWhole() ? f64 : i64; }
+    IrType typeFor(const Fact& fact) const { return fact.types == kNumbers && !fact.isInteger() ? f64 : i64; }
 
     // Tells of a wrong guess in so many instructions from `index` on, and where the call goes on.
     void noteExit(const Prototype& function, Ssa vm, uint32_t index, uint32_t count);

@@ -82,6 +82,8 @@ Lowering::Held Lowering::callDirectly() {
     const DirectCall& direct = *directCallOf(instruction());
     if (direct.draws)
         return {ir.callExternal(direct.symbol, ir.f64, {vm}), {kNumbers}};
+    if (direct.picks())
+        return extreme(direct);
     std::array<Ssa, 2> numbers{};
     for (uint32_t i = 0; i < direct.arguments; ++i) {
         const Held argument = held(windowOf(instruction()).first + i);
@@ -93,6 +95,41 @@ Lowering::Held Lowering::callDirectly() {
                 ? ir.callExternal(direct.symbol, ir.f64, {numbers[0]}, Ir::Effects::None)
                 : ir.callExternal(direct.symbol, ir.f64, {numbers[0], numbers[1]}, Ir::Effects::None),
             {kNumbers}};
+}
+
+// As pyre::math::min and max. Whatever is no number is a NaN, so only those need their types checked.
+Lowering::Held Lowering::extreme(const DirectCall& direct) {
+    const bool least = direct.builtin == "min";
+    const Window window = windowOf(instruction());
+    Ssa chosen = convert(held(window.first), plan.result);
+    for (uint32_t r = window.first + 1; r < window.first + window.count; ++r) {
+        if (plan.result.isWhole()) {
+            chosen = ir.callExternal(least ? "llvm.smin.i64" : "llvm.smax.i64", ir.i64, {chosen, values[r]});
+            continue;
+        }
+        Ssa other = asDouble(held(r));
+        Ssa first = chosen;
+        // The two orders differ only for zeros, whose signs the bit operation then settles.
+        const auto pick = [&](Ssa a, Ssa b) {
+            return ir.cast(LLVMBitCast, ir.select(ir.compare(least ? LLVMRealOLT : LLVMRealOGT, a, b), a, b),
+                           ir.i64);
+        };
+        chosen = ir.choose(
+            ir.compare(LLVMRealORD, first, other),
+            [&] {
+                Ssa forwards = pick(first, other);
+                return ir.cast(LLVMBitCast, ir.binary(least ? LLVMOr : LLVMAnd, forwards, pick(other, first)),
+                               ir.f64);
+            },
+            [&] {
+                if (r == window.first + 1 && !facts[window.first].is(kNumbers))
+                    check(hasType(values[window.first], kNumbers));
+                if (!facts[r].is(kNumbers))
+                    check(hasType(values[r], kNumbers));
+                return ir.callExternal(direct.symbol, ir.f64, {first, other}, Ir::Effects::None);
+            });
+    }
+    return {chosen, plan.result};
 }
 
 Lowering::Held Lowering::call() {

@@ -166,15 +166,23 @@ Lowering::Held Lowering::indexed() {
     return {};
 }
 
+// Of the field, if all the maps that come here have the keys of one literal.
+uint32_t Lowering::knownSlot() const {
+    const Place literal = hint().literal;
+    return literal.function && hint().regular
+               ? slotOf(literal.instruction().k.table, instruction().k.value.string())
+               : KeyTable::kAbsent;
+}
+
 Lowering::Held Lowering::namedField() {
     const String* key = instruction().k.value.string();
     Ssa map = pointerIn(x.value, kMaps);
     Ssa table = field(ir.ptr, map, offsetof(Map, table));
     const Place literal = hint().literal;
-    const uint32_t known = literal.function ? slotOf(literal.instruction().k.table, key) : KeyTable::kAbsent;
+    const uint32_t known = knownSlot();
 
     Ssa place = nullptr;
-    if (known != KeyTable::kAbsent && hint().regular) {
+    if (known != KeyTable::kAbsent) {
         // A map that still shares its literal's keys has its values right behind it.
         check(ir.compare(LLVMIntEQ, table,
                          ir.cast(LLVMIntToPtr, ir.constantOf(*literal.function, literal.index), ir.ptr)));

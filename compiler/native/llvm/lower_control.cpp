@@ -103,8 +103,10 @@ void Lowering::lowerNode(uint32_t number) {
         noteLine();
         lowerInstruction();
     }
-    if (!LLVMGetBasicBlockTerminator(ir.block()))
+    if (!LLVMGetBasicBlockTerminator(ir.block())) {
+        checkPresumed();
         follow(node->next, node->block->end);
+    }
 }
 
 // An inlined function's time goes to the line that calls it.
@@ -130,20 +132,7 @@ void Lowering::lowerInstruction() {
     plan = ir.analysis.inputFor(analysed).plan(*node->block, index, facts);
     const Action action = operation().action;
     slow = nullptr;
-    x = operand(0);
-    y = operand(1);
-    for (size_t i = 0; i < plan.wants.size() && plan.route != Plan::Route::General; ++i) {
-        Held& checked = i == 0 ? x : y;
-        if (checked.fact.is(plan.wants[i]) || plan.wants[i] == kAnything)
-            continue;
-        const bool speculates = plan.route == Plan::Route::Speculative;
-        const Fact wanted{plan.wants[i]};
-        checked = {admit(boxed(checked), wanted, speculates ? exit() : slowPath()), wanted};
-        if (const int source = operandRegister(instruction(), i); speculates && source != kNoRegister) {
-            values[source] = checked.value;
-            facts[source] = wanted;
-        }
-    }
+    checkOperands();
 
     if (action == Action::EachNext) {
         eachNext();
@@ -174,6 +163,7 @@ void Lowering::lowerInstruction() {
     if (hasEffect(operation()) && !ir.analysis.callsPurely(analysed, index) && !callsMath(instruction()))
         openExit = nullptr;
 
+    passOnPresumed(result);
     applyPlan(instruction(), plan, facts);
     if (operation().writes)
         values[instruction().a] = result;

@@ -33,15 +33,23 @@ Ssa Lowering::boxed(const Held& value) const {
 // Anything but a number gives NaN.
 Ssa Lowering::asDouble(const Held& number) const {
     if (number.fact.types == kNumbers)
-        return number.fact.isWhole() ? ir.cast(LLVMSIToFP, number.value, ir.f64) : number.value;
+        return number.fact.isInteger() ? ir.cast(LLVMSIToFP, number.value, ir.f64) : number.value;
     return ir.cast(LLVMBitCast, number.value, ir.f64);
 }
 
-// As pyre::toInteger.
 Ssa Lowering::asInteger(const Held& number) {
     if (number.fact.isWhole())
         return number.value;
-    Ssa real = asDouble(number);
+    if (!number.fact.wide)
+        return truncated(asDouble(number));
+    constexpr uint64_t kExact = uint64_t{1} << Fact::kExactBits;
+    return ir.choose(
+        ir.compare(LLVMIntULT, ir.binary(LLVMAdd, number.value, ir.word(kExact)), ir.word(2 * kExact)),
+        [&] { return number.value; }, [&] { return truncated(asDouble(number)); });
+}
+
+// As pyre::toInteger.
+Ssa Lowering::truncated(Ssa real) {
 #if defined(__x86_64__)
     Ssa pair =
         LLVMBuildInsertElement(ir.builder, LLVMGetPoison(LLVMVectorType(ir.f64, 2)), real, ir.word(0), "");
@@ -56,6 +64,10 @@ Ssa Lowering::asInteger(const Held& number) {
 Ssa Lowering::convert(const Held& value, const Fact& wanted) {
     if (wanted.isWhole())
         return asInteger(value);
+    // The greatest integers round to 2^63, which has to come back as one of them.
+    if (wanted.wide)
+        return value.fact.isInteger() ? value.value
+                                      : ir.callExternal("llvm.fptosi.sat.i64.f64", ir.i64, {asDouble(value)});
     return wanted.types == kNumbers ? asDouble(value) : boxed(value);
 }
 
@@ -88,17 +100,18 @@ Ssa Lowering::isTrue(Ssa boolean) const {
 // Checks a boxed value against a fact of one type or any, and gives it as that fact holds it.
 Ssa Lowering::admit(Ssa word, const Fact& wanted, IrBlock refused) {
     const Held value{word, {kAnything}};
-    if (!wanted.isWhole()) {
+    if (!wanted.isInteger()) {
         if (wanted.types != kAnything && wanted.types != kCursor)
             ir.expect(hasType(word, wanted.types), refused);
         return convert(value, wanted);
     }
-    Ssa whole = asInteger(value);
+    Ssa whole = convert(value, wanted);
+    Ssa exact = ir.compare(LLVMIntEQ, boxed({whole, wanted}), word);
     const uint64_t bound = uint64_t{1} << wanted.bits;
     Ssa inRange = wanted.nonNegative
                       ? ir.compare(LLVMIntULT, whole, ir.word(bound))
                       : ir.compare(LLVMIntULT, ir.binary(LLVMAdd, whole, ir.word(bound)), ir.word(2 * bound));
-    ir.expect(ir.both(inRange, ir.compare(LLVMIntEQ, boxed({whole, wanted}), word)), refused);
+    ir.expect(wanted.wide ? exact : ir.both(inRange, exact), refused);
     return whole;
 }
 
@@ -109,7 +122,7 @@ Lowering::Held Lowering::arithmetic() {
                                      {vm, pointerIn(x.value, kStrings), pointerIn(y.value, kStrings)});
         return {succeeded(joined), {kStrings}};
     }
-    if (plan.result.isWhole() || op >= Operator::BitAnd) {
+    if (plan.result.isInteger()) {
         Ssa a = asInteger(x);
         return wholeArithmetic(a, asInteger(y));
     }
@@ -145,8 +158,7 @@ Lowering::Held Lowering::wholeArithmetic(Ssa a, Ssa b) {
                         : ir.compare(LLVMIntSGE, result, ir.word(-bound)),
                   exit());
     }
-    return plan.result.isWhole() ? Held{result, plan.result}
-                                 : Held{ir.cast(LLVMSIToFP, result, ir.f64), {kNumbers}};
+    return {result, plan.result};
 }
 
 // As pyre::remainderOf, which also lets LLVM turn a constant divisor into a multiplication.
@@ -156,7 +168,7 @@ Ssa Lowering::remainder() {
     // The same bits after the round trip rule out a fraction, and -0.
     const auto isExact = [&](const Held& number, Ssa whole, int64_t least) {
         Ssa large = ir.compare(LLVMIntSGE, whole, ir.word(least));
-        return number.fact.isWhole()
+        return number.fact.isInteger()
                    ? large
                    : ir.both(large,
                              ir.compare(LLVMIntEQ, boxed({whole, Fact::whole(1, false)}), boxed(number)));
@@ -172,11 +184,8 @@ Ssa Lowering::remainder() {
 
 Lowering::Held Lowering::unary() {
     const Action action = operation().action;
-    if (action == Action::BitNot) {
-        Ssa inverted = ir.negation(asInteger(x));
-        return plan.result.isWhole() ? Held{inverted, plan.result}
-                                     : Held{ir.cast(LLVMSIToFP, inverted, ir.f64), {kNumbers}};
-    }
+    if (action == Action::BitNot)
+        return {ir.negation(asInteger(x)), plan.result};
     if (plan.result.isWhole())
         return action == Action::Floor
                    ? x
@@ -223,8 +232,8 @@ Ssa Lowering::test() {
     if (action == Action::Truth && x.fact.is(kBooleans))
         return isTrue(x.value);
     if (action == Action::Truth)
-        return x.fact.isWhole() ? ir.compare(LLVMIntNE, x.value, ir.word(0))
-                                : ir.compare(LLVMRealUNE, x.value, ir.real(0));
+        return x.fact.isInteger() ? ir.compare(LLVMIntNE, x.value, ir.word(0))
+                                  : ir.compare(LLVMRealUNE, x.value, ir.real(0));
     if (x.fact.isWhole() && y.fact.isWhole())
         return ir.compare(action == Action::Less ? LLVMIntSLT : LLVMIntSLE, x.value, y.value);
     Ssa a = asDouble(x);
@@ -232,7 +241,10 @@ Ssa Lowering::test() {
 }
 
 Ssa Lowering::equality() {
-    if (x.fact.isWhole() && y.fact.isWhole())
+    // Rounding changes only integers past 2^53, and leaves them at least that large.
+    const auto isSmall = [](const Fact& fact) { return fact.isWhole() && fact.bits < Fact::kExactBits; };
+    if ((x.fact.isWhole() && y.fact.isWhole()) || (x.fact.wide && isSmall(y.fact)) ||
+        (y.fact.wide && isSmall(x.fact)))
         return ir.compare(LLVMIntEQ, x.value, y.value);
     Ssa first = asDouble(x);
     Ssa sameNumber = ir.compare(LLVMRealOEQ, first, asDouble(y));

@@ -47,6 +47,13 @@ private:
         std::vector<std::pair<uint32_t, Held>> live;
     };
 
+    // An operand that was taken for a number unchecked. If it is none, then `witness` is NaN.
+    struct Presumed {
+        Ssa operand;
+        Ssa witness;
+        IrBlock exit;
+    };
+
     // lower_control.cpp: blocks, instructions and edges.
     bool shouldPeel(const Loop& loop) const;
     void findTrackedRegisters();
@@ -73,6 +80,13 @@ private:
     void goOnElsewhere(uint32_t index);
     void check(Ssa condition) { ir.expect(condition, plan.expectsSuccess ? exit() : slowPath()); }
 
+    // lower_checks.cpp: the operands' types.
+    bool passesNanOn() const;
+    bool toleratesPresumed() const;
+    void checkOperands();
+    void passOnPresumed(Ssa result);
+    void checkPresumed();
+
     // lower_numbers.cpp: representations, arithmetic and tests.
     Held held(uint32_t r) const { return {values[r], facts[r]}; }
     Held operand(size_t which);
@@ -80,6 +94,7 @@ private:
     Ssa boxed(const Held& value) const;
     Ssa asDouble(const Held& number) const;
     Ssa asInteger(const Held& number);
+    Ssa truncated(Ssa real);
     Ssa convert(const Held& value, const Fact& wanted);
     Ssa hasType(Ssa word, TypeSet type) const;
     Ssa pointerIn(Ssa word, TypeSet type) const;
@@ -94,7 +109,6 @@ private:
     Ssa test();
     Ssa equality();
     Held lengthOfRange();
-    Held callDirectly();
 
     // lower_containers.cpp: the heap.
     Ssa field(IrType type, Ssa object, size_t offset) {
@@ -115,6 +129,7 @@ private:
     bool separatesElements() const;
     Held create();
     Held indexed();
+    uint32_t knownSlot() const;
     Held namedField();
     Held containerBuiltin();
     void eachNext();
@@ -123,6 +138,8 @@ private:
     void enterFunction();
     Held call();
     Held callThroughRuntime();
+    Held callDirectly();
+    Held extreme(const DirectCall& direct);
     Ssa registerPlace(uint32_t r) const { return ir.offset(registers, r * sizeof(Value)); }
 
     const Instruction& instruction() const { return prototype.code[index]; }
@@ -146,6 +163,7 @@ private:
     RegisterSet changed;        // and need not write back those that it only reads
     std::deque<Exit> exits;
     Exit* openExit = nullptr;
+    std::vector<Presumed> presumed; // all since the open exit
     IrBlock giveUp = nullptr;
     Ssa failedPlace = nullptr;
 
