@@ -16,12 +16,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Having opened LLVM adds about 3 ms to the exit, which a shorter script would notice. With no core to spare,
-// compiling takes its time from the script as well.
-constexpr auto kWarmUp = 40ms;
+// Nothing is compiled unless the script has run this long, or is forecast to. Having opened LLVM adds about 3
+// ms to the exit, which a shorter one would notice. With no core to spare, compiling takes its time from the
+// script as well.
+constexpr auto kWarmUp = 60ms;
 constexpr auto kWarmUpOnOneCore = 800ms;
 
 constexpr uint32_t kHotSamples = 24;
+constexpr uint32_t kSamplesPerForecast = 8;
 constexpr uint32_t kCallsOfHotFunction = 3;
 constexpr int kDeepestHelper = 4;
 constexpr uint32_t kLongestWait = 100'000; // in jumps
@@ -117,8 +119,9 @@ void Jit::finishTrace() {
         return;
     finishJob();
     trace->finish(vm.program.compiledFunctions(),
-                  Clock::now() - start < warmUp() ? "the script ended before the JIT's warm-up did"
-                                                  : "too little time was spent in it for compiling to pay");
+                  !runsLong && Clock::now() - start < warmUp()
+                      ? "the script ended before the JIT's warm-up did"
+                      : "too little time was spent in it for compiling to pay");
 }
 
 bool Jit::isCompiling() const {
@@ -156,7 +159,8 @@ void Jit::beforeRun() {
 }
 
 Instruction* Jit::onTick(Instruction* place, Value* registers) {
-    const bool waiting = place > awaited.data() && place < awaited.data() + awaited.size();
+    const bool inLoop = place > awaited.data() && place < awaited.data() + awaited.size();
+    const bool waiting = !awaited.empty() && (registers == awaitedCall ? inLoop : registers > awaitedCall);
     if (waiting && --jumpsLeftToWait > 0) {
         vm.fuel = 1;
         return place;
@@ -178,6 +182,7 @@ Instruction* Jit::onTick(Instruction* place, Value* registers) {
     }
     if (compiled && !waiting) {
         awaited = function.code.subspan(compiled->first, compiled->size());
+        awaitedCall = registers;
         jumpsLeftToWait = kLongestWait;
         vm.fuel = 1;
     } else if (!job && !unavailable) {
@@ -204,7 +209,9 @@ std::optional<JitUnit> Jit::nextUnitAt(const Instruction* place) {
     return std::nullopt;
 }
 
-void Jit::sample(const Instruction* place, Value* registers, uint32_t weight) {
+void Jit::sample(const Instruction* sampled, Value* sampledRegisters, uint32_t weight) {
+    const Instruction* place = sampled;
+    Value* registers = sampledRegisters;
     std::optional<JitUnit> chosen = nextUnitAt(place);
     // A small helper is better compiled as a part of its caller.
     for (int depth = 0; depth < kDeepestHelper; ++depth) {
@@ -221,8 +228,18 @@ void Jit::sample(const Instruction* place, Value* registers, uint32_t weight) {
     units[*chosen].samples += weight;
     if (units[*chosen].samples < kHotSamples)
         return;
-    if (mode == Mode::Always || Clock::now() - start >= warmUp())
+    if (mode == Mode::Always || outlastsWarmUp(sampled, sampledRegisters))
         request({*chosen});
+}
+
+bool Jit::outlastsWarmUp(const Instruction* place, Value* registers) {
+    using Seconds = std::chrono::duration<double>;
+    Seconds time = Clock::now() - start;
+    if (!runsLong && ++hotSamples % kSamplesPerForecast == 0)
+        time += Seconds(
+            forecast.secondsLeft(vm.program, place, registers, time.count(),
+                                 [&](const Prototype& function) -> auto& { return loopsOf(function); }));
+    return runsLong = runsLong || time >= warmUp();
 }
 
 void Jit::request(std::vector<JitUnit> wanted) {

@@ -1,12 +1,12 @@
 // Decides what to compile while a script runs, and puts the machine code to use.
 //
-// The interpreter's ticks are samples. Once a script has run for a while, the function or loop that keeps
-// being sampled is compiled on a background thread, one request at a time. Code whose guesses keep failing is
-// dropped, and compiled again without those guesses; in the end without any, so that it cannot go on for
-// ever.
+// The interpreter's ticks are samples. Once a script has run for a while, or is forecast to, the function or
+// loop that keeps being sampled is compiled on a background thread, one request at a time. Code whose guesses
+// keep failing is dropped, and compiled again without those guesses; in the end without any, so that it
+// cannot go on for ever.
 #pragma once
 
-#include "compiler/flow/flow_graph.h"
+#include "compiler/native/forecast.h"
 #include "compiler/native/jit_trace.h"
 
 #include <chrono>
@@ -54,7 +54,8 @@ private:
     const std::vector<Loop>& loopsOf(const Prototype& function);
     Instruction* enterLoop(const Prototype& function, NativeLoop code, Value* registers);
     std::optional<JitUnit> nextUnitAt(const Instruction* place);
-    void sample(const Instruction* place, Value* registers, uint32_t weight);
+    void sample(const Instruction* sampled, Value* sampledRegisters, uint32_t weight);
+    bool outlastsWarmUp(const Instruction* place, Value* registers);
     void request(std::vector<JitUnit> wanted);
     void install();
     void finishJob();
@@ -66,6 +67,9 @@ private:
     bool logs;
     bool unavailable = false;
     Clock::time_point start = Clock::now();
+    Forecast forecast;
+    uint32_t hotSamples = 0;
+    bool runsLong = false;
     std::shared_ptr<Job> job;
     NativeCompiler* codeOwner = nullptr; // once it has compiled something
     std::unordered_map<const Prototype*, std::vector<Loop>> loops;
@@ -75,8 +79,10 @@ private:
     size_t functionsSeen = 0;
     std::optional<JitTrace> trace;
 
-    // While the interpreter is inside a compiled loop, every jump is checked for the start of its body.
+    // While the interpreter is inside a compiled loop, or in a call from there, every jump is checked for the
+    // start of its body.
     std::span<const Instruction> awaited;
+    const Value* awaitedCall = nullptr; // its registers
     uint32_t jumpsLeftToWait = 0;
 };
 

@@ -54,6 +54,18 @@ TEST_CASE("a running top-level loop is entered, and left again with its state wh
                                 Contains("fell back at <stdin>:6:"));
 }
 
+TEST_CASE("an outer loop is entered though the loop inside it keeps calling interpreted code") {
+    // Only machine code falls back, when the counter outgrows 2^44.
+    const Outcome outcome = withLog(R"(local counter = 17592186044416 - 3;
+        forge half(x) { yield x / 2; }
+        during not logged("fell back") {
+            each i in range(5000) { half(half(i)); }
+            given logged("compiled") { counter++; }
+        })");
+    CHECK(outcome.status == 0);
+    CHECK(occurrences(outcome.err, "jit: compiled") == 1);
+}
+
 TEST_CASE("code that keeps falling back is compiled again, but not for ever") {
     std::string body;
     for (int site = 0; site < 12; ++site)
