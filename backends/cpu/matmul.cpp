@@ -24,8 +24,10 @@ constexpr uint64_t kRowsPerCall = 32 * kTileRows; // between two looks at the wa
 constexpr uint64_t kSmallElements = 4608;
 constexpr uint64_t kSmallWork = 1 << 19;
 
-// For the instruction sets that have a low tile.
+// For the instruction sets that have a low tile. The others have not been measured with these.
 constexpr uint64_t kMostStreamedRowsIfLow = 8;
+constexpr uint64_t kLeastPrivatePasses = 4;
+constexpr uint64_t kMostPrivateColumns = 512;
 constexpr uint64_t kLeastElementsForLow = 10000;   // of b
 constexpr double kLeastWorkForWideStore = 1 << 26; // pays for the clearing of a thread's huge page
 
@@ -176,6 +178,26 @@ void multiplyInPlace(const MatmulPiece& task, const Blocking& blocking, const Ke
     }
 }
 
+// Neighbouring tasks share cache lines of a small c, and would take them from each other in every pass.
+bool suitsPrivateResult(const MatmulPiece& piece, const Blocking& blocking, const Grid& grid) {
+    return blocking.method != Method::Packed && grid.tasks() > 1 && piece.m <= kMostUnpackedRows &&
+           grid.columns.longest() <= kMostPrivateColumns && piece.k >= kLeastPrivatePasses * blocking.depth;
+}
+
+void multiplyPrivately(const MatmulPiece& task, const Blocking& blocking, Processor& processor,
+                       Worker& worker) {
+    constexpr uint64_t kLine = 8;
+    const uint64_t stride = (divideRoundingUp(task.n, kLine) | 1) * kLine; // never a whole page
+    const PanelStore::Loan loan(processor.store, worker.number());
+    const bool fits = loan.panels() && task.m * stride <= processor.store.capacity();
+    MatmulPiece own = task;
+    if (fits)
+        own.c = {.base = loan.panels(), .stride = stride};
+    multiplyInPlace(own, blocking, processor.kernels, worker);
+    for (uint64_t i = 0; fits && i < task.m; ++i)
+        std::copy_n(own.c.row(i), task.n, task.c.row(i));
+}
+
 void multiplyPacked(const MatmulPiece& task, const Blocking& blocking, double* panels, Worker& worker) {
     const PackedKernels& kernels = *blocking.packed;
     Cuts blocks{task.n, kernels.panelColumns};
@@ -216,12 +238,17 @@ PieceStatus multiplyInTasks(const MatmulPiece& piece, const RunContext& context,
         static_cast<unsigned>(std::max(1.0, std::min<double>(context.threads, work / kLeastWorkPerThread)));
     const Blocking blocking = chooseBlocking(piece, processor, trimmed.threads);
     const Grid grid = chooseGrid(piece, blocking, processor.kernels, trimmed.threads);
+    const bool privately = processor.kernels.low.exists() && suitsPrivateResult(piece, blocking, grid);
     return Team(trimmed, work).run(grid.tasks(), [&](uint64_t task, Worker& worker) {
         const uint64_t down = task / grid.columns.parts;
         const uint64_t across = task % grid.columns.parts;
         const MatmulPiece band = rowsOf(piece, grid.rows.start(down), grid.rows.length(down));
-        runTask(columnsOf(band, grid.columns.start(across), grid.columns.length(across)), blocking, processor,
-                worker);
+        const MatmulPiece rectangle =
+            columnsOf(band, grid.columns.start(across), grid.columns.length(across));
+        if (privately)
+            multiplyPrivately(rectangle, blocking, processor, worker);
+        else
+            runTask(rectangle, blocking, processor, worker);
     });
 }
 
