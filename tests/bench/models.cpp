@@ -23,7 +23,7 @@ struct Model {
     double tolerance;   // relative; each side draws its own random numbers
     int dimensions = 1; // the work is the size to this power
 
-    // A peer does a quarter of the work, which takes it about as long as the whole takes us.
+    // A peer does a part of the work, and its time is scaled. That keeps the benchmark short.
     long sizeForPeers() const {
         return std::lround(static_cast<double>(size) / std::pow(kWorkOverPeers, 1.0 / dimensions));
     }
