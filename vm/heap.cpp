@@ -10,6 +10,17 @@
 #include <new>
 #include <sys/mman.h>
 
+#if defined(__SANITIZE_ADDRESS__)
+#define ASH_POISONS_CELLS
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ASH_POISONS_CELLS
+#endif
+#endif
+#ifdef ASH_POISONS_CELLS
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace ash {
 
 namespace {
@@ -18,6 +29,20 @@ constexpr size_t kChunkBytes = size_t{2} << 20; // one huge page
 
 // Below this, the machine's memory is not worth asking about.
 constexpr double kSurelyAvailable = 32 << 20;
+
+// AddressSanitizer is told which cells are free, so that it reports a use of one. Under stress each gap is
+// one cell, and it also sees most overruns from one value into the next.
+#ifdef ASH_POISONS_CELLS
+constexpr bool kPoisons = true;
+
+void setUsable(void* bytes, size_t count, bool usable) {
+    (usable ? __asan_unpoison_memory_region : __asan_poison_memory_region)(bytes, count);
+}
+#else
+constexpr bool kPoisons = false;
+
+void setUsable(void*, size_t, bool) {}
+#endif
 
 template <typename Element>
 void reserveMore(std::vector<Element>& list, size_t wanted) {
@@ -38,13 +63,30 @@ size_t nextMarked(const Marks& marks, size_t offset, size_t end, size_t granuleB
     return (index * 64 + std::countr_zero(word)) * granuleBytes;
 }
 
+template <typename Block>
+void spoilDeadCells(Block& block, size_t cellBytes, size_t granuleBytes, bool overwrite) {
+    for (size_t start = sizeof(Block); start < block.touched;) {
+        const size_t end = nextMarked(block.marks, start, block.touched, granuleBytes);
+        if (end > start) {
+            char* dead = reinterpret_cast<char*>(&block) + start;
+            setUsable(dead, end - start, true);
+            if (overwrite)
+                std::memset(dead, 0xFF, end - start);
+            setUsable(dead, end - start, false);
+        }
+        start = end + cellBytes;
+    }
+}
+
 } // namespace
 
 Heap::~Heap() {
     for (Large* large : larges)
         std::free(large);
-    for (void* chunk : chunks)
+    for (void* chunk : chunks) {
+        setUsable(chunk, kChunkBytes, true);
         munmap(chunk, kChunkBytes);
+    }
 }
 
 bool Heap::hasRoom(double bytes) {
@@ -102,6 +144,7 @@ Heap::Block* Heap::takeBlock() {
     }
     Block* block = new (spare.back()) Block{};
     spare.pop_back();
+    setUsable(block + 1, kBlockBytes - sizeof(Block), false);
     return block;
 }
 
@@ -130,6 +173,7 @@ void* Heap::allocateInNextGap(size_t sizeClass) {
             block->touched = std::max(block->touched, end);
             spend(end - start);
             char* bytes = reinterpret_cast<char*>(block);
+            setUsable(bytes + start, end - start, true);
             gaps[sizeClass] = {bytes + start + size, bytes + end};
             return bytes + start;
         }
@@ -191,11 +235,8 @@ void Heap::releaseBlocks(size_t sizeClass) {
     const size_t size = sizeOfClass(sizeClass);
     for (Block** link = &list.first; *link;) {
         Block* block = *link;
-        if (stress) {
-            for (size_t offset = sizeof(Block); offset < block->touched; offset += size)
-                if (!(block->marks[offset / kGranule / 64] >> (offset / kGranule % 64) & 1))
-                    std::memset(reinterpret_cast<char*>(block) + offset, 0xFF, size);
-        }
+        if (stress || kPoisons)
+            spoilDeadCells(*block, size, kGranule, stress);
         size_t cells = 0;
         for (const uint64_t word : block->marks)
             cells += word ? std::popcount(word) : 0;
