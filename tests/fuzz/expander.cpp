@@ -27,6 +27,7 @@ size_t closing(std::string_view text, size_t open) {
 
 std::string Expander::expand(std::string_view pattern, int depth) {
     cost += place.repeats;
+    ++expansions;
     std::string code;
     std::string subject;
     for (size_t at = 0; at < pattern.size(); ++at) {
@@ -60,20 +61,34 @@ std::string Expander::expand(std::string_view pattern, int depth) {
     return code;
 }
 
+bool Expander::canAssign(Kind kind) const {
+    const auto suits = [&](const Variable& variable) { return variable.kind == kind && !variable.isCounter; };
+    return std::ranges::any_of(place.variables, suits) || std::ranges::any_of(place.fileVariables, suits);
+}
+
 bool Expander::fits(std::string_view pattern) const {
     if (pattern.starts_with("$~") && !place.reshapes)
         return false;
-    const auto isFunction = [](const Variable& variable) { return variable.kind == Kind::Function; };
     // A lambda that called a variable could be stored in it, again and again, and cost more each time.
-    if (pattern.find("$F") != std::string_view::npos &&
-        (place.inLambda || std::ranges::none_of(place.variables, isFunction)))
+    if (pattern.find("$F") != std::string_view::npos && place.inLambda)
         return false;
     for (size_t at = pattern.find('$'); at != std::string_view::npos; at = pattern.find('$', at + 1)) {
         const char letter = lower(pattern[at + 1]);
         if (kAllKinds.find(letter) != std::string_view::npos && place.kinds.find(letter) == std::string::npos)
             return false;
+        if (isUpper(pattern[at + 1]) && !canAssign(static_cast<Kind>(letter)))
+            return false;
     }
     return true;
+}
+
+size_t Expander::weightOf(const Pattern& pattern) const {
+    if (focus == 0)
+        return pattern.weight;
+    uint64_t hash = focus;
+    for (const char letter : pattern.text)
+        hash = (hash ^ static_cast<uint8_t>(letter)) * 0x9E3779B97F4A7C15;
+    return (hash >> 32) % 8 == 0 ? 20 + 10 * pattern.weight : pattern.weight;
 }
 
 std::string Expander::expandOne(Patterns patterns, int depth) {
@@ -82,8 +97,9 @@ std::string Expander::expandOne(Patterns patterns, int depth) {
     for (const Pattern& pattern : patterns) {
         if (!fits(pattern.text))
             continue;
-        total += pattern.weight;
-        if (below(total) < static_cast<size_t>(pattern.weight))
+        const size_t weight = weightOf(pattern);
+        total += weight;
+        if (below(total) < weight)
             chosen = &pattern;
     }
     return chosen ? expand(chosen->text, depth) : "";

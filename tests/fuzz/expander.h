@@ -62,14 +62,18 @@ public:
     std::string call(Kind result, int depth);
 
     std::string variable(Kind kind, bool assignable);
+    bool canAssign(Kind kind) const;
 
     Place place;
     bool hazardsSpread = false; // hazardous code calls the other helpers too
     std::vector<Helper> helpers;
     double cost = 0;
+    size_t expansions = 0; // a measure of the code's size
+    uint64_t focus = 0;    // unless zero, picks a few patterns to be far likelier than the rest
 
 private:
     bool fits(std::string_view pattern) const;
+    size_t weightOf(const Pattern& pattern) const;
     const Variable* pick(const std::vector<Variable>& variables, Kind kind, bool assignable);
     const Variable* counter();
     std::string word(std::string_view words);

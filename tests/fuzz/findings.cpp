@@ -1,7 +1,5 @@
 #include "findings.h"
 
-#include "tests/support/scratch.h"
-
 #include <algorithm>
 #include <chrono>
 #include <fstream>
@@ -29,6 +27,14 @@ std::string firstDifference(const std::string& expected, const std::string& actu
 
 } // namespace
 
+fs::path ourTree() {
+    return fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+std::string besideUs(const std::string& program) {
+    return ourTree() / "bin" / program;
+}
+
 std::vector<std::string> withTimeLimit(std::vector<std::string> command) {
     command.insert(command.begin(), {"timeout", "--foreground", "--signal=KILL", kMostSeconds});
     return command;
@@ -48,7 +54,7 @@ bool compiles(const test::Outcome& outcome) {
 }
 
 void keep(const std::string& name, const Script& script) {
-    const fs::path path = test::buildDir() / "fuzz-failures" / name;
+    const fs::path path = ourTree() / "fuzz-failures" / name;
     fs::create_directories(path.parent_path());
     std::ofstream(path) << textOf(script);
     std::printf("kept %s (%zu lines)\n", path.c_str(), script.size());

@@ -4,7 +4,15 @@
 #include "script.h"
 #include "tests/support/process.h"
 
+#include <filesystem>
+
 namespace fuzz {
+
+// The build folder that this program stands in. A long run may use a copy, while the original is rebuilt.
+std::filesystem::path ourTree();
+
+// "ashvm" or "kiln", in that folder.
+std::string besideUs(const std::string& program);
 
 std::vector<std::string> withTimeLimit(std::vector<std::string> command);
 

@@ -42,6 +42,7 @@ constexpr Pattern kWholes[] = {
     {2, "(- $i)"},
     {1, "(~ $i)"},
     {1, "abs($i)"},
+    {1, "$(min max)($i, $i)"},
     {2, "($b ? $i : $i)"},
     {1, "($b + $i)"},
     {3, "len($a)"},
@@ -77,6 +78,13 @@ constexpr Pattern kNumbers[] = {
     {2, "(- $n)"},
     {3, "$(abs floor)($n)"},
     {2, "sqrt(abs($n))"},
+    {2, "$(ceil exp log sin cos tanh)($n)"},
+    {2, "$(min max pow hypot)($n, $n)"},
+    {1, "$(min max)($n, $i, $n)"},
+    {3, "((($n << $(1 13 31 53 62)) $(^ | & >>) $n) $(>> << & ^ + %) $(1 7 11 33 255 63))"},
+    {1, "fma($n, $n, $n)"},
+    {1, "$(random random_normal)()"},
+    {1, "$(sum min max)($a)"},
     {3, "($b ? $n : $n)"},
     {12, "$A[$#]"},
     {4, "$G[$#][$(0 1 2)]"},
@@ -100,6 +108,7 @@ constexpr Pattern kBooleans[] = {
     {1, "($n $(and or) $i)"},
     {2, "(not $b)"},
     {1, "(not $n)"},
+    {1, "is_nan($n)"},
     {1, "($b $(== != <) $b)"},
     {1, "($n $(== !=) $o)"},
     {2, "($s $(< <= == !=) $s)"},
@@ -120,12 +129,14 @@ constexpr Pattern kStrings[] = {
     {1, "($b ? $s : $s)"},
     {1, "type($n)"},
     {1, "keys($r)[0]"},
+    {1, R"((substring($s, $i, $n) + "e"))"},
+    {1, R"(join(split($s, ","), "-"))"},
 };
 
 constexpr Pattern kArrays[] = {
     {3, "map($a, $f)"},     {1, "map($l, forge(p) { yield $<rn>; })"},
     {1, "slice($a, 0, 3)"}, {2, "($b ? $A : $A)"},
-    {3, "$G[$#]"},
+    {3, "$G[$#]"},          {1, "$(zeros range)(3 + ($i & 15))"},
 };
 
 constexpr Pattern kRecords[] = {{3, "$L[$#]"}, {1, "($b ? $r : $r)"}};

@@ -27,8 +27,13 @@ constexpr std::string_view kNumbers[] = {
     "numeric($V)", "curves[at($N, 4)]($N)", "len(filter(flags, forge(e) { yield e; }))", "picked[at($N, len(picked))].amount", "depth($N)", "len($L)", "sum(values(spread))", "[$N, $N, $N][at($N, 3)]"};
 constexpr std::string_view kCostlyNumbers[] = {
     "exp(min($N, 5))", "log(abs($N))", "sin($N)", "cos($N)", "tanh($N)", "atan2($N, $N)", "erf($N)", "hypot($N, $N)",
-    "normal_cdf($N)", "(abs($N) ** $K)", "($N / $N)", "sqrt($N)", "weights[$N]", "$L.note", "($V + 1)"};
-constexpr std::string_view kDraws[] = {"random()", "random()", "random()", "random()", "random_int(6)", "random_normal()", "random_poisson(3)", "random_t(4)"};
+    "normal_cdf($N)", "(abs($N) ** $K)", "($N / $N)", "sqrt($N)", "weights[$N]", "$L.note", "($V + 1)",
+    "exp($N)", "tan($N)", "asin($N)", "log2($N)", "normal_quantile($N)", "pow($N, $N)", "($N % $N)", "($N | $N)", "($N >> $N)"};
+constexpr std::string_view kEdgeConstants[] = {
+    "(0 / 0)", "1e999", "(-1e999)", "1e308", "5e-324", "2147483648", "9007199254740992", "(-9007199254740991)",
+    "4503599627370495.5", "9223372036854775808", "(-9223372036854775808)", "0.49999999999999994"};
+constexpr std::string_view kDraws[] = {"random()", "random()", "random()", "random()", "random_int(6)", "random_normal()", "random_poisson(3)", "random_t(4)",
+    "random()", "random()", "random_int(1 + at($n, 9))", "random_gamma(0.5 + at($n, 3))", "random_binomial(at($n, 40), 0.3)"};
 constexpr std::string_view kBooleanLeaves[] = {"$b", "($n < $n)", "($n > $K)", "($n % 2 == 0)", "flag"};
 constexpr std::string_view kBooleans[] = {
     "($N < $N)", "($N <= $N)", "($N > $K)", "($N == $N)", "($N != $K)", "($B and $B)", "($B or $B)", "(not $B)", "(not $N)",
@@ -109,7 +114,7 @@ private:
     std::string expression(char kind, int depth) {
         const bool leaf = depth <= 0 || chance(25);
         switch (kind) {
-        case 'K': return oneOf(kConstants, 0);
+        case 'K': return oneOf(chance(3) ? Patterns(kEdgeConstants) : kConstants, 0);
         case 'R': return draws ? oneOf(kDraws, 0) : oneOf(kConstants, 0);
         case 'N':
             return oneOf(leaf        ? Patterns(kNumberLeaves)

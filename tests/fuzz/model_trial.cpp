@@ -4,6 +4,8 @@
 #include "model_generator.h"
 #include "tests/support/scratch.h"
 
+#include <algorithm>
+
 namespace fuzz {
 
 namespace {
@@ -17,47 +19,65 @@ struct Target {
 test::Outcome runIn(const test::ScratchDir& folder, std::vector<std::string> command,
                     std::vector<std::string> environment) {
     environment.emplace_back("PYRE_PROFILE=off");
-    return test::run({withTimeLimit(std::move(command)), std::move(environment), "", folder.path()});
+    test::Outcome outcome =
+        test::run({withTimeLimit(std::move(command)), std::move(environment), "", folder.path()});
+    // The note on ordinary calls that take long depends on the clock.
+    while (outcome.err.starts_with("note: ") && outcome.err.find('\n') != std::string::npos)
+        outcome.err.erase(0, outcome.err.find('\n') + 1);
+    return outcome;
 }
 
-// Those on which a trivial function runs as a kernel here.
-std::vector<Target> findTargets() {
+std::vector<Target> allTargets() {
     std::vector<Target> targets{
-        {"cpu, avx512", {"PYRE_TARGETS=cpu"}},
-        {"cpu, avx2", {"PYRE_TARGETS=cpu", "PYRE_ISA=avx2"}},
-        {"cpu, portable", {"PYRE_TARGETS=cpu:1", "PYRE_ISA=portable", "ASH_GC_STRESS=1"}},
+        {"vector", {"PYRE_TARGETS=cpu"}},
+        {"avx2", {"PYRE_TARGETS=cpu", "PYRE_ISA=avx2"}},
+        {"portable", {"PYRE_TARGETS=cpu:1", "PYRE_ISA=portable", "ASH_GC_STRESS=1"}},
         {"a built executable", {"PYRE_TARGETS=cpu"}, true},
-        {"simulated cuda",
-         {"PYRE_TARGETS=cuda", "LD_LIBRARY_PATH=" + (test::buildDir() / "tests/simulated-driver").string()}},
+        {"cuda", {"PYRE_TARGETS=cuda", "LD_LIBRARY_PATH=" + (ourTree() / "tests/simulated-driver").string()}},
         {"vulkan", {"PYRE_TARGETS=vulkan"}}};
-    const test::ScratchDir folder;
     for (Target& target : targets)
         target.environment.emplace_back("PYRE_KERNELS=always");
-    std::erase_if(targets, [&](const Target& target) {
-        const test::Outcome probe =
-            runIn(folder, {test::program("ashvm"), "-e", "parallel_map(9, sqrt); say pyre_last().kernel;"},
-                  target.environment);
-        if (probe.out != "yes\n")
-            std::printf("skipped: %s, which runs no kernels here\n", target.name.c_str());
-        return probe.out != "yes\n";
-    });
+    return targets;
+}
+
+// A target that is absent refuses the call. One that crashes, or gives another answer, must fail the trial.
+bool runsKernels(const Target& target) {
+    const test::ScratchDir folder;
+    const char* probe = "attempt { parallel_map(9, sqrt); say pyre_last().kernel; } handle (e) { say no; }";
+    const bool absent = runIn(folder, {besideUs("ashvm"), "-e", probe}, target.environment).out == "no\n";
+    if (absent)
+        std::printf("skipped: %s, which runs no kernels here\n", target.name.c_str());
+    return !absent;
+}
+
+std::vector<Target> findTargets() {
+    std::vector<Target> targets = allTargets();
+    std::erase_if(targets, std::not_fn(runsKernels));
     if (targets.empty())
         throw std::runtime_error("no target runs kernels");
     return targets;
+}
+
+std::string callFor(uint64_t seed) {
+    constexpr const char* kCalls[] = {
+        "simulate(67, 5, model)", "monte_carlo_risk(301, 1, 9, loss)", "simulate(35, 2 ** 40, model)",
+        "chaos_iterate(map(range(37), forge(k) { yield [k, 1, k / 4]; }), 4, step)",
+        "parallel_map(map(range(41), forge(k) { yield loans[k * k % 3]; }), f)"};
+    return kCalls[seed % std::size(kCalls)];
 }
 
 class Trial {
 public:
     explicit Trial(const Script& script) {
         folder.write("program.ash", textOf(script));
-        expected = runIn(folder, {test::program("ashvm"), "--jit=off", "program.ash"}, {"PYRE_KERNELS=off"});
+        expected = runIn(folder, {besideUs("ashvm"), "--jit=off", "program.ash"}, {"PYRE_KERNELS=off"});
     }
 
     std::string difference(const Target& target) const {
         if (!target.built)
-            return differenceBetween(
-                expected, runIn(folder, {test::program("ashvm"), "program.ash"}, target.environment));
-        const test::Outcome build = runIn(folder, {test::program("kiln"), "-O0", "program.ash"}, {});
+            return differenceBetween(expected,
+                                     runIn(folder, {besideUs("ashvm"), "program.ash"}, target.environment));
+        const test::Outcome build = runIn(folder, {besideUs("kiln"), "-O0", "program.ash"}, {});
         return differenceBetween(
             expected, build.status != 0 ? build : runIn(folder, {"./program"}, target.environment));
     }
@@ -68,15 +88,42 @@ private:
     test::ScratchDir folder;
 };
 
+// The programs are imported, and each call notes in a file whether a kernel finished it.
+std::string compareOn(const Target& target, std::span<const Program> programs, Counts& counts) {
+    const test::ScratchDir folder;
+    std::string imports;
+    std::string calls;
+    for (const Program& program : programs) {
+        const std::string name = "seed" + std::to_string(program.seed);
+        folder.write(name + ".ash",
+                     textOf(program.script) + "forge run() { yield " + callFor(program.seed) + "; }");
+        imports += "@import <./" + name + ".ash>;\n";
+        calls +=
+            "attempt { say exact(" + name +
+            R"(.run()); append_file("ran", pyre_last().kernel ? "k" : "o"); } handle (e) { say exact(e); })";
+    }
+    folder.write("main.ash", imports + calls);
+    const test::Outcome expected =
+        runIn(folder, {besideUs("ashvm"), "--jit=off", "main.ash"}, {"PYRE_KERNELS=off"});
+    if (!compiles(expected))
+        throw std::runtime_error(expected.err);
+    if (expected.status != 0)
+        return "ordinary calls end with status " + std::to_string(expected.status) + "\n" + expected.err;
+    const std::string notes = folder.write("ran", "");
+    const test::Outcome found =
+        runIn(folder, {besideUs("ashvm"), "--jit=off", "main.ash"}, target.environment);
+    const std::string ran = test::readFile(notes);
+    counts[0] += std::ranges::count(ran, 'k');
+    counts[1] += std::ranges::count(ran, 'o');
+    counts[2] += programs.size() - ran.size();
+    return differenceBetween(expected, found);
+}
+
 } // namespace
 
 Script modelProgram(uint64_t seed) {
-    constexpr const char* kCalls[] = {
-        "simulate(67, 5, model)", "monte_carlo_risk(301, 1, 9, loss)", "simulate(35, 2 ** 40, model)",
-        "chaos_iterate(map(range(37), forge(k) { yield [k, 1, k / 4]; }), 4, step)",
-        "parallel_map(map(range(41), forge(k) { yield loans[k * k % 3]; }), f)"};
     Script script = generateModels(seed);
-    script.push_back({0, std::string("say exact(") + kCalls[seed % std::size(kCalls)] + ");"});
+    script.push_back({0, "say exact(" + callFor(seed) + ");"});
     return script;
 }
 
@@ -103,6 +150,18 @@ bool checkModels(uint64_t seed) {
         return false;
     }
     return true;
+}
+
+std::optional<Comparison> targetComparison(const std::string& name) {
+    const std::vector<Target> targets = allTargets();
+    const Target& target = *std::ranges::find(targets, name, &Target::name);
+    if (!runsKernels(target))
+        return std::nullopt;
+    return Comparison{name,
+                      generateModels,
+                      25,
+                      {"finished as a kernel", "as ordinary calls", "raised"},
+                      std::bind_front(compareOn, target)};
 }
 
 } // namespace fuzz

@@ -1,9 +1,9 @@
 // Random models as ordinary calls against the same as kernels, on every target.
 #pragma once
 
-#include "script.h"
+#include "batches.h"
 
-#include <cstdint>
+#include <optional>
 
 namespace fuzz {
 
@@ -12,5 +12,9 @@ Script modelProgram(uint64_t seed);
 
 // False after printing a difference.
 bool checkModels(uint64_t seed);
+
+// Many programs in one process, on one target: "vector", "portable", "cuda" or "vulkan". None, after saying
+// so, if it runs no kernels here.
+std::optional<Comparison> targetComparison(const std::string& name);
 
 } // namespace fuzz
