@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# sanitized.sh BUILD [SEED]: every engine in a build with sanitizers, with and without collector stress.
+# A seed picks a sample of the script cases, and makes the rounds of random programs short.
+set -euo pipefail
+
+build=$1
+seed=${2:-}
+status=0
+
+# Lavapipe loses some memory of its own.
+echo leak:libvulkan_lvp.so >"$build/known-leaks"
+export LSAN_OPTIONS=suppressions=$build/known-leaks:print_suppressions=0
+export UBSAN_OPTIONS=print_stacktrace=1
+
+# Each case is three tests in a row, so a stride of seven takes the engines in turn.
+stride=7
+cases=()
+if [[ -n $seed ]]; then
+    cases=(--tests-information "$((seed % stride + 1)),,$stride")
+    rounds=("--jit 100" "--kiln 20" "--ir 100" "--vector 10" "--portable 5")
+else
+    rounds=("1" "--jit 1000" "--kiln 100" "--ir 1000" "--vector 50" "--portable 25" "--cuda 10" "--vulkan 10" "--kernels 1")
+fi
+
+ctest --test-dir "$build/tests/cases" --output-on-failure --no-tests=error --parallel "$(nproc)" "${cases[@]}" || status=1
+
+# Status 77 is a target that is absent, and says so itself.
+printf "%s ${seed:-1}\n" "${rounds[@]}" |
+    xargs -L 1 -P "$(nproc)" bash -c 'text=$("$0" "$@" 2>&1); code=$?; echo "fuzz $*: $text"; ((code == 0 || code == 77))' \
+        "$build/fuzz/fuzz" || status=1
+exit $status
