@@ -31,6 +31,11 @@ std::string explainOperand(const Failure& failure) {
     return "the value is " + describe(failure.culprits[0]);
 }
 
+std::string explainEach(const Failure& failure) {
+    return explainOperand(failure) +
+           (failure.culprits[0].isNumber() ? "\nto count up to it, write range(...)" : "");
+}
+
 std::string explainCondition(const Failure& failure) {
     const Value condition = failure.culprits[0];
     return "a condition is a boolean, a number or none, but this is " + describe(condition) +
@@ -39,8 +44,10 @@ std::string explainCondition(const Failure& failure) {
 }
 
 std::string explainIndex(const Failure& failure) {
+    const bool mayMeanMethod = failure.culprits[0].isArray() && failure.culprits[1].isString();
     return std::string(typeWithArticle(failure.culprits[0].type())) + " cannot be indexed with " +
-           describe(failure.culprits[1]);
+           describe(failure.culprits[1]) +
+           (mayMeanMethod ? "\nan array has no fields or methods; write len(xs), push(xs, x) and so on" : "");
 }
 
 std::string explainContainer(const Failure& failure) {
@@ -219,7 +226,7 @@ Value sequenceOf(Vm& vm, Value source) {
         return source;
     if (source.isMap())
         return Value(keysOf(vm.heap, source.map()));
-    return vm.raise("each expects an array, map, or string", explainOperand, {source});
+    return vm.raise("each expects an array, map, or string", explainEach, {source});
 }
 
 Value say(Vm& vm, Value value) {

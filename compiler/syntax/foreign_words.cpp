@@ -51,6 +51,13 @@ constexpr ForeignWord kForeignWords[] = {
     {"tostring", "str", false},
     {"tonumber", "num", false},
     {"typeof", "type", false},
+    {"rand", "random", false},
+    {"randn", "random_normal", false},
+    {"rnorm", "random_normal", false},
+    {"randint", "random_int", false},
+    {"ln", "log", false},
+    {"matmul", "matrix_mul", false},
+    {"cov", "covariance", false},
     {"quit", "exit", false},
 };
 

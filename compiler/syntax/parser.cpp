@@ -18,6 +18,17 @@ std::string describeToken(const Token& token) {
     return token.kind == TokenKind::String ? "a string" : quoted(token.text);
 }
 
+// Slips that show in what stands where something else should.
+std::string hintForMismatch(std::string_view wanted, TokenKind found) {
+    if (wanted == "']'" && found == TokenKind::Colon)
+        return "slice(array, start, end) and substring(...) take a part";
+    if (wanted == "'in'" && found == TokenKind::Comma)
+        return "'each' has one variable; for positions, write each i in range(len(xs))";
+    if (wanted == "';'" && found == TokenKind::Comma)
+        return R"(a statement has one value; to print several, write say format("{} {}", a, b))";
+    return {};
+}
+
 void addNote(std::string& notes, const std::string& note) {
     notes += (notes.empty() || note.empty() ? "" : "\n") + note;
 }
@@ -116,6 +127,8 @@ std::string Parser::hintForTokens() const {
         return "only +=, -=, *= and /= exist; write x = x " + std::string(previous.text) + " ...";
     if (pair(Dot, Number) || (at(Dot) && kindAfterCurrent() == Number) || (previous.kind == Dot && !at(Dot)))
         return "a '.' in a number needs a digit on both sides, and any other is followed by a name";
+    if (at(Assign) && kindAfterCurrent() == Greater)
+        return "a lambda is written forge(x) { yield x; }";
     if (at(Assign))
         return "'=' assigns, and only as a statement of its own; '==' compares";
     if (at(PlusPlus) || at(MinusMinus))
@@ -148,6 +161,7 @@ void Parser::fail(Span span, std::string message, std::string notes) const {
 }
 
 void Parser::failExpecting(std::string_view wanted, std::string notes) const {
+    addNote(notes, hintForMismatch(wanted, current.kind));
     addNote(notes, hintForTokens());
     fail(at(TokenKind::End) ? afterPrevious() : current.span,
          "expected " + std::string(wanted) + ", found " + describeToken(current), std::move(notes));

@@ -84,6 +84,13 @@ TEST_CASE("words and symbols of other languages get their Ash form") {
         {"say 'a';", "double quotes"},
         {"local x = 1; given x = 1 {}", "'==' compares"},
         {"say {key: 1};", "a key in double quotes"},
+        {"say [1, 2, 3][0:2];", "slice(array, start, end)"},
+        {"each i, x in [1] {}", "each i in range(len(xs))"},
+        {"each i in 10 {}", "write range(...)"},
+        {"say 1, 2;", "say format("},
+        {"local f = x => x;", "a lambda is written forge(x)"},
+        {"local xs = []; xs.push(1);", "push(xs, x)"},
+        {"say randn();", "did you mean 'random_normal'?"},
     });
     // They are ordinary names all the same.
     CHECK(script("local return = 2; local var = 3; var += return; say var;").out == "5\n");

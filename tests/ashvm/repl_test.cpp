@@ -27,6 +27,13 @@ public:
 
 } // namespace
 
+TEST_CASE("a bare exit leaves the prompt, unless the name is the user's") {
+    const Outcome outcome = ashvm({}, "1\nexit\n2\n");
+    CHECK(outcome.out == "1\n");
+    CHECK(outcome.status == 0);
+    CHECK(ashvm({}, "local exit = 7\nexit\n2\n").out == "7\n2\n");
+}
+
 TEST_CASE("from a pipe, the prompt echoes expressions and nothing else") {
     const Outcome outcome =
         ashvm({}, "local x = 2\nx * 21\nx;\n\"a\\n\"\n{\"k\": none}\nstr(x);\nstr(x)\nsay x\n\nx = 3; x");

@@ -75,6 +75,10 @@ std::optional<std::string> Assistant::helpTopic(std::string_view entry) const {
     return std::string(trimmed(rest.substr(1, rest.size() - 2), " \t\""));
 }
 
+bool Assistant::asksToLeave(std::string_view entry) const {
+    return trimmed(entry, " \t\r\n;") == "exit" && !findSymbol("exit");
+}
+
 // Takes `name` or `namespace.name`.
 const Symbol* Assistant::findSymbol(std::string_view name) const {
     const Module* module = &compiler.entryModule();

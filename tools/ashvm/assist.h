@@ -16,6 +16,9 @@ public:
     std::optional<std::string> helpTopic(std::string_view entry) const;
     std::string help(std::string_view topic) const;
 
+    // For a bare `exit`, unless the user has one of their own.
+    bool asksToLeave(std::string_view entry) const;
+
     // Sorted. After a dot, a word completes to a namespace's members or a map's keys.
     std::vector<std::string> completions(std::string_view word) const;
 

@@ -59,7 +59,8 @@ public:
             compiler.freeUnused();
             std::string entry;
             const Input::Result result = readEntry(entry);
-            if (result == Input::Result::End)
+            if (result == Input::Result::End ||
+                (result == Input::Result::Line && assistant.asksToLeave(entry)))
                 return 0;
             // At a terminal, Ctrl-C drops what was typed. Nobody types into a pipe.
             if (result == Input::Result::Interrupted && !editor)
