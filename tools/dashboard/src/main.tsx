@@ -27,4 +27,6 @@ function page(kind: string | undefined) {
 }
 
 const root = document.getElementById("root");
-if (root) createRoot(root).render(page(root.dataset.kind));
+const render = () => root && createRoot(root).render(page(root.dataset.kind));
+// A canvas that is drawn before the font is there keeps the fallback.
+document.fonts.load('1em "Pyre Inter"').then(render, render);
