@@ -1,3 +1,4 @@
+set(CMAKE_DISABLE_FIND_PACKAGE_CURL ON) # LLVM would report it missing, and we use no part that needs it
 find_package(LLVM 19.1 CONFIG QUIET)
 if(NOT LLVM_FOUND)
   ash_left_out("compiled kernels for the CPU and CUDA" "LLVM 19.1 was not found")
