@@ -51,7 +51,9 @@ private:
 class MpiTransport final : public Transport {
 public:
     MpiTransport() {
-        check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+        // From MPI 4 on, an error that concerns no communicator goes to the second.
+        for (MPI_Comm communicator : {MPI_COMM_WORLD, MPI_COMM_SELF})
+            check(MPI_Comm_set_errhandler(communicator, MPI_ERRORS_RETURN));
         check(MPI_Comm_rank(MPI_COMM_WORLD, &own));
         check(MPI_Comm_size(MPI_COMM_WORLD, &count));
     }
@@ -102,8 +104,9 @@ public:
 
     std::optional<Letter> poll() override {
         outgoing.remove_if([](Outgoing& letter) { return letter.requests.complete(); });
-        while (receiveHead()) {
+        while (beginHead()) {
         }
+        finishHeads();
         std::vector<uint32_t> unfinished;
         for (auto next = incoming.begin(); next != incoming.end(); ++next) {
             if (std::ranges::count(unfinished, next->letter.sender) > 0)
@@ -118,7 +121,7 @@ public:
         return std::nullopt;
     }
 
-    bool moving() const override { return !outgoing.empty() || !incoming.empty(); }
+    bool moving() const override { return !outgoing.empty() || !heads.empty() || !incoming.empty(); }
 
     void finish() override { check(MPI_Finalize()); }
     void abort(int status) noexcept override { MPI_Abort(MPI_COMM_WORLD, status); }
@@ -130,12 +133,19 @@ private:
         Requests requests;
     };
 
+    struct Head {
+        int sender = 0;
+        char bytes[sizeof(uint64_t) + kMostInlineBytes] = {};
+        Requests requests;
+    };
+
     struct Incoming {
         Letter letter;
         Requests requests;
     };
 
-    bool receiveHead() {
+    // Even a short message that a probe has seen may need more from its sender, which may have stopped.
+    bool beginHead() {
         int found = 0;
         MPI_Status status{};
         // A probe may look before it lets the library work, and then only the next one sees what came.
@@ -143,12 +153,29 @@ private:
             check(MPI_Iprobe(MPI_ANY_SOURCE, kHeadTag, MPI_COMM_WORLD, &found, &status));
         if (!found)
             return false;
-        uint64_t length = 0;
-        char head[sizeof length + kMostInlineBytes];
-        const int sender = status.MPI_SOURCE;
-        check(MPI_Recv(head, sizeof head, MPI_BYTE, sender, kHeadTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
-        std::memcpy(&length, head, sizeof length);
+        Head& head = heads.emplace_back();
+        head.sender = status.MPI_SOURCE;
+        check(MPI_Irecv(head.bytes, sizeof head.bytes, MPI_BYTE, head.sender, kHeadTag, MPI_COMM_WORLD,
+                        head.requests.add()));
+        return true;
+    }
 
+    // In each sender's order, since that is all that matches parts with their letters.
+    void finishHeads() {
+        std::vector<int> unfinished;
+        for (auto head = heads.begin(); head != heads.end();) {
+            if (std::ranges::count(unfinished, head->sender) > 0 || !head->requests.complete()) {
+                unfinished.push_back(head++->sender);
+                continue;
+            }
+            beginLetter(head->sender, head->bytes);
+            head = heads.erase(head);
+        }
+    }
+
+    void beginLetter(int sender, const char* head) {
+        uint64_t length = 0;
+        std::memcpy(&length, head, sizeof length);
         const bool isShort = length <= kMostInlineBytes;
         std::string bytes = isShort ? std::string(head + sizeof length, length) : std::string(length, '\0');
         auto& [letter, requests] =
@@ -157,13 +184,13 @@ private:
             check(MPI_Irecv(letter.bytes.data() + offset, partAt(offset, length), MPI_BYTE, sender, kPartTag,
                             MPI_COMM_WORLD, requests.add()));
         }
-        return true;
     }
 
     int own = 0;
     int count = 1;
     // Lists, since MPI holds pointers into their elements.
     std::list<Outgoing> outgoing;
+    std::list<Head> heads;
     std::list<Incoming> incoming;
 };
 
@@ -173,8 +200,10 @@ Transport* openTransport() {
     if (begun)
         throw std::runtime_error("the program has started MPI itself");
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading));
-    if (threading < MPI_THREAD_SERIALIZED)
+    if (threading < MPI_THREAD_SERIALIZED) {
+        MPI_Finalize();
         throw std::runtime_error("this MPI library does not offer MPI_THREAD_SERIALIZED");
+    }
     return new MpiTransport;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/cluster/link.h"
 
+#include "runtime/cluster/deadline.h"
 #include "runtime/support/text.h"
 
 #include <algorithm>
@@ -85,6 +86,7 @@ void Link::collect() {
         if (subject == Subject::Bye && !closing)
             abortJob(nameOf(peer.rank) + " has left it");
         peer.silence = 0;
+        peer.heard = true;
         peer.gone |= subject == Subject::End || subject == Subject::Bye;
         if (subject == Subject::Beat || closing)
             continue;
@@ -148,6 +150,26 @@ void Link::keepWatch() {
     }
 }
 
+template <typename Condition>
+void Link::collectUntil(Condition reached) {
+    for (bool waiting = true; waiting;) {
+        waiting = false;
+        locked([&] {
+            collect();
+            waiting = !reached();
+        });
+        if (waiting)
+            nap(kLongestNap);
+    }
+}
+
+void Link::meet() {
+    if (rank == 0)
+        collectUntil([&] { return std::ranges::all_of(peers, &Peer::heard); });
+    else
+        send(0, Writer(Subject::Beat).seal());
+}
+
 void Link::close(int status) {
     locked([&] {
         closing = true;
@@ -156,18 +178,14 @@ void Link::close(int status) {
             transport.send(peer.rank, last);
         lastActive = linkSeconds();
     });
-    for (bool waiting = true; waiting;) {
-        waiting = false;
-        locked([&] {
-            collect();
-            waiting = transport.moving() || !std::ranges::all_of(peers, &Peer::gone);
-            finished = !waiting;
-            if (finished)
-                transport.finish();
-        });
-        if (waiting)
-            nap(kLongestNap);
-    }
+    collectUntil([&] { return std::ranges::all_of(peers, &Peer::gone); });
+    // From here on no silence is noticed.
+    const Deadline deadline(silenceSeconds, "end");
+    collectUntil([&] { return !transport.moving(); });
+    locked([&] {
+        finished = true;
+        transport.finish();
+    });
 }
 
 } // namespace pyre

@@ -30,6 +30,10 @@ public:
     // Nothing if no letter comes within about so long.
     std::optional<Letter> receive(double seconds);
 
+    // The first use, by every rank. On rank 0 it waits for the others to get here: one that is still in the
+    // common start depends on all the rest.
+    void meet();
+
     // The last use, by every rank. Rank 0 first has the others exit with this status.
     void close(int status);
     bool closed() const { return closing; }
@@ -41,6 +45,7 @@ private:
     struct Peer {
         uint32_t rank = 0;
         double silence = 0;
+        bool heard = false;
         bool gone = false; // it has sent its last letter
     };
 
@@ -48,6 +53,8 @@ private:
     void locked(Action action);
     [[noreturn]] void abortJob(const std::string& why);
     void collect();
+    template <typename Condition>
+    void collectUntil(Condition reached);
     void nap(double mostSeconds);
     void keepWatch();
 

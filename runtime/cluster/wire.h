@@ -12,11 +12,11 @@
 namespace pyre {
 
 // Raise it with any change to a letter, or to a type that one holds.
-#define PYRE_RANK_PROTOCOL "1"
+#define PYRE_RANK_PROTOCOL "2"
 
 // A letter begins with one of these.
 enum class Subject : uint64_t {
-    Beat, // its sender lives
+    Beat, // its sender lives. The first to rank 0 also says that it has left the common start
     End,  // the exit status
     Bye,  // the answer to End
 

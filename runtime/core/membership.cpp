@@ -1,5 +1,6 @@
 #include "runtime/core/membership.h"
 
+#include "runtime/cluster/deadline.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
 #include "runtime/core/plugin.h"
@@ -141,9 +142,9 @@ void leave(int status, void*) noexcept try {
         return;
     std::fflush(nullptr);
     if (joined)
-        joined->link.close(status);
-    else
-        transport->finish();
+        return joined->link.close(status);
+    const Deadline deadline(allowedSilence(), "end");
+    transport->finish();
 } catch (const std::exception&) {
     transport->abort(status);
 }
@@ -151,6 +152,7 @@ void leave(int status, void*) noexcept try {
 void enter(const char* release) {
     const double silence = allowedSilence();
     const SignalsSetAside signals;
+    std::optional<Deadline> deadline(std::in_place, silence, "start");
     std::string absence;
     transport = openTransport(absence);
     if (!transport)
@@ -168,12 +170,14 @@ void enter(const char* release) {
     std::vector<std::string> hosts;
     for (const std::string& line : transport->gather(ownFacts().toText()))
         hosts.push_back(ranks.emplace_back(RankFacts::fromText(line)).host);
+    deadline.reset();
     const DeviceInfo others = describeOthers(ranks, transport->library());
     ownRank = Rank{transport->rank(), transport->rankCount()};
     // Ctrl-C reaches every rank, and rank 0 decides what it means.
     if (transport->rank() != 0)
         std::signal(SIGINT, SIG_IGN);
     joined = new Membership{{*transport, hosts, agreedSilence}, seatOf(transport->rank(), ranks), others};
+    joined->link.meet();
 }
 
 } // namespace

@@ -9,11 +9,18 @@ endif()
 add_executable(mpi_client client.c)
 target_link_libraries(mpi_client PRIVATE pyre)
 
+find_package(MPI 3 REQUIRED QUIET COMPONENTS C)
+add_library(strict_mpi MODULE strict_mpi.cpp)
+target_include_directories(strict_mpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+target_compile_definitions(strict_mpi PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+target_link_libraries(strict_mpi PRIVATE ${MPI_C_LIBRARIES})
+
 ash_tests(mpi SOURCES answers_test.cpp life_test.cpp)
 ash_room(mpi_tests)
 target_compile_definitions(mpi_tests PRIVATE
-  LAUNCHER="${ASH_MPI_LAUNCHER}" C_CLIENT="$<TARGET_FILE:mpi_client>" ASH_SANITIZE="${ASH_SANITIZE}")
-add_dependencies(mpi_tests products mpi_client)
+  LAUNCHER="${ASH_MPI_LAUNCHER}" C_CLIENT="$<TARGET_FILE:mpi_client>" ASH_SANITIZE="${ASH_SANITIZE}"
+  STRICT_MPI="$<TARGET_FILE:strict_mpi>")
+add_dependencies(mpi_tests products mpi_client strict_mpi)
 if(TARGET simulated_cuda AND TARGET pyre_cuda)
   target_link_libraries(mpi_tests PRIVATE test_simulated_cuda)
   target_compile_definitions(mpi_tests PRIVATE SIMULATED_CUDA)

@@ -155,6 +155,18 @@ TEST_CASE("an operand of many messages arrives whole") {
     CHECK(succeed(site.job(3, script, kAllAway)) == succeed(site.alone(script)));
 }
 
+TEST_CASE("a job keeps the standard's rules, under a library that buffers nothing and finishes late") {
+    needKernels();
+    const Site site;
+    const Words script = site.script(kEveryBuiltin);
+    const Outcome outcome = run(site.job(3, kStrictly + script, kAllAway));
+    CAPTURE(outcome.err);
+    CHECK(outcome.status == 0);
+    CHECK(occurrences(outcome.err, "strict MPI: all is well") == 3);
+    CHECK(occurrences(outcome.err, "after 0 sends") == 0);
+    CHECK((outcome.out == succeed(site.alone(script))));
+}
+
 TEST_CASE("a risk model's traffic grows with its pieces, and its data travels once") {
     needKernels();
     const Site site;

@@ -71,6 +71,10 @@ inline void needKernels() {
     needPart("lib/pyre/libpyre-llvm.so");
 }
 
+// Before a rank's program: see strict_mpi.cpp. A sanitizer would want to be loaded before it.
+inline const Words kStrictly{"env", "LD_PRELOAD=" STRICT_MPI,
+                             "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0"};
+
 // Rank 0 then computes nothing itself.
 inline const Words kAllAway{"PYRE_TARGETS=mpi", "PYRE_KERNELS=require"};
 

@@ -172,7 +172,6 @@ TEST_CASE("a rank that stalls does not hold up a call") {
     const Site site;
     const std::string call = "say monte_carlo_risk(2e7, 0.3, 7).risky;";
     Process job(site.job(3, kNotingPid + site.script(R"(
-        pyre_info(); // hears from every rank, so none is still in the start that they make together
         write_file("running", "yes");
         during not file_exists("stopped") { }
         )" + call + R"(write_file("done", "yes");)"),
@@ -185,6 +184,20 @@ TEST_CASE("a rank that stalls does not hold up a call") {
     const Outcome outcome = job.wait();
     CHECK(outcome.status == 0);
     CHECK(outcome.out == succeed(site.alone({program("ashvm"), "-e", call})));
+}
+
+TEST_CASE("a rank that stops in the common start or end does not hold the job for ever") {
+    const Site site;
+    const auto [step, runs, message] = GENERATE(
+        table<std::string, bool, std::string>({{"init", false, "has not come to its start within 5 s"},
+                                               {"gathered", false, "rank 1 on "},
+                                               {"finalize", true, "has not come to its end within 5 s"}}));
+    const Outcome outcome = run(site.job(2, kStrictly + site.script("write_file(\"ran\", \"\");"),
+                                         {"STRICT_STOP_AT=1 " + step, "PYRE_MPI_TIMEOUT=0.5"}));
+    CAPTURE(step);
+    CHECK(outcome.status != 0);
+    CHECK(fs::exists(site.path() / "ran") == runs);
+    CHECK_THAT(outcome.err, Contains("the job ends, since ") && Contains(message));
 }
 
 TEST_CASE("executables and bundles join, and those that cannot print once") {
