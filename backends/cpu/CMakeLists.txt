@@ -2,6 +2,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(pyre_cpu STATIC
   chaos.cpp device.cpp matmul.cpp monte_carlo.cpp panel_store.cpp reference.cpp seating.cpp team.cpp
+  thread_allowance.cpp
   cholesky.cpp solve.cpp
   kernel.cpp vector_kernel.cpp
   kernels/portable.cpp)

@@ -1,13 +1,12 @@
 #include "backends/cpu/team.h"
 
 #include "backends/cpu/seating.h"
-#include "runtime/space/address_space.h"
+#include "backends/cpu/thread_allowance.h"
 
 #include <algorithm>
 #include <chrono>
 #include <exception>
 #include <omp.h>
-#include <pthread.h>
 #include <thread>
 
 #ifdef __x86_64__
@@ -58,22 +57,6 @@ void receive([[maybe_unused]] void* token) {
 #ifdef __SANITIZE_THREAD__
     __tsan_acquire(token);
 #endif
-}
-
-// OpenMP ends the process if it cannot start a thread. It keeps those of the caller's latest team.
-unsigned affordableThreads(unsigned wanted) {
-    constinit thread_local unsigned kept = 1;
-    if (wanted > kept) {
-        size_t stackBytes = size_t{8} << 20;
-        if (pthread_attr_t attributes; pthread_getattr_default_np(&attributes) == 0) {
-            pthread_attr_getstacksize(&attributes, &stackBytes);
-            pthread_attr_destroy(&attributes);
-        }
-        while (wanted > kept && !hasAddressSpace((wanted - kept + 1) * stackBytes))
-            wanted = (wanted + kept) / 2;
-    }
-    kept = wanted > 1 ? wanted : kept;
-    return wanted;
 }
 
 } // namespace
@@ -132,6 +115,7 @@ void Team::awaitTeammates() {
     seating.takeSeat();
     std::atomic_flag failed;
     std::exception_ptr failure;
+    int teammates = 0;
     publish(this);
 #pragma omp parallel num_threads(threads)
     {
@@ -139,7 +123,7 @@ void Team::awaitTeammates() {
         const auto number = static_cast<unsigned>(omp_get_thread_num());
         try {
             if (number == 0) {
-                const int teammates = omp_get_num_threads() - 1;
+                teammates = omp_get_num_threads() - 1;
                 absent += teammates;
                 unfinished += teammates;
                 takeTasks(0);
@@ -160,6 +144,7 @@ void Team::awaitTeammates() {
         publish(&failure);
     }
     receive(&failure);
+    noteTeamSize(teammates + 1);
     if (failure)
         std::rethrow_exception(failure);
 }

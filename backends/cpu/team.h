@@ -1,4 +1,4 @@
-// Shares a piece's tasks between threads. This is the only user of OpenMP.
+// Shares a piece's tasks between threads. This has Pyre's only parallel region.
 #pragma once
 
 #include "runtime/backend/backend.h"

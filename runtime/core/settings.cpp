@@ -38,9 +38,12 @@ std::string findProfile() {
 }
 
 unsigned defaultThreads(const Seat& seat) {
-    const unsigned cores = std::min(seat.threads > 0 ? seat.threads : availableCores(), kMostThreads);
-    const unsigned asked = parseNumber<unsigned>(split(variable("OMP_NUM_THREADS"), ',').front()).value_or(0);
-    return asked > 0 ? std::min(asked, cores) : cores;
+    unsigned threads = std::min(seat.threads > 0 ? seat.threads : availableCores(), kMostThreads);
+    for (const char* name : {"OMP_NUM_THREADS", "OMP_THREAD_LIMIT"}) {
+        const unsigned asked = parseNumber<unsigned>(split(variable(name), ',').front()).value_or(0);
+        threads = asked > 0 ? std::min(asked, threads) : threads;
+    }
+    return threads;
 }
 
 } // namespace

@@ -51,6 +51,8 @@ TEST_CASE("the number of threads follows the variables and the affinity") {
     CHECK_THAT(succeed(guest({"core"}, {"PYRE_TARGETS=cpu", "PYRE_THREADS=5"})).out, Contains(", 5 threads"));
     CHECK_THAT(succeed({{program("pyre"), "info"}, {"PYRE_TARGETS=cpu", "OMP_NUM_THREADS=1,4"}}).out,
                Contains(", 1 thread "));
+    CHECK_THAT(succeed({{program("pyre"), "info"}, {"PYRE_TARGETS=cpu", "OMP_THREAD_LIMIT=1"}}).out,
+               Contains(", 1 thread "));
 }
 
 TEST_CASE("the trace has a line for each call") {
