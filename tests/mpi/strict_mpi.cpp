@@ -113,7 +113,9 @@ int MPI_Test(MPI_Request* request, int* done, MPI_Status* status) {
     const auto transfer = std::ranges::find(pending, *request, &Transfer::request);
     require(transfer != pending.end(), "a request that is not pending is tested");
     *done = 0;
-    if (static unsigned chance = 1; ((chance = chance * 1664525 + 1013904223) >> 16) % 3 != 0)
+    static unsigned chance = 1;
+    chance = chance * 1664525 + 1013904223;
+    if ((chance >> 16) % 3 != 0)
         return MPI_SUCCESS;
     const int code = PMPI_Test(request, done, status);
     if (*done) {
