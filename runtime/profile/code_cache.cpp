@@ -69,6 +69,8 @@ void trim(int folder, size_t mostEntries) {
     std::vector<Entry> entries;
     const int copy = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     const std::unique_ptr<DIR, int (*)(DIR*)> listing(copy < 0 ? nullptr : fdopendir(copy), closedir);
+    if (copy >= 0 && !listing)
+        close(copy);
     while (const dirent* found = listing ? readdir(listing.get()) : nullptr) {
         struct stat status{};
         if (std::string_view(found->d_name).starts_with(kPrefix) &&

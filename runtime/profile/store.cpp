@@ -127,11 +127,12 @@ bool ProfileStore::forget() const {
     if (!enabled() || (access(file.c_str(), F_OK) != 0 && errno == ENOENT))
         return true;
     const FileLock held = lock(kToolPatienceSeconds);
-    if (!held || newer())
+    // One reading settles both, so that a failed one cannot let a later release's profile pass for ours.
+    const std::string old = readFile(file, 64).value_or("?");
+    if (!held || profileVersion(old) > kProfileVersion)
         return false;
     unlink(beside(kRecentFile).c_str());
     unlink(beside(kCheckFile).c_str());
-    const std::string old = readFile(file, 64).value_or("?");
     if (!old.empty() && !profileVersion(old))
         return rename(file.c_str(), (file + ".damaged").c_str()) == 0;
     return unlink(file.c_str()) == 0;

@@ -53,6 +53,7 @@ const PyreLibrary* ComputeCall::library() const {
     if (library.failure.empty())
         return &library;
     vm.raise(builtinName + (": " + library.failure));
+    blameLimit(vm.failure, MemoryLimit::System); // the loader does not say when ulimit is why
     return nullptr;
 }
 

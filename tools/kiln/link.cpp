@@ -76,10 +76,11 @@ std::string runDriver(const Arguments& arguments) {
     const int error = startDriver(arguments, ends[1], child);
     close(ends[1]);
     std::string output;
+    int readError = 0;
     if (error == 0) {
         // The pipe closes only when the driver's children have ended too.
         endOnInterruption(child);
-        ash::readAll(ends[0], kMostDriverOutput, output);
+        readError = ash::readAll(ends[0], kMostDriverOutput, output);
         endOnInterruption(0);
     }
     close(ends[0]);
@@ -90,6 +91,8 @@ std::string runDriver(const Arguments& arguments) {
     int status = 0;
     const bool succeeded = waitpid(child, &status, 0) == child && status == 0;
     throwIfInterrupted();
+    if (readError != 0 && readError != EFBIG)
+        throw BuildError{std::string("cannot read what cc prints: ") + std::strerror(readError)};
     if (output.ends_with('\n'))
         output.pop_back();
     if (!succeeded)
@@ -158,8 +161,11 @@ std::vector<BundledFile> filesToBundle(Linkage linkage) {
         return {};
     const fs::path lib = "lib";
     std::vector<BundledFile> files = {{ourLibrary(PYRE_LIBRARY_NAME), lib / PYRE_LIBRARY_NAME}};
-    std::error_code absent;
-    for (const fs::path& plugin : fs::directory_iterator(libraryFolder() / "pyre", absent))
+    std::error_code unlisted;
+    const fs::directory_iterator plugins(libraryFolder() / "pyre", unlisted);
+    if (unlisted && unlisted != std::errc::no_such_file_or_directory)
+        throw BuildError{"cannot read " + (libraryFolder() / "pyre").string() + ": " + unlisted.message()};
+    for (const fs::path& plugin : plugins)
         if (plugin.extension() == ".so" && (linkage.usesKernels || !isCodeGenerator(plugin)))
             files.push_back({plugin, lib / "pyre" / plugin.filename()});
 

@@ -71,12 +71,17 @@ Staging::Staging(const fs::path& folder, const fs::path& shown) : folder(folder)
 }
 
 Staging::~Staging() {
-    std::error_code ignored;
-    fs::remove_all(root, ignored);
+    // By name first: listing a folder takes a descriptor, the lack of which may be why the build failed.
+    for (auto path = made.rbegin(); path != made.rend(); ++path)
+        std::remove(path->c_str());
+    if (std::error_code ignored; rmdir(root.c_str()) != 0)
+        fs::remove_all(root, ignored);
 }
 
 fs::path Staging::place(const fs::path& relative) const {
-    fs::path path = root / kPlaced / relative;
+    fs::path path = root;
+    for (const fs::path& part : kPlaced / relative)
+        made.push_back(path /= part);
     fs::create_directories(path.parent_path());
     return path;
 }

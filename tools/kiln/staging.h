@@ -23,7 +23,7 @@ public:
     ~Staging();
 
     // For a file that is not part of the output.
-    fs::path scratch(const std::string& name) const { return root / name; }
+    fs::path scratch(const std::string& name) const { return made.emplace_back(root / name); }
 
     // Where to make what is to become `relative` in the folder.
     fs::path place(const fs::path& relative) const;
@@ -35,6 +35,7 @@ private:
     DeferredInterruption deferral;
     fs::path folder;
     fs::path root;
+    mutable std::vector<fs::path> made; // all that may be inside, each folder before its contents
 };
 
 } // namespace kiln
