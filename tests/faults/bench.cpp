@@ -1,6 +1,8 @@
 #include "bench.h"
 
-#include <cstring>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <utility>
 
 namespace faults {
@@ -29,11 +31,24 @@ std::string judgeMemory(const std::string& name, const std::string& contents) {
         return "";
     if (name.starts_with("pyre-code/"))
         return holds(name, ".") ? "is a draft that was left behind" : "";
-    if (name != "profile" && name != "profile.kernels" && name != "recent.jsonl")
+    const bool isProfile = name == "profile" || name == "profile.kernels";
+    if (!isProfile && !name.ends_with(".jsonl") && !name.ends_with(".json"))
         return "was left behind";
-    if (!contents.ends_with('\n'))
+    if (!contents.ends_with(isProfile ? "\n" : "}\n"))
         return "is cut short";
-    return holds(contents, name == "recent.jsonl" ? kOtherCall : kOtherDevice) ? "" : "has lost what it held";
+    return name.ends_with(".json") || holds(contents, isProfile ? kOtherDevice : kOtherCall)
+               ? ""
+               : "has lost what it held";
+}
+
+std::shared_ptr<Tally> mapTally(const std::string& path) {
+    fs::resize_file(path, sizeof(Tally));
+    const int file = open(path.c_str(), O_RDWR);
+    void* mapped = mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    if (mapped == MAP_FAILED)
+        throw std::runtime_error("cannot map " + path);
+    return {static_cast<Tally*>(mapped), [](Tally* tally) { munmap(tally, sizeof *tally); }};
 }
 
 } // namespace
@@ -45,88 +60,155 @@ std::string Fault::text() const {
     return words;
 }
 
-Bench::Bench(Scenario chosen) : scenario(std::move(chosen)), folder(outside.path() / "work") {
-    const fs::path scripts = test::sourceDir() / "tests/faults/scripts";
-    before = {{"main.ash", test::readFile(scripts / scenario.script) + kEpilogue},
-              {"helper.ash", test::readFile(scripts / "helper.ash")},
-              {"memory/profile", std::string("pyre-profile 1\n") + kOtherDevice},
-              {"memory/profile.kernels", std::string("pyre-profile 1\n") + kOtherDevice},
-              {"memory/recent.jsonl", kOtherCall}};
-    const test::Outcome outcome = run({});
-    if (outcome.status != 0 || outcome.out.empty())
-        throw std::runtime_error(scenario.name + " fails without a fault: " + outcome.err);
-    answer = outcome.out;
-    after = files();
-    for (const auto& [name, contents] : after) {
+Bench::Bench(Scenario chosen, const std::string& kind)
+    : scenario(std::move(chosen)), kind(kind), folder(outside.path() / "work"),
+      tally(mapTally(outside.write("tally", ""))) {
+    prepare();
+    test::Outcome outcome = run({});
+    for (const auto& [name, contents] : files()) {
         if (name.starts_with("old"))
             before[name] = "what the file held before\n";
         else if (name.starts_with("memory/") && scenario.remembers)
             before[name] = contents;
     }
+    outcome = run({});
+    if (outcome.status != 0 || tally->inspected == 0)
+        throw std::runtime_error(scenario.name + " fails without a fault: " + outcome.err);
+    answer = outcome.out;
+    after = files();
+    usualCalls = tally->calls;
+    descriptors = tally->descriptors;
+    if (const std::string leak = judgeLeaks(); !leak.empty())
+        throw std::runtime_error(scenario.name + ", without a fault: " + leak);
 }
 
-test::Outcome Bench::run(const Fault& fault) const {
+// Leading words with a = are settings.
+test::Command Bench::commandOf(std::vector<std::string> words) const {
+    test::Command command{{},
+                          {"PYRE_PROFILE=memory/profile", "PYRE_TARGETS=cpu", "PYRE_THREADS=2", "PYRE_TRACE",
+                           "PYRE_KERNELS", "ASH_GC_STRESS", "OMP_WAIT_POLICY=passive"},
+                          scenario.input,
+                          folder};
+    for (; holds(words.front(), "="); words.erase(words.begin()))
+        command.environment.push_back(words.front());
+    if (!holds(words.front(), "/"))
+        words.front() = test::program(words.front());
+    command.arguments = std::move(words);
+    return command;
+}
+
+void Bench::prepare() {
+    const fs::path scripts = test::sourceDir() / "tests/faults/scripts";
+    before = {{"main.ash", test::readFile(scripts / scenario.script) + kEpilogue},
+              {"helper.ash", test::readFile(scripts / "helper.ash")},
+              {"memory/profile", std::string("pyre-profile 1\n") + kOtherDevice},
+              {"memory/profile.kernels", std::string("pyre-profile 1\n") + kOtherDevice},
+              {"memory/recent.jsonl", kOtherCall},
+              {"memory/history.jsonl", kOtherCall}};
+    if (scenario.preparation.empty())
+        return;
+    layOut();
+    if (const test::Outcome outcome = test::run(commandOf(scenario.preparation)); outcome.status != 0)
+        throw std::runtime_error(scenario.name + " cannot be prepared: " + outcome.err);
+}
+
+void Bench::layOut() const {
     fs::remove_all(folder);
     for (const auto& [name, contents] : before) {
         const fs::path file = outside.write("work/" + name, contents);
         fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
         fs::permissions(file.parent_path(), fs::perms::owner_all);
     }
-    test::Command command{{test::program("ashvm"), "--jit=" + scenario.jit, "main.ash"},
-                          {"PYRE_PROFILE=memory/profile", "PYRE_TARGETS=cpu", "PYRE_THREADS=2", "PYRE_TRACE",
-                           "PYRE_KERNELS", "ASH_GC_STRESS", std::string("LD_PRELOAD=") + FAULT_SHIM,
-                           "FAULT_TALLY=" + outside.write("tally", std::string(8, '\0'))},
-                          "",
-                          folder};
-    for (const std::vector<std::string>* more : {&scenario.environment, &fault.environment})
+}
+
+test::Outcome Bench::run(const Fault& fault) const {
+    layOut();
+    tally->calls = tally->inspected = tally->descriptors = tally->lostBlocks = 0;
+    test::Command command = commandOf(scenario.command);
+    const std::vector<std::string> shim{std::string("LD_PRELOAD=") + FAULT_SHIM,
+                                        "FAULT_TALLY=" + (outside.path() / "tally").string(),
+                                        kind == "space" ? "FAULT_KIND" : "FAULT_KIND=" + kind};
+    for (const std::vector<std::string>* more : {&shim, &scenario.environment, &fault.environment})
         command.environment.insert(command.environment.end(), more->begin(), more->end());
+    // The shim hands itself to no child, so the shell does that.
     if (fault.spaceKiB != 0)
-        command.arguments.insert(command.arguments.begin(), {"sh", "-c", R"(ulimit -v "$0" && exec "$@")",
-                                                             std::to_string(fault.spaceKiB)});
+        command.arguments.insert(command.arguments.begin(),
+                                 {"sh", "-c",
+                                  R"(ulimit -v "$0" && export LD_PRELOAD="$1" && shift && exec "$@")",
+                                  std::to_string(fault.spaceKiB), FAULT_SHIM});
+    if (fault.spaceKiB != 0)
+        command.environment.emplace_back("LD_PRELOAD");
     return test::run(command);
 }
 
 Bench::Files Bench::files() const {
     Files found;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder))
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
         if (entry.is_regular_file())
             found[entry.path().lexically_relative(folder)] = test::readFile(entry.path());
+        else if (entry.path().filename().string().starts_with('.'))
+            found[entry.path().lexically_relative(folder)] = "a hidden folder";
+    }
     return found;
 }
 
-uint64_t Bench::count(const std::string& kind) {
-    run({{"FAULT_KIND=" + kind}});
-    uint64_t calls = 0;
-    std::memcpy(&calls, test::readFile(outside.path() / "tally").data(), sizeof calls);
-    return calls;
+std::string Bench::judgeEnd(const test::Outcome& outcome, const Fault& fault) const {
+    if (outcome.status == 0)
+        return scenario.varies || outcome.out == answer
+                   ? ""
+                   : "the answer changed to " + outcome.out + outcome.err;
+    if (outcome.status != 1 || !(holds(outcome.err, "error: ") || outcome.err.starts_with("pyre: ")))
+        return "it ended with status " + std::to_string(outcome.status) + ": " + outcome.err;
+    if (fault.spaceKiB != 0 && !holds(outcome.err, "ulimit -v"))
+        return "the limit is not named: " + outcome.err;
+    return "";
+}
+
+std::string Bench::judgeLeaks() const {
+    if (tally->lostBlocks > 0)
+        return std::to_string(tally->lostBlocks) + " blocks leaked, the first from allocation " +
+               std::to_string(tally->firstLost);
+    return tally->descriptors > descriptors ? "a descriptor leaked" : "";
 }
 
 std::string Bench::judgeFile(const std::string& name, const std::string& contents, bool hasFinished) const {
+    constexpr size_t kEndBytes = 16;
+    // A profile that cannot be read might be some other file, and is only moved aside.
+    if (scenario.forgets && name == "memory/profile.damaged" && contents == before.at("memory/profile"))
+        return "";
     if (name.starts_with("memory/"))
         return judgeMemory(name.substr(name.find('/') + 1), contents);
-    if (name.starts_with("log")) // which grows piece by piece
+    if (name.starts_with("log"))
         return "";
     if (!after.contains(name))
         return "was left behind";
+    const std::string& whole = after.at(name);
     const bool isOld = !hasFinished && before.contains(name) && before.at(name) == contents;
-    return isOld || after.at(name) == contents ? "" : "holds neither its old contents nor its new";
+    const bool isNew =
+        scenario.varies ? contents.ends_with(whole.substr(whole.size() - kEndBytes)) : contents == whole;
+    return isOld || isNew ? "" : "holds neither its old contents nor its new";
 }
 
-std::string Bench::attempt(const Fault& fault) {
-    const test::Outcome outcome = run(fault);
-    const bool hasFinished = outcome.status == 0;
-    ++(hasFinished ? finished : stopped);
-    if (hasFinished && outcome.out != answer)
-        return "the answer changed to " + outcome.out + outcome.err;
-    if (!hasFinished && (outcome.status != 1 || !holds(outcome.err, "error: ")))
-        return "it ended with status " + std::to_string(outcome.status) + ": " + outcome.err;
+std::string Bench::judgeFiles(bool hasFinished) const {
     const Files found = files();
     for (const auto& [name, contents] : found)
         if (const std::string wrong = judgeFile(name, contents, hasFinished); !wrong.empty())
             return std::string(name).append(" ").append(wrong);
-    for (const auto& [name, contents] : hasFinished ? after : before)
-        if (!found.contains(name) && (before.contains(name) || !name.starts_with("memory/")))
+    for (const auto& [name, contents] : hasFinished ? after : before) {
+        const bool isOptional = name.starts_with("memory/") && (scenario.forgets || !before.contains(name));
+        if (!found.contains(name) && !isOptional)
             return name + " is missing";
+    }
+    return "";
+}
+
+std::string Bench::attempt(const Fault& fault) {
+    const test::Outcome outcome = run(fault);
+    latestErrors = outcome.err;
+    ++(outcome.status == 0 ? finished : stopped);
+    for (const std::string& wrong : {judgeEnd(outcome, fault), judgeLeaks(), judgeFiles(outcome.status == 0)})
+        if (!wrong.empty())
+            return wrong;
     return "";
 }
 

@@ -1,0 +1,3 @@
+forge work() {
+    yield matrix_mul([[2]], [3]);
+}
