@@ -44,7 +44,8 @@ int runProgram(int argc, char** argv, const NativeProgram& native) {
 extern "C" int ash_main(int argc, char** argv, const NativeProgram* program) {
     if (const std::optional<int> status = joinRanks())
         return *status;
-    return runAsScriptHost([&] { return runProgram(argc, argv, *program); });
+    const auto run = [&] { return runProgram(argc, argv, *program); };
+    return runAsScriptHost(std::cref(run)); // a copy would take memory, with nobody to catch the lack of it
 }
 
 } // namespace ash
