@@ -4,6 +4,7 @@
 #include "vm/limits.h"
 
 #include <algorithm>
+#include <malloc.h>
 
 namespace ash {
 
@@ -131,6 +132,10 @@ size_t CodeCollector::collect() {
         throw;
     }
     vm.collect();
+#ifdef __GLIBC__
+    // Compilers and drivers leave holes all over malloc's heap, which it would keep resident.
+    malloc_trim(0);
+#endif
 
     size_t weight = 0;
     for (const SourceFile& file : program.files)
