@@ -72,7 +72,7 @@ Bench::Bench(Scenario chosen, const std::string& kind)
             before[name] = contents;
     }
     outcome = run({});
-    if (outcome.status != 0 || tally->inspected == 0)
+    if (outcome.status != (scenario.outdated ? 1 : 0) || tally->inspected == 0)
         throw std::runtime_error(scenario.name + " fails without a fault: " + outcome.err);
     answer = outcome.out;
     after = files();
@@ -99,9 +99,10 @@ test::Command Bench::commandOf(std::vector<std::string> words) const {
 
 void Bench::prepare() {
     const fs::path scripts = test::sourceDir() / "tests/faults/scripts";
+    const std::string heading = scenario.outdated ? "pyre-profile 999\n" : "pyre-profile 1\n";
     before = {{"main.ash", test::readFile(scripts / scenario.script) + kEpilogue},
               {"helper.ash", test::readFile(scripts / "helper.ash")},
-              {"memory/profile", std::string("pyre-profile 1\n") + kOtherDevice},
+              {"memory/profile", heading + kOtherDevice},
               {"memory/profile.kernels", std::string("pyre-profile 1\n") + kOtherDevice},
               {"memory/recent.jsonl", kOtherCall},
               {"memory/history.jsonl", kOtherCall}};
@@ -194,6 +195,8 @@ std::string Bench::judgeFiles(bool hasFinished) const {
     for (const auto& [name, contents] : found)
         if (const std::string wrong = judgeFile(name, contents, hasFinished); !wrong.empty())
             return std::string(name).append(" ").append(wrong);
+    if (scenario.outdated && !found.contains("memory/profile") && !found.contains("memory/profile.damaged"))
+        return "a later release's profile was removed";
     for (const auto& [name, contents] : hasFinished ? after : before) {
         const bool isOptional = name.starts_with("memory/") && (scenario.forgets || !before.contains(name));
         if (!found.contains(name) && !isOptional)

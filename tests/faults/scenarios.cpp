@@ -48,6 +48,13 @@ Scenario ofTool(const std::string& name, std::vector<std::string> options, const
             .slow = true};
 }
 
+Scenario forgetLater() {
+    Scenario scenario = ofTool("forget", {});
+    scenario.name = "forget-later";
+    scenario.outdated = true;
+    return scenario;
+}
+
 } // namespace
 
 std::vector<Scenario> scenarios() {
@@ -92,6 +99,7 @@ std::vector<Scenario> scenarios() {
         ofTool("train", {small[0], small[1], "--level=quick"}),
         ofTool("check", small),
         ofTool("forget", {}),
+        forgetLater(),
     };
 }
 

@@ -18,6 +18,7 @@ struct Scenario {
     bool remembers = false; // it starts with the profile and the kernel cache of an earlier run
     bool varies = false;    // in what it prints, and in all but the ends of its files
     bool forgets = false;   // it is meant to remove Pyre's files
+    bool outdated = false;  // the profile is a later release's, so it must refuse and keep that
     bool onlyFiles = false; // it promises nothing about memory
     bool slow = false;      // it opens a compiler or a driver
 };
