@@ -1,0 +1,105 @@
+"""tidy.py BUILD FILE...: clang-tidy on each file.
+
+Most of its time goes to the standard headers, so files with equal flags are first checked as one text. If
+that reports anything, or does not compile, its files are checked singly, and that is the verdict.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+CONFIG = Path(__file__).resolve().parents[2] / ".clang-tidy"
+MOST_FILES = 16
+REFUSED_FLAGS = {"-fno-crossjumping"}
+EXTRA_FLAGS = [
+    "-fdelayed-template-parsing",  # parsing only the templates that are used nearly halves the time
+    "-Wno-delayed-template-parsing-in-cxx20",
+    "-Wno-unknown-warning-option",
+    "-Wno-ignored-optimization-argument",
+]
+
+# clang-format starts each declaration of a namespace in the first column.
+DECLARATION = re.compile(
+    r"^(?:(?:struct|class|enum class|enum|using) (\w+)|[\w\[][^\n=({]*?[ *&](\w+)(?:[({\[;]| =))", re.MULTILINE
+)
+
+
+@dataclass
+class Group:
+    flags: list[str]
+    files: list[Path] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+
+    def admits(self, file: Path, flags: list[str], names: set[str]) -> bool:
+        alike = flags == self.flags and file.parent == self.files[0].parent
+        return alike and len(self.files) < MOST_FILES and names.isdisjoint(self.names)
+
+
+def flags_of(command: str) -> list[str]:
+    words = shlex.split(command)
+    return [word for word in words[1 : words.index("-o")] if word not in REFUSED_FLAGS] + EXTRA_FLAGS
+
+
+def declared_names(file: Path) -> set[str]:
+    return {kind or other for kind, other in DECLARATION.findall(file.read_text())} - {"namespace"}
+
+
+def groups_of(build: Path, files: set[Path]) -> list[Group]:
+    groups: list[Group] = []
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        file = Path(entry["file"]).resolve()
+        if file not in files:
+            continue
+        flags, names = flags_of(entry["command"]), declared_names(file)
+        group = next((group for group in groups if group.admits(file, flags, names)), None)
+        if group is None:
+            groups.append(group := Group(flags))
+        group.files.append(file)
+        group.names |= names
+    for file in sorted(files.difference(*(group.files for group in groups))):
+        print(f"lint: clang-tidy skips {os.path.relpath(file)}, which is not part of this build", flush=True)
+    return sorted(groups, key=lambda group: -len(group.files))
+
+
+def complaints(file: Path, flags: list[str]) -> str:
+    command = ["clang-tidy-19", "--quiet", f"--config-file={CONFIG}", str(file), "--", *flags]
+    run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+    return "" if run.returncode == 0 else run.stdout or f"clang-tidy failed on {file}\n"
+
+
+def is_clean_as_one(group: Group) -> bool:
+    first = group.files[0]
+    with tempfile.NamedTemporaryFile("w", suffix=first.suffix) as joined:
+        # The directive also tells clang-tidy that the same #include may come again.
+        joined.writelines(f"#undef NEXT_FILE\n{file.read_text()}\n" for file in group.files)
+        joined.flush()
+        return not complaints(Path(joined.name), [*group.flags, "-iquote", str(first.parent)])
+
+
+def check(group: Group) -> bool:
+    if len(group.files) > 1 and is_clean_as_one(group):
+        return True
+    found = "".join(complaints(file, group.flags) for file in group.files)
+    print(found, end="", flush=True)
+    return not found
+
+
+def main(build: str, *files: str) -> int:
+    groups = groups_of(Path(build), {Path(file).resolve() for file in files})
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        verdicts = list(pool.map(check, groups))
+    if not all(verdicts):
+        return 1
+    print(f"lint: {len({file for group in groups for file in group.files})} files pass clang-tidy")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
