@@ -78,8 +78,8 @@ TEST_CASE("freeing unused code keeps all that names, values and warnings lead to
     std::string churn;
     for (int round = 0; round < 150; ++round) {
         const std::string n = std::to_string(round);
-        churn += "forge g" + std::string(round % 50 == 0 ? "()" : "(x)") + " { yield {\"k" + n + "\": \"v" +
-                 n + "\"}; }\n";
+        churn += round % 50 == 0 ? "forge g()" : "forge g(x)";
+        churn.append(" { yield {\"k").append(n).append("\": \"v").append(n).append("\"}; }\n");
         churn += round % 10 == 0 ? "local fresh = oops;\n@import <./broken.ash>;\nlocal g = 1;\n" : "";
     }
     const std::string before = R"(@import <./shapes.ash>;

@@ -15,7 +15,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-CONFIG = Path(__file__).resolve().parents[2] / ".clang-tidy"
 MOST_FILES = 16
 REFUSED_FLAGS = {"-fno-crossjumping"}
 EXTRA_FLAGS = [
@@ -68,19 +67,21 @@ def groups_of(build: Path, files: set[Path]) -> list[Group]:
     return sorted(groups, key=lambda group: -len(group.files))
 
 
-def complaints(file: Path, flags: list[str]) -> str:
-    command = ["clang-tidy-19", "--quiet", f"--config-file={CONFIG}", str(file), "--", *flags]
+def complaints(file: Path, flags: list[str], *options: str) -> str:
+    command = ["clang-tidy-19", "--quiet", *options, str(file), "--", *flags]
     run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
     return "" if run.returncode == 0 else run.stdout or f"clang-tidy failed on {file}\n"
 
 
 def is_clean_as_one(group: Group) -> bool:
-    first = group.files[0]
-    with tempfile.NamedTemporaryFile("w", suffix=first.suffix) as joined:
-        # The directive also tells clang-tidy that the same #include may come again.
-        joined.writelines(f"#undef NEXT_FILE\n{file.read_text()}\n" for file in group.files)
-        joined.flush()
-        return not complaints(Path(joined.name), [*group.flags, "-iquote", str(first.parent)])
+    with tempfile.TemporaryDirectory() as scratch:
+        joined, overlay = Path(scratch, "joined"), Path(scratch, "overlay")
+        # After the directive, clang-tidy lets the same #include come again.
+        joined.write_text("".join(f"#undef NEXT_FILE\n{file.read_text()}\n" for file in group.files))
+        # It stands in for the first file, and so gets that folder's headers and .clang-tidy.
+        root = {"type": "file", "name": str(group.files[0]), "external-contents": str(joined)}
+        overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": [root]}))
+        return not complaints(group.files[0], group.flags, f"--vfsoverlay={overlay}")
 
 
 def check(group: Group) -> bool:
