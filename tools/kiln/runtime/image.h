@@ -23,8 +23,9 @@ namespace ash {
 
 constexpr std::string_view kImageSignature = "ash image\n";
 
-// Goes up with every change to this format or to the meaning of bytecode.
-constexpr uint32_t kImageVersion = 1;
+// Goes up with every change to this format, to the meaning of bytecode, or to a layout or a helper that
+// machine code uses. An object file of another release is then refused, and does not crash.
+constexpr uint32_t kImageVersion = 2;
 
 // Set in a function value whose position is among the builtins.
 constexpr uint64_t kImageBuiltinBit = uint64_t{1} << 32;
