@@ -1,5 +1,6 @@
 #include "stdlib/data/cell_text.h"
 
+#include "stdlib/data/encoding.h"
 #include "stdlib/data/numeral.h"
 
 namespace ash::data {
@@ -47,10 +48,10 @@ std::string_view contentsOf(const Cell& cell, bool linesEndInCrlf, std::string& 
 }
 
 void appendCell(std::string& text, std::string_view cell, char separator, bool alwaysQuote) {
-    // The last three would look like a comment, a byte order mark and the end of the file.
+    // The last four would look like a comment, a byte order mark, the end of the file and another format.
     if (!alwaysQuote && !cell.empty() && cell.find_first_of("\",;\t|\r\n") == cell.npos &&
         cell.find(separator) == cell.npos && trimmed(cell).size() == cell.size() && !cell.starts_with('#') &&
-        !cell.starts_with("\uFEFF") && !cell.ends_with('\x1A')) {
+        !cell.starts_with("\uFEFF") && !cell.ends_with(kDosEnd) && !(text.empty() && whyNotText(cell))) {
         text += cell;
         return;
     }

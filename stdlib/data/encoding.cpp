@@ -87,15 +87,21 @@ Encoding checkUtf8(std::string_view bytes, bool isCertain) {
 
 } // namespace
 
-void refuseOtherFormats(std::string_view bytes) {
+const char* whyNotText(std::string_view bytes) {
     if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0"))
-        throw Refusal{"this is a workbook or a zip archive, not text; save the sheet as CSV"};
+        return "this is a workbook or a zip archive, not text; save the sheet as CSV";
     if (bytes.starts_with("\x1F\x8B"))
-        throw Refusal{"this is compressed with gzip; unpack it first"};
+        return "this is compressed with gzip; unpack it first";
     if (bytes.starts_with("\x93NUMPY"))
-        throw Refusal{"this is a .npy file, which read_matrix reads"};
+        return "this is a .npy file, which read_matrix reads";
     if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv))
-        throw Refusal{"this is UTF-32; save it as UTF-8"};
+        return "this is UTF-32; save it as UTF-8";
+    return nullptr;
+}
+
+void refuseOtherFormats(std::string_view bytes) {
+    if (const char* why = whyNotText(bytes))
+        throw Refusal{why};
 }
 
 std::string_view decodeText(std::string& bytes, Encoding encoding) {

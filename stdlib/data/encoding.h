@@ -12,7 +12,10 @@ constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr char kDosEnd = '\x1A'; // how DOS programs end a file
 constexpr size_t kLongestSignature = 6;
 
-// Throws a Refusal if the first bytes are those of a file that is not text.
+// Null unless the first bytes are those of another kind of file.
+const char* whyNotText(std::string_view bytes);
+
+// Throws that as a Refusal.
 void refuseOtherFormats(std::string_view bytes);
 
 // Converts the bytes in place if it has to, and gives them less any byte order mark. Throws a Refusal.

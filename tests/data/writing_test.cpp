@@ -50,6 +50,15 @@ TEST_CASE("text that a spreadsheet would run stays text") {
     CHECK(desk.save("write_matrix", "t.csv", desk.json("[[1]]"), R"({"names": ["=1"]})") == "'=1\n1\n");
 }
 
+TEST_CASE("a first cell that begins like a zip archive does not make the file one") {
+    Desk desk;
+    const Value rows = desk.json(R"([{"PK\u0003\u0004": 1}])");
+    CHECK(desk.save("write_csv", "t.csv", rows) == "\"PK\x03\x04\"\n1\n");
+    CHECK(desk.show(desk.call("read_csv", {desk.file("t.csv")})) == desk.show(rows));
+    CHECK(desk.save("write_matrix", "t.csv", desk.json("[[1]]"), R"({"names": ["PK\u0003\u0004"]})") ==
+          "\"PK\x03\x04\"\n1\n");
+}
+
 TEST_CASE("random tables come back from write_csv as they were") {
     Desk desk;
     std::mt19937_64 random(11);
