@@ -7,9 +7,6 @@ build=$1
 seed=${2:-}
 status=0
 
-# Lavapipe loses some memory of its own.
-echo leak:libvulkan_lvp.so >"$build/known-leaks"
-export LSAN_OPTIONS=suppressions=$build/known-leaks:print_suppressions=0
 export UBSAN_OPTIONS=print_stacktrace=1
 
 # Each case is three tests in a row, so a stride of seven takes the engines in turn.
@@ -22,10 +19,20 @@ else
     rounds=("1" "--jit 1000" "--kiln 100" "--ir 1000" "--vector 50" "--portable 25" "--cuda 10" "--vulkan 10" "--kernels 1")
 fi
 
-ctest --test-dir "$build/tests/cases" --output-on-failure --no-tests=error --parallel "$(nproc)" "${cases[@]}" || status=1
+# Lavapipe loses some memory of its own, and may be unloaded before the report could name it. Excusing what has
+# no name would excuse the JIT's code too, so only the rounds that need Vulkan get a driver.
+printf 'leak:%s\n' libvulkan_lvp.so '<unknown module>' >"$build/known-leaks"
+run_round() {
+    local setting=VK_ICD_FILENAMES=/nonexistent text code
+    [[ $2 != --vulkan && $2 != --kernels ]] || setting=LSAN_OPTIONS=suppressions=$1/known-leaks:print_suppressions=0
+    text=$(env "$setting" "$1/fuzz/fuzz" "${@:2}" 2>&1)
+    code=$?
+    echo "fuzz ${*:2}: $text"
+    ((code == 0 || code == 77)) # a target that is absent says so itself
+}
+export -f run_round
 
-# Status 77 is a target that is absent, and says so itself.
-printf "%s ${seed:-1}\n" "${rounds[@]}" |
-    xargs -L 1 -P "$(nproc)" bash -c 'text=$("$0" "$@" 2>&1); code=$?; echo "fuzz $*: $text"; ((code == 0 || code == 77))' \
-        "$build/fuzz/fuzz" || status=1
+VK_ICD_FILENAMES=/nonexistent ctest --test-dir "$build/tests/cases" --output-on-failure --no-tests=error --parallel "$(nproc)" "${cases[@]}" || status=1
+
+printf "%s ${seed:-1}\n" "${rounds[@]}" | xargs -L 1 -P "$(nproc)" bash -c 'run_round "$@"' bash "$build" || status=1
 exit $status

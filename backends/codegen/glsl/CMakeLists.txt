@@ -23,6 +23,9 @@ ash_room(pyre_glsl)
 target_include_directories(pyre_glsl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pyre_glsl PRIVATE
   pyre_launch glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
+if(ASH_SANITIZE MATCHES undefined)
+  target_compile_options(pyre_glsl PRIVATE -fno-sanitize=vptr) # glslang is built without type information
+endif()
 target_link_options(pyre_glsl PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(pyre_glsl PROPERTIES OUTPUT_NAME pyre-glsl)
 ash_product(pyre_glsl lib/pyre)
