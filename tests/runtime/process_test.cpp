@@ -115,13 +115,12 @@ TEST_CASE("calls that are cut up between devices give the reference's bits") {
 TEST_CASE("a failed piece is redone elsewhere, in-place data included") {
     const std::string operation = GENERATE("0", "1", "2");
     // The fake card is seen through both interfaces, and either may be the first to take a piece.
-    const auto redoneAfter = [](const std::string& fault) {
-        return Contains("redone (cuda:0 " + fault) || Contains("redone (vulkan:0 " + fault);
-    };
     CHECK_THAT(succeed(guest({"share", operation}, withFakeGpus("lose=1", kSlowCpu))).out,
-               redoneAfter("was lost: as planned)"));
+               Contains("redone (cuda:0 was lost: as planned)") ||
+                   Contains("redone (vulkan:0 was lost: as planned)"));
     CHECK_THAT(succeed(guest({"share", operation}, withFakeGpus("full=1", kSlowCpu))).out,
-               redoneAfter("ran out of memory"));
+               Contains("redone (cuda:0 ran out of memory") ||
+                   Contains("redone (vulkan:0 ran out of memory"));
 }
 
 TEST_CASE("when the only target fails, half-overwritten data is finished and later calls are refused") {
