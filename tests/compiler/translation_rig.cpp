@@ -55,8 +55,8 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
     for (uint64_t sample = 0; sample < job.count && verdict.fault.empty(); ++sample) {
         const Value expected = samples.run(sample);
         // The kernel knows neither Ctrl-C nor the heap's limit, and might go on for ever.
-        if (expected.isFailed() &&
-            (vm.failure.kind != Failure::Kind::Error || textOf(vm.failure.value) == "out of memory"))
+        if (expected.isFailed() && (vm.failure.kind != Failure::Kind::Error ||
+                                    textOf(vm.failure.value).find("out of memory") != std::string::npos))
             return;
         if (!evaluator.run(arguments, sample, row.data())) {
             ++(expected.isFailed() ? verdict.raised : verdict.handedOver);
