@@ -19,9 +19,9 @@ else
     rounds=("1" "--jit 1000" "--kiln 100" "--ir 1000" "--vector 50" "--portable 25" "--cuda 10" "--vulkan 10" "--kernels 1")
 fi
 
-# Lavapipe loses some memory of its own, and may be unloaded before the report could name it. Excusing what has
-# no name would excuse the JIT's code too, so only the rounds that need Vulkan get a driver.
-printf 'leak:%s\n' libvulkan_lvp.so '<unknown module>' >"$build/known-leaks"
+# Lavapipe loses some memory of its own. On AMD processors one block comes from realloc, and the driver is
+# unloaded before the report could name it. So only the rounds that need Vulkan get a driver and these excuses.
+printf 'leak:%s\n' libvulkan_lvp.so '^__interceptor_realloc$' >"$build/known-leaks"
 run_round() {
     local setting=VK_ICD_FILENAMES=/nonexistent text code
     [[ $2 != --vulkan && $2 != --kernels ]] || setting=LSAN_OPTIONS=suppressions=$1/known-leaks:print_suppressions=0
