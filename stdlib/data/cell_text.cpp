@@ -51,7 +51,7 @@ void appendCell(std::string& text, std::string_view cell, char separator, bool a
     // The last four would look like a comment, a byte order mark, the end of the file and another format.
     if (!alwaysQuote && !cell.empty() && cell.find_first_of("\",;\t|\r\n") == cell.npos &&
         cell.find(separator) == cell.npos && trimmed(cell).size() == cell.size() && !cell.starts_with('#') &&
-        !cell.starts_with("\uFEFF") && !cell.ends_with(kDosEnd) && !(text.empty() && whyNotText(cell))) {
+        !cell.starts_with(kUtf8Mark) && !cell.ends_with(kDosEnd) && !(text.empty() && whyNotText(cell))) {
         text += cell;
         return;
     }

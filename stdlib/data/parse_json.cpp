@@ -1,5 +1,6 @@
 // JSON as RFC 8259 has it. The elements of open containers wait on one stack, so each container is made once,
 // at its final size.
+#include "stdlib/data/encoding.h"
 #include "stdlib/data/formats.h"
 #include "stdlib/data/numeral.h"
 #include "stdlib/data/records.h"
@@ -276,7 +277,7 @@ private:
 
 Value parseJson(Vm& vm, std::string_view text) {
     if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF"))
-        return JsonParser(vm, text.substr(text.starts_with("\uFEFF") ? 3 : 0)).parse();
+        return JsonParser(vm, text.substr(text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0)).parse();
     std::string converted(text);
     return JsonParser(vm, decodeText(converted, Encoding::Utf16)).parse();
 }
