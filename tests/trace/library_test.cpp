@@ -33,6 +33,8 @@ TEST_CASE("each call has its time, its target, every prediction and a reason") {
     CHECK(traced.one("call", {{"op", "mc"}}).at("predictions") ==
           Json{{"cpu:1", nullptr}, {"cpu:all", nullptr}});
 
+    // After a slow first call the next may try all threads, so their rates have to be known too.
+    traced.record(guest({"calls"}, {"PYRE_TARGETS=cpu:all"}));
     traced.record(guest({"calls"}, {"PYRE_TARGETS=cpu"}));
     REQUIRE(traced.all("call").size() == 3);
     uint64_t free = 0;
