@@ -30,7 +30,7 @@ function(front_end_test name)
   endif()
   add_test(NAME front_end.${name} COMMAND ${command})
   set_tests_properties(front_end.${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
-    ENVIRONMENT "ASH_BUILD_DIR=${PROJECT_BINARY_DIR};CHROMIUM=${CHROMIUM_PROGRAM}")
+    ENVIRONMENT "ASH_BUILD_DIR=${PROJECT_BINARY_DIR};ASH_SOURCE_DIR=${PROJECT_SOURCE_DIR};CHROMIUM=${CHROMIUM_PROGRAM}")
 endfunction()
 
 front_end_test(logic)

@@ -245,3 +245,21 @@ test("a build without the front end says what it lacks", () => {
   }
   machine.run([bare, "report", "run.jsonl", "--chrome", "run.json"]);
 });
+
+test("the records of a release are served whole", async () => {
+  const released = join(process.env.ASH_SOURCE_DIR ?? "", "tests/released/fd0ef88");
+  const recordsIn = (name: string) =>
+    readFileSync(join(released, name), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line) as unknown);
+  const own = new Machine();
+  after(() => own.dispose());
+  for (const name of ["history.jsonl", "recent.jsonl", "check.json", "verify.json"])
+    cpSync(join(released, name), own.path(name));
+  const visitor = await enter(await own.serve());
+  const state = await visitor.json("/api/state");
+  assert.deepEqual((await visitor.json("/api/history")).history, recordsIn("history.jsonl"));
+  assert.deepEqual(state.recent, recordsIn("recent.jsonl"));
+  assert.deepEqual([state.check, state.verify], [...recordsIn("check.json"), ...recordsIn("verify.json")]);
+});
