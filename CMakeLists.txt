@@ -10,6 +10,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
 include(Rooms)
 
+add_subdirectory(base)
 add_subdirectory(runtime)
 add_subdirectory(backends)
 if(ASH_LANGUAGE)

@@ -2,6 +2,7 @@ add_library(ash_stdlib STATIC
   arguments.cpp builtins.cpp callbacks.cpp containers.cpp files.cpp process.cpp sort.cpp strings.cpp
   values.cpp
   math.cpp random.cpp
+  numbers/bins.cpp numbers/conditioning.cpp
   numbers/covariance_matrix.cpp numbers/distribution.cpp numbers/making.cpp numbers/moments.cpp numbers/radix.cpp
   compute/linear_algebra.cpp compute/operand.cpp
   compute/models.cpp compute/sample_results.cpp compute/sample_run.cpp compute/samples.cpp

@@ -1,7 +1,7 @@
 // The checks that builtins share.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/operators.h"
 
 namespace ash {
 
@@ -24,6 +24,11 @@ bool matches(Arguments arguments) {
 
 // Raises `message`. If nothing catches it, the report shows the arguments beside the builtin's signature.
 Value misuse(Vm& vm, Arguments arguments, std::string_view message);
+
+// For a position or a count. False after raising, with `role` as in "slice: from".
+inline bool isWhole(Vm& vm, const char* role, Value number) {
+    return !hasFraction(number.number()) || !raiseFraction(vm, role, number.number()).isFailed();
+}
 
 inline std::string_view textOf(Value string) {
     return string.string()->view();

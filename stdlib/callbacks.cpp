@@ -3,6 +3,7 @@
 #include "stdlib/builtins.h"
 #include "stdlib/sort.h"
 #include "vm/callback.h"
+#include "vm/operators.h"
 
 namespace ash {
 
@@ -35,10 +36,10 @@ Value filterElements(Vm& vm, Arguments args) {
     for (size_t i = 0; i < source->count; ++i) {
         const Value element = source->items[i];
         keepElement.set(element);
-        const Value answer = function(element);
-        if (answer.isFailed())
+        Value answer = function(element);
+        if (!answer.isBoolean() && (answer.isFailed() || (answer = truthOf(vm, answer)).isFailed()))
             return answer;
-        if (answer.isNumber() ? answer.number() != 0 : answer.isBoolean() && answer.truth())
+        if (answer.truth())
             push(vm.heap, kept, element);
     }
     return Value(kept);
@@ -67,7 +68,7 @@ Value sortElements(Vm& vm, Arguments args) {
 
 constexpr Builtin kBuiltins[] = {
     {"map(array, fn)", "A new array of `fn(x)` for each element.", mapElements},
-    {"filter(array, fn)", "A new array of each element for which `fn(x)` is `yes` or a number other than 0.",
+    {"filter(array, fn)", "A new array of each element for which `fn(x)` is true as a condition.",
      filterElements},
     {"reduce(array, fn, initial)", "Folds from the left with `fn(total, x)`.", reduceElements},
     {"sort(array), or sort(array, cmp)",

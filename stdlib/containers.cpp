@@ -30,6 +30,8 @@ Value popElement(Vm& vm, Arguments args) {
 Value insertElement(Vm& vm, Arguments args) {
     if (!matches<kArray, kNumber, kAny>(args))
         return misuse(vm, args, "insert(array, index, value) expected");
+    if (!isWhole(vm, "insert: the index", args[1]))
+        return Value::failed();
     Array* array = args[0].array();
     const size_t position = positionOf(args[1]);
     if (position > array->count)
@@ -47,6 +49,8 @@ Value deleteItem(Vm& vm, Arguments args) {
     }
     if (!matches<kArray, kNumber>(args))
         return misuse(vm, args, "delete(map, key) or delete(array, index) expected");
+    if (!isWhole(vm, "delete: the index", args[1]))
+        return Value::failed();
     Array* array = args[0].array();
     const size_t position = positionOf(args[1]);
     if (position >= array->count)
@@ -59,6 +63,8 @@ Value deleteItem(Vm& vm, Arguments args) {
 Value slice(Vm& vm, Arguments args) {
     if (!matches<kArray, kNumber, kNumber>(args))
         return misuse(vm, args, "slice(array, from, to) expected");
+    if (!isWhole(vm, "slice: from", args[1]) || !isWhole(vm, "slice: to", args[2]))
+        return Value::failed();
     const Array* array = args[0].array();
     const size_t from = positionOf(args[1]);
     const size_t to = positionOf(args[2]);

@@ -35,23 +35,21 @@ Value readFile(Vm& vm, Arguments args) {
     return error == 0 ? vm.string(contents) : raiseFileError(vm, "could not open file", args[0], error);
 }
 
-Value saveWith(SaveFault (*save)(const std::string&, std::string_view), Vm& vm, Arguments args) {
-    if (const int error = flushBeforeSaving(vm, args[0]))
-        return vm.stopForOutput(error);
-    const SaveFault fault = save(pathOf(args[0]), textOf(args[1]));
-    if (fault.error == 0)
-        return Value::boolean(true);
-    return raiseFileError(vm, fault.opened ? "could not write file" : "could not open file", args[0],
-                          fault.error);
+Value saveText(Vm& vm, Arguments args, Saving how) {
+    const std::optional<base::SaveFault> fault = save(vm, args[0], textOf(args[1]), how);
+    if (!fault || fault->error == 0)
+        return fault ? Value::boolean(true) : Value::failed();
+    return raiseFileError(vm, fault->opened ? "could not write file" : "could not open file", args[0],
+                          fault->error);
 }
 
 Value writeFile(Vm& vm, Arguments args) {
-    return matches<kString, kString>(args) ? saveWith(saveWhole, vm, args)
+    return matches<kString, kString>(args) ? saveText(vm, args, Saving::Whole)
                                            : misuse(vm, args, "write_file(path, content) expected");
 }
 
 Value appendFile(Vm& vm, Arguments args) {
-    return matches<kString, kString>(args) ? saveWith(saveAtEnd, vm, args)
+    return matches<kString, kString>(args) ? saveText(vm, args, Saving::AtEnd)
                                            : misuse(vm, args, "append_file(path, content) expected");
 }
 
@@ -104,8 +102,8 @@ Value listDir(Vm& vm, Arguments args) {
 
 constexpr Builtin kBuiltins[] = {
     {"read_file(path)", "The file's bytes.", readFile},
-    {"write_file(path, content)",
-     "Creates or replaces the file. If writing fails, an ordinary file keeps its old contents.", writeFile},
+    {"write_file(path, content)", "Creates or replaces the file, which is never left half written.",
+     writeFile},
     {"append_file(path, content)", "Creates the file or adds to its end.", appendFile},
     {"file_exists(path)", "Whether a readable file or folder is there.", fileExists},
     {"rename_file(from, to)", "Renames, replacing any file at `to`, and gives whether it worked.",

@@ -27,6 +27,9 @@ Value argv(Vm& vm, Arguments args) {
 Value exitScript(Vm& vm, Arguments args) {
     if (!matches<kNumber>(args))
         return misuse(vm, args, "exit(code) expected");
+    // The system keeps eight bits, so 256 would read as success.
+    if (!pyre::isInteger(args[0].number()) || std::fabs(args[0].number()) > 255)
+        return misuse(vm, args, "exit() expects a whole number from 0 to 255");
     return vm.stop(Failure::Kind::Exit, static_cast<int>(pyre::toInteger(args[0].number()) & 255));
 }
 

@@ -1,7 +1,10 @@
-// Writing a file for a script, so that a failure leaves the old contents whole.
+// Writing a file for a script.
 #pragma once
 
+#include "base/output_file.h"
 #include "vm/vm.h"
+
+#include <optional>
 
 namespace ash {
 
@@ -11,16 +14,10 @@ std::string pathOf(Value string);
 // In lower case, with its dot. Empty if there is none.
 std::string extensionOf(std::string_view path);
 
-struct SaveFault {
-    int error = 0; // an errno value
-    bool opened = true;
-};
+enum class Saving { Whole, AtEnd };
 
-SaveFault saveWhole(const std::string& path, std::string_view contents);
-SaveFault saveAtEnd(const std::string& path, std::string_view contents);
-
-// The path may be standard output by another name, and the order should hold. Gives an errno value.
-int flushBeforeSaving(Vm& vm, Value path);
+// Nothing if standard output has failed, which stops the script.
+std::optional<base::SaveFault> save(Vm& vm, Value path, std::string_view contents, Saving how);
 
 // For a builtin under `refusing`: gives yes, or throws.
 Value saveOrRefuse(Vm& vm, Value path, std::string_view contents);

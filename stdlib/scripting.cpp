@@ -121,7 +121,7 @@ private:
         case Type::String: return sameText(a.string(), b.string());
         case Type::Array: return a.array()->count == b.array()->count;
         case Type::Map: return a.map()->count() == b.map()->count();
-        default: return a.bits() == b.bits();
+        default: return a.isNone() || a.bits() == b.bits();
         }
     }
 

@@ -1,5 +1,5 @@
 // Numbers are sorted by their bits. The rest takes a merge sort of our own, since the standard ones may leave
-// the array's bounds when the order is inconsistent (nan, or a careless comparator) and cannot stop for an
+// the array's bounds when the order is inconsistent, as a careless comparator's is, and cannot stop for an
 // error.
 #include "stdlib/sort.h"
 
@@ -97,10 +97,15 @@ Value sortPlain(Vm& vm, Array* array) {
         };
         return vm.raise("sort() cannot compare these values", explain, {first, other});
     }
+    if (first.isNumber()) {
+        const auto explain = [](const Failure&) -> std::string {
+            return "leave it out first: filter(xs, forge(x) { yield not is_nan(x); })";
+        };
+        return vm.raise("sort() cannot order nan, which is element " +
+                            std::to_string(firstUnsuited(*array, Wanted::NumbersButNan)),
+                        explain);
+    }
     const Copies copies(vm, array);
-    if (first.isNumber())
-        return sortCopies(vm, array, copies,
-                          [](Value x, Value y) { return static_cast<Verdict>(x.number() > y.number()); });
     return sortCopies(vm, array, copies, [](Value x, Value y) {
         return static_cast<Verdict>(x.string()->view() > y.string()->view());
     });

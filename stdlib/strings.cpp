@@ -40,6 +40,8 @@ Value chr(Vm& vm, Arguments args) {
     const double code = args[0].number();
     if (!(code >= 0 && code <= 255))
         return misuse(vm, args, "chr() expects a number from 0 to 255");
+    if (!isWhole(vm, "chr: the number", args[0]))
+        return Value::failed();
     return vm.character(static_cast<char>(static_cast<int>(code)));
 }
 
@@ -92,6 +94,10 @@ Value join(Vm& vm, Arguments args) {
 Value substring(Vm& vm, Arguments args) {
     if (!matches<kString, kNumber, kNumber>(args))
         return misuse(vm, args, "substring(str, start, end) expected");
+    if (std::isnan(args[1].number()) || std::isnan(args[2].number()))
+        return misuse(vm, args, "substring() positions must not be nan");
+    if (!isWhole(vm, "substring: start", args[1]) || !isWhole(vm, "substring: end", args[2]))
+        return Value::failed();
     const std::string_view text = textOf(args[0]);
     const auto clamped = [&](Value position) {
         return position.number() > 0
@@ -154,6 +160,8 @@ Value repeat(Vm& vm, Arguments args) {
         return misuse(vm, args, "repeat(str, count) expected");
     if (!(args[1].number() >= 0))
         return misuse(vm, args, "repeat() count must not be negative");
+    if (!isWhole(vm, "repeat: the count", args[1]))
+        return Value::failed();
     const std::string_view text = textOf(args[0]);
     // Any count past the limit is as impossible as the next one.
     const size_t length =

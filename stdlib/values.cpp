@@ -45,8 +45,17 @@ Value exact(Vm& vm, Arguments args) {
 }
 
 Value num(Vm& vm, Arguments args) {
-    return matches<kString>(args) ? Value::foreign(parseNumber(textOf(args[0])))
-                                  : misuse(vm, args, "num() expects a string");
+    if (!matches<kString>(args) && !matches<kString, kAny>(args))
+        return misuse(vm, args, "num() expects a string");
+    if (const std::optional<double> number = tryParseNumber(textOf(args[0])))
+        return Value::foreign(*number);
+    if (args.size() == 2)
+        return args[1];
+    const auto explain = [](const Failure&) -> std::string {
+        return "a number is written as in a script: 20000, 20_000, 2e4 or 0.01, with no comma, unit or %\n"
+               "num(text, fallback) gives the fallback for any other text";
+    };
+    return vm.raise("num: " + preview(args[0]) + " is not a number", explain);
 }
 
 Value squareRoot(Vm& vm, Arguments args) {
@@ -67,11 +76,13 @@ Value roundDown(Vm& vm, Arguments args) {
 constexpr Builtin kBuiltins[] = {
     {"len(value)", "The bytes of a string, the elements of an array or the keys of a map.", len, Opcode::Len},
     {"type(value)", R"("number", "boolean", "none", "string", "array", "map" or "function".)", type},
-    {"str(value)", "The text that `say` prints, with numbers rounded to six decimals.", str},
+    {"str(value)", "The text that `say` prints, with numbers rounded.", str},
     {"exact(value)", "As `str`, but each number has the shortest digits that read back to the same bits.",
      exact},
-    {"num(text)",
-     "The decimal or hex number, `inf` or `nan` that the text starts with, after any space; 0 if none.", num},
+    {"num(text), or num(text, fallback)",
+     "The decimal or hex number, `inf` or `nan` that the whole text spells. Other text is an error, or gives "
+     "the fallback.",
+     num},
     {"sqrt(number)", "The square root.", squareRoot, Opcode::Sqrt},
     {"abs(number)", "The number without its sign.", magnitude, Opcode::Abs},
     {"floor(number)", "The largest whole number that is not above it.", roundDown, Opcode::Floor},

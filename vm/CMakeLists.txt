@@ -3,7 +3,7 @@ add_library(ash_vm STATIC
   interpreter.cpp maps.cpp memory_limit.cpp native_runtime.cpp number_text.cpp operation.cpp operators.cpp process.cpp program.cpp
   range.cpp routines.cpp scan.cpp script_trace.cpp streams.cpp strings.cpp suggest.cpp text.cpp value_stack.cpp vm.cpp)
 ash_room(ash_vm)
-target_link_libraries(ash_vm PUBLIC pyre_math pyre_trace Threads::Threads)
+target_link_libraries(ash_vm PUBLIC base pyre_math pyre_trace Threads::Threads)
 
 # These passes merge the handlers' jumps into one, which the branch predictor cannot tell apart.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -14,13 +14,22 @@ template <Operator kOperator>
 [[gnu::always_inline]] inline bool tryArithmetic(Value& destination, Value left, Value right) {
     // Any operand that is no number makes the result NaN, unless the operator can turn NaN into a number.
     constexpr bool keepsNan = kOperator <= Operator::Divide;
-    if (!keepsNan && __builtin_isunordered(left.number(), right.number())) [[unlikely]]
+    if constexpr (kOperator >= Operator::BitAnd) {
+        if (!suitsOperator(kOperator, left.number(), right.number())) [[unlikely]]
+            return false;
+    } else if (!keepsNan && __builtin_isunordered(left.number(), right.number())) [[unlikely]] {
         return false;
+    }
     const double number = calculate(kOperator, left.number(), right.number());
     if (keepsNan && isNan(number))
         return false;
     destination = Value(number);
     return true;
+}
+
+// Whether `index` is exactly `position`. -0 is not, and takes the general way.
+[[gnu::always_inline]] inline bool isExactly(Value index, uint64_t position) {
+    return __builtin_expect(Value::count(position).bits() == index.bits(), 1);
 }
 
 [[gnu::always_inline]] inline bool holdsElement(Value container, uint64_t position) {
@@ -49,7 +58,7 @@ template <Opcode kOpcode>
         // An index that is no number is NaN, which converts to a position out of bounds.
         const Value container = R[in.b];
         const auto position = static_cast<uint64_t>(pyre::toInteger(R[in.c].number()));
-        if (!holdsElement(container, position))
+        if (!holdsElement(container, position) || !isExactly(R[in.c], position))
             return false;
         Value& element = container.array()->items[position];
         kOpcode == GetIndex ? R[in.a] = element : element = R[in.a];

@@ -95,11 +95,12 @@ std::string render(const Diagnostic& diagnostic, bool colour) {
     std::string text = paint(accent, diagnostic.isWarning ? "warning:" : "error:") + " " +
                        paint("1", diagnostic.message) + "\n";
     std::string margin = "  ";
-    if (diagnostic.file) {
+    if (diagnostic.file)
+        text += paint("34", "  -->") + " " + placeOf(*diagnostic.file, diagnostic.span) + "\n";
+    if (diagnostic.file && !diagnostic.file->text.empty()) {
         const Excerpt excerpt = excerptOf(*diagnostic.file, diagnostic.span);
         const std::string number = " " + std::to_string(diagnostic.file->lineOf(diagnostic.span.offset));
         margin.assign(number.size(), ' ');
-        text += paint("34", "  -->") + " " + placeOf(*diagnostic.file, diagnostic.span) + "\n";
         text += paint("34", number + " |") + " " + excerpt.line + "\n";
         text += paint("34", margin + " |") + std::string(excerpt.indent + 1, ' ') +
                 paint(accent, std::string(excerpt.width, '^')) + "\n";

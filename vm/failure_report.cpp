@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <optional>
 
 namespace ash {
 
@@ -31,6 +32,33 @@ std::string frameText(const Prototype& prototype, const Instruction* place) {
     return "in " + name + " at " + placeOf(*prototype.file, prototype.spans[place - prototype.entry]);
 }
 
+// Among the culprits, or the elements of those.
+std::optional<Value> findNoResult(const Failure& failure) {
+    for (const Value& culprit : failure.culprits)
+        for (const Value value : culprit.isArray() ? culprit.array()->elements() : Arguments(&culprit, 1))
+            if (value.isNoResult())
+                return value;
+    return std::nullopt;
+}
+
+// Empty if its code is gone, as it can be at a prompt.
+std::string explainNoResult(const Program& program, Value none) {
+    for (const Prototype* function : program.compiledFunctions()) {
+        for (size_t i = 0; i < function->code.size(); ++i) {
+            if (function->code[i].opcode != Opcode::ReturnK || function->code[i].k.whole != none.bits())
+                continue;
+            const std::string name =
+                function->kind == Prototype::Kind::Named ? function->name + "()" : "the lambda";
+            const std::string place = placeOf(*function->file, function->spans[i]);
+            const bool atEnd = function->spans[i].offset == function->declaration.offset;
+            return std::string("the none came from ").append(name).append(" at ").append(place) +
+                   (atEnd ? ", which reached its end without 'yield'" : ", where 'yield' has no value") +
+                   "\nend each of its paths with 'yield' and a value";
+        }
+    }
+    return {};
+}
+
 int reportFailure(Vm& vm) {
     const Failure& failure = vm.failure;
     if (failure.kind == Failure::Kind::Exit)
@@ -39,7 +67,7 @@ int reportFailure(Vm& vm) {
     if (failure.kind == Failure::Kind::OutputFailed && failure.code == EPIPE)
         return 128 + SIGPIPE;
     report(diagnose(vm));
-    return failure.kind == Failure::Kind::Interrupted ? 128 + SIGINT : kErrorStatus;
+    return failure.kind == Failure::Kind::Interrupted ? interruptStatus() : kErrorStatus;
 }
 
 } // namespace
@@ -49,6 +77,8 @@ Diagnostic diagnose(const Vm& vm) {
     Diagnostic diagnostic{messageOf(failure)};
     if (failure.explain)
         diagnostic.notes = failure.explain(failure);
+    if (const std::optional<Value> none = findNoResult(failure))
+        diagnostic.notes += (diagnostic.notes.empty() ? "" : "\n") + explainNoResult(vm.program, *none);
     if (failure.depth == 0)
         return diagnostic;
 
@@ -70,9 +100,10 @@ Diagnostic diagnose(const Vm& vm) {
 }
 
 int conclude(Vm& vm, Value result) {
-    const int flushError = vm.output.flush();
+    // First, or the signal that ended the run would cut its output short too.
     if (result.isFailed() && vm.failure.kind == Failure::Kind::Interrupted)
         interruptRequested = false;
+    const int flushError = vm.output.flush();
     const int status = result.isFailed() ? reportFailure(vm) : 0;
     if (flushError == 0)
         return status;

@@ -283,7 +283,7 @@ GetIndex: {
     const Value container = R[pc->b];
     const Value key = R[pc->c];
     const auto position = static_cast<uint64_t>(pyre::toInteger(key.number()));
-    if (container.isString() && position < container.string()->length) {
+    if (container.isString() && position < container.string()->length && isExactly(key, position)) {
         R[pc->a] = vm.character(container.string()->bytes[position]);
         NEXT();
     }

@@ -4,6 +4,7 @@
 #include "vm/interpreter.h"
 #include "vm/operation.h"
 #include "vm/operators.h"
+#include "vm/range.h"
 
 namespace ash {
 
@@ -204,6 +205,10 @@ double ash_remainder(double x, double y) {
     return std::fmod(x, y);
 }
 
+uint64_t ash_range_length(double start, double end, double step) {
+    return Range{start, end, step}.length().value_or(0);
+}
+
 void ash_note_exit(Vm* vm, uint32_t unit, Instruction* place, uint32_t count) {
     vm->accelerator->noteExit(unit, place, count);
 }
@@ -229,6 +234,7 @@ std::span<const NativeSymbol> nativeSymbols() {
                                            ASH_SYMBOL(ash_random),
                                            ASH_SYMBOL(ash_random_normal),
                                            ASH_SYMBOL(ash_remainder),
+                                           ASH_SYMBOL(ash_range_length),
                                            ASH_SYMBOL(ash_note_exit),
                                            ASH_SYMBOL(ash_resume),
                                            {"ash_interrupt_requested", &interruptRequested},

@@ -44,6 +44,7 @@ Value ash_catch(Vm* vm);
 Value ash_unwind(Vm* vm);
 
 double ash_remainder(double x, double y);
+uint64_t ash_range_length(double start, double end, double step);
 
 // The builtins of these names.
 #define ASH_UNARY(function, name) double ash_##name(double x);

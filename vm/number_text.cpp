@@ -22,6 +22,10 @@ char* trimFraction(char* first, char* last) {
     return end == exponent ? last : std::copy(exponent, last, end);
 }
 
+int decimalsFor(double magnitude) {
+    return magnitude >= 1e-3 || magnitude < 1e-6 ? 6 : magnitude >= 1e-4 ? 7 : magnitude >= 1e-5 ? 8 : 9;
+}
+
 } // namespace
 
 std::string_view formatNumber(double number, NumberStyle style, NumberBuffer& buffer) {
@@ -44,18 +48,39 @@ std::string_view formatNumber(double number, NumberStyle style, NumberBuffer& bu
     else if (style == NumberStyle::Exact)
         last = std::to_chars(first, last, number, notation(1e-4, 1e16)).ptr;
     else
-        last = trimFraction(first, std::to_chars(first, last, number, notation(1e-6, 1e15), 6).ptr);
+        last = trimFraction(
+            first, std::to_chars(first, last, number, notation(1e-6, 1e15), decimalsFor(magnitude)).ptr);
     return {first, last};
 }
 
-double parseNumber(std::string_view text) {
+std::string exactly(double number) {
+    NumberBuffer buffer;
+    return std::string(formatNumber(number, NumberStyle::Exact, buffer));
+}
+
+std::optional<double> tryParseNumber(std::string_view text) {
     // Most text is one plain decimal, which from_chars reads several times as fast.
     double number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error == std::errc{} && end == text.data() + text.size())
+    if (error == std::errc{} && end == text.data() + text.size() && text.back() != ')')
         return number;
+
+    text = text.substr(0, text.find_last_not_of(" \t\n\v\f\r") + 1);
+    const bool isHex = text.find_first_of("xX") != std::string_view::npos;
+    const auto isDigit = [&](size_t i) {
+        return i < text.size() && ((text[i] >= '0' && text[i] <= '9') ||
+                                   (isHex && (text[i] | 0x20) >= 'a' && (text[i] | 0x20) <= 'f'));
+    };
+    std::string digits;
+    for (size_t i = 0; i < text.size(); ++i)
+        if (text[i] != '_' || !isDigit(i - 1) || !isDigit(i + 1))
+            digits += text[i];
     static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
-    return strtod_l(std::string(text).c_str(), nullptr, plain);
+    char* stop = nullptr;
+    number = strtod_l(digits.c_str(), &stop, plain);
+    // C also reads "nan(anything)".
+    const bool isWhole = !digits.empty() && stop == digits.c_str() + digits.size() && digits.back() != ')';
+    return isWhole ? std::optional(number) : std::nullopt;
 }
 
 } // namespace ash

@@ -97,6 +97,28 @@ Value invalidOperand(Vm& vm, const char* context, Failure::Explain explain,
     return vm.raise(std::string("invalid operand type in ") + context, explain, culprits);
 }
 
+[[gnu::cold]] Value raiseBitOperand(Vm& vm, const char* context, double operand) {
+    const auto explain = [](const Failure& failure) -> std::string {
+        const std::string advice = hasFraction(failure.culprits[0].number())
+                                       ? "floor() or round() makes a number whole"
+                                       : "x % 2 ** 32 keeps the low bits of a large number";
+        return failure.culprits[1].truth() ? "'^' is exclusive or; a power is written with '**'\n" + advice
+                                           : advice;
+    };
+    return vm.raise(std::string(context) + " takes whole numbers that fit 64 bits, not " + exactly(operand),
+                    explain, {Value(operand), Value::boolean(context[1] == '^')});
+}
+
+[[gnu::cold]] Value raiseUnsuited(Vm& vm, Operator op, double a, double b) {
+    const char* context = kOperatorContexts[static_cast<int>(op)];
+    if (!pyre::isInteger(a) || !pyre::isInteger(b))
+        return raiseBitOperand(vm, context, pyre::isInteger(a) ? b : a);
+    const auto explain = [](const Failure&) -> std::string {
+        return "x * 2 ** n scales by any power of two";
+    };
+    return vm.raise(std::string(context) + " shifts by 0 to 63 bits, not " + exactly(b), explain);
+}
+
 template <typename Compare>
 Value compare(Vm& vm, Value a, Value b, Compare holds) {
     if (a.isString() && b.isString())
@@ -111,6 +133,10 @@ bool findPosition(Vm& vm, Value container, Value index, size_t count, size_t& po
     if (!isNumeric(index)) {
         invalidOperand(vm, container.isArray() ? "array index" : "string index", explainIndex,
                        {container, index});
+        return false;
+    }
+    if (hasFraction(toNumber(index))) {
+        raiseFraction(vm, "the index", index.number());
         return false;
     }
     position = static_cast<size_t>(pyre::toInteger(toNumber(index)));
@@ -137,6 +163,8 @@ Value applyOperator(Vm& vm, Operator op, Value a, Value b) {
         return Value(concatenate(vm.heap, a.string(), b.string()));
     if (!isNumeric(a) || !isNumeric(b))
         return invalidOperand(vm, kOperatorContexts[static_cast<int>(op)], explainOperands, {a, b});
+    if (!suitsOperator(op, toNumber(a), toNumber(b)))
+        return raiseUnsuited(vm, op, toNumber(a), toNumber(b));
     return Value(calculate(op, toNumber(a), toNumber(b)));
 }
 
@@ -149,6 +177,8 @@ Value negate(Vm& vm, Value operand) {
 Value invertBits(Vm& vm, Value operand) {
     if (!isNumeric(operand))
         return invalidOperand(vm, "'~'", explainOperand, {operand});
+    if (!pyre::isInteger(toNumber(operand)))
+        return raiseBitOperand(vm, "'~'", operand.number());
     return Value(static_cast<double>(~pyre::toInteger(toNumber(operand))));
 }
 
@@ -251,6 +281,11 @@ Value raiseBadCall(Vm& vm, Value callee, size_t argumentCount) {
 
 Value raiseOutOfBounds(Vm& vm, Value container, Value index) {
     return vm.raise("index out of bounds", explainBounds, {container, index});
+}
+
+Value raiseFraction(Vm& vm, std::string_view role, double number) {
+    return vm.raise(std::string(role) + " is " + exactly(number) +
+                    ", not a whole number; use floor() or round()");
 }
 
 } // namespace ash

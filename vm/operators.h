@@ -8,6 +8,19 @@
 
 namespace ash {
 
+// Bit operations take whole numbers of 64 bits, and shift by 0 to 63.
+inline bool suitsOperator(Operator op, double a, double b) {
+    return op < Operator::BitAnd ||
+           (pyre::isInteger(a) && pyre::isInteger(b) &&
+            (op < Operator::ShiftLeft || static_cast<uint64_t>(pyre::toInteger(b)) < 64));
+}
+
+// A finite number that is not whole. As a position, it is a mistake of another kind than being out of bounds.
+inline bool hasFraction(double number) {
+    return pyre::floorOf(number) < number;
+}
+
+// For operands that suit the operator.
 inline double calculate(Operator op, double a, double b) {
     using pyre::toInteger;
     switch (op) {
@@ -20,8 +33,8 @@ inline double calculate(Operator op, double a, double b) {
     case Operator::BitAnd: return static_cast<double>(toInteger(a) & toInteger(b));
     case Operator::BitOr: return static_cast<double>(toInteger(a) | toInteger(b));
     case Operator::BitXor: return static_cast<double>(toInteger(a) ^ toInteger(b));
-    case Operator::ShiftLeft: return static_cast<double>(toInteger(a) << (toInteger(b) & 63));
-    case Operator::ShiftRight: return static_cast<double>(toInteger(a) >> (toInteger(b) & 63));
+    case Operator::ShiftLeft: return static_cast<double>(toInteger(a) << toInteger(b));
+    case Operator::ShiftRight: return static_cast<double>(toInteger(a) >> toInteger(b));
     }
     __builtin_unreachable();
 }
@@ -31,7 +44,7 @@ inline bool equal(Value a, Value b) {
         return !a.isNumber() || a.number() == a.number();
     if (a.isString())
         return b.isString() && sameText(a.string(), b.string());
-    return a.number() == b.number(); // the two zeros
+    return a.number() == b.number() || (a.isNone() && b.isNone()); // the two zeros, and Value::noResult
 }
 
 Value applyOperator(Vm& vm, Operator op, Value a, Value b);
@@ -73,5 +86,8 @@ Value say(Vm& vm, Value value);
 
 Value raiseBadCall(Vm& vm, Value callee, size_t argumentCount);
 Value raiseOutOfBounds(Vm& vm, Value container, Value index);
+
+// `role` is "the index", say.
+Value raiseFraction(Vm& vm, std::string_view role, double number);
 
 } // namespace ash

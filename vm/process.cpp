@@ -21,24 +21,46 @@ constexpr size_t kStackMargin = size_t{1} << 20;
 
 std::atomic<pthread_t> scriptThread{};
 
-void onInterrupt(int) {
+std::atomic<int> terminationSignal{0};
+std::atomic<int64_t> firstSignalAt{0}; // in milliseconds
+
+// `timeout` sends its signal twice, to the process and to its group, and a launcher may pass one on too.
+constexpr int64_t kEchoMilliseconds = 100;
+
+// For a script that cannot stop, or whose output nobody takes. Ending a trace can take ten.
+constexpr unsigned kSecondsToEnd = 20;
+
+void onInterrupt(int number) {
     // Pyre's workers can receive it too, but only the script's own thread is woken from a read by it.
     if (const pthread_t script = scriptThread;
         script != pthread_t{} && !pthread_equal(script, pthread_self())) {
-        pthread_kill(script, SIGINT);
+        pthread_kill(script, number);
         return;
     }
-    if (interruptRequested.exchange(true))
-        _exit(128 + SIGINT);
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const int64_t milliseconds = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+    if (milliseconds - firstSignalAt < kEchoMilliseconds && (interruptRequested || terminationSignal != 0))
+        return;
+    if (interruptRequested.exchange(true) || terminationSignal != 0)
+        _exit(128 + number);
+    firstSignalAt = milliseconds;
+    if (number != SIGINT) {
+        terminationSignal = number;
+        std::signal(SIGALRM, [](int) { _exit(interruptStatus()); });
+        alarm(kSecondsToEnd);
+    }
 }
 
 void takeOverSignals() {
-    struct sigaction action{};
-    // A shell ignores SIGINT for its background jobs, and that should hold.
-    if (sigaction(SIGINT, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) {
-        action = {};
-        action.sa_handler = onInterrupt; // without SA_RESTART, so that a blocked read returns
-        sigaction(SIGINT, &action, nullptr);
+    struct sigaction ours{};
+    ours.sa_handler = onInterrupt; // without SA_RESTART, so that a blocked read returns
+    sigfillset(&ours.sa_mask);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        // A shell ignores SIGINT for its background jobs, and nohup SIGHUP. That should hold.
+        if (struct sigaction inherited{};
+            sigaction(number, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(number, &ours, nullptr);
     }
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
@@ -81,6 +103,14 @@ void* runLaunch(void* opaque) {
 }
 
 } // namespace
+
+bool isTerminating() {
+    return terminationSignal != 0;
+}
+
+int interruptStatus() {
+    return 128 + (isTerminating() ? terminationSignal.load() : SIGINT);
+}
 
 int runAsScriptHost(const std::function<int()>& body) {
     takeOverSignals();

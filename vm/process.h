@@ -7,11 +7,17 @@
 
 namespace ash {
 
-// Set by SIGINT, and cleared by whoever deals with it. A second SIGINT while it is set ends the process.
-// Machine code reads it too, by this name.
+// Set by SIGINT, SIGTERM and SIGHUP, and cleared by whoever deals with it. A second signal while it is set
+// ends the process. Machine code reads it too, by this name.
 extern std::atomic<bool> interruptRequested asm("ash_interrupt_requested");
 
-// Takes over SIGINT, turns SIGPIPE and SIGXFSZ into write errors, and runs `body` on a stack of
+// Whether SIGTERM or SIGHUP has come. Unlike Ctrl-C, these also end a session at the prompt.
+bool isTerminating();
+
+// The exit status after an interruption: 128 and the signal.
+int interruptStatus();
+
+// Takes over those signals, turns SIGPIPE and SIGXFSZ into write errors, and runs `body` on a stack of
 // kNativeStackBytes, whatever `ulimit -s` says. Returns what `body` does.
 int runAsScriptHost(const std::function<int()>& body);
 

@@ -6,14 +6,19 @@
 
 namespace ash {
 
-uint32_t SourceFile::lineOf(uint32_t offset) const {
+const std::vector<uint32_t>& SourceFile::lines() const {
     if (lineStarts.empty()) {
         lineStarts.push_back(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-        for (size_t end = text.find('\n'); end != std::string::npos; end = text.find('\n', end + 1))
-            lineStarts.push_back(static_cast<uint32_t>(end + 1));
+        for (size_t i = 0; i < text.size(); ++i)
+            if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n'))
+                lineStarts.push_back(static_cast<uint32_t>(i + 1));
     }
-    return static_cast<uint32_t>(std::upper_bound(lineStarts.begin() + 1, lineStarts.end(), offset) -
-                                 lineStarts.begin());
+    return lineStarts;
+}
+
+uint32_t SourceFile::lineOf(uint32_t offset) const {
+    const std::vector<uint32_t>& starts = lines();
+    return static_cast<uint32_t>(std::upper_bound(starts.begin() + 1, starts.end(), offset) - starts.begin());
 }
 
 uint32_t SourceFile::startOfLine(uint32_t offset) const {
@@ -22,6 +27,8 @@ uint32_t SourceFile::startOfLine(uint32_t offset) const {
 }
 
 uint32_t SourceFile::columnOf(uint32_t offset) const {
+    if (text.empty())
+        return 1 + offset - startOfLine(offset);
     const auto startsCharacter = [](char byte) { return (byte & 0xC0) != 0x80; };
     return 1 + static_cast<uint32_t>(
                    std::count_if(text.begin() + startOfLine(offset), text.begin() + offset, startsCharacter));

@@ -23,8 +23,10 @@ struct Span {
 
 struct SourceFile {
     std::string name;
-    std::string text;
+    std::string text;                           // an executable may have left it out
     mutable std::vector<uint32_t> lineStarts{}; // filled when first needed
+
+    const std::vector<uint32_t>& lines() const;
 
     // Both count from 1. A column counts UTF-8 characters.
     uint32_t lineOf(uint32_t offset) const;
@@ -109,6 +111,9 @@ public:
     // The home of a file variable that functions share. It starts as none.
     Value* addCell();
 
+    // Another each time, for one place where a function ends without a value.
+    Value newNoResult() { return Value::noResult(++origins); }
+
     // Equal constants are one object, so that looking up a field mostly compares addresses.
     String* constant(std::string_view text);
     String* findConstant(std::string_view text) const; // or null
@@ -142,6 +147,7 @@ private:
     std::unordered_map<std::string_view, String*> constants;
     std::map<std::vector<String*>, KeyTable*> keyTables;
     std::unordered_map<const void*, Value> functionValues;
+    uint32_t origins = 0;
     uint32_t mostInFunction = 0;
     uint32_t mostAtTopLevel = 0;
 };

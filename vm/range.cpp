@@ -46,7 +46,13 @@ std::optional<uint64_t> Range::length() const {
         steps > kLongestRange)
         return std::nullopt;
     const auto whole = static_cast<int64_t>(std::max(steps, 0.0));
-    return whole + (static_cast<double>(whole) < steps ? 1 : 0);
+    const double fraction = steps - static_cast<double>(whole);
+    const double gap = fraction * std::fabs(step);
+    const double size = std::max(std::fabs(start), std::fabs(end));
+    // Whole numbers are exact up to 2^53, so there a gap of 1 is meant.
+    const bool isRounding = whole > 0 && fraction <= kMostRoundingInSteps &&
+                            gap <= size * kMostRoundingOfEnds && (gap < 0.5 || size > 0x1p53);
+    return whole + (fraction > 0 && !isRounding ? 1 : 0);
 }
 
 // Whatever is no number reads as NaN, so the length checks the types too.

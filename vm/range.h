@@ -9,6 +9,11 @@ namespace ash {
 
 constexpr double kLongestRange = 0x1p53;
 
+// A last element that falls short of the end by no more than both of these is the end, and is left out: a
+// share of a step, and a share of the larger of the two ends.
+constexpr double kMostRoundingInSteps = 0x1p-10;
+constexpr double kMostRoundingOfEnds = 0x1p-50;
+
 struct Range {
     double start = 0;
     double end = 0;

@@ -1,5 +1,6 @@
 #include "vm/streams.h"
 
+#include "base/descriptor.h"
 #include "vm/huge_pages.h"
 #include "vm/limits.h"
 #include "vm/memory_limit.h"
@@ -7,7 +8,6 @@
 
 #include <cerrno>
 #include <fcntl.h>
-#include <memory>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,16 +17,6 @@ namespace ash {
 namespace {
 
 constexpr size_t kBlockBytes = 65536;
-
-// After a failed call: waits if the descriptor is non-blocking, and says whether to try again.
-bool shouldRetry(int descriptor, short event) {
-    if (errno == EAGAIN) {
-        pollfd wanted{descriptor, event, 0};
-        if (poll(&wanted, 1, -1) >= 0)
-            return true;
-    }
-    return errno == EINTR && !interruptRequested;
-}
 
 // Appends what one read gives. Returns its count, or -1.
 ssize_t readMore(int descriptor, std::string& contents) {
@@ -39,7 +29,7 @@ ssize_t readMore(int descriptor, std::string& contents) {
         const ssize_t count = read(descriptor, block, sizeof block);
         if (count >= 0)
             contents.append(block, count);
-        if (count >= 0 || !shouldRetry(descriptor, POLLIN))
+        if (count >= 0 || !base::shouldRetry(descriptor, POLLIN, &interruptRequested))
             return count;
     }
 }
@@ -47,16 +37,7 @@ ssize_t readMore(int descriptor, std::string& contents) {
 } // namespace
 
 int writeAll(int descriptor, std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = write(descriptor, bytes.data(), bytes.size());
-        if (count < 0 && !shouldRetry(descriptor, POLLOUT))
-            return errno;
-        if (count > 0)
-            bytes.remove_prefix(count);
-        if (!bytes.empty() && interruptRequested)
-            return EINTR;
-    }
-    return 0;
+    return base::writeAll(descriptor, bytes, &interruptRequested);
 }
 
 int readAll(int descriptor, size_t mostBytes, std::string& contents) {
@@ -80,12 +61,8 @@ int readAll(int descriptor, size_t mostBytes, std::string& contents) {
 int readWholeFile(const std::string& path, size_t mostBytes, std::string& contents) {
     if (path.find('\0') != std::string::npos)
         return ENOENT;
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return errno;
-    const auto closeIt = [](const int* open) { close(*open); };
-    const std::unique_ptr<const int, decltype(closeIt)> closer(&descriptor, closeIt);
-    return readAll(descriptor, mostBytes, contents);
+    const base::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    return file ? readAll(*file, mostBytes, contents) : errno;
 }
 
 Output::Output(int descriptor) : descriptor(descriptor), terminal(isatty(descriptor) != 0) {}

@@ -32,6 +32,9 @@ public:
     static constexpr Value fromBits(uint64_t bits) { return std::bit_cast<Value>(bits); }
     static constexpr Value boolean(bool truth) { return fromBits(tagOf(Type::Boolean) | (truth ? 1 : 0)); }
     static constexpr Value none() { return fromBits(tagOf(Type::None)); }
+    // The none of a function that ended without a value. Scripts cannot tell it from any other, but a report
+    // finds the function by `origin`, which is not 0.
+    static constexpr Value noResult(uint32_t origin) { return fromBits(tagOf(Type::None) | origin); }
     static Value count(uint64_t whole) { return Value(static_cast<double>(static_cast<int64_t>(whole))); }
     static Value foreign(double number) {
         return Value(number == number ? number : std::numeric_limits<double>::quiet_NaN());
@@ -46,7 +49,8 @@ public:
     bool is(Type wanted) const { return raw >> 48 == tagOf(wanted) >> 48; }
     bool isNumber() const { return raw < tagOf(Type::Boolean); }
     bool isBoolean() const { return is(Type::Boolean); }
-    bool isNone() const { return raw == none().raw; }
+    bool isNone() const { return is(Type::None); }
+    bool isNoResult() const { return isNone() && raw != none().raw; }
     bool isFailed() const { return raw == failed().raw; }
     bool isString() const { return is(Type::String); }
     bool isArray() const { return is(Type::Array); }

@@ -1,219 +1,148 @@
-// Gaussian elimination on a copy of a with b beside it. Rows are exchanged in a table of pointers. Pivots are
-// found a panel of columns at a time, by one thread, while the others still apply the panel before.
-#include "backends/cpu/elimination.h"
+// Solves a system only if its solution means something. Two random right-hand sides ride along: their
+// residuals show an elimination that has lost the small rows, and their solutions a matrix that may be
+// singular. Only then is the inverse made, to tell that from one that is merely badly scaled.
+//
+// Every step has a fixed order, so the verdict is the same on every machine.
+#include "backends/cpu/elimination_solver.h"
 
-#include <functional>
+#include <random>
 
 namespace pyre {
 namespace cpu {
 namespace {
 
-constexpr uint64_t kPanelColumns = 128;
-constexpr uint64_t kRowsPerMove = 64;
-constexpr uint64_t kLineElements = 8;
+constexpr uint64_t kProbes = 2;
 
-// For each row of the matrix: the share of the terms behind a pivot that may be rounding.
-constexpr double kNoisePerRow = 0x1p-52;
+// Relative to a row's size times the solution's. A sound elimination leaves about 2^-50.
+constexpr double kMostResidual = 0x1p-26;
 
-// Its rows start on cache lines, and not all in the same set of the cache.
-class Scratch {
+// A probe's solution is about as large as the condition number, unless the probe happens to be nearly
+// orthogonal to the weak direction. The gap between these two makes that too rare to matter.
+constexpr double kDoubtfulGrowth = 0x1p32;
+constexpr double kMostCondition = 0x1p49;
+
+constexpr int kPowerSteps = 16;
+
+// Four sums side by side, since one would wait for each addition.
+template <typename Term>
+double sumOf(uint64_t count, Term term) {
+    double sums[4] = {};
+    uint64_t j = 0;
+    for (; j + 4 <= count; j += 4)
+        for (uint64_t lane = 0; lane < 4; ++lane)
+            sums[lane] += term(j + lane);
+    for (; j < count; ++j)
+        sums[0] += term(j);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+class CheckedSolver {
 public:
-    Scratch(uint64_t rows, uint64_t stride)
-        : stride(stride), memory(std::make_unique_for_overwrite<double[]>(rows * stride + kLineElements)) {}
-
-    static uint64_t strideFor(uint64_t columns) {
-        return (divideRoundingUp(columns, kLineElements) | 1) * kLineElements;
-    }
-
-    Matrix matrix() const {
-        const uint64_t offset = -reinterpret_cast<uintptr_t>(memory.get()) / sizeof(double) % kLineElements;
-        return {.base = memory.get() + offset, .stride = stride};
-    }
-
-private:
-    uint64_t stride;
-    std::unique_ptr<double[]> memory;
-};
-
-// Factors a panel that is held transposed, so that searches and vectors run along its columns.
-struct Panel {
-    Eliminator transposed;
-    uint64_t width;
-    uint64_t height;
-    double** order; // of the matrix's rows, from the panel's first
-
-    void factor(Interval pivots) const {
-        if (pivots.size() == 1)
-            return choosePivot(pivots.first);
-        const Interval done = pivots.lowerHalf();
-        factor(done);
-        substituteAcross(pivots.upperHalf(), done);
-        transposed.update(pivots.upperHalf(), done, {done.end, height});
-        factor(pivots.upperHalf());
-    }
-
-    void substituteAcross(Interval columns, Interval pivots) const {
-        if (pivots.size() < 2)
-            return;
-        substituteAcross(columns, pivots.lowerHalf());
-        transposed.update(columns, pivots.lowerHalf(), pivots.upperHalf());
-        substituteAcross(columns, pivots.upperHalf());
-    }
-
-    void choosePivot(uint64_t j) const {
-        double* column = transposed.matrix.row(j);
-        uint64_t best = j;
-        double largest = std::abs(column[j]);
-        for (uint64_t i = j + 1; i < height; ++i) {
-            if (std::abs(column[i]) > largest) [[unlikely]] {
-                largest = std::abs(column[i]);
-                best = i;
-            }
+    CheckedSolver(const LinearSystem& system, const RunContext& context, Processor& processor)
+        : system(system), n(system.n), context(context), processor(processor), rowSizes(n),
+          probesB(n * kProbes), probesX(n * kProbes) {
+        std::minstd_rand random; // NOLINT(cert-msc*): the same probes each time
+        for (uint64_t i = 0; i < n; ++i) {
+            const double* row = system.a.row(i);
+            rowSizes[i] = std::min(sumOf(n, [&](uint64_t j) { return std::abs(row[j]); }),
+                                   std::numeric_limits<double>::max());
+            // Room for the growth that is looked for.
+            const double size = std::min(rowSizes[i], 0x1p900);
+            for (uint64_t probe = 0; probe < kProbes; ++probe)
+                probesB[i * kProbes + probe] = size * (static_cast<double>(random()) * 0x1p-30 - 1);
         }
-        std::swap(order[j], order[best]);
-        for (uint64_t other = 0; other < width; ++other)
-            std::swap(transposed.matrix.row(other)[j], transposed.matrix.row(other)[best]);
-        // A pivot of 0 is reported when all are checked.
-        const double divisor = largest == 0 ? 1 : -column[j];
-        for (uint64_t i = j + 1; i < height; ++i)
-            column[i] /= divisor;
     }
-};
-
-class Solver {
-public:
-    Solver(const LinearSystem& system, const RunContext& context, Processor& processor)
-        : system(system), n(system.n), width(n + system.columns), processor(processor),
-          stages(context, workOf(n, n, static_cast<double>(n) / 3 + static_cast<double>(system.columns)) +
-                              workOf(n, width, kWorkPerMove)),
-          copy(n, Scratch::strideFor(width)), panel(std::min(n, kPanelColumns), Scratch::strideFor(n)),
-          rows(n) {}
 
     Verdict run() {
-        load();
-        for (Interval pivots; pivots.first < n && !stages.cancelled();) {
-            const Interval next{pivots.end, std::min(pivots.end + kPanelColumns, n)};
-            step(pivots, next);
-            pivots = next;
+        Verdict verdict = attempt();
+        if (verdict.kind != Verdict::Kind::Done && verdict.kind != Verdict::Kind::Cancelled) {
+            // Pivots are chosen by size, which means nothing between rows of different scales.
+            for (const double size : rowSizes)
+                rowExponents.push_back(size > 0 ? -std::ilogb(size) : 0);
+            const Verdict scaled = attempt();
+            verdict = scaled.kind == verdict.kind ? verdict : scaled;
         }
-        if (stages.cancelled())
-            return {Verdict::Kind::Cancelled};
-        if (const Verdict verdict = checkPivots(); verdict.kind != Verdict::Kind::Done)
-            return verdict;
-        const Interval all{0, system.columns};
-        const uint64_t strip = processor.kernels.packed.panelColumns;
-        stages.run(all.parts(strip), workOf(n, n, static_cast<double>(system.columns) / 2),
-                   [&](uint64_t task, Worker& worker) { substituteBack(all.part(task, strip), worker); });
-        return stages.cancelled() ? Verdict{Verdict::Kind::Cancelled} : checkSolution();
+        const auto isSmall = [](double x) { return std::abs(x) < kDoubtfulGrowth; };
+        return verdict.kind != Verdict::Kind::Done || std::ranges::all_of(probesX, isSmall)
+                   ? verdict
+                   : checkCondition();
     }
 
 private:
-    Matrix matrix() const { return {.table = rows.data()}; }
-
-    void load() {
-        const Interval all{0, n};
-        stages.run(all.parts(kRowsPerMove), workOf(n, width, kWorkPerMove), [&](uint64_t task, Worker&) {
-            const Interval band = all.part(task, kRowsPerMove);
-            for (uint64_t i = band.first; i < band.end; ++i) {
-                rows[i] = copy.matrix().row(i);
-                std::copy_n(system.b.row(i), system.columns, std::copy_n(system.a.row(i), n, rows[i]));
-            }
-        });
+    Verdict attempt() {
+        const Verdict verdict = eliminate({system,
+                                           kProbes,
+                                           {.base = probesB.data(), .stride = kProbes},
+                                           {.base = probesX.data(), .stride = kProbes},
+                                           rowExponents},
+                                          context, processor);
+        return verdict.kind == Verdict::Kind::Done ? checkResiduals() : verdict;
     }
 
-    // Applies `pivots` to every column after them, and finds the `next` ones.
-    void step(Interval pivots, Interval next) {
-        constexpr uint64_t kUnit = 32;
-        const Interval below{pivots.end, n};
-        const Interval rest{next.end, width};
-        const uint64_t share =
-            kUnit * std::clamp<uint64_t>(rest.size() / (3 * kUnit * stages.threads()), 2, 8);
-        std::vector<double*> reordered = rows;
-        const double work = workOf(n - pivots.first, width - pivots.end, static_cast<double>(pivots.size()));
-        stages.run(1 + rest.parts(share), work, [&](uint64_t task, Worker& worker) {
-            const Eliminator eliminator{matrix(), processor, worker};
-            const Interval columns = task == 0 ? next : rest.part(task - 1, share);
-            eliminator.substitute(pivots, columns, [](uint64_t) {});
-            eliminator.update(below, pivots, columns);
-            if (task == 0 && next.size() > 0)
-                factorPanel(next, reordered.data(), worker);
-        });
-        rows = std::move(reordered);
-    }
-
-    void factorPanel(Interval pivots, double** order, Worker& worker) const {
-        const Interval down{0, n - pivots.first};
-        const Interval across{0, pivots.size()};
-        const Matrix inPlace = Matrix{.table = order}.from(pivots.first, pivots.first);
-        copyTransposed(inPlace, down, across, panel.matrix(), std::identity());
-        Panel{{panel.matrix(), processor, worker}, across.end, down.end, order + pivots.first}.factor(across);
-        for (uint64_t band = 0; band < down.parts(kRowsPerMove); ++band)
-            copyTransposed(panel.matrix(), across, down.part(band, kRowsPerMove), inPlace, std::identity());
-    }
-
-    // No multiplier is above 1, so a column's sum bounds the terms behind its pivot, and few need a closer
-    // look.
-    Verdict checkPivots() const {
-        const double noise = static_cast<double>(n) * kNoisePerRow;
-        std::vector<double> bounds(n);
+    Verdict checkResiduals() const {
+        std::vector<double> x(n);
+        double largest = 1;
+        for (uint64_t j = 0; j < n; ++j)
+            largest = std::max(largest, std::abs(x[j] = probesX[j * kProbes]));
         for (uint64_t i = 0; i < n; ++i) {
-            const double pivot = std::abs(rows[i][i]);
-            if (!std::isfinite(pivot))
-                return {Verdict::Kind::NotFinite, i};
-            if (pivot <= bounds[i]) {
-                double rounding = 0;
-                for (uint64_t p = 0; p < i; ++p)
-                    rounding += noise * std::abs(rows[i][p] * rows[p][i]);
-                if (pivot <= rounding)
-                    return {Verdict::Kind::Singular, i};
+            const double* row = system.a.row(i);
+            const double residual =
+                sumOf(n, [&](uint64_t j) { return row[j] * x[j]; }) - probesB[i * kProbes];
+            if (std::abs(residual) > kMostResidual * rowSizes[i] * largest)
+                return {Verdict::Kind::Unstable, i};
+        }
+        return {};
+    }
+
+    // The spectral radius of |inverse| |a| is the least condition number that any scaling of rows and columns
+    // gives. For any positive vector, the most that the matrix stretches an element bounds it from above.
+    Verdict checkCondition() const {
+        std::vector<double> scales(n * n), inverse(n * n);
+        for (uint64_t i = 0; i < n; ++i)
+            scales[i * n + i] = rowSizes[i]; // keeps the inverse within range
+        const LinearSystem inversion{
+            n, n, system.a, {.base = scales.data(), .stride = n}, {.base = inverse.data(), .stride = n}};
+        const Verdict verdict =
+            eliminate({.system = inversion, .rowExponents = rowExponents}, context, processor);
+        if (verdict.kind != Verdict::Kind::Done)
+            return verdict.kind == Verdict::Kind::Cancelled ? verdict
+                                                            : Verdict{Verdict::Kind::NearlySingular};
+        std::vector<double> vector(n, 1.0), halfway(n);
+        for (int step = 0; step < kPowerSteps; ++step) {
+            for (uint64_t i = 0; i < n; ++i) {
+                const double* row = system.a.row(i);
+                halfway[i] = sumOf(n, [&](uint64_t j) { return std::abs(row[j]) / rowSizes[i] * vector[j]; });
             }
-            for (uint64_t j = i + 1; j < n; ++j)
-                bounds[j] += noise * std::abs(rows[i][j]);
+            bool isBounded = true;
+            for (uint64_t i = 0; i < n; ++i) {
+                const double next =
+                    sumOf(n, [&](uint64_t j) { return std::abs(inverse[i * n + j]) * halfway[j]; });
+                isBounded = isBounded && next < kMostCondition * vector[i];
+                vector[i] = next;
+            }
+            if (isBounded)
+                return {};
+            const double largest = std::ranges::max(vector);
+            for (double& element : vector)
+                element /= largest;
         }
-        return {};
-    }
-
-    // A chain that ascends starts with the unknown that was found last, so rows cannot be taken together.
-    void substituteBack(Interval columns, Worker& worker) const {
-        const Scratch packed(n, processor.kernels.packed.panelColumns);
-        const Matrix negated = packed.matrix();
-        std::fill(negated.row(0), negated.row(n), 0.0);
-        for (uint64_t known = 0; known < n && worker.advance(known * columns.size()); ++known) {
-            const uint64_t i = n - 1 - known;
-            double* chains = rows[i] + n + columns.first;
-            if (known > 0)
-                processor.kernels.packed.multiply(
-                    {1, known, columns.size(), {.base = rows[i] + i + 1}, {}, {.base = chains}},
-                    negated.row(i + 1), true);
-            for (uint64_t j = 0; j < columns.size(); ++j)
-                negated.row(i)[j] = -(system.x.row(i)[columns.first + j] = chains[j] / rows[i][i]);
-        }
-    }
-
-    Verdict checkSolution() const {
-        for (uint64_t i = n; i-- > 0;) {
-            const double* row = system.x.row(i);
-            if (!std::all_of(row, row + system.columns, [](double x) { return std::isfinite(x); }))
-                return {Verdict::Kind::NotFinite, i};
-        }
-        return {};
+        return {Verdict::Kind::NearlySingular};
     }
 
     const LinearSystem& system;
     const uint64_t n;
-    const uint64_t width;
+    const RunContext& context;
     Processor& processor;
-    Stages stages;
-    const Scratch copy;
-    const Scratch panel;
-    std::vector<double*> rows;
+    std::vector<double> rowSizes; // the sum of each row's magnitudes
+    std::vector<double> probesB, probesX;
+    std::vector<int> rowExponents;
 };
 
 } // namespace
 } // namespace cpu
 
 Verdict runOnCpu(Device& cpu, const LinearSystem& system, const RunContext& context) {
-    return cpu::Solver(system, context, cpu::processorOf(cpu)).run();
+    return cpu::CheckedSolver(system, context, cpu::processorOf(cpu)).run();
 }
 
 } // namespace pyre

@@ -1,6 +1,7 @@
 #include "compiler/bytecode/compiler.h"
 
 #include "compiler/bytecode/generator.h"
+#include "compiler/bytecode/hidden_variables.h"
 #include "compiler/bytecode/resolver.h"
 #include "vm/code_collector.h"
 #include "vm/limits.h"
@@ -21,6 +22,12 @@ void requireOnlyDeclarations(const SyntaxTree& tree) {
                    "only 'forge' and 'local' are allowed at an imported file's top level");
 }
 
+// What is a warning at a prompt, where the lambda may have been typed long ago.
+[[noreturn]] void failOn(Diagnostic warning) {
+    warning.isWarning = false;
+    throw CompileError{std::move(warning)};
+}
+
 } // namespace
 
 CompiledUnit Compiler::compile(Source source) {
@@ -33,6 +40,9 @@ CompiledUnit Compiler::compile(Source source) {
         entryPath = path;
     entry.name = source.name;
 
+    const auto isTyped = [&](const Loaded& file) {
+        return source.grammar == Grammar::Prompt && file.module == &entry;
+    };
     CompiledUnit unit;
     try {
         load(vm.program.addFile(std::move(source.name), std::move(source.text)), source.grammar, path, entry);
@@ -42,7 +52,12 @@ CompiledUnit Compiler::compile(Source source) {
         for (const Loaded& file : loaded)
             unit.imports.push_back(&generate(file.tree));
         for (const Loaded& file : loaded)
+            checkHiddenVariables(file.tree, *file.module, isTyped(file));
+        for (const Loaded& file : loaded) {
             staleCaptures.check(file.tree, unit.warnings);
+            if (!isTyped(file) && !unit.warnings.empty())
+                failOn(std::move(unit.warnings.front()));
+        }
     } catch (...) {
         loaded.clear();
         undoLatest();

@@ -15,8 +15,8 @@ namespace ash {
 struct CompiledUnit {
     std::vector<Prototype*> imports; // the top-level code of each file that is new, in the order to run
     Prototype* entry = nullptr;
-    bool echoes = false; // the entry returns a value to show
-    std::vector<Diagnostic> warnings;
+    bool echoes = false;              // the entry returns a value to show
+    std::vector<Diagnostic> warnings; // only for an entry at a prompt
 };
 
 class Compiler {

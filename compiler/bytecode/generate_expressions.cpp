@@ -200,6 +200,7 @@ void Generator::map(const Expr& expr, Register destination) {
 [[gnu::noinline]] void Generator::lambda(const Expr& expr, Register destination) {
     Prototype& prototype = declareFunction(program, file, *expr.function);
     Generator(program, prototype).generateFunction(*expr.function);
+    expr.function->prototype = &prototype;
     const Register first = code.firstFree();
     for (const Capture& capture : expr.function->captures)
         load(*capture.outer, code.take(expr.span), expr.span);

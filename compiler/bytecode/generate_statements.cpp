@@ -23,7 +23,7 @@ void Generator::generateFunction(const FunctionNode& function) {
         capture.inner->home = code.take(function.declaration.span);
     block(function.body);
     if (function.body.empty() || function.body.back()->kind != Stmt::Kind::Yield)
-        code.emit(function.declaration.span, Opcode::ReturnK, 0, 0, 0, {.value = Value(0.0)});
+        code.emit(function.declaration.span, Opcode::ReturnK, 0, 0, 0, {.value = program.newNoResult()});
     code.finish(program);
 }
 
@@ -69,7 +69,8 @@ void Generator::statement(const Stmt& stmt) {
     case Stmt::Kind::Raise: code.emit(stmt.span, Opcode::Raise, operand(*stmt.value)); break;
     case Stmt::Kind::Echo:
     case Stmt::Kind::Yield:
-        if (const std::optional<Value> constant = constantOf(*stmt.value))
+        if (const std::optional<Value> constant =
+                stmt.value ? constantOf(*stmt.value) : program.newNoResult())
             code.emit(stmt.span, Opcode::ReturnK, 0, 0, 0, {.value = *constant});
         else
             code.emit(stmt.span, Opcode::Return, operand(*stmt.value));

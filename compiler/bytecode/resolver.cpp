@@ -76,15 +76,19 @@ private:
 
     void resolveFunction(FunctionNode& function, Scope* enclosing) {
         Scope own(tree, nullptr, enclosing);
+        scope = &own;
+        own.openBlock(); // which the parameters share with the body
         SymbolTable parameters;
+        std::vector<Symbol*> hidden;
         for (Declaration& parameter : function.parameters) {
+            hidden.push_back(visibleVariable(parameter.name));
             parameter.symbol = own.declare(parameter.name);
             if (!parameters.emplace(parameter.name, parameter.symbol).second)
                 failAt(file, parameter.span, "duplicate parameter: " + std::string(parameter.name));
         }
-        scope = &own;
-        resolveBlock(function.body);
+        resolveStatements(function.body);
         scope = enclosing;
+        function.hidden = tree.keep<Symbol*>(hidden);
         function.captures = tree.keep<Capture>(own.captures);
     }
 
@@ -92,23 +96,56 @@ private:
         const size_t opened = scope->openBlock();
         if (variable)
             variable->symbol = scope->declare(variable->name);
+        resolveStatements(block);
+        scope->closeBlock(opened);
+    }
+
+    void resolveStatements(Block block) {
+        const size_t before = updatedCopies.size();
         for (Stmt* statement : block)
             resolveStatement(*statement);
-        scope->closeBlock(opened);
+        for (; updatedCopies.size() > before; updatedCopies.pop_back())
+            if (const Declaration& variable = *updatedCopies.back(); variable.symbol->mentions == 0)
+                failOnCopy(variable.name, variable.span);
+    }
+
+    // It assigns to a variable of the same block, or to one of this function that its value mentions.
+    [[gnu::noinline]] void resolveLocal(Stmt& statement) {
+        Declaration& variable = statement.variable;
+        Symbol* outer = visibleVariable(variable.name);
+        const uint32_t before = outer ? outer->mentions : 0;
+        resolveInitialiser(statement);
+        const bool mentioned = outer && outer->mentions != before;
+        Symbol* own = scope->findOwn(variable.name);
+        statement.declares = !own || (own->depth != scope->depth && !mentioned);
+        if (!statement.declares) {
+            variable.symbol = own;
+            own->assigned = true;
+            return;
+        }
+        if (mentioned && statement.value->symbol == nullptr && scope->findVisible(variable.name))
+            updatedCopies.push_back(&variable);
+        statement.hidden = outer;
+        variable.symbol = scope->declare(variable.name);
+    }
+
+    Symbol* visibleVariable(std::string_view name) const {
+        Symbol* local = scope->findVisible(name);
+        return local ? local : sharedFileVariable(name);
+    }
+
+    [[noreturn, gnu::noinline]] void failOnCopy(std::string_view variable, Span span) const {
+        const std::string name(variable);
+        failAt(file, span, "a lambda cannot assign to " + name + ", which it copied",
+               "to change it for all, keep it in a map, as in state." + name +
+                   ", or use a loop or reduce()\n" +
+                   "for a variable of the lambda's own, start with 'local " + name + " = " + name + ";'");
     }
 
     void resolveStatement(Stmt& statement) {
         requireStack(file, statement.span);
         switch (statement.kind) {
-        case Stmt::Kind::Local: {
-            resolveInitialiser(statement);
-            Symbol* existing = scope->find(statement.variable.name, statement.variable.span);
-            statement.declares = !existing;
-            statement.variable.symbol = existing ? existing : scope->declare(statement.variable.name);
-            if (existing)
-                existing->assigned = true;
-            break;
-        }
+        case Stmt::Kind::Local: resolveLocal(statement); break;
         case Stmt::Kind::Assign:
         case Stmt::Kind::Update:
             resolveExpr(*statement.target, Use::Assign);
@@ -117,7 +154,8 @@ private:
         case Stmt::Kind::Yield:
             if (scope->isTopLevel())
                 failAt(file, statement.span, "'yield' outside a function", "exit(0) ends a script early");
-            resolveExpr(*statement.value);
+            if (statement.value)
+                resolveExpr(*statement.value);
             break;
         case Stmt::Kind::Stop:
         case Stmt::Kind::Next:
@@ -136,6 +174,8 @@ private:
         case Stmt::Kind::During:
         case Stmt::Kind::Each:
             resolveExpr(*statement.value);
+            if (statement.kind == Stmt::Kind::Each)
+                statement.hidden = visibleVariable(statement.variable.name);
             ++scope->loopDepth;
             resolveBlock(statement.body, statement.kind == Stmt::Kind::Each ? &statement.variable : nullptr);
             --scope->loopDepth;
@@ -152,10 +192,8 @@ private:
         requireStack(file, expr.span);
         if (expr.kind == Expr::Kind::Name) {
             expr.symbol = findName(expr, use);
-            if (expr.symbol && use == Use::Assign)
-                expr.symbol->assigned = true;
             if (expr.symbol)
-                return;
+                return noteMention(expr, use);
             const NamedConstant* constant = use == Use::Read ? findConstant(expr.text) : nullptr;
             if (!constant)
                 failUndefined(expr, use);
@@ -178,9 +216,19 @@ private:
         else if (expr.kind == Expr::Kind::Unary && expr.op == TokenKind::Minus && isNumberConstant(expr.left))
             becomeNumber(expr, -expr.left->value.number());
         else if (expr.kind == Expr::Kind::Binary && isNumberConstant(expr.left) &&
-                 isNumberConstant(expr.right))
+                 isNumberConstant(expr.right) &&
+                 suitsOperator(static_cast<Operator>(expr.op), expr.left->value.number(),
+                               expr.right->value.number()))
             becomeNumber(expr, calculate(static_cast<Operator>(expr.op), expr.left->value.number(),
                                          expr.right->value.number()));
+    }
+
+    void noteMention(const Expr& name, Use use) const {
+        Symbol& symbol = *name.symbol;
+        if (use == Use::Assign && symbol.original)
+            failOnCopy(name.text, name.span);
+        symbol.assigned = symbol.assigned || use == Use::Assign;
+        ++(symbol.original ? *symbol.original : symbol).mentions;
     }
 
     Symbol* sharedFileVariable(std::string_view name) const {
@@ -298,6 +346,9 @@ private:
     const Namespaces& namespaces;
     Scope* scope = nullptr;
     std::string_view initialising;
+
+    // Each `local total = total + x` of a lambda. If nothing uses it, it was meant to assign.
+    std::vector<const Declaration*> updatedCopies;
 };
 
 } // namespace

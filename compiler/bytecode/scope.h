@@ -19,10 +19,14 @@ public:
     // Finding a variable of an enclosing function makes this one, and each between, copy it.
     Symbol* find(std::string_view name, Span use);
 
+    // Neither of these copies anything. The first sees only what this function has declared.
+    Symbol* findOwn(std::string_view name) const;
+    Symbol* findVisible(std::string_view name) const;
+
     // Always a new variable, which hides any other until its block ends.
     Symbol* declare(std::string_view name);
 
-    size_t openBlock() const { return hidden.size(); }
+    size_t openBlock();
     void closeBlock(size_t opened);
 
     void forEachName(const std::function<void(std::string_view)>& visit) const;
@@ -34,6 +38,7 @@ public:
 
     std::vector<Capture> captures;
     int loopDepth = 0;
+    uint32_t depth = 0; // in blocks
 
 private:
     SyntaxTree& tree;

@@ -17,6 +17,13 @@ bool givesBack(const Expr& value, const Symbol* variable) {
            !value.items.empty() && value.items[0]->symbol == variable;
 }
 
+const Expr* valueAddedBy(const Expr& expr) {
+    const std::string_view name = builtinCalledBy(expr);
+    const bool adds =
+        (name == "push" && expr.items.size() == 2) || (name == "insert" && expr.items.size() == 3);
+    return adds ? expr.items.back() : nullptr;
+}
+
 Slot fieldOf(const Symbol* variable, std::string_view key) {
     return {variable, Slot::Kind::Field, std::hash<std::string_view>()(key)};
 }

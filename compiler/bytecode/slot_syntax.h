@@ -14,6 +14,9 @@ std::string_view builtinCalledBy(const Expr& expr);
 // As in `xs = push(xs, x)`, after which the variable holds what it did.
 bool givesBack(const Expr& value, const Symbol* variable);
 
+// The value that a call of `push` or `insert` adds to its first argument, or null.
+const Expr* valueAddedBy(const Expr& expr);
+
 Slot fieldOf(const Symbol* variable, std::string_view key);
 
 // Its variable is null if the expression names none.

@@ -34,7 +34,9 @@ Diagnostic warningFor(const Entry& stale, const Mention& use) {
             .notes = "the lambda at " + placeOf(*lambda.file, lambda.span) + " copied " + name +
                      ", so it does not see the assignment at " +
                      placeOf(*stale.assignment.file, stale.assignment.span) + "\npass " + name +
-                     " as a parameter, or use a named function, which shares the file's variables",
+                     " as a parameter, or use a named function, which shares the file's variables\n"
+                     "to keep the old value, copy it first: local old = " +
+                     name + ";",
             .isWarning = true};
 }
 
@@ -98,7 +100,8 @@ private:
         case Stmt::Kind::Each: loop(stmt); break;
         case Stmt::Kind::Attempt: attempt(stmt); break;
         default:
-            expression(*stmt.value);
+            if (stmt.value)
+                expression(*stmt.value);
             if (stmt.kind == Stmt::Kind::Yield || stmt.kind == Stmt::Kind::Raise ||
                 builtinCalledBy(*stmt.value) == "exit")
                 now.reachable = false;
@@ -167,18 +170,23 @@ private:
                 else if (part)
                     expression(*part);
             std::vector<Copy> chosen;
+            const Expr* added = valueAddedBy(expr);
             for (const Expr* item : expr.items)
-                addCopies(chosen, expression(*item), expr.kind == Expr::Kind::Choice);
+                addCopies(chosen, expression(*item), expr.kind == Expr::Kind::Choice || item == added);
             if (expr.kind == Expr::Kind::Choice)
                 return chosen;
+            if (added && isVariable(*expr.items[0]))
+                now.put(newEntry({expr.items[0]->symbol, Slot::Kind::Added, all.time}, std::move(chosen)));
+            else if (expr.kind == Expr::Kind::Call && mayCallContents(expr))
+                std::ranges::for_each(expr.items, [&](const Expr* item) { useContents(*item, false); });
         }
         if (expr.kind == Expr::Kind::Call && expr.left->kind == Expr::Kind::Name && !now.entries.empty()) {
             int budget = kMostEffectsPerCall;
             applyEffects(*expr.left->symbol, expr.left->span, budget);
         }
         const Slot slot = now.entries.empty() ? Slot{} : slotOf(expr);
-        if (!slot.variable && expr.kind == Expr::Kind::Index)
-            useContents(*expr.left, false);
+        if (expr.kind == Expr::Kind::Index && (!slot.variable || !now.find(slot)))
+            useContents(*expr.left, false, slot.variable != nullptr);
         return slot.variable ? use(slot, isVariable(expr) ? mention(expr) : mention("", expr.span))
                              : std::vector<Copy>{};
     }
@@ -209,9 +217,8 @@ private:
         return copies;
     }
 
-    // A copy that is assigned first, as by the lambda's `local i = 0`, is as good as a variable of its own.
     void noteMention(const Symbol* symbol, const Mention& where, bool assigns) {
-        if (unmentioned.erase(symbol) && !assigns)
+        if (unmentioned.erase(symbol))
             copiesRead.emplace(symbol, where);
         if (!effects || !(symbol->cell || symbol->prototype))
             return;
@@ -249,9 +256,17 @@ private:
         return entry->store->copies;
     }
 
-    void useContents(const Expr& container, bool onlyElements) {
+    // Of the builtins, only those that take a function call what they are handed.
+    static bool mayCallContents(const Expr& call) {
+        const std::string_view name = builtinCalledBy(call);
+        return name.empty() || name == "map" || name == "filter" || name == "reduce" ||
+               name == "parallel_map";
+    }
+
+    void useContents(const Expr& container, bool onlyElements, bool onlyAdded = false) {
         for (const Entry& entry : now.slotsOf(isVariable(container) ? container.symbol : nullptr))
-            if (!onlyElements || entry.slot.kind == Slot::Kind::Element)
+            if (entry.slot.kind == Slot::Kind::Added ||
+                (!onlyAdded && (!onlyElements || entry.slot.kind == Slot::Kind::Element)))
                 use(entry.slot, mention("", container.span));
     }
 

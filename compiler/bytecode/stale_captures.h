@@ -1,4 +1,4 @@
-// Warns where a stored lambda is used after a variable that it copied was assigned.
+// Finds where a stored lambda is used after a variable that it copied was assigned.
 //
 // One walk of each function follows its paths, in time linear in the source. In doubt it stays silent.
 #pragma once

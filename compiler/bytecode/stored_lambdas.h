@@ -14,13 +14,13 @@ struct Mention {
     Span span{};
 };
 
-// A variable, or what the map or array in it holds under a constant key.
+// A variable, or what the map or array in it holds under a constant key, or was given by one `push`.
 struct Slot {
-    enum class Kind : uint8_t { Variable, Field, Element };
+    enum class Kind : uint8_t { Variable, Field, Element, Added };
 
     const Symbol* variable = nullptr;
     Kind kind = Kind::Variable;
-    size_t key = 0; // a field's hash, or an index
+    size_t key = 0; // a field's hash, an index, or the time of the push
 
     auto operator<=>(const Slot&) const = default;
 };

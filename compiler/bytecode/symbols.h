@@ -16,6 +16,13 @@ struct Symbol {
     // Whether a variable is assigned after its declaration.
     bool assigned = false;
 
+    // Of a variable: the blocks around its declaration, and how often it has been named since.
+    uint32_t depth = 0;
+    uint32_t mentions = 0;
+
+    // If this is a lambda's copy: the variable that the first copy was made of.
+    Symbol* original = nullptr;
+
     // A variable lives in a register, unless it is a file variable that outlives or is seen outside its
     // file's top-level code. A function has a cell only at a prompt, where it can be redefined.
     Register home = 0;
@@ -24,6 +31,10 @@ struct Symbol {
     Prototype* prototype = nullptr;
     const Builtin* builtin = nullptr;
 };
+
+inline const Symbol* originalOf(const Symbol* symbol) {
+    return symbol->original ? symbol->original : symbol;
+}
 
 class CodeCollector;
 

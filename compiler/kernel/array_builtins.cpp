@@ -3,6 +3,7 @@
 #include "compiler/kernel/containers.h"
 #include "compiler/kernel/numbers.h"
 #include "compiler/kernel/scalars.h"
+#include "vm/range.h"
 
 #include <algorithm>
 
@@ -22,6 +23,23 @@ struct Range {
     Ref length; // a Real
 };
 
+// As ash::Range::length has it. Where the steps are known to be whole, ir::simplify drops all this.
+Ref endsByRounding(Context& cx, const std::array<Ref, 3>& parts, Ref steps) {
+    const auto [start, end, step] = parts;
+    const Ref fraction = cx.emit(Op::Subtract, steps, cx.emit(Op::Floor, steps));
+    const Ref gap = cx.emit(Op::Multiply, fraction, cx.emit(Op::Abs, step));
+    const Ref from = cx.emit(Op::Abs, start);
+    const Ref to = cx.emit(Op::Abs, end);
+    const Ref size = cx.emit(Op::Select, cx.emit(Op::Less, from, to), to, from);
+    Ref all = cx.emit(Op::Or, cx.emit(Op::Less, gap, cx.real(0.5)), cx.emit(Op::Less, cx.real(0x1p53), size));
+    for (const Ref condition :
+         {cx.emit(Op::AtMost, cx.real(1), steps),
+          cx.emit(Op::AtMost, fraction, cx.real(kMostRoundingInSteps)),
+          cx.emit(Op::AtMost, gap, cx.emit(Op::Multiply, size, cx.real(kMostRoundingOfEnds)))})
+        all = cx.emit(Op::And, all, condition);
+    return all;
+}
+
 Range rangeOf(Context& cx, KnownArguments arguments) {
     std::array<Ref, 3> parts{cx.real(0), kNoRef, cx.real(1)};
     for (size_t i = 0; i < arguments.size(); ++i) {
@@ -36,12 +54,13 @@ Range rangeOf(Context& cx, KnownArguments arguments) {
         steps = cx.emit(Op::Divide, steps, step);
     cx.require(cx.emit(Op::AtMost, steps, cx.real(0x1p53)));
     const Ref some = cx.emit(Op::Less, cx.real(0), steps);
-    return {start, step, cx.emit(Op::Select, some, cx.emit(Op::Ceil, steps), cx.real(0))};
+    const Ref whole = cx.emit(Op::Floor, steps);
+    const Ref length = cx.emit(Op::Select, endsByRounding(cx, parts, steps), whole, cx.emit(Op::Ceil, steps));
+    return {start, step, cx.emit(Op::Select, some, length, cx.real(0))};
 }
 
 Ref countOf(Context& cx, const Known& value) {
     const Ref number = strictNumber(cx, value);
-    cx.require(cx.emit(Op::Equal, cx.emit(Op::Floor, number), number));
     const Ref count = positionBelow(cx, number, cx.whole(uint64_t{1} << 53));
     return cx.alive ? count : cx.whole(0);
 }
@@ -240,6 +259,10 @@ Known meanOfArray(Context& cx, KnownArguments arguments) {
     const Numbers numbers = flatArray(cx, arguments[0], "mean");
     cx.require(cx.emit(Op::Less, cx.whole(0), numbers.length));
     const Ref total = treeSum(cx, numbers);
+    // The host knows whether a sum that is not finite has only overflowed.
+    const Ref finite =
+        cx.emit(Op::Less, cx.emit(Op::Abs, total), cx.real(std::numeric_limits<double>::infinity()));
+    cx.emit(Op::Require, finite); // the host may go on, so the path does not end even if this is certain
     return Known::number(cx.emit(Op::Divide, total, cx.emit(Op::ToReal, numbers.length)));
 }
 

@@ -53,14 +53,6 @@ private:
     size_t base;
 };
 
-// Unlike a condition, any other answer is a no.
-Ref isAccepted(Context& cx, const Known& answer) {
-    if (answer.isRefused() || (answer.types & ~(kNumbers | kBooleans | kNones)) == 0)
-        return toTruth(cx, answer);
-    return toTruth(cx, cx.refuse("a test for `filter` that yields more than numbers and booleans",
-                                 "yield `yes` or `no`"));
-}
-
 } // namespace
 
 Known mapArray(Context& cx, KnownArguments arguments) {
@@ -78,7 +70,7 @@ Known filterArray(Context& cx, KnownArguments arguments) {
         const Known answer = traversal.call({element});
         if (!cx.alive)
             return;
-        const Ref accepted = isAccepted(cx, answer);
+        const Ref accepted = toTruth(cx, answer);
         const Known candidate = std::exchange(traversal.kept(), {});
         choose(
             cx, 2, [&](size_t i) { return i == 0 ? accepted : cx.draft.truth(true); },

@@ -156,13 +156,13 @@ Known elementOf(Context& cx, const Known& array, Ref index) {
 }
 
 Ref positionBelow(Context& cx, Ref number, Ref end) {
-    const Ref notNegative = cx.emit(Op::Less, cx.real(-1), number);
+    const Ref notNegative = cx.emit(Op::AtMost, cx.real(0), number);
     const Ref below = cx.emit(Op::Less, number, cx.emit(Op::ToReal, end));
-    const Ref position = cx.emit(Op::ToWhole, number);
-    // A number just below 0 is position 0, which an empty array lacks.
-    const Ref within = cx.emit(Op::And, below, cx.emit(Op::Less, cx.whole(0), end));
-    cx.require(cx.draft.bitsOf(notNegative) == 0 ? notNegative : cx.emit(Op::And, notNegative, within));
-    return position;
+    // Nothing is within an empty array, and what follows may rely on knowing that now.
+    const bool never = cx.draft.bitsOf(notNegative) == 0 || cx.draft.bitsOf(end) == 0;
+    cx.require(never ? cx.draft.truth(false) : cx.emit(Op::And, notNegative, below));
+    requireNoFraction(cx, number);
+    return cx.emit(Op::ToWhole, number);
 }
 
 Known getIndex(Context& cx, const Known& container, const Known& key) {

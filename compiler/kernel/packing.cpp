@@ -35,7 +35,7 @@ public:
                 return put(positions[index] + slot, outer.read(object, field));
             const std::span<const Value> elements = object.array()->elements();
             const size_t first = positions[index] + 1;
-            if (!holdsTypeFrom(Type::String, elements))
+            if (!holdsTypeFrom(Type::None, elements))
                 std::ranges::transform(elements, words.data() + first, &Value::bits);
             else
                 for (size_t i = 0; i < elements.size(); ++i)
@@ -93,6 +93,7 @@ private:
     }
 
     void put(size_t position, Value value) {
+        value = value.isNone() ? Value::none() : value; // a kernel compares words
         const uint64_t word =
             !value.isObject() ? value.bits()
                               : Value::tagOf(value.type()) |

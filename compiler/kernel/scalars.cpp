@@ -16,8 +16,11 @@ Ref isOdd(Context& cx, Ref word) {
 
 Ref toInteger(Context& cx, const Known& value) {
     const Ref number = toNumber(cx, value);
-    const Ref fits = cx.emit(Op::Less, cx.emit(Op::Abs, number), cx.real(0x1p63));
-    return cx.emit(Op::Select, fits, cx.emit(Op::ToWhole, number), cx.whole(uint64_t{1} << 63));
+    const Ref fits = cx.emit(Op::And, cx.emit(Op::AtMost, cx.real(-0x1p63), number),
+                             cx.emit(Op::Less, number, cx.real(0x1p63)));
+    cx.require(fits);
+    requireNoFraction(cx, number);
+    return cx.emit(Op::ToWhole, number);
 }
 
 // False after refusing, if the operator would certainly work on text.
@@ -43,6 +46,10 @@ Ref areSameObject(Context& cx, const Known& a, const Known& b) {
 }
 
 } // namespace
+
+void requireNoFraction(Context& cx, Ref number) {
+    cx.require(cx.emit(Op::Not, cx.emit(Op::Less, cx.emit(Op::Floor, number), number)));
+}
 
 Ref unknownTruth(Context& cx) {
     return isOdd(cx, cx.emit(Op::Sample));
@@ -134,8 +141,11 @@ Known applyOperator(Context& cx, Operator op, const Known& a, const Known& b) {
     if (op >= Operator::BitAnd) {
         static constexpr Op kBitwise[] = {Op::And, Op::Or, Op::Xor, Op::ShiftLeft, Op::ShiftRight};
         const Ref left = toInteger(cx, a);
+        const Ref right = toInteger(cx, b);
+        if (op >= Operator::ShiftLeft)
+            cx.require(cx.emit(Op::Equal, cx.emit(Op::And, right, cx.whole(63)), right));
         const Op bitwise = kBitwise[static_cast<size_t>(op) - static_cast<size_t>(Operator::BitAnd)];
-        return Known::number(cx.emit(Op::ToReal, cx.emit(bitwise, left, toInteger(cx, b))));
+        return Known::number(cx.emit(Op::ToReal, cx.emit(bitwise, left, right)));
     }
     const Ref x = toNumber(cx, a);
     const Ref y = toNumber(cx, b);

@@ -16,6 +16,9 @@ Known narrow(Context& cx, const Known& value, TypeSet wanted);
 // After a refusal or a failure these give a stand-in, so that callers can go on.
 Ref strictNumber(Context& cx, const Known& value); // as builtins take one
 Ref toNumber(Context& cx, const Known& value);     // as operators do
+// NaN passes. The check costs nothing where ir::simplify can tell that the number is whole.
+void requireNoFraction(Context& cx, Ref number);
+
 Ref toTruth(Context& cx, const Known& value);
 Ref unknownTruth(Context& cx);
 

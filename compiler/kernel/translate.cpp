@@ -67,9 +67,16 @@ private:
             arguments.push_back(sampleIndex());
         const Known result = callFunction(cx, function(), arguments);
         if (cx.alive && job.kind == Job::Kind::Risk)
-            cx.emit(Op::Output, cx.whole(0), toNumber(cx, result));
+            writeOutcome(toNumber(cx, result));
         else if (cx.alive)
             writeResult(cx, result, translation);
+    }
+
+    void writeOutcome(Ref outcome) {
+        cx.require(cx.emit(Op::Equal, outcome, outcome));
+        if (job.scale != 1)
+            outcome = cx.emit(Op::Multiply, outcome, cx.real(job.scale));
+        cx.emit(Op::Output, cx.whole(0), outcome);
     }
 
     Known element() {

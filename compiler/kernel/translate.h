@@ -20,6 +20,7 @@ struct Job {
     Value elements = Value::none();     // for Map, an array; without one the function gets the index
     bool numberElements = false;        // they are the input rows
     std::optional<size_t> stateWidth{}; // for Iterate, the length of each state vector
+    double scale = 1;                   // for Risk, a power of two that each outcome is multiplied by
 
     bool isModel() const { return kind == Kind::Simulate || kind == Kind::Risk; }
 };

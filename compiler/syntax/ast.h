@@ -31,6 +31,8 @@ struct FunctionNode {
     std::span<Declaration> parameters{};
     Block body{};
     std::span<Capture> captures{};
+    std::span<Symbol*> hidden{};          // for each parameter, the outer variable of its name, or null
+    const Prototype* prototype = nullptr; // of a lambda, once it has code
 };
 
 struct Expr {
@@ -78,7 +80,7 @@ struct Stmt {
         Echo,   // `value`, last at a prompt
         Say,    // `value`
         Raise,  // `value`
-        Yield,  // `value`
+        Yield,  // `value`, or null
         Stop,
         Next,
         Given,   // `branches`
@@ -89,9 +91,10 @@ struct Stmt {
 
     Kind kind;
     Operator op = Operator::Add;
-    bool declares = false; // a Local whose name was not in scope yet
+    bool declares = false; // a Local that makes a variable; any other assigns
     Span span{};
     Declaration variable{};
+    Symbol* hidden = nullptr; // the outer variable that a Local or an Each hides
     Expr* target = nullptr;
     Expr* value = nullptr;
     Block body{};

@@ -46,7 +46,7 @@ Lexer::Lexer(const SourceFile& file) : file(file), text(file.text) {
     if (text.starts_with("\xEF\xBB\xBF"))
         position = 3;
     if (peek() == '#' && peek(1) == '!')
-        position = std::min(text.find('\n'), text.size());
+        skipLine();
 }
 
 bool Lexer::accept(char wanted) {
@@ -56,17 +56,27 @@ bool Lexer::accept(char wanted) {
     return true;
 }
 
+void Lexer::skipLine() {
+    while (position < text.size() && text[position] != '\n' && text[position] != '\r')
+        ++position;
+}
+
 void Lexer::skipSpace() {
     for (;;) {
         const char byte = peek();
         if (byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n') {
             ++position;
         } else if (byte == '/' && peek(1) == '/') {
-            position = std::min(text.find('\n', position), text.size());
+            skipLine();
         } else if (byte == '/' && peek(1) == '*') {
             const size_t end = text.find("*/", position + 2);
-            openComment = end == std::string_view::npos;
-            position = openComment ? text.size() : end + 2;
+            if (end == std::string_view::npos)
+                throw CompileError{{"unterminated comment",
+                                    &file,
+                                    {static_cast<uint32_t>(position), 2},
+                                    "it needs a closing */"},
+                                   true};
+            position = end + 2;
         } else {
             return;
         }
@@ -136,7 +146,7 @@ TokenKind Lexer::scanString() {
 }
 
 TokenKind Lexer::scanPath() {
-    const size_t end = text.find_first_of(">\n", position);
+    const size_t end = text.find_first_of(">\n\r", position);
     if (end == std::string_view::npos || text[end] != '>' || end == position + 1)
         failAt(file, {static_cast<uint32_t>(start), 1}, "expected a path between '<' and '>'");
     position = end + 1;
@@ -207,6 +217,8 @@ std::string stringValue(std::string_view literal) {
     std::string value;
     for (size_t i = 1; i + 1 < literal.size(); ++i) {
         char byte = literal[i];
+        if (byte == '\r' && literal[i + 1] == '\n')
+            continue; // a string means the same wherever the script was saved
         if (byte == '\\') {
             byte = literal[++i];
             byte = byte == 'n' ? '\n' : byte == 't' ? '\t' : byte == 'r' ? '\r' : byte;

@@ -12,13 +12,13 @@ public:
     Token next();
 
     // That is legal in a file, but at a prompt it means that more is to come.
-    bool endedInComment() const { return openComment; }
 
 private:
     char peek(size_t ahead = 0) const {
         return position + ahead < text.size() ? text[position + ahead] : '\0';
     }
     bool accept(char wanted);
+    void skipLine();
     void skipSpace();
     TokenKind scan();
     TokenKind scanWord();
@@ -33,7 +33,6 @@ private:
     size_t start = 0;
     size_t position = 0;
     bool afterImport = false;
-    bool openComment = false;
 };
 
 // The values of literals, from their tokens' text.

@@ -1,4 +1,5 @@
 #include "compiler/syntax/foreign_words.h"
+#include "compiler/syntax/misleading_operators.h"
 #include "compiler/syntax/parser.h"
 
 namespace ash {
@@ -63,6 +64,8 @@ Expr* Parser::parseBinary(int lowestLevel) {
                                 : level <= kAnd   ? Expr::Kind::Logical
                                                   : Expr::Kind::Binary;
         left = node(kind, op, left, parseBinary(level + 1));
+        if (level == kBits)
+            checkBitOperator(file, *left);
         if (level == kCompare && isComparison(current.kind))
             fail(current.span, "comparisons do not chain", "join two of them with 'and': a < b and b < c");
     }
@@ -73,7 +76,10 @@ Expr* Parser::parseUnary() {
     if (at(TokenKind::Not) || at(TokenKind::Minus) || at(TokenKind::Tilde)) {
         const Nesting nesting(*this);
         const Token op = advance();
-        return node(Expr::Kind::Unary, op, parseUnary());
+        Expr* unary = node(Expr::Kind::Unary, op, parseUnary());
+        if (op.kind == TokenKind::Not && levelOf(current.kind) > kAnd)
+            failOnLooseNot(file, op, current);
+        return unary;
     }
     Expr* base = parsePostfix();
     if (!at(TokenKind::StarStar))
@@ -141,7 +147,7 @@ Expr* Parser::parsePrimary() {
 
 Expr* Parser::parseString() {
     Expr* string = node(Expr::Kind::String, advance());
-    if (string->text.find('\\') == std::string_view::npos) {
+    if (string->text.find_first_of("\\\r") == std::string_view::npos) {
         string->text = string->text.substr(1, string->text.size() - 2);
     } else {
         const std::span<char> bytes = tree.keep<char>(stringValue(string->text));

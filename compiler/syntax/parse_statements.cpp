@@ -17,8 +17,6 @@ SyntaxTree Parser::parseFile() {
     while (accept(TokenKind::AtImport))
         parseImport();
     tree.statements = parseStatements(End);
-    if (grammar == Grammar::Prompt && lexer.endedInComment())
-        fail(afterPrevious(), "the comment has no end");
     return std::move(tree);
 }
 
@@ -142,7 +140,7 @@ void Parser::parseSimple(Stmt& statement) {
         statement.value = parseExpression();
     } else if (accept(Yield)) {
         statement.kind = Stmt::Kind::Yield;
-        statement.value = at(Semicolon) ? constant(Value(0.0), previous) : parseExpression();
+        statement.value = at(Semicolon) ? nullptr : parseExpression();
     } else if (at(Stop) || at(Next)) {
         statement.kind = advance().kind == Stop ? Stmt::Kind::Stop : Stmt::Kind::Next;
     } else if (at(TokenKind::AtImport)) {

@@ -20,7 +20,7 @@ struct LinearSystem {
 };
 
 struct Verdict {
-    enum class Kind { Done, Cancelled, NotSemidefinite, Singular, NotFinite };
+    enum class Kind { Done, Cancelled, NotSemidefinite, Singular, NearlySingular, Unstable, NotFinite };
 
     Kind kind = Kind::Done;
     uint64_t row = 0; // at fault

@@ -65,11 +65,13 @@ KernelCall::KernelCall(Fleet& fleet, KernelShelf& shelf, KernelCompiler& compile
                        std::shared_ptr<ShelvedKernel> shelved, const pyre_kernel_call& call,
                        const pyre_options* options, bool insists)
     : fleet(fleet), shelf(shelf), compiler(compiler), kernel(std::move(shelved)),
-      arguments(argumentsOf(call)), work(Work::kernel(call.count - call.done, call.repeats)),
+      arguments(argumentsOf(call)), request(call), work(Work::kernel(call.count - call.done, call.repeats)),
       insists(insists), hasHost(call.run_on_host != nullptr), end(call.count), id(newCallId()),
-      began(clockSeconds()), progress(options, began),
+      windowEnd(call.open_window ? call.done : call.count), began(clockSeconds()), progress(options, began),
       schedule(fleet.placer, kernel->state, work, call.done, {insists, fleet.threadsFor(kCpuAll)}),
       host(call), tree(hasHost ? startTree(call) : OutcomeTree::ofPart(call.threshold)) {
+    if (call.open_window)
+        schedule.withholdAll();
     fleet.enrol(*this);
 }
 
@@ -181,6 +183,25 @@ void KernelCall::runPiece(Lock& lock, size_t target, bool onCaller) noexcept {
     notePiece(target, result, seconds, failure);
 }
 
+void KernelCall::openWindow(Lock& lock) noexcept try {
+    pyre_window window{windowEnd, 0, nullptr, 0};
+    lock.unlock();
+    const int refused = request.open_window(request.user, &window);
+    lock.lock();
+    if (refused != 0)
+        throw Failure(PYRE_SAMPLE_RAISED, text("there is no window for sample {}", windowEnd));
+    if (window.count == 0 || !window.output)
+        throw Failure(PYRE_INVALID_ARGUMENT, "open_window gave no room");
+    const uint64_t count = std::min(window.count, end - windowEnd);
+    arguments.output = ir::rowsFromZero(window.output, windowEnd, window.output_width);
+    arguments.outputWidth = window.output_width;
+    id = newCallId();
+    schedule.release({windowEnd, count});
+    windowEnd += count;
+} catch (...) {
+    stopFor(std::current_exception());
+}
+
 // An ordinary call may have forked. The child lacks the threads that have the GPUs' pieces.
 void KernelCall::reclaimAfterFork() noexcept {
     for (size_t target = kFirstGpu; posted.any() && getpid() != poster; ++target) {
@@ -214,9 +235,12 @@ void KernelCall::notePiece(size_t target, const KernelResult& result, double sec
 
 CallRecord KernelCall::run(Lock& lock) {
     advance();
-    while (!schedule.idle() || !(schedule.allAssigned() || stopping)) {
+    const auto isDrained = [&] { return schedule.idle() && schedule.allAssigned(); };
+    while (!schedule.idle() || !((schedule.allAssigned() && windowEnd == end) || stopping)) {
         const std::optional<KernelAssignment> own = std::exchange(callers, std::nullopt);
-        if (!own) {
+        if (isDrained()) {
+            openWindow(lock);
+        } else if (!own) {
             fleet.changed.wait_for(lock, kLongestWait);
         } else if (own->worker == kHost) {
             runOnHost(lock, own->samples);
@@ -227,7 +251,7 @@ CallRecord KernelCall::run(Lock& lock) {
                 fleet.announce();
         }
         advance();
-        if (progress.wanted() && !(schedule.idle() && schedule.allAssigned())) {
+        if (progress.wanted() && !(isDrained() && windowEnd == end)) {
             lock.unlock();
             reportProgress();
             lock.lock();

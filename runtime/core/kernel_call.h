@@ -46,6 +46,7 @@ private:
         runPiece(lock, target, false);
         posted.reset(target);
     }
+    void openWindow(Lock& lock) noexcept;
     void reclaimAfterFork() noexcept;
     void runOnHost(Lock& lock, const SampleRange& samples) noexcept;
     void runPiece(Lock& lock, size_t target, bool onCaller) noexcept;
@@ -58,12 +59,14 @@ private:
     KernelShelf& shelf;
     KernelCompiler& compiler;
     const std::shared_ptr<ShelvedKernel> kernel;
-    const ir::Arguments arguments;
+    ir::Arguments arguments;
+    const pyre_kernel_call& request;
     const Work work;
     const bool insists;
     const bool hasHost;
     const uint64_t end;
-    const uint64_t id;
+    uint64_t id; // another for each window, whose data may differ
+    uint64_t windowEnd;
     const double began;
     ProgressReporter progress;
     KernelSchedule schedule;

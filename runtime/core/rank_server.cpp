@@ -12,12 +12,6 @@ namespace pyre {
 
 namespace {
 
-// The rows of samples 0, 1, ... as the devices index them, when only those from `first` on are there.
-template <typename Number>
-Number* rowsFromZero(Number* rows, uint64_t first, uint64_t width) {
-    return reinterpret_cast<Number*>(reinterpret_cast<uintptr_t>(rows) - first * width * sizeof(double));
-}
-
 Parcel refusal(bool forMemory, std::string_view why) {
     return Writer(Subject::Refused).put<uint64_t>(forMemory ? 1 : 0).putList(why).seal();
 }
@@ -127,9 +121,10 @@ private:
         call.data = data.data();
         call.data_words = data.size();
         call.input =
-            rowsFromZero(question.getAll<double>(count * header.inputWidth), first, header.inputWidth);
+            ir::rowsFromZero(question.getAll<double>(count * header.inputWidth), first, header.inputWidth);
         call.input_width = header.inputWidth;
-        call.output = rowsFromZero(done.room<double>(count * header.outputWidth), first, header.outputWidth);
+        call.output =
+            ir::rowsFromZero(done.room<double>(count * header.outputWidth), first, header.outputWidth);
         call.output_width = header.isRisk ? 1 : header.outputWidth;
         call.seed = header.seed;
         call.repeats = header.repeats;

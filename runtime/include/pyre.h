@@ -83,6 +83,14 @@ typedef struct pyre_tally {
     double max;
 } pyre_tally;
 
+/* Room for the output rows of some consecutive samples. */
+typedef struct pyre_window {
+    uint64_t first;
+    uint64_t count;
+    double* output; /* starts with the row of sample `first` */
+    uint64_t output_width;
+} pyre_window;
+
 /* A user's function, applied to samples 0 up to `count`. */
 typedef struct pyre_kernel_call {
     size_t size;
@@ -118,6 +126,13 @@ typedef struct pyre_kernel_call {
      * lowest sample. Without IR, all samples come in order. */
     uint64_t (*run_on_host)(void* user, uint64_t first, uint64_t count, double* outcomes);
     void* user;
+
+    /* May be NULL. Otherwise compiled code writes to one window at a time, in place of `output`. It is called
+     * on the calling thread while no sample runs, with `first` set and every earlier sample finished. It
+     * takes the rows of the window before, may change the words of `data`, and fills in the other fields,
+     * with a count of at least 1. The last window's rows are there when the call returns. A nonzero answer
+     * ends the call as an error of run_on_host does. */
+    int (*open_window)(void* user, pyre_window* window);
 } pyre_kernel_call;
 
 /* PYRE_SAMPLE_RAISED says that run_on_host met an error, and that every earlier sample is free of one. */

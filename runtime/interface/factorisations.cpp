@@ -44,6 +44,14 @@ void execute(const Problem& problem, const pyre_options* options) {
                       "a is not positive semidefinite; row " + row + " is the first that does not fit");
     case Verdict::Kind::Singular:
         throw Failure(PYRE_INVALID_ARGUMENT, "a is singular; elimination leaves no pivot in row " + row);
+    case Verdict::Kind::NearlySingular:
+        throw Failure(PYRE_INVALID_ARGUMENT,
+                      "a is singular but for rounding: its condition number is above 5e14, so no digit of a "
+                      "solution is sure; drop the rows and columns that depend on others, or add a little to "
+                      "the diagonal");
+    case Verdict::Kind::Unstable:
+        throw Failure(PYRE_INVALID_ARGUMENT, "elimination loses the digits of row " + row +
+                                                 " of a; put the rows or columns in another order");
     case Verdict::Kind::NotFinite:
         throw Failure(PYRE_INVALID_ARGUMENT,
                       "the solution is not finite; the numbers overflow in row " + row);

@@ -137,7 +137,10 @@ void checkKernelCall(const pyre_kernel_call* call, const pyre_options* options) 
         return;
     checkRows(call->data, 1, call->data_words, "data");
     checkRows(call->input, call->count, call->input_width, "input");
-    if (!call->tally)
+    const bool hasWindows = call->size >= sizeof *call && call->open_window;
+    if (hasWindows && call->tally)
+        refuse("open_window must be NULL for a risk model");
+    if (!call->tally && !hasWindows)
         checkRows(call->output, call->count, call->output_width, "output");
 }
 

@@ -180,4 +180,10 @@ struct Arguments {
     double threshold = 0;
 };
 
+// The rows of samples 0, 1, ... as the devices index them, when only those from `first` on are there.
+template <typename Number>
+Number* rowsFromZero(Number* rows, uint64_t first, uint64_t width) {
+    return reinterpret_cast<Number*>(reinterpret_cast<uintptr_t>(rows) - first * width * sizeof(double));
+}
+
 } // namespace pyre::ir

@@ -2,6 +2,7 @@
 
 #include "runtime/ir/evaluate.h"
 #include "runtime/ir/expand/sweep.h"
+#include "runtime/ir/integral.h"
 
 #include <algorithm>
 #include <cmath>
@@ -97,6 +98,8 @@ private:
         if (isCalculable(instruction.op) && known == instruction.operandCount())
             return constant(instruction.type, calculate(instruction.op, at(instruction.a).type, operands[0],
                                                         operands[1], operands[2]));
+        if (instruction.op == Op::Less && instruction.a == instruction.b)
+            return constant(Type::Truth, 0);
         if (instruction.op == Op::Select && (known > 0 || instruction.b == instruction.c))
             return operands[0] != 0 ? instruction.b : instruction.c;
         if ((instruction.op == Op::And || instruction.op == Op::Or) && instruction.type == Type::Truth) {
@@ -157,6 +160,8 @@ private:
             [[fallthrough]];
         case Op::Reserve:
         case Op::Input: return share(instruction, here());
+        case Op::Floor:
+        case Op::Ceil: return integral[original.a] ? instruction.a : arithmetic(instruction);
         case Op::Variable: contents[position] = instruction.a; break;
         case Op::Set: contents[original.a] = instruction.b; break;
         case Op::Get: return get(original.a, instruction);
@@ -199,6 +204,7 @@ private:
 
     const Kernel& kernel;
     const std::vector<Ref> partners = partnersOf(kernel);
+    const std::vector<bool> integral = findIntegral(kernel);
     std::map<Ref, Ref> ends;
     std::map<Ref, std::vector<Ref>> sets; // of each variable, in order
     std::vector<Ref> renamed;             // from the kernel's positions to nodes

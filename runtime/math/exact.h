@@ -17,6 +17,11 @@ inline int64_t toInteger(double x) {
 #endif
 }
 
+// Whether toInteger loses nothing: x is a whole number from -2^63 up to, but not including, 2^63.
+inline bool isInteger(double x) {
+    return static_cast<double>(toInteger(x)) == x;
+}
+
 // C's floor, which is a library call on processors that we may not assume to have SSE4.1.
 inline double floorOf(double x) {
     if (!(std::fabs(x) < 0x1p52))

@@ -130,7 +130,8 @@ std::optional<KernelAssignment> KernelSchedule::share(const Offer& best, double 
             explain(!joins ? reason : offer.target < kFirstGpu ? Reason::CodeJoined : Reason::Joined);
         // What was predicted without this target no longer holds.
         if (first || (joins && assignment))
-            prediction = outlook < 0 ? outlook : now - began + outlook;
+            prediction =
+                outlook < 0 ? outlook : now - began + outlook * (1 + static_cast<double>(withheld) / left);
         return assignment;
     };
     // What was too long for a GPU goes to the CPU, however slow that is.

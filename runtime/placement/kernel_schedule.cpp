@@ -29,6 +29,15 @@ KernelSchedule::KernelSchedule(Placer& placer, KernelState& state, const Work& w
                                KernelTerms terms)
     : placer(placer), state(state), whole(whole), terms(terms), backlog({first, whole.rows}) {}
 
+void KernelSchedule::withholdAll() {
+    withheld = backlog.take(backlog.front(), UINT64_MAX).count;
+}
+
+void KernelSchedule::release(const SampleRange& samples) {
+    withheld -= samples.count;
+    backlog.giveBack(samples);
+}
+
 Estimate KernelSchedule::estimate(size_t worker, uint64_t samples) {
     const double measured = laneOf(worker).secondsPerSample * static_cast<double>(samples);
     if (measured > 0)
@@ -135,7 +144,8 @@ std::optional<KernelAssignment> KernelSchedule::next(double now) {
     const Lane& leading = laneOf(leader);
     const bool measured =
         best ? leading.secondsPerSample > 0 : host.pieces > 1 && host.secondsSpent > kTellingSeconds / 2;
-    noteDemand(leader, leading.secondsSpent + (measured ? estimate(leader, backlog.samples()).seconds : 0),
+    noteDemand(leader,
+               leading.secondsSpent + (measured ? estimate(leader, backlog.samples() + withheld).seconds : 0),
                false);
     if (hostsTurn(best))
         return assignHost(now);

@@ -47,6 +47,10 @@ public:
     // `whole` begins at sample `first`. The state must have a site for each target whenever next() is called.
     KernelSchedule(Placer& placer, KernelState& state, const Work& whole, uint64_t first, KernelTerms terms);
 
+    // For a call whose output has room for only some samples at a time: none is handed out until released.
+    void withholdAll();
+    void release(const SampleRange& samples);
+
     std::optional<KernelAssignment> next(double now);
 
     void finished(size_t worker, double seconds, std::span<const SampleRange> leftovers = {});
@@ -125,6 +129,7 @@ private:
     const Work whole;
     const KernelTerms terms;
     SampleBacklog backlog;
+    uint64_t withheld = 0; // samples
     Lane host;
     HostChunks chunks;
     std::vector<Lane> lanes;   // by target

@@ -111,7 +111,7 @@ std::optional<std::string> CodeCache::find(const std::string& key) const {
 
 void CodeCache::put(const std::string& key, const std::string& code) const {
     const std::string entry = headerFor(key, code) + code;
-    if (!enabled() || entry.size() > kMostEntryBytes)
+    if (!enabled() || entry.size() > kMostEntryBytes || !base::fitsSizeLimit(entry.size()))
         return;
     makeFoldersFor(folder);
     mkdir(folder.c_str(), 0700);
@@ -122,7 +122,8 @@ void CodeCache::put(const std::string& key, const std::string& code) const {
     const std::string draft = text("{}.{}", name, gettid());
     unlinkat(*place, draft.c_str(), 0);
     const PrivateFile file(*place, draft, O_WRONLY | O_CREAT | O_EXCL);
-    if (!file || !writeAll(*file, entry) || renameat(*place, draft.c_str(), *place, name.c_str()) != 0)
+    if (!file || base::writeAll(*file, entry) != 0 ||
+        renameat(*place, draft.c_str(), *place, name.c_str()) != 0)
         unlinkat(*place, draft.c_str(), 0);
     trim(*place, kMostEntries);
 }

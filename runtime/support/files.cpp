@@ -2,12 +2,8 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
-#include <cstdlib>
 #include <fcntl.h>
-#include <memory>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,27 +14,10 @@ void makeFoldersFor(const std::string& path) {
         mkdir(path.substr(0, slash).c_str(), 0777);
 }
 
-bool writeAll(int file, const std::string& contents) {
-    // A write past this limit would raise SIGXFSZ, which ends the program.
-    rlimit most{};
-    if (getrlimit(RLIMIT_FSIZE, &most) == 0 && contents.size() > most.rlim_cur)
-        return false;
-    for (size_t done = 0; done < contents.size();) {
-        const ssize_t wrote = write(file, contents.data() + done, contents.size() - done);
-        if (wrote < 0 && errno != EINTR)
-            return false;
-        done += std::max<ssize_t>(wrote, 0);
-    }
-    return true;
-}
-
 std::optional<std::string> readFile(const std::string& path, size_t limit) {
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a named pipe must not block
-    if (file < 0)
-        return std::nullopt;
-    const auto closeIt = [](const int* open) { close(*open); };
-    const std::unique_ptr<const int, decltype(closeIt)> closer(&file, closeIt);
-    return readOpenFile(file, limit);
+    // A named pipe must not block.
+    const base::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    return file ? readOpenFile(*file, limit) : std::nullopt;
 }
 
 std::optional<std::string> readOpenFile(int file, size_t limit) {
@@ -60,33 +39,11 @@ std::optional<std::string> readOpenFile(int file, size_t limit) {
 }
 
 bool replaceFile(const std::string& path, const std::string& contents) {
-    char resolved[PATH_MAX];
-    const bool exists = realpath(path.c_str(), resolved) != nullptr; // a link stays a link
-    if (!exists && errno != ENOENT)
+    base::Destination to = base::findDestination(path);
+    // The system would let root change it.
+    if (to.kind == base::Destination::Kind::File && (to.status.st_mode & 0222) == 0)
         return false;
-    const std::string real = exists ? resolved : path;
-    struct stat old{};
-    if (exists && (stat(real.c_str(), &old) != 0 || !S_ISREG(old.st_mode) || (old.st_mode & 0222) == 0 ||
-                   access(real.c_str(), W_OK) != 0))
-        return false;
-
-    // One fixed name, so that killed writers leave no litter.
-    const std::string draft = real + ".new";
-    unlink(draft.c_str());
-    const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
-        return false;
-    if (exists)
-        fchmod(file, old.st_mode & 0777);
-    const bool written = writeAll(file, contents);
-    if (close(file) == 0 && written && rename(draft.c_str(), real.c_str()) == 0)
-        return true;
-    unlink(draft.c_str());
-    return false;
-}
-
-std::string folderOf(const std::string& path) {
-    return path.substr(0, path.rfind('/') + 1);
+    return base::saveFile(std::move(to), contents, {.onlyByRename = true}).error == 0;
 }
 
 FileLock::FileLock(const std::string& path, double patienceSeconds) {

@@ -1,6 +1,8 @@
 // Small files that several processes share, and that any of them may be killed while writing.
 #pragma once
 
+#include "base/output_file.h"
+
 #include <optional>
 #include <string>
 
@@ -10,8 +12,6 @@ namespace pyre {
 std::optional<std::string> readFile(const std::string& path, size_t limit);
 std::optional<std::string> readOpenFile(int file, size_t limit);
 
-bool writeAll(int file, const std::string& contents);
-
 // Those that lead to the path.
 void makeFoldersFor(const std::string& path);
 
@@ -19,8 +19,7 @@ void makeFoldersFor(const std::string& path);
 // regular one. The caller holds the FileLock that covers the file.
 bool replaceFile(const std::string& path, const std::string& contents);
 
-// With its final slash; empty for a bare name.
-std::string folderOf(const std::string& path);
+using base::folderOf;
 
 // Ends with the process, however that ends. Makes the file and its folders as needed.
 class FileLock {

@@ -182,10 +182,10 @@ std::string variantOf(const std::string& path, const std::string& tag) {
     return path.substr(0, path.size() - kExtension.size()) + "." + tag + std::string(kExtension);
 }
 
-// Empties the file and keeps it locked. Negative with a problem if it cannot, and without one if it is in
-// use.
+// Empties the file, keeps it locked, and makes it private, since it will hold the source. Negative with a
+// problem if it cannot, and without one if it is in use.
 int claim(const std::string& path, std::string& problem) {
-    const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+    const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600);
     struct stat status{};
     std::string start(kOpening.size(), '\0');
     std::string reason;
@@ -198,7 +198,8 @@ int claim(const std::string& path, std::string& problem) {
     else if (start.resize(std::max<ssize_t>(pread(file, start.data(), start.size(), 0), 0));
              !kOpening.starts_with(start))
         reason = "it holds something other than a trace; remove it, or name another file";
-    else if (ftruncate(file, 0) == 0)
+    else if (((status.st_mode & 077) == 0 || fchmod(file, status.st_mode & 0700) == 0) &&
+             ftruncate(file, 0) == 0)
         return file;
     else
         reason.assign(std::strerror(errno));

@@ -1,6 +1,7 @@
 #include "stdlib/compute/checks.h"
 
 #include "runtime/math/exact.h"
+#include "vm/operators.h"
 #include "vm/scan.h"
 #include "vm/text.h"
 
@@ -10,7 +11,9 @@ namespace ash {
 
 Value ComputeCall::fail(const std::string& problem) const {
     const auto explain = [](const Failure& failure) {
-        return std::string("usage: ") + failure.builtin->signature;
+        const bool isFraction = !failure.culprits.empty() && hasFraction(failure.culprits[0].number());
+        return std::string("usage: ") + failure.builtin->signature +
+               (isFraction ? "\nfloor() or round() makes a number whole" : "");
     };
     return vm.raise(builtinName + (": " + problem), explain);
 }
@@ -22,7 +25,14 @@ Value ComputeCall::fail(const std::string& problem, MemoryLimit passed) const {
 }
 
 Value ComputeCall::failType(const std::string& argument, Value found, const char* wanted) const {
-    return fail(argument + " is " + typeWithArticle(found.type()) + ", not " + wanted);
+    const std::string problem = argument + " is " + typeWithArticle(found.type()) + ", not " + wanted;
+    return found.isNumber() ? fail(problem) : failOn(found, problem);
+}
+
+Value ComputeCall::failOn(Value culprit, const std::string& problem) const {
+    fail(problem);
+    vm.failure.culprits.push_back(culprit);
+    return Value::failed();
 }
 
 bool ComputeCall::takes(Arguments arguments, size_t least, size_t most) const {
@@ -43,8 +53,8 @@ bool ComputeCall::whole(const char* argument, Value value, uint64_t least, uint6
     NumberBuffer buffer;
     const std::string_view found =
         value.isNumber() ? formatNumber(number, NumberStyle::Exact, buffer) : typeWithArticle(value.type());
-    fail(std::string(argument) + " is " + std::string(found) + ", not a whole number from " +
-         std::to_string(least) + " to 2^53");
+    failOn(value, std::string(argument) + " is " + std::string(found) + ", not a whole number from " +
+                      std::to_string(least) + " to 2^53");
     return false;
 }
 

@@ -16,6 +16,7 @@ public:
 
     Value fail(const std::string& problem) const;
     Value fail(const std::string& problem, MemoryLimit passed) const;
+    Value failOn(Value culprit, const std::string& problem) const;
     Value failType(const std::string& argument, Value found, const char* wanted) const;
 
     bool takes(Arguments arguments, size_t least, size_t most) const;

@@ -2,6 +2,7 @@
 
 #include "stdlib/arguments.h"
 #include "stdlib/compute/sample_run.h"
+#include "stdlib/numbers/conditioning.h"
 #include "vm/text.h"
 
 #include <cmath>
@@ -43,6 +44,23 @@ bool readStates(const ComputeCall& call, const Array& data, SampleJob& job) {
                    false;
     }
     return true;
+}
+
+// Squares of outcomes near 1e-170 or 1e160 leave the range of doubles. The samples are then run again, scaled
+// by a power of two, which only a model that changes nothing allows. False after raising.
+bool rescaleIfOutOfRange(Vm& vm, const ComputeCall& call, SampleJob& job, pyre_tally& tally) {
+    const double largest = std::max(std::fabs(tally.min), std::fabs(tally.max));
+    const bool isSound = std::isfinite(tally.sum) && (tally.min == tally.max || isInSafeRange(tally.spread));
+    if (isSound || !std::isfinite(largest))
+        return true;
+    if (!kernel::translate(vm, job, SIZE_MAX).obstacles.empty()) {
+        call.fail("outcomes as " + std::string(largest < 1 ? "small" : "large") + " as " + exactly(largest) +
+                  " put their squares out of range, so there is no std; scale what the model yields");
+        return false;
+    }
+    job.scale = std::ldexp(1.0, std::clamp(-std::ilogb(largest), -1000, 1000));
+    job.threshold *= job.scale;
+    return !runSamples(vm, call, job, &tally).isFailed();
 }
 
 } // namespace
@@ -98,12 +116,18 @@ Value riskOfModel(Vm& vm, const ComputeCall& call, Arguments args) {
     if (!call.whole("iterations", args[0], 1, job.count) || !call.whole("seed", args[2], 0, job.seed) ||
         !readFunction(call, "model", args[3], job) || runSamples(vm, call, job, &tally).isFailed())
         return Value::failed();
+    pyre_tally scaled = tally;
+    if (!rescaleIfOutOfRange(vm, call, job, scaled))
+        return Value::failed();
 
     const auto count = static_cast<double>(job.count);
-    const double deviation = job.count > 1 ? std::sqrt(tally.spread / (count - 1)) : 0;
-    const Value tailMean = Value::foreign(tally.tail_sum / static_cast<double>(tally.risky));
+    const auto meanOf = [&](double sum, double scaledSum, double terms) {
+        return Value::foreign(std::isfinite(sum) ? sum / terms : scaledSum / terms / job.scale);
+    };
+    const double deviation = job.count > 1 ? std::sqrt(scaled.spread / (count - 1)) / job.scale : 0;
+    const Value tailMean = meanOf(tally.tail_sum, scaled.tail_sum, static_cast<double>(tally.risky));
     const Value result = riskRecord(vm, job.count, tally.risky);
-    for (const auto& [key, value] : {std::pair{"mean", Value::foreign(tally.sum / count)},
+    for (const auto& [key, value] : {std::pair{"mean", meanOf(tally.sum, scaled.sum, count)},
                                      {"mean_error", Value::foreign(deviation / std::sqrt(count))},
                                      {"std", Value::foreign(deviation)},
                                      {"min", Value::foreign(tally.min)},

@@ -58,11 +58,6 @@ std::string Operand::shape() const {
                 : std::to_string(rows) + "x" + std::to_string(columns);
 }
 
-std::string exactly(double number) {
-    NumberBuffer buffer;
-    return std::string(formatNumber(number, NumberStyle::Exact, buffer));
-}
-
 size_t firstUnsuited(const Array& array, Wanted wanted) {
     if (wanted == Wanted::Numbers)
         return firstNonNumber(array);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stdlib/compute/checks.h"
+#include "vm/number_text.h"
 
 namespace ash {
 
@@ -27,9 +28,6 @@ struct Operand {
 inline bool isEmptyArray(Value value) {
     return value.isArray() && value.array()->count == 0;
 }
-
-// For messages.
-std::string exactly(double number);
 
 enum class Wanted { Numbers, NumbersButNan, FiniteNumbers };
 

@@ -8,8 +8,16 @@ namespace ash {
 
 namespace {
 
-// Results that vary in length get rows with room to spare, within this. A longer one is made on the host.
-constexpr size_t kSpareNumbers = size_t{32} << 20;
+// Results that vary in length go through a window of rows that is used again. It has this many numbers, or a
+// share of those in the results so far.
+constexpr size_t kLeastWindow = size_t{1} << 20;
+constexpr size_t kResultsPerWindow = 4;
+constexpr size_t kFewestRows = 64;
+
+// A row has room for the longest result of the window before, and some to spare, but for no more than so
+// many of the average one. A result that does not fit is made on the host.
+constexpr size_t kSpareNumbers = 64;
+constexpr size_t kMostOverAverage = 64;
 
 size_t numbersIn(Value value, const kernel::Shape& shape) {
     if (shape.kind == kernel::Shape::Kind::Numbers || shape.kind == kernel::Shape::Kind::Scalars)
@@ -28,46 +36,76 @@ size_t numbersIn(Value value, const kernel::Shape& shape) {
 
 } // namespace
 
-SampleResults::SampleResults(Vm& vm, size_t count)
-    : vm(vm), count(count), results(newArray(vm.heap, count)), strays(newArray(vm.heap, 0)),
+SampleResults::SampleResults(Vm& vm, const ComputeCall& call, size_t count)
+    : vm(vm), call(call), count(count), results(newArray(vm.heap, count)), strays(newArray(vm.heap, 0)),
       keepResults(vm, Value(results)), keepStrays(vm, Value(strays)) {}
 
 void SampleResults::store(uint64_t index, Value value) {
     if (!translation)
         ++results->count;
-    if (!translation || rows || value.isNumber())
+    if (!translation || hasRows || value.isNumber())
         results->items[index] = value;
     else
         append(vm.heap, strays, std::array{Value::count(index), value});
 }
 
-bool SampleResults::prepare(const ComputeCall& call, kernel::Translation& kernel, pyre_kernel_call& request) {
+bool SampleResults::prepare(kernel::Translation& kernel, pyre_kernel_call& request) {
     translation = &kernel;
     request.output = numbersOf(*results);
     request.output_width = width = kernel.fixedWidth;
     if (kernel.shape.kind == kernel::Shape::Kind::Number)
         return true;
-    if (kernel.widthWord) {
-        size_t longest = 0;
-        for (const Value known : results->elements())
-            longest = std::max(longest, numbersIn(known, kernel.shape));
-        const size_t spare = std::min<size_t>(kSpareNumbers / count, std::max(3 * longest, size_t{256}));
-        kernel.data[*kernel.widthWord] = request.output_width = width += longest + spare;
-    }
+    hasRows = true;
+    std::fill(results->items + results->count, results->items + count, Value::failed());
+    results->count = static_cast<uint32_t>(count);
+    if (kernel.widthWord)
+        return true;
     // The rows, and then the results made from them.
     if (!hasRoomFor(call, vm.heap, count, 2 * width, width == 1))
         return false;
-    rows.reset(new double[count * width]);
-    request.output = rows.get();
-    std::fill(results->items + results->count, results->items + count, Value::failed());
-    results->count = static_cast<uint32_t>(count);
+    request.output = makeRows(count * width);
     return true;
 }
 
-Value SampleResults::finish() {
-    for (size_t i = 0; rows && i < count; ++i)
+double* SampleResults::makeRows(size_t numbers) {
+    if (numbers > room) {
+        rows.reset();
+        rows = std::make_unique_for_overwrite<double[]>(numbers);
+        room = numbers;
+    }
+    return rows.get();
+}
+
+void SampleResults::takeRows(size_t end) {
+    for (size_t i = first; i < end; ++i)
         if (results->items[i].isFailed())
-            results->items[i] = kernel::readResult(vm, *translation, {&rows[i * width], width});
+            results->items[i] = kernel::readResult(vm, *translation, {&rows[(i - first) * width], width});
+}
+
+void SampleResults::openWindow(pyre_window& window) {
+    takeRows(window.first);
+    size_t shortest = SIZE_MAX, longest = 0, total = 0;
+    for (size_t i = first; i < window.first; ++i) {
+        const size_t length = numbersIn(results->items[i], translation->shape);
+        shortest = std::min(shortest, length);
+        longest = std::max(longest, length);
+        total += length;
+    }
+    const size_t seen = std::max<size_t>(window.first - first, 1);
+    numbersTaken += total + seen * translation->fixedWidth;
+    const size_t spread = longest - std::min(shortest, longest);
+    width =
+        translation->fixedWidth + std::min(longest + spread, kMostOverAverage * total / seen) + kSpareNumbers;
+    first = window.first;
+    translation->data[translation->widthWord.value_or(0)] = window.output_width = width;
+    const size_t numbers = std::max(kLeastWindow, numbersTaken / kResultsPerWindow);
+    window.count = std::min(count - first, std::max(numbers / width, kFewestRows));
+    window.output = makeRows(window.count * width);
+}
+
+Value SampleResults::finish() {
+    if (hasRows)
+        takeRows(count);
     for (size_t i = results->count; i < count; ++i)
         results->items[i] = Value::foreign(results->items[i].number());
     results->count = static_cast<uint32_t>(count);

@@ -9,26 +9,37 @@ namespace ash {
 
 class SampleResults {
 public:
-    SampleResults(Vm& vm, size_t count);
+    SampleResults(Vm& vm, const ComputeCall& call, size_t count);
 
     void store(uint64_t index, Value value);
 
-    // Makes the kernel's output rows, and tells the translation their width. False after raising.
-    bool prepare(const ComputeCall& call, kernel::Translation& translation, pyre_kernel_call& request);
+    // Makes the kernel's output rows, unless they vary in length. False after raising.
+    bool prepare(kernel::Translation& translation, pyre_kernel_call& request);
+
+    // For those that do: as pyre_kernel_call::open_window. Tells the translation the rows' width.
+    void openWindow(pyre_window& window);
 
     Value finish();
 
 private:
+    double* makeRows(size_t numbers);
+    void takeRows(size_t end);
+
     Vm& vm;
+    const ComputeCall& call;
     size_t count;
     Array* results;
     Array* strays; // indices and values that must be kept alive while the kernel writes into `results`
     const Root keepResults;
     const Root keepStrays;
 
-    const kernel::Translation* translation = nullptr;
-    std::unique_ptr<double[]> rows; // none if the results are numbers, which the kernel writes in place
+    kernel::Translation* translation = nullptr;
+    bool hasRows = false; // not if the results are numbers, which the kernel writes in place
+    std::unique_ptr<double[]> rows;
+    size_t room = 0;  // in numbers
+    size_t first = 0; // the sample of the first row
     size_t width = 1;
+    size_t numbersTaken = 0;
 };
 
 } // namespace ash

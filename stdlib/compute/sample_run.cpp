@@ -45,7 +45,8 @@ class SampleRun {
 public:
     SampleRun(Vm& vm, const ComputeCall& call, const PyreLibrary& pyre, SampleJob& job, pyre_tally* tally)
         : vm(vm), call(call), pyre(pyre), job(job), tally(tally), samples(vm, call, job),
-          results(vm, tally ? 0 : job.count), experience(experienceOf(job.function.function()->prototype)) {}
+          results(vm, call, tally ? 0 : job.count),
+          experience(experienceOf(job.function.function()->prototype)) {}
 
     Value run(pyre_kernel_policy policy) {
         if (policy == PYRE_KERNELS_OFF)
@@ -184,9 +185,21 @@ private:
             request.input_width = 1;
             request.input = numbersOf(*job.elements.array());
         }
-        if (!tally && job.count > 0 && !results.prepare(call, translation, request))
+        if (!tally && job.count > 0 && !results.prepare(translation, request))
             return Value::failed();
+        if (translation.widthWord)
+            request.open_window = [](void* self, pyre_window* window) {
+                return static_cast<SampleRun*>(self)->openWindow(*window) ? 0 : 1;
+            };
         return conclude(submit(request));
+    }
+
+    bool openWindow(pyre_window& window) noexcept try {
+        results.openWindow(window);
+        return true;
+    } catch (const std::bad_alloc&) {
+        vm.raiseOutOfMemory();
+        return false;
     }
 
     Value conclude(pyre_status status) {

@@ -4,6 +4,7 @@
 #include "vm/text.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ash {
 
@@ -63,9 +64,14 @@ void Samples::detachElements() {
             state = shallowCopy(vm, state);
 }
 
-Value Samples::refuseResult(uint64_t index, const std::string& found, const std::string& wanted) const {
-    return call.fail(job.role + (" (" + sourceOf(*job.function.function()->prototype)) + ") yielded " +
-                     found + " for sample " + std::to_string(index) + ", not " + wanted);
+Value Samples::refuseResult(uint64_t index, Value result, const std::string& wanted) const {
+    const bool isNan = result.isNumber() && std::isnan(result.number());
+    return call.failOn(result.isNumber() ? Value::none() : result,
+                       job.role + (" (" + sourceOf(*job.function.function()->prototype)) + ") yielded " +
+                           (isNan                               ? "nan"
+                            : job.kind == SampleJob::Kind::Risk ? typeWithArticle(result.type())
+                                                                : shapeText(result)) +
+                           " for sample " + std::to_string(index) + ", not " + wanted);
 }
 
 Value Samples::iterate(uint64_t index) {
@@ -78,10 +84,10 @@ Value Samples::iterate(uint64_t index) {
         if (state.isFailed())
             return state;
         if (!job.stateWidth)
-            return refuseResult(index, shapeText(state), "a number");
+            return refuseResult(index, state, "a number");
         if (!state.isArray() || state.array()->count != *job.stateWidth ||
             firstNonNumber(*state.array()) != *job.stateWidth)
-            return refuseResult(index, shapeText(state), "an array of " + counted(*job.stateWidth, "number"));
+            return refuseResult(index, state, "an array of " + counted(*job.stateWidth, "number"));
         state = shallowCopy(vm, state);
     }
     return state;
@@ -97,12 +103,12 @@ Value Samples::run(uint64_t index) {
     const bool takesArgument = !model || job.function.function()->prototype->arity == 1;
     const Value result =
         takesArgument ? Callback<1>(vm, job.function)(argument) : Callback<0>(vm, job.function)();
-    if (result.isNumber() || result.isFailed())
-        return result;
-    if (job.kind != SampleJob::Kind::Risk)
+    if (job.kind != SampleJob::Kind::Risk || result.isFailed())
         return shallowCopy(vm, result);
-    return result.isBoolean() ? Value(result.truth() ? 1.0 : 0.0)
-                              : refuseResult(index, typeWithArticle(result.type()), "a number or a boolean");
+    if (!std::isnan(result.number()))
+        return Value(result.number() * job.scale);
+    return result.isBoolean() ? Value(result.truth() ? job.scale : 0.0)
+                              : refuseResult(index, result, "a number or a boolean");
 }
 
 } // namespace ash

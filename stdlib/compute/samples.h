@@ -28,7 +28,7 @@ public:
 
 private:
     Value iterate(uint64_t index);
-    Value refuseResult(uint64_t index, const std::string& found, const std::string& wanted) const;
+    Value refuseResult(uint64_t index, Value result, const std::string& wanted) const;
 
     Vm& vm;
     const ComputeCall& call;

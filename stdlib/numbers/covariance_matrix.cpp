@@ -3,6 +3,7 @@
 // and is done for many at once.
 #include "stdlib/numbers/covariance_matrix.h"
 
+#include "stdlib/numbers/conditioning.h"
 #include "vm/process.h"
 
 #include <algorithm>
@@ -99,6 +100,9 @@ bool isInterrupted() {
     return interruptRequested.load(std::memory_order_relaxed);
 }
 
+// By column, for the few that need one.
+using Conditionings = std::vector<std::pair<size_t, Conditioning>>;
+
 // For all the columns.
 struct Node {
     std::vector<Lanes> sums;   // by band
@@ -109,8 +113,8 @@ struct Node {
 // large.
 class TableFold {
 public:
-    explicit TableFold(const Operand& table)
-        : table(table), bands((table.columns + kBand - 1) / kBand),
+    TableFold(const Operand& table, const Conditionings& conditionings)
+        : table(table), conditionings(conditionings), bands((table.columns + kBand - 1) / kBand),
           chunkRows(std::min(table.rows, std::max(kChunkRows, table.columns))), chunk(bands * chunkRows) {}
 
     // Worthless after Ctrl-C.
@@ -139,6 +143,8 @@ private:
                 std::memcpy(rowsOf(band) + row, numbers + band * kBand, sizeof(Lanes));
             Lanes& last = rowsOf(bands - 1)[row] = {};
             std::copy(numbers + (bands - 1) * kBand, numbers + table.columns, last.begin());
+            for (const auto& [column, conditioned] : conditionings)
+                rowsOf(column / kBand)[row][column % kBand] = conditioned(numbers[column]);
         }
         Node node;
         node.spreads.reserve(bands * (bands + 1) / 2);
@@ -151,25 +157,53 @@ private:
     }
 
     const Operand& table;
+    const Conditionings& conditionings;
     size_t bands;
     size_t chunkRows;
     std::vector<Lanes> chunk; // band after band
 };
 
-} // namespace
-
-bool fillCovariances(const Operand& table, const Operand& result) {
-    const Node root = TableFold(table).nodeOf(0, table.rows);
+bool fillConditioned(const Operand& table, const Conditionings& conditionings, const Operand& result) {
+    const Node root = TableFold(table, conditionings).nodeOf(0, table.rows);
     if (isInterrupted())
         return false;
+    std::vector<int> exponents(table.columns);
+    for (const auto& [column, conditioning] : conditionings)
+        exponents[column] = conditioning.exponent;
     for (size_t i = 0; i < table.columns; ++i) {
         const size_t band = i / kBand;
         const Tile* tiles = &root.spreads[band * (band + 1) / 2];
-        for (size_t j = 0; j <= i; ++j)
-            result.row(i)[j] = result.row(j)[i] =
+        for (size_t j = 0; j <= i; ++j) {
+            const double covariance =
                 tiles[j / kBand][i % kBand][j % kBand] / static_cast<double>(table.rows - 1);
+            const int exponent = exponents[i] + exponents[j];
+            result.row(i)[j] = result.row(j)[i] =
+                exponent == 0 ? covariance : std::ldexp(covariance, exponent);
+        }
     }
     return true;
+}
+
+} // namespace
+
+bool fillCovariances(const Operand& table, const Operand& result) {
+    if (!fillConditioned(table, {}, result))
+        return false;
+    Conditionings conditionings;
+    std::vector<double> column;
+    for (size_t j = 0; j < table.columns; ++j) {
+        size_t near = 1;
+        while (near < table.rows && isNear(table.row(near)[j], table.row(0)[j]))
+            ++near;
+        if (near < table.rows && isInSafeRange(result.row(j)[j]))
+            continue;
+        column.resize(table.rows);
+        for (size_t i = 0; i < table.rows; ++i)
+            column[i] = table.row(i)[j];
+        if (const Conditioning needed = Conditioning::of(column); needed.origin != 0 || needed.exponent != 0)
+            conditionings.emplace_back(j, needed);
+    }
+    return conditionings.empty() || fillConditioned(table, conditionings, result);
 }
 
 } // namespace ash

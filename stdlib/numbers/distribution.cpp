@@ -3,12 +3,15 @@
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/operand.h"
+#include "stdlib/numbers/bins.h"
+#include "stdlib/numbers/conditioning.h"
 #include "stdlib/numbers/making.h"
 #include "stdlib/numbers/radix.h"
 #include "stdlib/numbers/tree_fold.h"
 #include "vm/text.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace ash {
 
@@ -41,6 +44,21 @@ double interpolate(double low, double high, double share) {
     return share < 0.5 ? low + width * share : high - width * (1 - share);
 }
 
+// A share times a count may miss a whole number only because the share is rounded: 0.7 is not seven tenths.
+// That lets in a neighbour with a weight near 1e-16.
+std::optional<double> wholeButForRounding(double position, size_t count) {
+    const double whole = pyre::floorOf(position + 0.5);
+    const bool isNear = std::fabs(position - whole) <= static_cast<double>(count) * 0x1p-52;
+    return isNear && whole != position && whole > 0 ? std::optional(whole) : std::nullopt;
+}
+
+// The neighbour is left out where it shows, as a huge or infinite one does. Otherwise NumPy's bits stay.
+double unlessSpoilt(double withNeighbour, double without) {
+    return std::fabs(withNeighbour - without) <= 0x1p-32 * std::fabs(without) && std::isfinite(without)
+               ? withNeighbour
+               : without;
+}
+
 void findQuantiles(Numbers xs, Arguments shares, double* quantiles) {
     const size_t last = xs.size() - 1;
     const auto positionOf = [&](Value share) { return static_cast<double>(last) * share.number(); };
@@ -55,10 +73,11 @@ void findQuantiles(Numbers xs, Arguments shares, double* quantiles) {
     const auto at = [&](size_t rank) { return found[std::ranges::lower_bound(ranks, rank) - ranks.begin()]; };
     for (const Value share : shares) {
         const auto rank = static_cast<size_t>(positionOf(share));
-        // Adding 0 makes a zero +0, whichever of the two was found.
-        *quantiles++ = interpolate(at(rank), at(std::min(rank + 1, last)),
-                                   positionOf(share) - static_cast<double>(rank)) +
-                       0.0;
+        double value = interpolate(at(rank), at(std::min(rank + 1, last)),
+                                   positionOf(share) - static_cast<double>(rank));
+        if (const std::optional<double> whole = wholeButForRounding(positionOf(share), last))
+            value = unlessSpoilt(value, at(static_cast<size_t>(*whole)));
+        *quantiles++ = value + 0.0; // makes a zero +0, whichever of the two was found
     }
 }
 
@@ -97,7 +116,13 @@ Value expectedShortfall(Vm& vm, Arguments args) {
     std::vector<double> sorted(beyond.size());
     if (!sortNumbers(beyond, sorted))
         return vm.stop(Failure::Kind::Interrupted);
-    return Value((treeSum(sorted) + (weight - static_cast<double>(sorted.size())) * boundary) / weight + 0.0);
+    const auto count = static_cast<double>(sorted.size());
+    double shortfall = (treeSum(sorted) + (weight - count) * boundary) / weight;
+    if (!std::isfinite(shortfall)) // perhaps only on the way
+        shortfall = sumOver(sorted, weight) + (weight - count) / weight * boundary;
+    if (wholeButForRounding(weight, xs.rows) == count)
+        shortfall = unlessSpoilt(shortfall, sumOver(sorted, count));
+    return Value(shortfall + 0.0);
 }
 
 // The two functions that make edges give null if they have raised.
@@ -144,21 +169,6 @@ Array* evenEdges(Vm& vm, const ComputeCall& call, Arguments args, const Operand&
     return edges;
 }
 
-// The edges decide. Arithmetic only guesses, and is nearly always right if they are even.
-void countInBins(Numbers xs, Numbers edges, double* counts) {
-    const size_t bins = edges.size() - 1;
-    const double binsPerUnit = static_cast<double>(bins) / (edges.back() - edges.front());
-    std::fill_n(counts, bins, 0.0);
-    for (const double x : xs) {
-        if (x < edges.front() || x > edges.back())
-            continue;
-        auto bin = static_cast<size_t>(pyre::toInteger((x - edges.front()) * binsPerUnit));
-        if (bin >= bins || x < edges[bin] || x >= edges[bin + 1])
-            bin = std::ranges::upper_bound(edges.first(bins), x) - edges.begin() - 1;
-        ++counts[bin];
-    }
-}
-
 Value histogram(Vm& vm, Arguments args) {
     const ComputeCall call(vm, "histogram");
     Operand xs{"xs"};
@@ -167,12 +177,13 @@ Value histogram(Vm& vm, Arguments args) {
         return Value::failed();
     if (args.size() == 3)
         return call.fail("expected 2 or 4 arguments, got 3");
-    Array* edges =
-        args.size() == 2 && args[1].isArray() ? copyEdges(vm, call, args[1]) : evenEdges(vm, call, args, xs);
+    const bool areGiven = args.size() == 2 && args[1].isArray();
+    Array* edges = areGiven ? copyEdges(vm, call, args[1]) : evenEdges(vm, call, args, xs);
     if (!edges)
         return Value::failed();
     Array* counts = newResultArray(vm.heap, edges->count - 1);
-    countInBins(xs.numbers(), {numbersOf(*edges), edges->count}, numbersOf(*counts));
+    countInBins(xs.numbers(), {numbersOf(*edges), edges->count}, areGiven ? Edges::Given : Edges::Computed,
+                numbersOf(*counts));
     return record(vm, {{"counts", Value(counts)}, {"edges", Value(edges)}});
 }
 

@@ -1,6 +1,7 @@
 // Sums, means, deviations and covariances.
 #include "stdlib/builtins.h"
 #include "stdlib/compute/operand.h"
+#include "stdlib/numbers/conditioning.h"
 #include "stdlib/numbers/covariance_matrix.h"
 #include "stdlib/numbers/tree_fold.h"
 #include "vm/text.h"
@@ -30,17 +31,42 @@ struct JointTally {
             (left.spread + right.spread) + (gapX * gapY) * weight};
 }
 
+// A covariance as a number and a power of two, since it may be out of range when its root is not.
+struct Scaled {
+    double value = 0;
+    int exponent = 0;
+};
+
+Scaled scaledCovariance(Numbers xs, Numbers ys) {
+    if (xs.size() < 2)
+        return {};
+    const auto divisor = static_cast<double>(xs.size() - 1);
+    if (!isNearlyConstant(xs) && !isNearlyConstant(ys)) {
+        const double spread =
+            foldTree(xs.size(), [&](size_t i) { return JointTally{1, xs[i], ys[i], 0}; }).spread;
+        if (isInSafeRange(spread))
+            return {spread / divisor};
+    }
+    const Conditioning x = Conditioning::of(xs);
+    const Conditioning y = Conditioning::of(ys);
+    pyre::TreeSum<JointTally> tree;
+    for (size_t i = 0; i < xs.size(); ++i)
+        tree.add({1, x(xs[i]), y(ys[i]), 0});
+    return {tree.total().spread / divisor, x.exponent + y.exponent};
+}
+
 double covarianceOf(Numbers xs, Numbers ys) {
-    const JointTally all = foldTree(xs.size(), [&](size_t i) { return JointTally{1, xs[i], ys[i], 0}; });
-    return all.count > 1 ? all.spread / (all.count - 1) : 0;
+    const Scaled covariance = scaledCovariance(xs, ys);
+    return std::ldexp(covariance.value, covariance.exponent);
 }
 
 double meanOf(Numbers xs) {
-    return treeSum(xs) / static_cast<double>(xs.size());
+    return sumOver(xs, static_cast<double>(xs.size()));
 }
 
 double deviationOf(Numbers xs) {
-    return std::sqrt(covarianceOf(xs, xs));
+    const Scaled variance = scaledCovariance(xs, xs);
+    return std::ldexp(std::sqrt(variance.value), variance.exponent / 2);
 }
 
 [[gnu::always_inline]] inline double fusedChain(Numbers xs, Numbers ys) {

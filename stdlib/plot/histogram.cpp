@@ -1,3 +1,4 @@
+#include "stdlib/numbers/bins.h"
 #include "stdlib/plot/charts.h"
 #include "stdlib/refusal.h"
 
@@ -61,12 +62,12 @@ std::vector<double> edgesFor(const Chart& chart, const Spread& spread) {
     return edges;
 }
 
-std::vector<double> countInBins(const Series& series, const std::vector<double>& edges) {
+std::vector<double> countInBins(const Series& series, std::vector<double> edges) {
     throwIfInterrupted();
     std::vector<double> counts(edges.size() - 1);
-    for (const Value value : series.ys)
-        if (value.number() >= edges.front() && value.number() <= edges.back())
-            ++counts[std::upper_bound(edges.begin(), edges.end() - 1, value.number()) - edges.begin() - 1];
+    // A number is its own bits, and none reads as NaN.
+    const std::span numbers(reinterpret_cast<const double*>(series.ys.data()), series.ys.size());
+    ash::countInBins(numbers, edges, Edges::Computed, counts.data());
     return counts;
 }
 

@@ -43,8 +43,8 @@ TEST_CASE("ten thousand calls nest, with many locals and through every callback"
     const std::string call = GENERATE("map([n - 1], down);", "filter([n - 1], down);",
                                       "reduce([n - 1], forge(t, x) { down(x); }, 0);",
                                       "sort([1, 2], forge(x, y) { yield down(n - 1); });");
-    const std::string code = "forge down(n) { given n == 0 { say \"bottom\"; yield; } " + call +
-                             " } down(10000); attempt { down(-1); } handle (e) { say e; }";
+    const std::string code = "forge down(n) { given n == 0 { say \"bottom\"; yield 0; } " + call +
+                             " yield 0; } down(10000); attempt { down(-1); } handle (e) { say e; }";
     CHECK(inShell(R"(ulimit -s 512; "$0" -e "$1")", code).out == "bottom\nstack overflow\n");
 }
 

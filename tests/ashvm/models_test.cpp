@@ -189,3 +189,21 @@ TEST_CASE("the examples with known answers find them, and ordinary calls give th
     CAPTURE(name);
     checkExample(name, size, std::string("say exact(").append(result).append("); say yes;").c_str());
 }
+
+TEST_CASE("results of uneven length take about the memory that they do as ordinary calls") {
+    needGenerator();
+    const std::string code =
+        GENERATE("local rows = parallel_map(3e5, forge(i) { yield zeros(i == 0 ? 2000 : 1); });",
+                 "local rows = parallel_map(3e5, forge(i) { yield range(i < 299000 ? i % 3 : 1500); });",
+                 "local rows = simulate(2e5, 7, forge() { local path = []; local x = 1;"
+                 "    during x >= 0 { push(path, x); x += random_normal() - 0.1; } yield path; });");
+    const std::string summary = "say exact([len(rows), sum(map(rows, len)), sum(map(rows, sum))]);";
+    const Outcome ordinary =
+        ashvm({"--jit=off", "-"}, code + summary, {"PYRE_KERNELS=off", "PYRE_PROFILE=off"});
+    const Outcome kernel = ashvm({"--jit=off", "-"}, code + summary + "assert(pyre_last().kernel);",
+                                 {"PYRE_KERNELS=require", "PYRE_PROFILE=off", "PYRE_TARGETS=cpu"});
+    CHECK(kernel.err.empty());
+    CHECK(kernel.out == ordinary.out);
+    // The code generator takes most of the difference.
+    CHECK((kSanitized || kernel.peakKiB < ordinary.peakKiB + 70'000));
+}

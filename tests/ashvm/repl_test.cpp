@@ -238,7 +238,7 @@ TEST_CASE("errors have colour on a terminal, unless NO_COLOR is set") {
     CHECK_THAT(Prompt(home).enter("oops"), Contains("error: undefined") && !Contains("\x1b["));
 }
 
-TEST_CASE("the prompt and --check warn of a stale lambda, and still succeed") {
+TEST_CASE("a stale lambda is a warning at the prompt, and an error in a script") {
     const std::string code =
         "local spot = 1;\nlocal model = forge() { yield spot; };\nspot = 2;\nsay model();\n";
     const Outcome prompted = ashvm({}, code);
@@ -247,7 +247,7 @@ TEST_CASE("the prompt and --check warn of a stale lambda, and still succeed") {
                StartsWith("warning: model still has the old value of spot\n  --> <input 4>:1:5") &&
                    Contains("assignment at <input 3>:1:1"));
     const Outcome checked = ashvm({"--check", "-"}, code);
-    CHECK_THAT(checked.err, StartsWith("warning: model"));
+    CHECK_THAT(checked.err, StartsWith("error: model"));
     CHECK(prompted.status == 0);
-    CHECK(checked.status == 0);
+    CHECK(checked.status == 1);
 }

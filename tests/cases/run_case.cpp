@@ -31,7 +31,7 @@ std::string complaintsAbout(const test::Outcome& outcome, const std::string& ste
     return complaints;
 }
 
-// For an executable, a failed build counts as the run, and a build's warnings as the run's.
+// For an executable, a failed build counts as the run. With -g, its reports quote the source.
 test::Outcome runOn(const std::string& engine, const std::string& script, const char* stress,
                     const fs::path& folder) {
     if (engine != "kiln") {
@@ -40,12 +40,10 @@ test::Outcome runOn(const std::string& engine, const std::string& script, const 
         return test::run({command, {stress}, "", folder});
     }
     static const test::Outcome build =
-        test::run({{test::program("kiln"), script, "-o", "built"}, {}, "", folder});
+        test::run({{test::program("kiln"), "-g", script, "-o", "built"}, {}, "", folder});
     if (build.status != 0)
         return build;
-    test::Outcome outcome = test::run({{"./built"}, {stress}, "", folder});
-    outcome.err.insert(0, build.err);
-    return outcome;
+    return test::run({{"./built"}, {stress}, "", folder});
 }
 
 bool passes(const std::string& engine, const fs::path& stem) {

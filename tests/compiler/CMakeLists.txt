@@ -1,4 +1,5 @@
-ash_tests(compiler SOURCES bytecode_test.cpp forecast_test.cpp inference_test.cpp stale_captures_test.cpp
+ash_tests(compiler SOURCES bytecode_test.cpp forecast_test.cpp inference_test.cpp mistakes_test.cpp
+    stale_captures_test.cpp
   LINK ash_native_loader ash_compiler ash_stdlib)
 
 add_library(translation_rig STATIC translation_rig.cpp)

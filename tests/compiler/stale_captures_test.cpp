@@ -18,7 +18,8 @@ std::string messagesOf(const CompiledUnit& unit) {
 
 std::string warningsOn(const std::string& code) {
     Vm vm(standardBuiltins());
-    return messagesOf(Compiler(vm, Compiler::Mode::Script).compile({"t.ash", code}));
+    return messagesOf(
+        Compiler(vm, Compiler::Mode::Interactive).compile({"<input>", code, false, Grammar::Prompt}));
 }
 
 std::string repeated(const std::string& text, int count) {
@@ -33,7 +34,7 @@ std::string repeated(const std::string& text, int count) {
 TEST_CASE("using a lambda after its variable changed warns, once") {
     const std::string code = GENERATE(
         "spot = 101; say model(); say model();", "spot++; map([], model);", "local spot = 101; model();",
-        "given c { spot = 101; } model();", "given c { local spot = 101; } otherwise { c = 1; } model();",
+        "given c { spot = 101; } model();", "given c { spot = 101; } otherwise { c = 1; } model();",
         "each s in [1, 2] { spot = s; model(); }", "during c < 3 { model(); spot += 1; c++; }",
         "during model() < 103 { spot++; }",
         "during c { during c { model(); } given c { spot++; next; } stop; }",
@@ -60,7 +61,11 @@ TEST_CASE("a stale lambda is found in functions, containers, aliases and other l
           "make still has the old value of spot;");
     const std::string code = GENERATE(
         "local m = {\"f\": model}; spot = 1; m.f();", "local m = {}; m.f = model; spot = 1; m[\"f\"]();",
-        "local m = [model]; spot = 1; each f in m { f(); }", "local m = [model]; spot = 1; m[c]();");
+        "local m = [model]; spot = 1; each f in m { f(); }", "local m = [model]; spot = 1; m[c]();",
+        "local m = []; push(m, model); spot = 1; m[0]();",
+        "local m = []; insert(m, 0, model); spot = 1; each f in m { f(); }",
+        "local m = [model]; spot = 1; map(m, forge(f) { yield f(); });",
+        "forge run(job) { yield job.f(); } local m = {\"f\": model}; spot = 1; run(m);");
     CAPTURE(code);
     CHECK(warningsOn(kModel + code) == "this lambda still has the old value of spot;");
 }
@@ -83,8 +88,8 @@ TEST_CASE("ordinary uses of lambdas give no warning") {
         "forge f() { local g = forge() { yield spot; }; spot = 101; yield g(); }",
         "forge rebuild() { model = forge() { yield spot; }; } spot = 101; rebuild(); model();",
         "local f = forge() { local c = 0; during c < 3 { c++; } yield c; }; c = 5; f();",
-        "local f = forge() { spot++; yield spot; }; f(); f();",
-        "local f = forge(spot) { yield spot; }; spot = 1; f(2);", "each spot in [1] { spot = 2; model(); }",
+        "local f = forge() { local spot = spot; spot++; yield spot; }; f(); f();",
+        "local f = forge(spot) { yield spot; }; spot = 1; f(2);", "local m = [model]; spot = 1; say len(m);",
         "model = forge() { yield model() + 1; }; model(); model();",
         "local xs = []; local f = forge() { yield len(xs); }; xs = push(xs, 1); xs[0] = 2; f();",
         "local m = {\"f\": model, \"n\": 1}; spot = 1; say m.n; m.f = len; m.f([]);",
@@ -119,4 +124,10 @@ TEST_CASE("many lambdas and deep loops neither hide a stale one nor flood the ou
           "model still has the old value of spot;");
     CHECK(warningsOn(kModel + repeated("model = forge() { yield spot; }; spot++; model();", 100)) ==
           repeated("model still has the old value of spot;", 20));
+}
+
+TEST_CASE("in a script, a stale lambda is an error") {
+    Vm vm(standardBuiltins());
+    CHECK_THROWS_AS(Compiler(vm, Compiler::Mode::Script).compile({"t.ash", kModel + "spot = 1; model();"}),
+                    CompileError);
 }

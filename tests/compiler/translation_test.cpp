@@ -70,7 +70,9 @@ check_risk(3, forge() {
   end
 end
 %15: real = get %1
-output 0, %15                               ; t.ash:2
+%16: truth = equal %15, %15                 ; t.ash:2
+require %16
+output 0, %15
 )");
 }
 
@@ -102,15 +104,44 @@ TEST_CASE("operators in a kernel have the interpreter's bits at the edges") {
 local edges = [0, -0, 1, -1, 2, 0.5, -7, 63, 64, 1e-320, 2 ** 53, 2 ** 63, -(2 ** 63), 1e300, 1 / 0, -1 / 0, 0 / 0, yes, no];
 local n = len(edges);
 check_map(n * n, forge(i) {
-    local a = edges[i / n]; local b = edges[i % n];
-    yield [a + b, a - b, a * b, a / b, a % b, a ** b, a & b, a | b, a ^ b, a << b, a >> b, ~a, -a, not a,
+    local a = edges[floor(i / n)]; local b = edges[i % n];
+    yield [a + b, a - b, a * b, a / b, a % b, a ** b, -a, not a,
            a == b, a != b, a < b, a <= b, a > b, a >= b, a and b, a or b, a ? a : b, type(a)];
+});)");
+    // Of these, 8 are operands of a bit operation, and 5 are shifts.
+    const std::string bits = R"(
+local edges = [0, -0, 1, -7, 63, 64, -(2 ** 63), yes, 2 ** 63, 0.5, 1e-320, 1e300, 1 / 0, 0 / 0];
+forge a(i) { yield edges[floor(i / 14)]; }
+forge b(i) { yield edges[i % 14]; })";
+    checkAgreement(bits + "check_map(196, forge(i) { yield [a(i) & b(i), a(i) | b(i), a(i) ^ b(i)]; });",
+                   196 - 8 * 8);
+    checkAgreement(bits + "check_map(196, forge(i) { yield [a(i) << b(i), a(i) >> b(i)]; });", 196 - 8 * 5);
+    checkAgreement(bits + "check_map(14, forge(i) { yield ~b(i); });", 14 - 8);
+}
+
+TEST_CASE("in a kernel, the none of a missing yield is any none") {
+    checkAgreement(R"(forge first() { } forge second() { yield; }
+local results = [first(), second(), none, 1]; local record = {"a": first()};
+check_map(4, forge(i) { yield [results[i] == results[1], results[i] ? 1 : 2, results[i] == record.a, results[i] == second()]; });)");
+}
+
+TEST_CASE("a range in a kernel ends where it does outside") {
+    checkAgreement(R"(check_map(400, forge(i) {
+    local step = (1 + i % 7) / 10; local count = floor(i / 7);
+    yield map([range(1, 1 + count * step + 1e-17, step), range(count * 0.1 / 0.1), range(0, -count / 10, -0.1),
+               range(2 ** 52, 2 ** 52 + 4096 * count + 1, 4096)], len);
 });)");
 }
 
 TEST_CASE("a kernel fails exactly where ordinary calls raise") {
     checkAgreement("local xs = [1, 2]; check_map([-1, -0.5, 0, 1.9, 2, 0 / 0], forge(i) { yield xs[i]; });",
-                   3);
+                   5);
+    checkAgreement(
+        "check_map([0, 0.5, 1], forge(i) { local xs = zeros(30); xs[i] = 1; yield slice(xs, i, 2); });", 1);
+    checkAgreement(
+        "check_map(6, forge(i) { local k = 0; during k < i { k += 0.5 + i % 2; } yield range(9)[k]; });", 1);
+    checkAgreement("check_risk(4, forge(i) { yield 0 / (i % 2); });", 2);
+    checkAgreement("check_risk(4, forge(i) { given i > 0 { yield i; } });", 1);
     checkAgreement("check_map([-0.5, 0], forge(i) { local xs = zeros(floor(abs(i))); yield xs[i]; });", 2);
     checkAgreement(R"(check_map([{"a": 1}, {"b": 1}, {"a": "x"}, 5, none], forge(m) { yield m.a * 2; });)",
                    4);

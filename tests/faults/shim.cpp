@@ -223,14 +223,14 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* how, void* (*body)(v
 int open(const char* path, int flags, ...) {
     va_list rest;
     va_start(rest, flags);
-    const mode_t mode = (flags & O_CREAT) != 0 ? va_arg(rest, mode_t) : 0;
+    const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
     va_end(rest);
     return NO_FILE(EMFILE) ? -1 : REAL(open)(path, flags, mode);
 }
 int openat(int folder, const char* path, int flags, ...) {
     va_list rest;
     va_start(rest, flags);
-    const mode_t mode = (flags & O_CREAT) != 0 ? va_arg(rest, mode_t) : 0;
+    const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
     va_end(rest);
     return NO_FILE(EMFILE) ? -1 : REAL(openat)(folder, path, flags, mode);
 }
@@ -272,9 +272,6 @@ int access(const char* path, int rights) noexcept {
 char* realpath(const char* path, char* resolved) noexcept {
     return NO_FILE(EIO) ? nullptr : REAL(realpath)(path, resolved);
 }
-int mkostemp(char* pattern, int flags) {
-    return NO_FILE(EMFILE) ? -1 : REAL(mkostemp)(pattern, flags);
-}
 int mkdir(const char* path, mode_t mode) noexcept {
     return NO_FILE(ENOSPC) ? -1 : REAL(mkdir)(path, mode);
 }
@@ -283,6 +280,12 @@ int rename(const char* from, const char* to) noexcept {
 }
 int renameat(int fromFolder, const char* from, int toFolder, const char* to) noexcept {
     return NO_FILE(EIO) ? -1 : REAL(renameat)(fromFolder, from, toFolder, to);
+}
+int linkat(int fromFolder, const char* from, int toFolder, const char* to, int flags) noexcept {
+    return NO_FILE(ENOSPC) ? -1 : REAL(linkat)(fromFolder, from, toFolder, to, flags);
+}
+int fsync(int file) {
+    return NO_FILE(EIO) ? -1 : REAL(fsync)(file);
 }
 int fchmod(int file, mode_t mode) noexcept {
     return NO_FILE(EIO) ? -1 : REAL(fchmod)(file, mode);

@@ -70,12 +70,11 @@ private:
             return start({besideUs("ashvm"), engine.option, "program.ash", setting.scale}, setting,
                          engine.compilesInBackground && setting.getsHot);
         if (!build)
-            build = start({besideUs("kiln"), level, "program.ash"}, setting);
+            build = start({besideUs("kiln"), level, "-g", "program.ash"},
+                          setting); // -g, so that errors quote the source
         if (build->status != 0)
             return *build;
-        test::Outcome outcome = start({"./program", setting.scale}, setting);
-        outcome.err.insert(0, build->err); // its warnings
-        return outcome;
+        return start({"./program", setting.scale}, setting);
     }
 
     test::ScratchDir folder;

@@ -53,6 +53,7 @@ std::string Expander::expand(std::string_view pattern, int depth) {
             case 'k': code += std::to_string(below(10)); break;
             case 'e': code += expandOne(edgeNumbers()); break;
             case 'o': code += expandOne(oddValues()); break;
+            case 'w': code += bitOperand(depth); break;
             case 't': code += rareCondition(); break;
             default: code += expression(static_cast<Kind>(letter), depth);
             }
@@ -181,6 +182,14 @@ std::string Expander::index(const std::string& container, int depth) {
     case 1: return length + " - 1";
     default: return "abs(" + expression(Kind::Whole, std::min(depth, 1)) + ") % " + length;
     }
+}
+
+std::string Expander::bitOperand(int depth) {
+    const std::string name = chance(40) ? variable(Kind::Number, false) : "";
+    if (!name.empty())
+        return "(abs(" + name + ") < 2 ** 63 ? floor(" + name + ") : 7)";
+    // Hazardous code may take the rare number that is too large.
+    return "(" + expression(Kind::Whole, depth) + (place.hazardPercent > 0 ? " + 0)" : " % 4e18)");
 }
 
 // Some hold from the first rounds on, and some only once the JIT has had time to make its guesses.

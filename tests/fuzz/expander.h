@@ -78,6 +78,7 @@ private:
     const Variable* counter();
     std::string word(std::string_view words);
     std::string index(const std::string& container, int depth);
+    std::string bitOperand(int depth);
     std::string rareCondition();
     std::string lambdaResult(std::string_view kinds, int depth);
 

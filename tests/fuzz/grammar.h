@@ -6,6 +6,7 @@
 //   $#                           an index into that variable, nearly always a valid one
 //   $(x y z)                     one of these words
 //   $k $e $o                     a small whole number; a number at some edge; a value that is not a number
+//   $w                           a number that a bit operation accepts
 //   $~                           nothing; it starts a pattern that gives records other keys
 //   $t                           a condition that holds now and then
 //   $<kinds>                     an expression of the last kind, in which p and q have the kinds before it

@@ -19,7 +19,7 @@ constexpr std::string_view kNumberLeaves[] = {"$n", "$n", "$n", "$n", "$K", "$K"
 constexpr std::string_view kNumbers[] = {
     "($N + $N)", "($N + $N)", "($N - $N)", "($N * $N)", "($N / (1 + abs($N)))", "(-$n)", "($N % 3)", "($N % (1 + abs($N)))",
     "($N ** 2)", "($B ? $N : $N)", "($B + $N)", "floor($N)", "ceil($N)", "sqrt(abs($N))", "fma($N, $N, $N)",
-    "min($N, $N)", "max($N, $N, $N)", "round($N)", "($N & $N)", "($N ^ 5)", "($N << $K)", "($N >> 1)", "(~$n)",
+    "min($N, $N)", "max($N, $N, $N)", "round($N)", "(whole($N) & whole($N))", "(whole($N) ^ 0x5)", "(whole($N) << at($N, 64))", "(whole($N) >> 1)", "(~whole($n))",
     "$a[at($N, len($=))]", "$a[at($N, len($=))]", "$a[0]", "$a[len($=) - 1]", "len($A)", "sum($A)", "mean($A)", "min($A)", "max($A)",
     "dot($a, $=)", "dot(weights, [$N, $N, $N])", "reduce($A, forge(t, e) { yield t * 0.5 + e; }, $N)",
     "len(filter($A, forge(e) { yield e > $n; }))", "$L.amount", "spread[$L.rating]", "spread[$S]", "$L.flows[0]",
@@ -74,6 +74,7 @@ local scaled = scaler(3);
 local curves = [scaled, abs, half, scaler(-1)];
 local tree = {"at": 1, "low": {"at": 0, "low": none, "high": none}, "high": {"at": 5, "low": none, "high": none}};
 forge scaler(k) { yield forge(e) { yield e * k; }; }
+forge whole(e) { yield abs(e) < 2 ** 63 ? floor(e) : 7; }
 forge half(e) { yield e / 2; }
 forge apply(g, e) { yield g(e) + 1; }
 forge at(e, n) { yield abs(e) < 1e9 ? floor(abs(e)) % n : 0; }
@@ -81,7 +82,7 @@ forge pair(e) { given e > 1 { yield [e, 1]; } yield [0, e]; }
 forge numeric(e) { yield type(e) == "number" ? e : -1; }
 forge bump(a, m) { a[0] += 1; m.x = len(a); }
 forge depth(e) { local node = tree; local n = 0; during node != none { node = e < node.at ? node.low : node.high; n += e; } yield n; }
-forge collatz(e) { e = at(e, 12) + 1; each n in range(30) { given e == 1 { yield n; } e = e % 2 ? 3 * e + 1 : e / 2; } })";
+forge collatz(e) { e = at(e, 12) + 1; each n in range(30) { given e == 1 { yield n; } e = e % 2 ? 3 * e + 1 : e / 2; } yield 0; })";
 
 class ModelGenerator {
 public:

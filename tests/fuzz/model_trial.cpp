@@ -77,7 +77,7 @@ public:
         if (!target.built)
             return differenceBetween(expected,
                                      runIn(folder, {besideUs("ashvm"), "program.ash"}, target.environment));
-        const test::Outcome build = runIn(folder, {besideUs("kiln"), "-O0", "program.ash"}, {});
+        const test::Outcome build = runIn(folder, {besideUs("kiln"), "-O0", "-g", "program.ash"}, {});
         return differenceBetween(
             expected, build.status != 0 ? build : runIn(folder, {"./program"}, target.environment));
     }

@@ -167,7 +167,7 @@ void StatementWriter::countedLoop() {
     switch (below(14)) {
     case 0: return from(count, " > 0", "--");
     case 1: return from("-3", " <= " + count, " += 2");
-    case 2: return from("0", " < (" + expression(Kind::Whole, 1) + " & 7)", "++");
+    case 2: return from("0", expand(" < ($w & 7)", 1), "++");
     case 3: return from("0", " < " + count + " / 4", " += 0.25", Kind::Number);
     case 4: return from(edge, " < " + edge + " + " + count, "++", Kind::Number);
     case 5: return from(expand("$(1 7)"), expand(" < $(1e10 1e17 1e20)"), expand(" *= $(4097 65536 99991)"));
@@ -192,9 +192,16 @@ void StatementWriter::lambda() {
         place.inLambda = true;
         place.inLoop = false;
         place.budget = kLambdaCost * place.repeats;
-        open("local " + name + " = forge(" + introduce(Kind::Number) + ") {");
+        // In an array, so that the compiler does not notice when its copies go stale.
+        std::string copies;
+        for (const Variable& outer : place.variables)
+            copies += outer.isCounter || outer.kind == Kind::Function
+                          ? ""
+                          : " local " + outer.name + " = " + outer.name + ";";
+        place.fileVariables.clear();
+        open("local " + name + " = [forge(" + introduce(Kind::Number) + ") { local caught = none;" + copies);
         body(Kind::Number, 1 + below(3));
-        close(expand("yield $n; };"));
+        close(expand("yield $n; }][0];"));
     });
     place.variables.push_back({name, Kind::Function});
 }
@@ -234,7 +241,7 @@ void StatementWriter::recursiveHelper() {
     const std::string again = name + "(left - 1" + arguments + ")";
     close(expand("yield " + again + " $(+ - *) " + (forks ? again : "$n") + "; }", 1));
     helpers.push_back(
-        {name + "(($i & 3)" + arguments + ")", Kind::Number, cost * (forks ? 6 : 2), isHazardous()});
+        {name + "(($w & 3)" + arguments + ")", Kind::Number, cost * (forks ? 6 : 2), isHazardous()});
     if (!forks)
         helpers.push_back({name + "(25" + arguments + ")", Kind::Number, cost * 25, isHazardous()});
 }

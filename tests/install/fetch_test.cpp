@@ -10,7 +10,7 @@ TEST_CASE("a CMake project fetches Pyre from git, and is told what was left out"
     const Elsewhere home;
     // The working tree, and not the last commit, which may be older or may not exist.
     home.must(R"(mkdir origin
-                 (cd "$SOURCE" && cp -r --parents CMakeLists.txt cmake runtime backends shaders tools/packaging "$OLDPWD/origin")
+                 (cd "$SOURCE" && cp -r --parents CMakeLists.txt cmake base runtime backends shaders tools/packaging "$OLDPWD/origin")
                  unset $(git rev-parse --local-env-vars)
                  cd origin; git init -q -b main; git add .; git -c user.name=test -c user.email=test@localhost commit -qm all)");
     home.write("user/example.c", kProgramInC);

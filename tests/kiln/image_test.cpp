@@ -18,7 +18,7 @@ struct Original {
         const CompiledUnit unit = compiler.compile(std::move(source));
         topLevels = unit.imports;
         topLevels.push_back(unit.entry);
-        image = writeImage(vm.program, topLevels).bytes;
+        image = writeImage(vm.program, topLevels, true).bytes;
     }
 
     Vm vm{standardBuiltins()};
@@ -77,7 +77,7 @@ TEST_CASE("every script case comes back from its image with the same bytecode an
             const Original original(readSource(entry.path()));
             const LoadedCopy copy(original, original.image);
             CHECK(disassemble(copy.vm.program) == disassemble(original.vm.program));
-            CHECK((writeImage(copy.vm.program, copy.topLevels).bytes == original.image));
+            CHECK((writeImage(copy.vm.program, copy.topLevels, true).bytes == original.image));
             ++checked;
         } catch (const CompileError&) {
             continue;

@@ -33,7 +33,7 @@ TEST_CASE("an executable does what ashvm does, without its sources, LLVM or Pyre
     shop.write("src/lib/geo.ash", "local unit = 1 + 2;\nforge area(side) { yield side * side; }");
     const Outcome expected =
         run({{program("ashvm"), "src/model.ash", "-g", "b c"}, {}, "line\n", shop.path()});
-    shop.build({"src/model.ash"});
+    shop.build({"-g", "src/model.ash"});
     fs::remove_all(shop.path() / "src");
     CHECK(shop.names() == Names{"model"});
 
@@ -204,4 +204,23 @@ TEST_CASE("an installed kiln works through a link, in paths with spaces and comm
     fs::remove(damaged / "lib/ash/libash-native.so");
     checkFails(shop.kiln({"a.ash"}), "libash-native.so");
     CHECK_FALSE(fs::exists(shop.path() / "a"));
+}
+
+TEST_CASE("only -g puts the source text into an executable, and errors keep their places without it") {
+    const Workshop shop;
+    shop.write("model.ash",
+               "// the secret recipe\r\nforge margin(x) { say \"é€\"; yield x * none; }\rmargin(2);\n");
+    shop.build({"model.ash"});
+    shop.build({"model.ash", "--emit", "obj"});
+    for (const char* name : {"model", "model.o"})
+        for (const char* text : {"secret recipe", "yield x * none"})
+            CHECK(shop.read(name).find(text) == std::string::npos);
+    CHECK(shop.run({"./model"}).err == "error: invalid operand type in '*'\n"
+                                       "  --> model.ash:2:37\n"
+                                       "   = the operands are a number (2) and none\n"
+                                       "call trace, innermost first:\n"
+                                       "  in margin() at model.ash:2:37\n"
+                                       "  in the top level at model.ash:3:1\n");
+    shop.build({"-g", "model.ash"});
+    CHECK(shop.run({"./model"}).err == shop.run({program("ashvm"), "model.ash"}).err);
 }

@@ -22,7 +22,7 @@ Command scriptOn(const std::string& engine, const Traced& traced, const std::str
         requirePlugin("ash/libash-native.so");
     if (engine != "executable")
         return {{program("ashvm"), engine == "jit" ? "--jit=always" : "--jit=off", "main.ash"}, environment};
-    succeed(traced.with({{program("kiln"), "main.ash"}}));
+    succeed(traced.with({{program("kiln"), "-g", "main.ash"}}));
     return {{"./main"}, environment};
 }
 

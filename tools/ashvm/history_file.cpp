@@ -1,12 +1,10 @@
 #include "tools/ashvm/history_file.h"
 
-#include "stdlib/saving.h"
+#include "base/output_file.h"
 #include "vm/streams.h"
 
 #include <cstdlib>
-#include <fcntl.h>
 #include <filesystem>
-#include <unistd.h>
 
 namespace ash {
 
@@ -29,10 +27,7 @@ void rewrite(const std::string& path, const std::vector<std::string>& lines) {
     std::string text(kHeader);
     for (const std::string& line : lines)
         text += line + "\n";
-    // What was typed is private, and saving keeps a file's mode.
-    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (file >= 0 && close(file) == 0)
-        saveWhole(path, text);
+    base::saveFile(base::findDestination(path), text, {.isPrivate = true});
 }
 
 } // namespace
@@ -60,11 +55,10 @@ std::vector<std::string> HistoryFile::load() {
 }
 
 void HistoryFile::append(const std::string& line) const {
-    const int file = line.size() <= kLongestLine ? open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-    if (file < 0)
-        return;
-    writeAll(file, line + "\n");
-    close(file);
+    // A file that has gone would come back without its header.
+    if (base::Destination to = base::findDestination(path);
+        to.kind == base::Destination::Kind::File && line.size() <= kLongestLine)
+        base::appendToFile(std::move(to), line + "\n");
 }
 
 } // namespace ash

@@ -47,7 +47,6 @@ int compileAndRun(Vm& vm, Compiler& compiler, const Options& options) {
         report(error.diagnostic);
         return kErrorStatus;
     }
-    std::ranges::for_each(unit.warnings, report);
     if (options.action == Options::Action::Run)
         return conclude(vm, run(vm, unit));
     if (options.action == Options::Action::Check)

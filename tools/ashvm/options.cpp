@@ -23,7 +23,7 @@ Runs an Ash script, or starts the prompt if there is none.
   -h, --help        show this
   --version         show the version
 
-Exit status: 0, or what exit() gives; 1 for an error; 2 for a wrong command line; 130 for Ctrl-C.
+Exit status: 0, or what exit() gives; 1 for an error; 2 for a wrong command line; 128 + N for signal N.
 NO_COLOR=1 turns colour off. PYRE_TRACE=1 explains each compute call.)";
 
 namespace {

@@ -8,7 +8,6 @@
 #include "vm/text.h"
 
 #include <algorithm>
-#include <csignal>
 #include <unistd.h>
 #include <utility>
 
@@ -59,16 +58,18 @@ public:
             compiler.freeUnused();
             std::string entry;
             const Input::Result result = readEntry(entry);
+            if (isTerminating())
+                break;
             if (result == Input::Result::End ||
                 (result == Input::Result::Line && assistant.asksToLeave(entry)))
                 return 0;
             // At a terminal, Ctrl-C drops what was typed. Nobody types into a pipe.
             if (result == Input::Result::Interrupted && !editor)
-                return 128 + SIGINT;
+                return interruptStatus();
             if (result == Input::Result::Line)
                 status = evaluate(std::move(entry));
         }
-        return status;
+        return isTerminating() ? interruptStatus() : status;
     }
 
 private:

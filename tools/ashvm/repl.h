@@ -9,7 +9,8 @@ int runRepl(Vm& vm, Compiler& compiler);
 
 // Errors and Ctrl-C leave the prompt running.
 inline bool endsSession(const Failure& failure) {
-    return failure.kind == Failure::Kind::Exit || failure.kind == Failure::Kind::OutputFailed;
+    return failure.kind == Failure::Kind::Exit || failure.kind == Failure::Kind::OutputFailed ||
+           isTerminating();
 }
 
 } // namespace ash

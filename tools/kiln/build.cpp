@@ -1,5 +1,6 @@
 #include "tools/kiln/build.h"
 
+#include "base/destination.h"
 #include "compiler/bytecode/compiler.h"
 #include "compiler/native/native_compiler.h"
 #include "stdlib/builtins.h"
@@ -38,13 +39,12 @@ public:
     Build(ash::Vm& vm, const Options& options) : vm(vm), options(options), output(options.output) {
         ash::Compiler compiler(vm, ash::Compiler::Mode::Script);
         ash::CompiledUnit unit = compiler.compile(ash::readSource(options.script));
-        std::ranges::for_each(unit.warnings, ash::report);
         sources.emplace_back(options.script == "-" ? "/dev/stdin" : options.script);
         for (const ash::Prototype* import : unit.imports)
             sources.emplace_back(import->file->name);
 
         unit.imports.push_back(unit.entry);
-        image = ash::writeImage(vm.program, unit.imports);
+        image = ash::writeImage(vm.program, unit.imports, options.debugInfo);
         linkage = {.isStatic = options.linksStatically,
                    .isBundled = !options.bundle.empty(),
                    .usesPyre = std::ranges::any_of(image.builtins, needsPyre),
@@ -78,25 +78,8 @@ private:
         return std::move(result.files);
     }
 
-    // The file that a rename should replace, after any links. Empty for what can only be written in place,
-    // such as /dev/null or a pipe.
-    fs::path replacedFile() const {
-        std::error_code failed;
-        const fs::file_status status = fs::status(output, failed);
-        if (!fs::exists(status))
-            return fs::absolute(output);
-        return fs::is_regular_file(status) ? fs::canonical(output, failed) : fs::path();
-    }
-
     void emit(std::string_view contents) const {
-        if (output == "-")
-            return print(contents);
-        const fs::path file = replacedFile();
-        if (file.empty())
-            return writeFile(output, contents, output);
-        const Staging staging(file.parent_path(), output);
-        writeFile(staging.place(file.filename()), contents, output);
-        staging.commit();
+        output == "-" ? print(contents) : writeFile(output, contents, output);
     }
 
     void linkIn(const Staging& staging, const std::vector<std::string>& objects,
@@ -121,9 +104,10 @@ private:
 
     void makeExecutable() {
         const std::vector<std::string> objects = generate(Output::Objects);
-        const fs::path file = replacedFile();
-        if (file.empty())
+        const base::Destination to = base::findDestination(output);
+        if (to.error != 0 || to.kind == base::Destination::Kind::Stream)
             return emit(linkIntoMemory(objects));
+        const fs::path file = fs::absolute(to.path);
         const Staging staging(file.parent_path(), output);
         linkIn(staging, objects, staging.place(file.filename()));
         staging.commit();

@@ -17,7 +17,7 @@ Compiles an Ash script and its imports into a native executable.
   -o, --output OUT      where to write; the default is FILE's name without .ash, in this folder
   -O0, -O1, -O2, -O3    how hard to optimise (-O2)
   --cpu NAME            'native', or a processor as LLVM names it; the default runs on any
-  -g                    add Ash line numbers for gdb and perf
+  -g                    add Ash line numbers for gdb and perf, and the source text for errors
   --link=shared|static  load libpyre.so if the script needs it (the default), or be one self-contained file
   --bundle DIR          put the executable and the libraries that it needs in a folder that can be moved
   --emit bytecode|llvm|asm|obj

@@ -1,10 +1,9 @@
 #include "tools/kiln/staging.h"
 
+#include "base/output_file.h"
 #include "tools/kiln/build_error.h"
-#include "vm/streams.h"
 
 #include <cstring>
-#include <fcntl.h>
 #include <unistd.h>
 
 namespace kiln {
@@ -55,12 +54,8 @@ void requireReplaceable(const fs::path& output, const std::vector<fs::path>& inp
 }
 
 void writeFile(const fs::path& path, std::string_view contents, const fs::path& shown) {
-    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (file < 0)
-        cannotWrite(shown, errno);
-    const int error = ash::writeAll(file, contents);
-    if (close(file) != 0 || error != 0)
-        cannotWrite(shown, error != 0 ? error : errno);
+    if (const int error = base::saveFile(base::findDestination(path), contents).error)
+        cannotWrite(shown, error);
 }
 
 Staging::Staging(const fs::path& folder, const fs::path& shown) : folder(folder) {
@@ -91,8 +86,8 @@ void Staging::commit() const {
     planMoves(root / kPlaced, folder, moves);
     throwIfInterrupted();
     for (const auto& [from, to] : moves)
-        if (std::rename(from.c_str(), to.c_str()) != 0)
-            cannotWrite(to, errno);
+        if (const int error = base::moveIntoPlace(from, to))
+            cannotWrite(to, error);
 }
 
 } // namespace kiln

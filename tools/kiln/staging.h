@@ -1,4 +1,4 @@
-// Output is made in a hidden folder and then renamed, so it appears whole or not at all.
+// The linker's output is made in a hidden folder and then renamed, so it appears whole or not at all.
 #pragma once
 
 #include "tools/kiln/interruption.h"
@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 // Throws BuildError if `output` is a folder, or is one of the inputs by any name.
 void requireReplaceable(const fs::path& output, const std::vector<fs::path>& inputs);
 
-// Creates or truncates. Throws BuildError, which speaks of `shown`.
+// Throws BuildError, which speaks of `shown`.
 void writeFile(const fs::path& path, std::string_view contents, const fs::path& shown);
 
 class Staging {

@@ -33,7 +33,9 @@ constexpr ResultTypes kResults[] = {
 
 } // namespace
 
-TypeSet resultTypesOf(const Builtin& builtin) {
+TypeSet resultTypesOf(const Builtin& builtin, size_t arguments) {
+    if (builtin.name() == "num" && arguments == 2)
+        return kAnything;
     const std::string word = " " + std::string(builtin.name()) + " ";
     for (const ResultTypes& row : kResults)
         if (row.builtins.find(word) != std::string_view::npos)
@@ -43,7 +45,7 @@ TypeSet resultTypesOf(const Builtin& builtin) {
 
 Guess modelBuiltin(HintHeap& heap, const Builtin& builtin, std::span<const Guess> arguments,
                    const void* place, const CallModel& call) {
-    const TypeSet types = resultTypesOf(builtin);
+    const TypeSet types = resultTypesOf(builtin, arguments.size());
     if (!(types & (kArrays | kMaps)))
         return {types};
 
@@ -66,6 +68,8 @@ Guess modelBuiltin(HintHeap& heap, const Builtin& builtin, std::span<const Guess
         call(argument(1), std::vector<Guess>(name == "sort" ? 2 : 1, element));
     if (name == "filter" || name == "sort" || name == "slice")
         return sameArray;
+    if (name == "num")
+        return heap.either({kNumbers}, argument(1));
     if (name == "pop")
         return element;
     if (name == "delete") {

@@ -8,7 +8,7 @@
 namespace ash {
 
 // Certain, if the call succeeds.
-TypeSet resultTypesOf(const Builtin& builtin);
+TypeSet resultTypesOf(const Builtin& builtin, size_t arguments);
 
 using CallModel = std::function<Guess(Guess callee, std::span<const Guess> arguments)>;
 

@@ -106,7 +106,7 @@ public:
         case Action::CallNamed: planCall(); break;
         case Action::CallBuiltin:
             plan.route = directCallOf(in) ? Route::Speculative : Route::General;
-            plan.result = {resultTypesOf(*in.k.builtin)};
+            plan.result = {resultTypesOf(*in.k.builtin, in.c)};
             if (const DirectCall* direct = directCallOf(in); direct && direct->picks())
                 planExtreme();
             if (measuresRange(in)) {

@@ -139,7 +139,7 @@ Lowering::Held Lowering::indexed() {
         check(LLVMBuildIsNotNull(ir.builder, place, ""));
         return {LLVMBuildLoad2(ir.builder, ir.i64, place, ""), {kAnything}};
     }
-    Ssa position = asInteger(y);
+    Ssa position = checkedPosition(y);
     check(ir.compare(LLVMIntULT, position, lengthOf(container, type)));
     if (type == kStrings)
         return {itemAt(container, type, position), {kAnything}};

@@ -48,6 +48,29 @@ Ssa Lowering::asInteger(const Held& number) {
         [&] { return number.value; }, [&] { return truncated(asDouble(number)); });
 }
 
+// For a bit operation: the number must be whole and fit 64 bits.
+Ssa Lowering::checkedInteger(const Held& number) {
+    if (number.fact.isWhole())
+        return number.value;
+    Ssa whole = asInteger(number);
+    if (number.fact.wide) {
+        // Those above it round to 2^63.
+        constexpr uint64_t kLargestThatFits = (uint64_t{1} << 63) - 513;
+        check(ir.compare(LLVMIntSLE, number.value, ir.word(kLargestThatFits)));
+    } else {
+        check(ir.compare(LLVMRealOEQ, ir.cast(LLVMSIToFP, whole, ir.f64), asDouble(number)));
+    }
+    return whole;
+}
+
+// For an index, whose bounds are checked next: the number must have no fraction.
+Ssa Lowering::checkedPosition(const Held& number) {
+    const bool isFloored = LLVMIsACallInst(number.value) &&
+                           LLVMGetCalledValue(number.value) ==
+                               LLVMGetNamedFunction(LLVMGetGlobalParent(function), "llvm.floor.f64");
+    return number.fact.wide ? number.value : isFloored ? asInteger(number) : checkedInteger(number);
+}
+
 // As pyre::toInteger.
 Ssa Lowering::truncated(Ssa real) {
 #if defined(__x86_64__)
@@ -123,8 +146,8 @@ Lowering::Held Lowering::arithmetic() {
         return {succeeded(joined), {kStrings}};
     }
     if (plan.result.isInteger()) {
-        Ssa a = asInteger(x);
-        return wholeArithmetic(a, asInteger(y));
+        Ssa a = checkedInteger(x);
+        return wholeArithmetic(a, checkedInteger(y));
     }
     if (op == Operator::Remainder)
         return {remainder(), {kNumbers}};
@@ -149,7 +172,9 @@ Lowering::Held Lowering::wholeArithmetic(Ssa a, Ssa b) {
     case Operator::BitAnd: result = ir.binary(LLVMAnd, a, b); break;
     case Operator::BitOr: result = ir.binary(LLVMOr, a, b); break;
     case Operator::BitXor: result = ir.binary(LLVMXor, a, b); break;
-    default: result = ir.binary(op == Operator::ShiftLeft ? LLVMShl : LLVMAShr, a, ir.both(b, ir.word(63)));
+    default:
+        check(ir.compare(LLVMIntULT, b, ir.word(64)));
+        result = ir.binary(op == Operator::ShiftLeft ? LLVMShl : LLVMAShr, a, b);
     }
     if (plan.checksCounter) {
         const int64_t bound = int64_t{1} << Fact::kCounterBits;
@@ -185,7 +210,7 @@ Ssa Lowering::remainder() {
 Lowering::Held Lowering::unary() {
     const Action action = operation().action;
     if (action == Action::BitNot)
-        return {ir.negation(asInteger(x)), plan.result};
+        return {ir.negation(checkedInteger(x)), plan.result};
     if (plan.result.isWhole())
         return action == Action::Floor
                    ? x
@@ -219,8 +244,16 @@ Lowering::Held Lowering::lengthOfRange() {
         checkBelow(step, std::numeric_limits<double>::infinity());
         checkBelow(steps, kLongestRange);
         Ssa whole = ir.cast(LLVMFPToSI, steps, ir.i64);
-        Ssa hasFraction = ir.compare(LLVMRealOLT, ir.cast(LLVMSIToFP, whole, ir.f64), steps);
-        length = ir.binary(LLVMAdd, whole, ir.cast(LLVMZExt, hasFraction, ir.i64));
+        Ssa fraction = ir.binary(LLVMFSub, steps, ir.cast(LLVMSIToFP, whole, ir.f64));
+        Ssa hasFraction = ir.compare(LLVMRealOGT, fraction, ir.real(0));
+        Ssa doubtful = ir.both(hasFraction, ir.compare(LLVMRealOLE, fraction, ir.real(kMostRoundingInSteps)));
+        length = ir.choose(
+            ir.negation(doubtful),
+            [&] { return ir.binary(LLVMAdd, whole, ir.cast(LLVMZExt, hasFraction, ir.i64)); },
+            [&] {
+                return ir.callExternal("ash_range_length", ir.i64, {from, asDouble(end), step},
+                                       Ir::Effects::None);
+            });
     }
     return {ir.callExternal("llvm.smax.i64", ir.i64, {length, ir.word(0)}), plan.result};
 }
@@ -250,7 +283,11 @@ Ssa Lowering::equality() {
     Ssa sameNumber = ir.compare(LLVMRealOEQ, first, asDouble(y));
     if (x.fact.is(kNumbers) || y.fact.is(kNumbers))
         return sameNumber;
+    if (x.fact.is(kNones) || y.fact.is(kNones))
+        return hasType(x.fact.is(kNones) ? y.value : x.value, kNones);
     Ssa same = ir.compare(LLVMIntEQ, x.value, y.value);
+    if (x.fact.mayBe(kNones) && y.fact.mayBe(kNones))
+        same = ir.select(hasType(x.value, kNones), hasType(y.value, kNones), same);
     if (x.fact.mayBe(kNumbers) && y.fact.mayBe(kNumbers))
         same = ir.select(hasType(x.value, kNumbers), sameNumber, same);
     if (!x.fact.mayBe(kStrings) || !y.fact.mayBe(kStrings))

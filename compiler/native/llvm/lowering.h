@@ -94,6 +94,8 @@ private:
     Ssa boxed(const Held& value) const;
     Ssa asDouble(const Held& number) const;
     Ssa asInteger(const Held& number);
+    Ssa checkedInteger(const Held& number);
+    Ssa checkedPosition(const Held& number);
     Ssa truncated(Ssa real);
     Ssa convert(const Held& value, const Fact& wanted);
     Ssa hasType(Ssa word, TypeSet type) const;

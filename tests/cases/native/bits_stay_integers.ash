@@ -16,18 +16,18 @@ forge edges(low, places) {
         local joined = high | low;
         local greatest = ~(low - low) ^ (high << (63 - place));
         push(seen, [joined, joined & 7, joined == high, joined == 1, joined % 10, joined >> 60, joined ? 1 : 0]);
-        push(seen, [~high, ~high & 3, greatest, (high | (high - 1024) | 1023) >> 1]);
+        push(seen, [~high, ~(high >> 1) & 3, greatest, (high | 1023) >> 1]);
     }
     yield seen;
 }
 each row in edges(1, [0, 52, 53, 54, 62, 63]) { say exact(row); }
 
-// The greatest integers round up to 2^63, which as an operand is -2^63.
+// The greatest integers round up to 2^63, which is too large for an operand.
 forge near_top(flags) {
     local top = 0;
     each flag in flags {
         top = 9223372036854774784 | (flag ? 1023 : flag);
-        say exact([top, top >> 62, top & 1, top - 1, top | flag]);
+        attempt { say exact([top, top >> 62, top & 1, top - 1, top | flag]); } handle (e) { say e; }
     }
     yield top;
 }

@@ -13,7 +13,7 @@ each bad in [
     forge() { solve(a); }, forge() { solve(a, [1]); }, forge() { solve(a, [[1], [2], [3]]); },
     forge() { solve(a, [1, 1 / 0]); }, forge() { solve([[0]], [0]); },
     forge() { solve([[1, 2, 3], [4, 5, 6], [7, 8, 9]], [1, 1, 1]); }, forge() { solve([[1e-300]], [1e300]); },
-    forge() { solve([[1e308, 1e308], [-1e308, 1e308]], [1, 1]); },
+    forge() { solve([[1e-300, 0], [0, 1]], [1e300, 1]); },
 ] {
     attempt { say bad(); } handle (e) { say e; }
 }

@@ -12,7 +12,7 @@ seen = [];
 each i in range(1e15) {
     given i == 1 { next; }
     given i == 4 { stop; }
-    push(seen, forge() { i += 10; yield i; });
+    push(seen, forge() { local i = i + 10; yield i; });
 }
 say map(seen, forge(f) { yield f(); });
 

@@ -1,9 +1,9 @@
 local nan = 0 / 0;
 local one = 1;
 say [nan < one, nan <= 1, 1 > nan, one >= nan, not (nan < 1), nan == nan, nan != nan, nan ? 1 : 2];
-say [nan ** 0, one ** nan, nan % 2, nan & one, -nan, abs(nan), floor(nan), sqrt(-one)];
-// A payload must not turn into another type.
-say map([num("nan(0x7ffffffffffff)"), num("-nan(0x5000000001234)")], forge(x) { yield [type(x), type(-x), x + 1]; });
+say [nan ** 0, one ** nan, nan % 2, -nan, abs(nan), floor(nan), sqrt(-one)];
+// No text gives it a payload, which could turn it into another type.
+say map([num("nan(0x7ffffffffffff)", 1), num("-nan")], forge(x) { yield [type(x), type(-x), x + 1]; });
 local i = nan;
 during i < 3 { i++; }
 local flag = yes;

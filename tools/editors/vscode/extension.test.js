@@ -107,7 +107,7 @@ test("in real programs, only brackets have no scope, and nothing is left open", 
   }
 });
 
-test("the problem matcher finds the errors and warnings of ashvm --check", (context) => {
+test("the problem matcher finds the errors of ashvm --check", (context) => {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "ash-test-"));
   context.after(() => fs.rmSync(folder, { recursive: true }));
   const files = {
@@ -128,7 +128,7 @@ test("the problem matcher finds the errors and warnings of ashvm --check", (cont
       : [];
   });
   assert.deepEqual(problems[0], ["error", "my model: 2.ash", "2", "11", "undefined variable: missing"]);
-  assert.deepEqual(problems.slice(1).map((problem) => problem.slice(0, 2)), [["warning", "stale.ash"]]);
+  assert.deepEqual(problems.slice(1).map((problem) => problem.slice(0, 2)), [["error", "stale.ash"]]);
 });
 
 test("the language's configuration is there", () => {

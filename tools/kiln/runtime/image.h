@@ -3,7 +3,7 @@
 // A number is 32 bits in the machine's order, a text is its length and its bytes, and a list is its count and
 // its items. After kImageSignature and kImageVersion come these lists:
 //
-//   source files   name, text
+//   source files   name, text (empty without -g), a list of where its lines start
 //   strings        text
 //   builtins       name
 //   key tables     a list of strings
@@ -25,7 +25,7 @@ constexpr std::string_view kImageSignature = "ash image\n";
 
 // Goes up with every change to this format, to the meaning of bytecode, or to a layout or a helper that
 // machine code uses. An object file of another release is then refused, and does not crash.
-constexpr uint32_t kImageVersion = 2;
+constexpr uint32_t kImageVersion = 3;
 
 // Set in a function value whose position is among the builtins.
 constexpr uint64_t kImageBuiltinBit = uint64_t{1} << 32;

@@ -77,7 +77,9 @@ private:
 
     const SourceFile* readFile() {
         const std::string_view name = text();
-        return &program.addFile(std::string(name), std::string(text()));
+        const SourceFile& file = program.addFile(std::string(name), std::string(text()));
+        file.lineStarts = list([&] { return number(); });
+        return &file;
     }
 
     const Builtin* readBuiltin() {

@@ -2,6 +2,8 @@
 
 #include "tools/kiln/runtime/image.h"
 
+#include <algorithm>
+
 namespace ash {
 
 namespace {
@@ -24,8 +26,27 @@ private:
     std::unordered_map<Thing*, uint32_t> numbers;
 };
 
+// Without the text, a column can be found only if every character counts as one byte.
+class CharacterOffsets {
+public:
+    explicit CharacterOffsets(std::string_view text) {
+        for (uint32_t offset = 0; offset < text.size(); ++offset)
+            if ((text[offset] & 0xC0) == 0x80)
+                continuations.push_back(offset);
+    }
+
+    uint32_t operator()(uint32_t offset) const {
+        return offset - (std::ranges::lower_bound(continuations, offset) - continuations.begin());
+    }
+
+private:
+    std::vector<uint32_t> continuations;
+};
+
 class Writer {
 public:
+    explicit Writer(bool withSource) : withSource(withSource) {}
+
     Image write(const Program& program, std::span<Prototype* const> topLevels) {
         // The lists stand before the code, which is what fills them.
         for (const Prototype* function : program.compiledFunctions()) {
@@ -77,7 +98,9 @@ private:
     void writeConstants() {
         list(files.all(), [&](const SourceFile* file) {
             text(file->name);
-            text(file->text);
+            text(withSource ? file->text : "");
+            const CharacterOffsets& offsetOf = offsets.emplace_back(withSource ? "" : file->text);
+            list(file->lines(), [&](uint32_t start) { number(offsetOf(start)); });
         });
         list(strings.all(), [&](const String* string) { text(string->view()); });
         list(builtins.all(), [&](const Builtin* builtin) { text(builtin->name()); });
@@ -89,13 +112,14 @@ private:
     void writeFunction(const Prototype& function) {
         number(static_cast<size_t>(function.kind));
         text(function.name);
+        const CharacterOffsets& offsetOf = offsets[files(function.file)];
         numbers({function.arity, function.captures, function.registers, files(function.file),
-                 function.declaration.offset, function.declaration.length});
+                 offsetOf(function.declaration.offset), function.declaration.length});
         list(function.parameters, [&](std::string_view name) { text(name); });
         list(function.handlers, [&](const Handler& handler) {
             numbers({handler.begin, handler.end, handler.target, handler.variable});
         });
-        list(function.spans, [&](Span span) { numbers({span.offset, span.length}); });
+        list(function.spans, [&](Span span) { numbers({offsetOf(span.offset), span.length}); });
     }
 
     void numbers(std::initializer_list<uint32_t> values) {
@@ -113,6 +137,8 @@ private:
             writeItem(item);
     }
 
+    bool withSource;
+    std::vector<CharacterOffsets> offsets; // by file
     std::string bytes;
     Numbering<const SourceFile> files;
     Numbering<String> strings;
@@ -124,8 +150,8 @@ private:
 
 } // namespace
 
-Image writeImage(const Program& program, std::span<Prototype* const> topLevels) {
-    return Writer().write(program, topLevels);
+Image writeImage(const Program& program, std::span<Prototype* const> topLevels, bool withSource) {
+    return Writer(withSource).write(program, topLevels);
 }
 
 } // namespace ash

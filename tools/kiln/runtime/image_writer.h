@@ -10,6 +10,6 @@ struct Image {
 };
 
 // The program must not have run. The same source always gives the same bytes.
-Image writeImage(const Program& program, std::span<Prototype* const> topLevels);
+Image writeImage(const Program& program, std::span<Prototype* const> topLevels, bool withSource);
 
 } // namespace ash

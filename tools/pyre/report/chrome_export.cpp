@@ -15,7 +15,7 @@ constexpr size_t kMostLanes = 1024;
 } // namespace
 
 ChromeExport::ChromeExport(const std::string& path)
-    : file(path), out(R"({"displayTimeUnit":"ns","traceEvents":[)") {}
+    : file(path, {.isPrivate = true}), out(R"({"displayTimeUnit":"ns","traceEvents":[)") {}
 
 void ChromeExport::open(char phase, std::string_view name, uint64_t thread) {
     out += first ? "\n{\"ph\":\"" : ",\n{\"ph\":\"";

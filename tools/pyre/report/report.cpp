@@ -44,7 +44,7 @@ public:
             throw std::runtime_error(text("-o and --chrome both name {}", pagePath));
         if (!pagePath.empty()) {
             site.emplace("pyre report");
-            page.emplace(pagePath);
+            page.emplace(pagePath, base::SaveOptions{.isPrivate = true});
         }
         if (!options.chrome.empty())
             chrome.emplace(options.chrome);

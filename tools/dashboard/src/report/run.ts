@@ -165,7 +165,10 @@ function loadRun({ name, damaged, damage, strings, tables }: PackedRun, index: n
     span: Math.min(last, ...listings.map(({ t }) => t)),
     listingTime: sum(listings.map(({ ns }) => ns)),
     sources: new Map<number | undefined, Source>(
-      sources.map(({ id, name, text }) => [id, { id, name, lines: text.replace(/\n$/, "").split(/\r?\n/) }]),
+      sources.map(({ id, name, text }) => [
+        id,
+        { id, name, lines: text.replace(/\r?\n$|\r$/, "").split(/\r?\n|\r/) },
+      ]),
     ),
     devices: new Map(
       events<{ id: string; name: string; note: string }>("device")

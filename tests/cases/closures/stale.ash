@@ -1,0 +1,4 @@
+local level = 1;
+local copied = forge() { yield level; };
+level = 2;
+say copied();

@@ -1,0 +1,3 @@
+say 1;
+/* this would swallow the rest
+say 2;
