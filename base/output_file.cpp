@@ -54,14 +54,15 @@ int overwrite(int file, std::string_view contents, off_t oldSize) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     volatile int error = EIO;
-    // NOLINTBEGIN(*vfork): fork would copy the page tables of a large heap, and run the handlers of others
+    // Fork would copy the page tables of a large heap, and run the handlers of others.
+    // NOLINTBEGIN(*vfork,bugprone-unsafe-functions)
     const pid_t child = vfork();
     if (child == 0) {
         setsid();
         error = overwrite(file, contents, oldSize);
         _exit(0);
     }
-    // NOLINTEND(*vfork)
+    // NOLINTEND(*vfork,bugprone-unsafe-functions)
     if (child < 0)
         error = overwrite(file, contents, oldSize);
     else

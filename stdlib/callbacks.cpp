@@ -37,7 +37,9 @@ Value filterElements(Vm& vm, Arguments args) {
         const Value element = source->items[i];
         keepElement.set(element);
         Value answer = function(element);
-        if (!answer.isBoolean() && (answer.isFailed() || (answer = truthOf(vm, answer)).isFailed()))
+        if (!answer.isBoolean() && !answer.isFailed())
+            answer = truthOf(vm, answer);
+        if (answer.isFailed())
             return answer;
         if (answer.truth())
             push(vm.heap, kept, element);

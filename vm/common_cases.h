@@ -27,10 +27,21 @@ template <Operator kOperator>
     return true;
 }
 
-// Whether `index` is exactly `position`. -0 is not, and takes the general way.
-[[gnu::always_inline]] inline bool isExactly(Value index, uint64_t position) {
-    return __builtin_expect(Value::count(position).bits() == index.bits(), 1);
-}
+// Adding 2^52 rounds a number to a whole one and leaves that in the low bits, which is quicker than
+// converting it there and back. Whatever is negative, huge or no number gives a position beyond every bound.
+class Position {
+public:
+    explicit Position(Value index) : number(index.number()), shifted(number + 0x1p52) {}
+
+    uint64_t rounded() const { return std::bit_cast<uint64_t>(shifted) - std::bit_cast<uint64_t>(0x1p52); }
+
+    // For one that is within bounds.
+    bool isExact() const { return __builtin_expect(!__builtin_islessgreater(shifted - 0x1p52, number), 1); }
+
+private:
+    double number;
+    double shifted;
+};
 
 [[gnu::always_inline]] inline bool holdsElement(Value container, uint64_t position) {
     return __builtin_expect(container.isArray(), 1) &&
@@ -55,12 +66,11 @@ template <Opcode kOpcode>
         return tryArithmetic<(kOpcode == KDivide ? Operator::Divide : Operator::Subtract)>(
             R[in.a], in.k.value, R[in.b]);
     } else if constexpr (kOpcode == GetIndex || kOpcode == SetIndex) {
-        // An index that is no number is NaN, which converts to a position out of bounds.
         const Value container = R[in.b];
-        const auto position = static_cast<uint64_t>(pyre::toInteger(R[in.c].number()));
-        if (!holdsElement(container, position) || !isExactly(R[in.c], position))
+        const Position position(R[in.c]);
+        if (!holdsElement(container, position.rounded()) || !position.isExact())
             return false;
-        Value& element = container.array()->items[position];
+        Value& element = container.array()->items[position.rounded()];
         kOpcode == GetIndex ? R[in.a] = element : element = R[in.a];
     } else {
         static_assert(kOpcode == GetField || kOpcode == SetField);

@@ -64,13 +64,21 @@ bool unwind(Vm& vm) {
     return isBelow(vm.stackFloor) ? vm.raiseStackOverflow() : vm.enter(prototype, window);
 }
 
+// pc->routine, without the mask that g++ adds for a bit field.
+[[gnu::always_inline]] inline size_t routineOf(const Instruction* pc) {
+    static_assert(std::endian::native == std::endian::little);
+    uint16_t head = 0;
+    std::memcpy(&head, pc, sizeof head);
+    return size_t{head} >> (16 - Instruction::kRoutineBits);
+}
+
 Value* findEntry(Value container, Value key) {
     return container.isMap() && key.isString() ? container.map()->find(key.string()) : nullptr;
 }
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DISPATCH() goto* kRoutines[pc->routine]
+#define DISPATCH() goto* kRoutines[routineOf(pc)]
 #define NEXT() do { ++pc; DISPATCH(); } while (false)
 #define SAVE() (vm.pc = pc, vm.base = R)
 #define GO_TO(destination) \
@@ -282,9 +290,9 @@ GetIndex: {
     COMMON_CASE(GetIndex);
     const Value container = R[pc->b];
     const Value key = R[pc->c];
-    const auto position = static_cast<uint64_t>(pyre::toInteger(key.number()));
-    if (container.isString() && position < container.string()->length && isExactly(key, position)) {
-        R[pc->a] = vm.character(container.string()->bytes[position]);
+    const Position position(key);
+    if (container.isString() && position.rounded() < container.string()->length && position.isExact()) {
+        R[pc->a] = vm.character(container.string()->bytes[position.rounded()]);
         NEXT();
     }
     if (const Value* entry = findEntry(container, key)) {

@@ -17,7 +17,7 @@ constexpr size_t kFewestRows = 64;
 // A row has room for the longest result of the window before, and some to spare, but for no more than so
 // many of the average one. A result that does not fit is made on the host.
 constexpr size_t kSpareNumbers = 64;
-constexpr size_t kMostOverAverage = 64;
+constexpr size_t kMostOverAverage = 32;
 
 size_t numbersIn(Value value, const kernel::Shape& shape) {
     if (shape.kind == kernel::Shape::Kind::Numbers || shape.kind == kernel::Shape::Kind::Scalars)
@@ -98,9 +98,9 @@ void SampleResults::openWindow(pyre_window& window) {
         translation->fixedWidth + std::min(longest + spread, kMostOverAverage * total / seen) + kSpareNumbers;
     first = window.first;
     translation->data[translation->widthWord.value_or(0)] = window.output_width = width;
-    const size_t numbers = std::max(kLeastWindow, numbersTaken / kResultsPerWindow);
+    const size_t numbers = std::bit_floor(std::max(kLeastWindow, numbersTaken / kResultsPerWindow));
     window.count = std::min(count - first, std::max(numbers / width, kFewestRows));
-    window.output = makeRows(window.count * width);
+    window.output = makeRows(std::bit_ceil(window.count * width)); // so that it seldom has to grow
 }
 
 Value SampleResults::finish() {

@@ -27,21 +27,28 @@ struct Fact {
     // operations give these, and so can follow each other without a conversion.
     bool wide = false;
 
+    // Otherwise: the value is held as a double, and has no fraction. It may be infinite or NaN. As an index
+    // it needs only the check of its bounds.
+    bool integral = false;
+
     bool isWhole() const { return bits != 0; }
     bool isInteger() const { return isWhole() || wide; }
+    bool hasNoFraction() const { return isInteger() || integral; }
     bool is(TypeSet set) const { return (types & ~set) == 0; }
     bool mayBe(TypeSet set) const { return (types & set) != 0; }
     bool operator==(const Fact&) const = default;
 
     static Fact whole(int bits, bool nonNegative) {
         return bits <= kExactBits ? Fact{kNumbers, static_cast<uint8_t>(std::max(bits, 1)), nonNegative}
-                                  : Fact{kNumbers};
+                                  : anyIntegral();
     }
 
     static Fact integer(int bits, bool nonNegative) {
         return bits <= kExactBits ? whole(bits, nonNegative) : anyInteger();
     }
     static Fact anyInteger() { return {kNumbers, 0, false, true}; }
+
+    static Fact anyIntegral() { return {kNumbers, 0, false, false, true}; }
 
     static Fact of(Value constant) {
         const int64_t number = pyre::toInteger(constant.number());
@@ -53,7 +60,7 @@ struct Fact {
 
     // Whether every value that this allows is allowed by `other`.
     bool implies(const Fact& other) const {
-        return is(other.types) && (!other.wide || isInteger()) &&
+        return is(other.types) && (!other.wide || isInteger()) && (!other.integral || hasNoFraction()) &&
                (!other.isWhole() || (isWhole() && bits <= other.bits && (nonNegative || !other.nonNegative)));
     }
 
@@ -64,7 +71,8 @@ struct Fact {
             return *this;
         const int wider = std::max(bits, other.bits);
         if (!isInteger() || !other.isInteger())
-            return {static_cast<TypeSet>(types | other.types)};
+            return hasNoFraction() && other.hasNoFraction() ? anyIntegral()
+                                                            : Fact{static_cast<TypeSet>(types | other.types)};
         if (wide || other.wide || wider > kCounterBits)
             return anyInteger();
         return whole(wider <= 32 ? 32 : kCounterBits, nonNegative && other.nonNegative);

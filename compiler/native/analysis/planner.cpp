@@ -61,7 +61,7 @@ public:
         case Action::Abs:
         case Action::Floor:
             want(0, kNumbers, {kNumbers});
-            plan.result = {kNumbers};
+            plan.result = operation.action == Action::Floor ? Fact::anyIntegral() : Fact{kNumbers};
             if (known[0].isWhole() && operation.action != Action::Sqrt)
                 plan.result =
                     operation.action == Action::Floor ? known[0] : Fact::whole(known[0].bits + 1, true);
@@ -168,7 +168,9 @@ private:
         const bool neitherNegative = x.nonNegative && y.nonNegative;
         const int wider = std::max(x.bits, y.bits);
         const double constant = operandConstant(in, 1).number(); // NaN for a register
-        plan.result = {kNumbers};
+        const bool staysWhole = x.hasNoFraction() && y.hasNoFraction() && operation.op != Operator::Divide &&
+                                operation.op != Operator::Power;
+        plan.result = staysWhole ? Fact::anyIntegral() : Fact{kNumbers};
         switch (operation.op) {
         case Operator::Add:
         case Operator::Subtract:

@@ -8,7 +8,7 @@ namespace ash {
 
 bool Lowering::passesNanOn() const {
     const Action action = operation().action;
-    return plan.route == Plan::Route::Speculative && plan.result == Fact{kNumbers} &&
+    return plan.route == Plan::Route::Speculative && plan.result.is(kNumbers) && !plan.result.isInteger() &&
            (action == Action::Sqrt || (action == Action::Arithmetic && operation().op <= Operator::Divide));
 }
 

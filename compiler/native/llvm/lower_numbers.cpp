@@ -65,10 +65,15 @@ Ssa Lowering::checkedInteger(const Held& number) {
 
 // For an index, whose bounds are checked next: the number must have no fraction.
 Ssa Lowering::checkedPosition(const Held& number) {
-    const bool isFloored = LLVMIsACallInst(number.value) &&
-                           LLVMGetCalledValue(number.value) ==
-                               LLVMGetNamedFunction(LLVMGetGlobalParent(function), "llvm.floor.f64");
-    return number.fact.wide ? number.value : isFloored ? asInteger(number) : checkedInteger(number);
+    if (number.fact.isInteger())
+        return number.value;
+    if (number.fact.integral)
+        return asInteger(number);
+    // As the interpreter's Position does it.
+    Ssa shifted = ir.binary(LLVMFAdd, asDouble(number), ir.real(0x1p52));
+    check(ir.compare(LLVMRealUEQ, ir.binary(LLVMFSub, shifted, ir.real(0x1p52)), asDouble(number)));
+    return ir.binary(LLVMSub, ir.cast(LLVMBitCast, shifted, ir.i64),
+                     ir.word(std::bit_cast<uint64_t>(0x1p52)));
 }
 
 // As pyre::toInteger.
@@ -126,6 +131,11 @@ Ssa Lowering::admit(Ssa word, const Fact& wanted, IrBlock refused) {
     if (!wanted.isInteger()) {
         if (wanted.types != kAnything && wanted.types != kCursor)
             ir.expect(hasType(word, wanted.types), refused);
+        if (wanted.integral) {
+            Ssa real = asDouble(value);
+            ir.expect(ir.compare(LLVMRealUEQ, ir.callExternal("llvm.floor.f64", ir.f64, {real}), real),
+                      refused);
+        }
         return convert(value, wanted);
     }
     Ssa whole = convert(value, wanted);
