@@ -1,3 +1,6 @@
+# Building takes only ICU's headers, which are the same for every processor. Its library is opened at run time.
+find_path(ICU_INCLUDE_DIR unicode/ucsdet.h REQUIRED)
+
 add_library(ash_stdlib STATIC
   arguments.cpp builtins.cpp callbacks.cpp containers.cpp files.cpp process.cpp sort.cpp strings.cpp
   values.cpp
@@ -9,12 +12,14 @@ add_library(ash_stdlib STATIC
   compute/checks.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp compute/ranks.cpp
   format.cpp option_map.cpp refusal.cpp saving.cpp scripting.cpp utf8.cpp
-  data/builtins.cpp data/cell_text.cpp data/decimal_evidence.cpp data/encoding.cpp data/layout.cpp data/npy.cpp
+  data/builtins.cpp data/cell_text.cpp data/decimal_evidence.cpp data/encoding.cpp data/icu_library.cpp
+  data/layout.cpp data/npy.cpp
   data/numeral.cpp data/parse_json.cpp data/read_matrix.cpp data/read_records.cpp data/row_stream.cpp data/rows.cpp
   data/separator.cpp data/source.cpp data/table_text.cpp data/to_json.cpp data/write_table.cpp
   plot/axis.cpp plot/builtins.cpp plot/chart.cpp plot/density.cpp plot/frame.cpp plot/heatmap.cpp
   plot/histogram.cpp plot/lettering.cpp plot/png.cpp plot/points.cpp plot/raster.cpp plot/svg.cpp)
 ash_room(ash_stdlib)
+target_include_directories(ash_stdlib SYSTEM PUBLIC ${ICU_INCLUDE_DIR})
 target_link_libraries(ash_stdlib PUBLIC ash_vm pyre_headers PRIVATE ash_kernel ${CMAKE_DL_LIBS})
 set_source_files_properties(compute/pyre_library.cpp PROPERTIES
   COMPILE_DEFINITIONS PYRE_LIBRARY_NAME="$<TARGET_SONAME_FILE_NAME:pyre>")

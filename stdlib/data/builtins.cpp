@@ -6,6 +6,7 @@
 #include "vm/limits.h"
 
 #include <algorithm>
+#include <strings.h>
 
 namespace ash {
 
@@ -30,6 +31,16 @@ std::optional<char> separatorIn(const OptionMap& options) {
 std::optional<char> decimalIn(const OptionMap& options) {
     const std::optional<size_t> choice = options.choice("decimal", {".", ","});
     return choice ? std::optional(".,"[*choice]) : std::nullopt;
+}
+
+std::string encodingIn(const OptionMap& options) {
+    const std::optional<std::string_view> given = options.text("encoding");
+    std::string name(given.value_or(""));
+    if (name.size() == kUtf8.size() && strcasecmp(name.c_str(), kUtf8.data()) == 0)
+        return std::string(kUtf8);
+    if (given && !isEncoding(name))
+        options.refuse("encoding", R"(a name that ICU knows, such as "utf-8", "windows-1250" or "Shift_JIS")");
+    return name;
 }
 
 std::vector<ColumnChoice> columnsIn(const OptionMap& options, std::string_view name) {
@@ -64,9 +75,7 @@ std::vector<std::string> namesIn(const OptionMap& options) {
 
 TableOptions tableOptionsIn(const OptionMap& given) {
     TableOptions options;
-    if (const auto choice =
-            given.choice("encoding", {"utf-8", "utf-16", "utf-16le", "utf-16be", "windows-1252"}))
-        options.encoding = static_cast<Encoding>(*choice);
+    options.encoding = encodingIn(given);
     options.separator = separatorIn(given);
     options.decimal = decimalIn(given);
     options.skip = given.whole("skip", 0, kMaxArrayElements);

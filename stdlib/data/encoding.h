@@ -1,4 +1,4 @@
-// From the bytes of a text file to UTF-8.
+// From the bytes of a text file to UTF-8, by ICU.
 #pragma once
 
 #include <string>
@@ -6,8 +6,7 @@
 
 namespace ash::data {
 
-enum class Encoding { Utf8, Utf16, Utf16Little, Utf16Big, Windows1252, Unknown };
-
+constexpr std::string_view kUtf8 = "utf-8"; // the one encoding that is read without ICU
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr char kDosEnd = '\x1A'; // how DOS programs end a file
 constexpr size_t kLongestSignature = 6;
@@ -15,11 +14,11 @@ constexpr size_t kLongestSignature = 6;
 // Null unless the first bytes are those of another kind of file.
 const char* whyNotText(std::string_view bytes);
 
-// Throws that as a Refusal.
-void refuseOtherFormats(std::string_view bytes);
+// These two throw a Refusal if ICU cannot be opened.
+bool isEncoding(const std::string& name);
 
-// Converts the bytes in place if it has to, and gives them less any byte order mark. Throws a Refusal.
-std::string_view decodeText(std::string& bytes, Encoding encoding);
+// An empty `encoding` is detected. What cannot be converted is a Refusal too.
+std::string decodeText(std::string_view bytes, const std::string& encoding);
 
 // The line that `place`, which points into the text, is on. LF, CRLF and CR each end one.
 size_t lineAt(std::string_view text, const char* place);

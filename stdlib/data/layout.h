@@ -18,7 +18,7 @@ struct ColumnChoice {
 
 // What is left out is guessed. docs/data.md explains each.
 struct TableOptions {
-    Encoding encoding = Encoding::Unknown;
+    std::string encoding;
     std::optional<char> separator;
     std::optional<char> decimal;
     std::optional<size_t> skip;

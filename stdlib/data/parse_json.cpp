@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <locale>
 
 namespace ash::data {
 
@@ -273,13 +274,32 @@ private:
     std::string unescaped;
 };
 
+// By the C++ library, since ICU would add 30 MB to a static executable that reads no table.
+std::string fromMarkedUtf16(std::string_view bytes) {
+    struct Converter : std::codecvt<char16_t, char8_t, std::mbstate_t> {};
+    std::u16string units(bytes.size() / 2 - 1, 0);
+    std::memcpy(units.data(), bytes.data() + 2, 2 * units.size());
+    if (loadBytes<char16_t>(bytes.data()) != u'\uFEFF')
+        std::ranges::transform(units, units.begin(), [](uint16_t unit) { return std::rotl(unit, 8); });
+    std::string text(3 * units.size(), 0);
+    auto* const first = reinterpret_cast<char8_t*>(text.data());
+    const char16_t* const end = units.data() + units.size();
+    std::mbstate_t state{};
+    const char16_t* read = nullptr;
+    char8_t* written = nullptr;
+    Converter().out(state, units.data(), end, read, first, first + text.size(), written);
+    text.resize(written - first);
+    if (read != end || bytes.size() % 2 != 0)
+        throw Refusal{"half of a UTF-16 character is missing", lineAt(text, text.data() + text.size())};
+    return text;
+}
+
 } // namespace
 
 Value parseJson(Vm& vm, std::string_view text) {
     if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF"))
         return JsonParser(vm, text.substr(text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0)).parse();
-    std::string converted(text);
-    return JsonParser(vm, decodeText(converted, Encoding::Utf16)).parse();
+    return JsonParser(vm, fromMarkedUtf16(text)).parse();
 }
 
 } // namespace ash::data

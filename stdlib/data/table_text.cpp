@@ -1,22 +1,22 @@
 #include "stdlib/data/table_text.h"
 
+#include "stdlib/refusal.h"
 #include "stdlib/utf8.h"
 
 #include <algorithm>
 
 namespace ash::data {
 
-TableText::TableText(Source bytes, Encoding encoding) : source(std::move(bytes)), end(source.size()) {
-    refuseOtherFormats(copy(0, std::min(size(), kLongestSignature)));
-    if ((encoding == Encoding::Unknown || encoding == Encoding::Utf8) && isPlainUtf8()) {
-        start = size() >= kUtf8Mark.size() && copy(0, kUtf8Mark.size()) == kUtf8Mark ? kUtf8Mark.size() : 0;
-        end -= size() > 0 && copy(size() - 1, 1)[0] == kDosEnd;
-        return;
+TableText::TableText(Source bytes, const std::string& encoding) : source(std::move(bytes)), end(source.size()) {
+    if (const char* why = whyNotText(copy(0, std::min(size(), kLongestSignature))))
+        throw Refusal{why};
+    if ((!encoding.empty() && encoding != kUtf8) || !isPlainUtf8()) {
+        std::string& whole = source.whole();
+        whole = decodeText(whole, encoding);
+        end = whole.size();
     }
-    std::string& whole = source.whole();
-    const std::string_view text = decodeText(whole, encoding);
-    start = text.data() - whole.data();
-    end = start + text.size();
+    start = size() >= kUtf8Mark.size() && copy(0, kUtf8Mark.size()) == kUtf8Mark ? kUtf8Mark.size() : 0;
+    end -= size() > 0 && copy(size() - 1, 1)[0] == kDosEnd;
 }
 
 bool TableText::isPlainUtf8() const {

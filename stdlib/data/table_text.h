@@ -17,8 +17,9 @@ struct Block {
 
 class TableText {
 public:
-    // Goes over all the bytes, so a fault of encoding anywhere is refused before any other.
-    TableText(Source bytes, Encoding encoding);
+    // Goes over all the bytes, so a fault of encoding anywhere is refused before any other. An empty
+    // encoding is detected.
+    TableText(Source bytes, const std::string& encoding);
 
     size_t size() const { return end - start; }
 

@@ -124,13 +124,13 @@ TEST_CASE("what is ambiguous gets its cause, its line and the option that settle
             {"a,b\n1,2\n3,\"x\n", "line 3: a quote opens here and is never closed", R"({"quotes": false})",
              R"([{"a": 1, "b": 2}, {"a": 3, "b": ""x"}])"},
             {"a,b\n\"x\ny\",1\n\"5\" disk,2\n", "line 4: a quoted cell goes on after its closing quote"},
-            {"a\né\n\xE9\n", "line 3: a byte is not UTF-8, though line 2 has a letter that is",
+            {"a\né\n\xE9\n", "line 3: a byte is not UTF-8",
              R"({"encoding": "windows-1252"})", R"([{"a": "Ã©"}, {"a": "é"}])"},
             {"a,b\n1,2\n3,1,234\n", "line 3: this row has 3 cells, but line 1 has 2"},
             {"a,b\n1,2,3\n4,5,6\n", "line 2: this row has 3 cells and the one above has 2"},
             {"a,b\nx,y,z\nu,v,w\n", "line 2: this row has 3 cells and the one above has 2"},
             {"name,city,country\nBob,Rome,Italy\nAl,Bern,Switzerland\n\0"s, "line 4: there is a NUL byte"},
-            {inUtf16(u"\uFEFFa\n1", false) + "2", "line 2: half of a UTF-16 character"},
+            {inUtf16(u"\uFEFFa\n1", false) + "2", "line 2: a byte is not UTF-16LE"},
             {"PK\x03\x04...", "save the sheet as CSV"},
             {"a" + repeated(",", 1'000'000) + "b", "more than 1000000 cells"},
         });
@@ -146,7 +146,7 @@ TEST_CASE("a wrong option or path is named") {
     CHECK_THAT(withOptions(R"({"skip": 1.5})"), Contains(R"("skip" is a number (1.5), not a whole number)"));
     CHECK_THAT(withOptions(R"({"separator": "ab"})"),
                Contains(R"("separator" is a string ("ab"), not a tab)"));
-    CHECK_THAT(withOptions(R"({"encoding": "koi8"})"), Contains(R"(not one of "utf-8")"));
+    CHECK_THAT(withOptions(R"({"encoding": "morse"})"), Contains("not a name that ICU knows"));
     CHECK_THAT(withOptions(R"({"text": ["prise"]})"),
                Contains(R"(no column "prise"; did you mean "price"?)"));
     CHECK_THAT(withOptions(R"({"numbers": [1]})"), Contains("no column at position 1"));

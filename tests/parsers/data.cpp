@@ -23,10 +23,11 @@ std::string exactText(Value value) {
 
 // Drawn from the bytes, so that a failing input is all that it takes to repeat the failure.
 TableOptions optionsFor(std::string_view bytes) {
+    constexpr const char* kEncodings[] = {"utf-8", "utf-16", "utf-16be", "windows-1252", "Shift_JIS"};
     std::minstd_rand random(std::hash<std::string_view>()(bytes));
     const auto sometimes = [&] { return random() % 8 == 0; };
     TableOptions options;
-    options.encoding = random() % 32 == 0 ? static_cast<Encoding>(random() % 5) : Encoding::Unknown;
+    options.encoding = random() % 32 == 0 ? kEncodings[random() % std::size(kEncodings)] : "";
     options.separator = sometimes() ? std::optional(",; \t\n"[random() % 5]) : std::nullopt;
     options.decimal = sometimes() ? std::optional(".,"[random() % 2]) : std::nullopt;
     options.skip = sometimes() ? std::optional(random() % 4) : std::nullopt;

@@ -34,6 +34,10 @@ bool takesModel(const ash::Builtin* builtin) {
     return std::ranges::find(kNames, builtin->name()) != std::end(kNames);
 }
 
+bool readsTable(const ash::Builtin* builtin) {
+    return builtin->name() == "read_csv" || builtin->name() == "read_matrix";
+}
+
 class Build {
 public:
     Build(ash::Vm& vm, const Options& options) : vm(vm), options(options), output(options.output) {
@@ -48,7 +52,8 @@ public:
         linkage = {.isStatic = options.linksStatically,
                    .isBundled = !options.bundle.empty(),
                    .usesPyre = std::ranges::any_of(image.builtins, needsPyre),
-                   .usesKernels = std::ranges::any_of(image.builtins, takesModel)};
+                   .usesKernels = std::ranges::any_of(image.builtins, takesModel),
+                   .readsTables = std::ranges::any_of(image.builtins, readsTable)};
     }
 
     void run() {

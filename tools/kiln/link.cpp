@@ -1,6 +1,7 @@
 #include "tools/kiln/link.h"
 
 #include "stdlib/compute/pyre_library.h"
+#include "stdlib/data/icu_library.h"
 #include "tools/kiln/build_error.h"
 #include "vm/process.h"
 #include "vm/streams.h"
@@ -20,6 +21,8 @@ using Arguments = std::vector<std::string>;
 
 // Those that libashrt.a was compiled with. Their libraries cannot be linked statically.
 constexpr std::string_view kSanitizers = ASH_SANITIZE;
+
+constexpr const char* kBundledLibraries = "$ORIGIN/lib";
 
 constexpr size_t kMostDriverOutput = size_t{16} << 20;
 
@@ -113,17 +116,34 @@ void addStaticPyre(Arguments& arguments) {
     ASH_PYRE_FUNCTIONS(ASH_REQUIRE)
     ASH_REQUIRE(omp_get_num_procs)
 #undef ASH_REQUIRE
-    append(arguments, {"-Wl,--wrap=dlopen,-u,__wrap_dlopen", ourLibrary("ash/libpyre-static.a"), "-lgomp"});
+    append(arguments, {ourLibrary("ash/libpyre-static.a"), "-lgomp"});
+}
+
+fs::path icuFile(const char* name) {
+    fs::path path = runDriver({std::string("-print-file-name=") + name});
+    if (!path.is_absolute())
+        throw BuildError{std::string("cannot find ") + name + ", which a script that reads tables needs",
+                         "install ICU " U_ICU_VERSION_SHORT "; on Debian, that is libicu-dev"};
+    return path;
+}
+
+void addStaticIcu(Arguments& arguments) {
+    append(arguments, {"-Wl,-u,ash_bind_linked_icu", icuFile("libicui18n.a"), icuFile("libicuuc.a"),
+                       icuFile("libicudata.a")});
+}
+
+void addRunPath(Arguments& arguments, const std::string& folder) {
+    // -Wl would split the path at its commas.
+    append(arguments, {"-Wl,--enable-new-dtags", "-Xlinker", "-rpath", "-Xlinker", folder});
 }
 
 void addSharedPyre(Arguments& arguments, bool isBundled) {
-    const std::string folder = isBundled ? "$ORIGIN/lib" : libraryFolder().string();
+    const std::string folder = isBundled ? kBundledLibraries : libraryFolder().string();
     if (folder.find(':') != std::string::npos)
         throw BuildError{"an executable cannot look for libpyre in " + folder + ", since the path has a ':'",
                          "use --bundle or --link=static, or install Ash elsewhere"};
-    // -Wl would split the path at its commas.
-    append(arguments, {"-Wl,--push-state,--no-as-needed", ourLibrary(PYRE_LIBRARY_NAME), "-Wl,--pop-state",
-                       "-Wl,--enable-new-dtags", "-Xlinker", "-rpath", "-Xlinker", folder});
+    append(arguments, {"-Wl,--push-state,--no-as-needed", ourLibrary(PYRE_LIBRARY_NAME), "-Wl,--pop-state"});
+    addRunPath(arguments, folder);
 }
 
 void addSystemLibraries(Arguments& arguments, bool isStatic) {
@@ -132,7 +152,7 @@ void addSystemLibraries(Arguments& arguments, bool isStatic) {
             throw BuildError{"--link=static does not work in a build of Ash with sanitizers"};
         append(arguments, {"-fsanitize=" ASH_SANITIZE, "-lstdc++"});
     } else if (isStatic) {
-        append(arguments, {"-static", "-lstdc++"});
+        append(arguments, {"-static", "-Wl,--wrap=dlopen,-u,__wrap_dlopen", "-lstdc++"});
     } else {
         // Loading the shared C++ library would double the start-up time. Our copy stays out of libpyre's
         // sight.
@@ -149,18 +169,26 @@ void link(const std::vector<fs::path>& objects, const fs::path& executable, Link
     append(arguments, {"-o", executable, "-Wl,--gc-sections,-z,noexecstack", ourLibrary("libashrt.a")});
     if (linkage.usesPyre && linkage.isStatic)
         addStaticPyre(arguments);
+    if (linkage.readsTables && linkage.isStatic)
+        addStaticIcu(arguments);
     addSystemLibraries(arguments, linkage.isStatic);
     if (linkage.usesPyre && !linkage.isStatic)
         addSharedPyre(arguments, linkage.isBundled);
+    else if (linkage.readsTables && linkage.isBundled && !linkage.isStatic)
+        addRunPath(arguments, kBundledLibraries);
     if (const std::string warnings = runDriver(arguments); !warnings.empty())
         ash::writeAll(STDERR_FILENO, warnings + "\n");
 }
 
 std::vector<BundledFile> filesToBundle(Linkage linkage) {
-    if (!linkage.usesPyre || linkage.isStatic)
-        return {};
     const fs::path lib = "lib";
-    std::vector<BundledFile> files = {{ourLibrary(PYRE_LIBRARY_NAME), lib / PYRE_LIBRARY_NAME}};
+    std::vector<BundledFile> files;
+    if (linkage.readsTables && !linkage.isStatic)
+        for (const char* name : ash::data::kIcuFiles)
+            files.push_back({icuFile(name), lib / name});
+    if (!linkage.usesPyre || linkage.isStatic)
+        return files;
+    files.push_back({ourLibrary(PYRE_LIBRARY_NAME), lib / PYRE_LIBRARY_NAME});
     std::error_code unlisted;
     const fs::directory_iterator plugins(libraryFolder() / "pyre", unlisted);
     if (unlisted && unlisted != std::errc::no_such_file_or_directory)

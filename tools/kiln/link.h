@@ -10,6 +10,7 @@ struct Linkage {
     bool isBundled = false;
     bool usesPyre = false;
     bool usesKernels = false; // it may hand Pyre a function of its own
+    bool readsTables = false; // and so may need ICU
 };
 
 struct BundledFile {

@@ -21,7 +21,7 @@ tree=$work/$folder
 # Libraries that are linked into ours ask for their notices to travel with them.
 copy_notices() {
     local library
-    for library in llvm-19-dev glslang-dev spirv-tools libvulkan-volk-dev libcli11-dev libfmt-dev nlohmann-json3-dev; do
+    for library in llvm-19-dev glslang-dev spirv-tools libvulkan-volk-dev libcli11-dev libfmt-dev libicu-dev nlohmann-json3-dev; do
         [[ ! -f /usr/share/doc/$library/copyright ]] ||
             install -D -m 644 "/usr/share/doc/$library/copyright" "$tree/share/doc/$name/notices/$library"
     done
@@ -47,7 +47,7 @@ linked_packages() {
 }
 
 pack_deb() {
-    local root=debian/$name linked depends suggests architecture
+    local root=debian/$name linked depends recommends= suggests architecture
     cd "$work"
     mkdir -p "$root/DEBIAN"
     mv "$tree" "$root/usr"
@@ -63,6 +63,11 @@ pack_deb() {
     [[ ! -f $root/usr/lib/pyre/libpyre-cuda.so ]] || suggests+="${suggests:+, }libcuda1"
     # kiln runs cc, and links the static C++ and OpenMP libraries.
     [[ ! -f $root/usr/bin/kiln ]] || depends+=", g++ (>= $(dpkg-query -W -f '${Version}' g++ | sed 's/[.].*//'))"
+    # ICU is opened at run time, so no file shows that it is needed. Only kiln --link=static takes its archives.
+    depends+=", $(dpkg-query -W -f '${Depends}' libicu-dev | grep -o 'libicu[0-9][0-9a-z]*')"
+    [[ ! -f $root/usr/bin/kiln ]] || recommends=libicu-dev
+    # This is opened at run time too, but only if it is there.
+    [[ ! -f $root/usr/lib/pyre/libpyre-vulkan.so ]] || recommends+="${recommends:+, }libvulkan1"
     architecture=$(dpkg --print-architecture)
     {
         echo "Package: $name"
@@ -71,8 +76,7 @@ pack_deb() {
         echo "Maintainer: ${DEBFULLNAME:-The Ash project}${DEBEMAIL:+ <$DEBEMAIL>}"
         echo "Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f 1)"
         echo "Depends: $depends"
-        # These are opened at run time, and only if they are there.
-        [[ ! -f $root/usr/lib/pyre/libpyre-vulkan.so ]] || echo "Recommends: libvulkan1"
+        [[ -z $recommends ]] || echo "Recommends: $recommends"
         [[ -z $suggests ]] || echo "Suggests: $suggests"
         echo "Section: interpreters"
         echo "Priority: optional"

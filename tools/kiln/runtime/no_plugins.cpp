@@ -19,8 +19,3 @@ Transport* openTransport(std::string& absence) {
 }
 
 } // namespace pyre
-
-// OpenMP's library can open plugins of its own. `kiln` sends those calls here, with --wrap=dlopen.
-extern "C" void* __wrap_dlopen(const char*, int) {
-    return nullptr;
-}
