@@ -12,10 +12,13 @@ add_library(ash_stdlib STATIC
   compute/checks.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp compute/ranks.cpp
   format.cpp option_map.cpp refusal.cpp saving.cpp scripting.cpp utf8.cpp
-  data/builtins.cpp data/cell_text.cpp data/decimal_evidence.cpp data/encoding.cpp data/icu_library.cpp
-  data/layout.cpp data/npy.cpp
-  data/numeral.cpp data/parse_json.cpp data/read_matrix.cpp data/read_records.cpp data/row_stream.cpp data/rows.cpp
-  data/separator.cpp data/source.cpp data/table_text.cpp data/to_json.cpp data/write_table.cpp
+  data/advice.cpp data/amount.cpp data/builtins.cpp data/cell_text.cpp data/column.cpp data/column_doubts.cpp
+  data/date.cpp data/date_evidence.cpp data/date_names.cpp data/decimal_evidence.cpp data/encoding.cpp
+  data/header_names.cpp data/header_search.cpp data/icu_library.cpp data/layout.cpp data/npy.cpp
+  data/number_search.cpp data/numeral.cpp data/parse_json.cpp data/read_matrix.cpp data/read_records.cpp
+  data/row_judge.cpp data/row_stream.cpp data/row_sums.cpp data/row_watch.cpp data/rows.cpp data/sample.cpp
+  data/separator.cpp data/source.cpp data/stray_rows.cpp data/survey.cpp data/table.cpp data/table_text.cpp
+  data/to_json.cpp data/vocabulary.cpp data/write_matrix.cpp data/write_records.cpp data/writing.cpp
   plot/axis.cpp plot/builtins.cpp plot/chart.cpp plot/density.cpp plot/frame.cpp plot/heatmap.cpp
   plot/histogram.cpp plot/lettering.cpp plot/png.cpp plot/points.cpp plot/raster.cpp plot/svg.cpp)
 ash_room(ash_stdlib)

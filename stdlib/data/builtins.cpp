@@ -15,9 +15,10 @@ namespace {
 using namespace data;
 
 constexpr size_t kMostIndent = 16;
+constexpr size_t kMostHeaderRows = 199; // it has to lie within the rows that are sampled
 
-constexpr std::string_view kReadOptions[] = {"separator", "decimal", "encoding", "header",
-                                             "skip",      "rows",    "quotes"};
+constexpr std::string_view kReadOptions[] = {"separator", "decimal", "encoding", "header",  "skip",   "rows",
+                                             "omit",      "quotes",  "na",       "missing", "numbers"};
 
 std::optional<char> separatorIn(const OptionMap& options) {
     const std::optional<std::string_view> text = options.text("separator");
@@ -39,7 +40,8 @@ std::string encodingIn(const OptionMap& options) {
     if (name.size() == kUtf8.size() && strcasecmp(name.c_str(), kUtf8.data()) == 0)
         return std::string(kUtf8);
     if (given && !isEncoding(name))
-        options.refuse("encoding", R"(a name that ICU knows, such as "utf-8", "windows-1250" or "Shift_JIS")");
+        options.refuse("encoding",
+                       R"(a name that ICU knows, such as "utf-8", "windows-1250" or "Shift_JIS")");
     return name;
 }
 
@@ -61,13 +63,13 @@ std::vector<ColumnChoice> columnsIn(const OptionMap& options, std::string_view n
     return columns;
 }
 
-std::vector<std::string> namesIn(const OptionMap& options) {
-    const Value list = options["names"];
+std::vector<std::string> stringsIn(const OptionMap& options, std::string_view option) {
+    const Value list = options[option];
     std::vector<std::string> names;
     if (list.isNone())
         return names;
     if (!list.isArray() || !std::ranges::all_of(list.array()->elements(), &Value::isString))
-        options.refuse("names", "an array of strings");
+        options.refuse(option, "an array of strings");
     for (const Value name : list.array()->elements())
         names.emplace_back(textOf(name));
     return names;
@@ -79,10 +81,18 @@ TableOptions tableOptionsIn(const OptionMap& given) {
     options.separator = separatorIn(given);
     options.decimal = decimalIn(given);
     options.skip = given.whole("skip", 0, kMaxArrayElements);
-    options.header = given.flag("header");
+    options.header = given["header"].isNumber() ? given.whole("header", 0, kMostHeaderRows)
+                                                : std::optional<size_t>(given.flag("header"));
     options.rows = given.whole("rows", 0, kMaxArrayElements).value_or(SIZE_MAX);
     options.quotes = given.flag("quotes").value_or(true);
-    options.names = namesIn(given);
+    if (!given["omit"].isNone())
+        options.omit = stringsIn(given, "omit");
+    options.na = stringsIn(given, "na");
+    if (const auto order =
+            given.choice("dates", {kDateOrderNames[0], kDateOrderNames[1], kDateOrderNames[2]}))
+        options.dates = kDateOrders[*order];
+    options.firstYear = given.whole("first_year", 1000, 9900);
+    options.names = stringsIn(given, "names");
     if (given["text"].isBoolean())
         options.allText = given["text"].truth();
     else
@@ -110,12 +120,20 @@ WriteOptions writeOptionsIn(const OptionMap& given, char usualSeparator) {
     return options;
 }
 
+} // namespace
+
+// kiln leaves these out of executables by their symbols.
+Value readCsv(Vm& vm, Arguments args) asm("ash_read_csv");
+Value readMatrix(Vm& vm, Arguments args) asm("ash_read_matrix");
+Value writeCsv(Vm& vm, Arguments args) asm("ash_write_csv");
+Value writeMatrix(Vm& vm, Arguments args) asm("ash_write_matrix");
+
 Value readCsv(Vm& vm, Arguments args) {
     if (!matchesWithOptions<kString>(args))
         return misuse(vm, args, "read_csv(path) or read_csv(path, options) expected");
     return refusing(vm, "read_csv", textOf(args[0]), [&] {
-        const TableOptions options =
-            tableOptionsIn({argumentOrNone(args, 1), {"names", "text", "numbers", "ragged"}, kReadOptions});
+        const TableOptions options = tableOptionsIn(
+            {argumentOrNone(args, 1), {"names", "text", "ragged", "dates", "first_year"}, kReadOptions});
         return readRecords(vm, Source::ofFile(pathOf(args[0])), options);
     });
 }
@@ -125,7 +143,7 @@ Value readMatrix(Vm& vm, Arguments args) {
         return misuse(vm, args, "read_matrix(path) or read_matrix(path, options) expected");
     return refusing(vm, "read_matrix", textOf(args[0]), [&] {
         const TableOptions options =
-            tableOptionsIn({argumentOrNone(args, 1), {"columns", "missing", "round"}, kReadOptions});
+            tableOptionsIn({argumentOrNone(args, 1), {"columns", "round"}, kReadOptions});
         Source bytes = Source::ofFile(pathOf(args[0]));
         if (std::string first; isNpy(bytes.read(0, std::min(bytes.size(), kLongestSignature), first)))
             return readNpy(vm, bytes.whole(), options);
@@ -160,15 +178,26 @@ Value writeMatrix(Vm& vm, Arguments args) {
         const char separator = extension == ".tsv"                          ? '\t'
                                : extension == ".txt" || extension == ".dat" ? ' '
                                                                             : ',';
-        return saveOrRefuse(vm, args[0],
-                            writeTextMatrix(matrix, namesIn(given), writeOptionsIn(given, separator)));
+        return saveOrRefuse(
+            vm, args[0],
+            writeTextMatrix(matrix, stringsIn(given, "names"), writeOptionsIn(given, separator)));
     });
 }
 
+namespace {
+
 Value parseJsonText(Vm& vm, Arguments args) {
-    if (!matches<kString>(args))
-        return misuse(vm, args, "parse_json(text) expected");
-    return refusing(vm, "parse_json", "", [&] { return parseJson(vm, textOf(args[0])); });
+    if (!matchesWithOptions<kString>(args))
+        return misuse(vm, args, "parse_json(text) or parse_json(text, options) expected");
+    return refusing(vm, "parse_json", "", [&] {
+        const OptionMap given(argumentOrNone(args, 1), {"repeated", "big"});
+        JsonOptions options;
+        if (const auto choice = given.choice("repeated", {"first", "last"}))
+            options.repeated = static_cast<JsonOptions::Repeated>(*choice);
+        if (const auto choice = given.choice("big", {"text", "round"}))
+            options.big = static_cast<JsonOptions::Big>(*choice);
+        return parseJson(vm, textOf(args[0]), options);
+    });
 }
 
 Value toJsonText(Vm& vm, Arguments args) {
@@ -182,7 +211,9 @@ Value toJsonText(Vm& vm, Arguments args) {
 
 constexpr Builtin kBuiltins[] = {
     {"read_csv(path), or read_csv(path, options)",
-     "An array of maps, keyed by the header. Numbers are numbers, and an empty cell is `none`.", readCsv},
+     "An array of maps, keyed by the header. Each column has one type, dates are as in ISO 8601, and a "
+     "missing value is `none`.",
+     readCsv},
     {"read_matrix(path), or read_matrix(path, options)",
      "An array of rows of numbers, from CSV, TSV, space-separated text or `.npy`. A header is skipped.",
      readMatrix},
@@ -191,7 +222,8 @@ constexpr Builtin kBuiltins[] = {
     {"write_matrix(path, matrix), or write_matrix(path, matrix, options)",
      "Writes rows of numbers as `.npy`, `.tsv`, `.txt` or CSV, by the path's ending, with no bit lost.",
      writeMatrix},
-    {"parse_json(text)", "The value that the JSON stands for. `null` is `none`.", parseJsonText},
+    {"parse_json(text), or parse_json(text, options)",
+     "The value that the JSON stands for. `null` is `none`.", parseJsonText},
     {"to_json(value), or to_json(value, options)",
      R"(The value as JSON, with no bit lost. `{"indent": 2}` spreads it over lines.)", toJsonText},
 };

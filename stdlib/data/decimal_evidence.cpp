@@ -1,49 +1,34 @@
 #include "stdlib/data/decimal_evidence.h"
 
-#include "stdlib/refusal.h"
-
 namespace ash::data {
-
-using Mark = Numeral::Mark;
 
 void DecimalEvidence::add(const DecimalEvidence& other) {
     for (size_t mark = 0; mark < std::size(first); ++mark)
-        if (first[mark].length == 0 ||
-            (other.first[mark].length > 0 && other.first[mark].offset < first[mark].offset))
-            first[mark] = other.first[mark];
+        first[mark].note(other.first[mark]);
+    customs[0] |= other.customs[0];
+    customs[1] |= other.customs[1];
 }
 
 char DecimalEvidence::likeliest(char separator) const {
-    if (has(Mark::Point))
+    if (proofOf('.'))
         return '.';
-    return has(Mark::Comma) || separator == ';' ? ',' : '.';
+    return proofOf(',') || separator == ';' ? ',' : '.';
 }
 
-char DecimalEvidence::settle(const TableText& text, char separator) const {
-    const std::string advice = R"(; say which it is with {"decimal": "."} or {"decimal": ","})";
-    const auto cellAt = [&](Place place) { return text.copy(place.offset, place.length); };
-    if (has(Mark::Point) && has(Mark::Comma)) {
-        const Place point = firstOf(Mark::Point);
-        const Place comma = firstOf(Mark::Comma);
-        const auto [earlier, later] =
-            point.offset < comma.offset ? std::pair(point, comma) : std::pair(comma, point);
-        throw Refusal{inQuotes(cellAt(later)) + " has another decimal mark than " +
-                          inQuotes(cellAt(earlier)) + " on line " +
-                          std::to_string(text.lineAt(earlier.offset)) + advice,
-                      text.lineAt(later.offset)};
-    }
-    // Commas between cells go with a decimal point. Elsewhere, the mark that usually goes with the separator
-    // is believed, but the other one is as often a decimal mark as not.
+std::optional<char> DecimalEvidence::settle(const TableText& text, char separator) const {
+    if (proofOf('.') && proofOf(','))
+        return std::nullopt;
     const char decimal = likeliest(separator);
-    if (has(Mark::Point) || has(Mark::Comma) || separator == ',' || !has(Mark::Either))
+    if (hasProof() || !firstOpen())
         return decimal;
-    const Place open = firstOf(Mark::Either);
-    if (cellAt(open).find(decimal) == std::string::npos)
-        throw Refusal{inQuotes(cellAt(open)) +
-                          " may have a decimal mark or a thousands separator, and no other number tells" +
-                          advice,
-                      text.lineAt(open.offset)};
-    return decimal;
+    // The mark that usually goes with the separator is believed, unless the file has the other's customs. The
+    // other one is as often a decimal mark as not, except that commas between cells go with a decimal point.
+    const bool hasUsualMark =
+        text.copy(firstOpen().offset, firstOpen().length).find(decimal) != std::string::npos;
+    const bool isForeign = customs[decimal == '.'];
+    if (separator == ',' ? hasUsualMark || !isForeign : hasUsualMark && !isForeign)
+        return decimal;
+    return std::nullopt;
 }
 
 } // namespace ash::data

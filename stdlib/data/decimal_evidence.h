@@ -8,36 +8,37 @@ namespace ash::data {
 
 class DecimalEvidence {
 public:
-    // Of a cell at that offset in the text.
-    void note(Numeral::Mark mark, size_t offset, size_t length) {
-        if (!has(mark))
-            first[static_cast<size_t>(mark)] = {offset, length};
+    void note(Numeral::Mark mark, Place place) {
+        if (!firstOf(mark))
+            first[static_cast<size_t>(mark)] = place;
     }
+
+    // Something in the file, such as 31.01.2024 or $5, is written where that is the decimal mark.
+    void noteCustom(char mark) { customs[mark == ','] = true; }
+
     void add(const DecimalEvidence& other);
 
     // The best guess so far.
     char likeliest(char separator) const;
 
-    // Throws a Refusal if the cells disagree or leave it open.
-    char settle(const TableText& text, char separator) const;
+    // Nothing if the cells disagree or leave it open.
+    std::optional<char> settle(const TableText& text, char separator) const;
 
-    // Whether that mark is the file's, unless the file is refused.
-    bool proves(char decimal) const {
-        return has(decimal == '.' ? Numeral::Mark::Point : Numeral::Mark::Comma);
+    // The first number that makes sense only with that mark.
+    Place proofOf(char decimal) const {
+        return firstOf(decimal == '.' ? Numeral::Mark::Point : Numeral::Mark::Comma);
     }
 
-    bool anyDependsOnIt() const { return has(Numeral::Mark::Either); }
+    bool hasProof() const { return proofOf('.') || proofOf(','); }
+
+    // The first number whose value depends on the mark.
+    Place firstOpen() const { return firstOf(Numeral::Mark::Either); }
 
 private:
-    struct Place {
-        size_t offset = 0;
-        size_t length = 0;
-    };
-
     Place firstOf(Numeral::Mark mark) const { return first[static_cast<size_t>(mark)]; }
-    bool has(Numeral::Mark mark) const { return firstOf(mark).length > 0; }
 
     Place first[5];
+    bool customs[2] = {};
 };
 
 } // namespace ash::data

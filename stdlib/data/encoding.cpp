@@ -14,7 +14,7 @@ namespace {
 constexpr const char* kWestern = "windows-1252";
 constexpr size_t kSampleBytes = 8000; // the detector's statistics take in no more
 constexpr size_t kStretchBytes = 28;
-constexpr int kLeastConfidence = 15;  // of 100; it gives 10 to whatever is possible at all
+constexpr int kLeastConfidence = 15; // of 100; it gives 10 to whatever is possible at all
 constexpr int kLeastConfidenceInUtf16 = 40;
 
 using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
@@ -51,8 +51,8 @@ bool convert(std::string_view bytes, const char* encoding, std::string& text) {
         char* target = piece;
         status = U_ZERO_ERROR;
         icuLibrary().ucnv_convertEx(to.get(), from.get(), &target, std::end(piece), &source,
-                                    bytes.data() + bytes.size(), pivot, &pivotRead, &pivotEnd, std::end(pivot),
-                                    false, true, &status);
+                                    bytes.data() + bytes.size(), pivot, &pivotRead, &pivotEnd,
+                                    std::end(pivot), false, true, &status);
         text.append(piece, target);
     } while (status == U_BUFFER_OVERFLOW_ERROR);
     std::for_each(pivotRead, pivotEnd, [&](UChar unit) { appendUtf8(text, unit); });
@@ -70,8 +70,8 @@ std::vector<Match> detect(std::string_view sample) {
     UErrorCode status = U_ZERO_ERROR;
     const std::unique_ptr<UCharsetDetector, void (*)(UCharsetDetector*)> detector(icu.ucsdet_open(&status),
                                                                                   icu.ucsdet_close);
-    icu.ucsdet_setText(detector.get(), sample.data(), static_cast<int32_t>(std::min(sample.size(), kSampleBytes)),
-                       &status);
+    icu.ucsdet_setText(detector.get(), sample.data(),
+                       static_cast<int32_t>(std::min(sample.size(), kSampleBytes)), &status);
     int32_t count = 0;
     const UCharsetMatch** found = icu.ucsdet_detectAll(detector.get(), &count, &status);
     requireSuccess(status == U_INVALID_CHAR_FOUND ? U_ZERO_ERROR : status); // which means no match
@@ -90,9 +90,11 @@ std::string unicodeFormOf(std::string_view bytes) {
         return marked;
     // The detector judges these by a few characters, so it is shown several stretches.
     bytes = bytes.substr(0, kSampleBytes);
-    for (; bytes.find('\0') != std::string_view::npos; bytes.remove_prefix(std::min(bytes.size(), kStretchBytes)))
+    for (; bytes.find('\0') != std::string_view::npos;
+         bytes.remove_prefix(std::min(bytes.size(), kStretchBytes)))
         for (const Match& match : detect(bytes.substr(0, kStretchBytes)))
-            if (match.confidence >= kLeastConfidenceInUtf16 && match.name.starts_with("UTF-") && match.name != "UTF-8")
+            if (match.confidence >= kLeastConfidenceInUtf16 && match.name.starts_with("UTF-") &&
+                match.name != "UTF-8")
                 return match.name;
     return {};
 }
@@ -101,7 +103,7 @@ std::string unicodeFormOf(std::string_view bytes) {
 // encoding, or for none. So it gets only the words with three letters in a row beyond ASCII, which other
 // scripts are full of and the Latin one lacks.
 std::string nonLatinWords(std::string_view bytes) {
-    const auto isLetter = [](char byte) {
+    const auto isForeignLetter = [](char byte) {
         constexpr std::string_view kWesternSigns = "\xA0\x97\xAB\xBB\x80"; // a hard space, —, «, » and €
         return static_cast<uint8_t>(byte) >= 0x80 && kWesternSigns.find(byte) == std::string_view::npos;
     };
@@ -109,7 +111,7 @@ std::string nonLatinWords(std::string_view bytes) {
     std::string words;
     while (!bytes.empty() && words.size() < kSampleBytes) {
         const std::string_view word(bytes.begin(), std::ranges::find_if(bytes, endsWord));
-        if (!std::ranges::search_n(word, 3, true, {}, isLetter).empty())
+        if (!std::ranges::search_n(word, 3, true, {}, isForeignLetter).empty())
             words.append(word).append(" ");
         bytes.remove_prefix(std::min(word.size() + 1, bytes.size()));
     }
@@ -127,8 +129,8 @@ bool isLatinOrEbcdic(const Match& match) {
     std::string choices;
     for (const char* name : {"windows-1251", "Shift_JIS", "GB18030", "Big5", "EUC-KR", kWestern})
         if (std::string text; convert(word, name, text))
-            choices += std::string(choices.empty() ? "" : ", or ") + R"({"encoding": ")" + name + R"("} for )" +
-                       inQuotes(firstCharacters(text, 8));
+            choices += std::string(choices.empty() ? "" : ", or ") + R"({"encoding": ")" + name +
+                       R"("} for )" + inQuotes(firstCharacters(text, 8));
     throw Refusal{"this is not UTF-8, and there is too little text to tell its encoding; give " + choices,
                   lineAt(bytes, &bytes[bytes.find(word)])};
 }
@@ -149,7 +151,8 @@ std::string encodingOf(std::string_view bytes) {
     std::vector<Match> matches = detect(words);
     std::erase_if(matches, isLatinOrEbcdic);
     if (matches.empty() || matches[0].confidence < kLeastConfidence ||
-        (matches.size() > 1 && 2 * matches[0].confidence < 3 * matches[1].confidence && matches[0].name != "UTF-8"))
+        (matches.size() > 1 && 2 * matches[0].confidence < 3 * matches[1].confidence &&
+         matches[0].name != "UTF-8"))
         askForEncoding(bytes, std::string_view(words).substr(0, words.find(' ')));
     return matches[0].name;
 }
@@ -181,12 +184,14 @@ std::string decodeText(std::string_view bytes, const std::string& encoding) {
         name = unicodeFormOf(bytes) == "UTF-16BE" ? "UTF-16BE" : "UTF-16LE";
     std::string text;
     if (!convert(bytes.substr(bytes.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0), name.c_str(), text))
-        throw Refusal{"a byte is not " + name + R"(; mend the file, or give its encoding, such as {"encoding": ")" +
-                          kWestern + R"("})",
+        throw Refusal{"a byte is not " + name +
+                          R"(; mend the file, or give its encoding, such as {"encoding": ")" + kWestern +
+                          R"("})",
                       lineAt(text, text.data() + text.size())};
     if (const size_t zero = text.find('\0'); zero != std::string::npos)
-        throw Refusal{R"(there is a NUL byte, so this is not text; if it is UTF-16, give {"encoding": "utf-16"})",
-                      lineAt(text, &text[zero])};
+        throw Refusal{
+            R"(there is a NUL byte, so this is not text; if it is UTF-16, give {"encoding": "utf-16"})",
+            lineAt(text, &text[zero])};
     return text;
 }
 

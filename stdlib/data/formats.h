@@ -34,8 +34,17 @@ std::string writeTextMatrix(const MatrixView& matrix, std::span<const std::strin
                             const WriteOptions& options);
 std::string writeNpy(const MatrixView& matrix);
 
+// What would lose a value is refused unless these say how to take it.
+struct JsonOptions {
+    enum class Repeated { First, Last };
+    enum class Big { Text, Round };
+
+    std::optional<Repeated> repeated; // a key with two values
+    std::optional<Big> big;           // an integer that no number equals
+};
+
 // Objects keep their order, and null is none.
-Value parseJson(Vm& vm, std::string_view text);
+Value parseJson(Vm& vm, std::string_view text, const JsonOptions& options = {});
 std::string toJson(Value value, size_t indent);
 
 } // namespace ash::data

@@ -30,9 +30,10 @@ IcuLibrary load() {
     void* handle = nullptr;
     for (const char* file : kIcuFiles)
         handle = required(dlopen(file, RTLD_LAZY | RTLD_LOCAL));
-        // ICU's names are macros that add its version, and are expanded before they are made text.
+    // ICU's names are macros that add its version, and are expanded before they are made text.
 #define ASH_TEXT(name) #name
-#define ASH_BIND(name) library.name = reinterpret_cast<decltype(library.name)>(required(dlsym(handle, ASH_TEXT(name))));
+#define ASH_BIND(name)                                                                                       \
+    library.name = reinterpret_cast<decltype(library.name)>(required(dlsym(handle, ASH_TEXT(name))));
     ASH_ICU_FUNCTIONS(ASH_BIND)
 #undef ASH_BIND
 #undef ASH_TEXT

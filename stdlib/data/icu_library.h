@@ -1,4 +1,5 @@
-// ICU is opened by the first table that is not UTF-8, so that other scripts start without it and do not need it.
+// ICU is opened by the first table that is not UTF-8, so that other scripts start without it and do not need
+// it.
 #pragma once
 
 #include <unicode/ucnv.h>

@@ -151,6 +151,8 @@ public:
                                      : loadBytes<uint8_t>(element);
         const size_t spare = 64 - 8 * bytes;
         bits = bigEndian ? __builtin_bswap64(bits) >> spare : bits;
+        if (kind == 'b')
+            return bits != 0;
         if (kind == 'f')
             return bytes == 8   ? std::bit_cast<double>(bits)
                    : bytes == 4 ? std::bit_cast<float>(static_cast<uint32_t>(bits))

@@ -1,5 +1,6 @@
 #include "stdlib/data/numeral.h"
 
+#include "stdlib/data/vocabulary.h"
 #include "vm/number_text.h"
 #include "vm/strings.h"
 
@@ -20,10 +21,6 @@ constexpr double kPowersOfTen[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7
 
 // A plus and as many digits as this is a telephone number.
 constexpr size_t kShortestTelephone = 8;
-
-bool isDigit(char byte) {
-    return static_cast<unsigned char>(byte - '0') < 10;
-}
 
 size_t countDigits(std::string_view text) {
     return std::ranges::find_if_not(text, isDigit) - text.begin();
@@ -83,6 +80,12 @@ bool isExponent(std::string_view text) {
         return false;
     text.remove_prefix(text[1] == '-' || text[1] == '+' ? 2 : 1);
     return !text.empty() && countDigits(text) == text.size();
+}
+
+// As a security's 12345E105. Programs write an exponent with a sign or after a point, and people after few
+// digits.
+bool isCode(size_t leading, std::string_view exponent) {
+    return isDigit(exponent[1]) && (exponent.size() > 2 ? leading >= 3 : leading >= 4 && exponent[0] == 'E');
 }
 
 double nearestTo(std::string_view digits, Mark mark) {
@@ -188,7 +191,7 @@ Numeral readUnsigned(std::string_view text, char decimal) {
                     leading > 1 && text[0] == '0'};
     if (hasExponent || leading + decimals > kMostExactDigits || digits > kLargestExact) {
         numeral.value = nearestTo(text, numeral.mark);
-        numeral.isIdentifier |= mark == 0 && !hasExponent;
+        numeral.isIdentifier |= mark == 0 && (!hasExponent || isCode(leading, {at, end}));
         return std::isinf(numeral.value) ? Numeral{} : numeral;
     }
     if (decimals == 3 && leading >= 1 && leading <= 3 && text[0] != '0') {
@@ -238,12 +241,6 @@ const char* readPlainLine(std::string_view text, char separator, char decimal, s
         at = next;
     }
     return at != end && (*at == '\n' || *at == '\r') ? at : nullptr;
-}
-
-bool marksMissing(std::string_view cell) {
-    constexpr std::string_view kMarks[] = {"",     "NA",   "N/A",  "n/a",  "na", "#N/A",
-                                           "null", "NULL", "None", "none", "-",  "."};
-    return std::ranges::find(kMarks, cell) != std::end(kMarks);
 }
 
 void appendNumeral(std::string& text, double number, char decimal) {

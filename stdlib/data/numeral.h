@@ -21,7 +21,7 @@ struct Numeral {
 
     double value = 0;
     Mark mark = Mark::NotANumber;
-    bool isIdentifier = false; // as a number it would lose something: 007, 10.0.0.1, twenty digits
+    bool isIdentifier = false; // as a number it would lose something: 007, 10.0.0.1, 12345E105
 
     bool isNumber() const { return mark != Mark::NotANumber; }
 };
@@ -32,9 +32,6 @@ Numeral readNumeral(std::string_view cell, char decimal = '.');
 // Reads a line of nothing but plain numbers, which is much faster than cell by cell. Gives where the line
 // ends, or null for any other line. A `decimal` of 0 allows only whole numbers.
 const char* readPlainLine(std::string_view text, char separator, char decimal, std::span<double> numbers);
-
-// What programs write for a value that they lack, such as NA. The empty cell is one.
-bool marksMissing(std::string_view cell);
 
 // The shortest text that readNumeral takes back to the same bits.
 void appendNumeral(std::string& text, double number, char decimal = '.');

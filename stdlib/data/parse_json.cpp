@@ -50,9 +50,9 @@ private:
 
 class JsonParser {
 public:
-    JsonParser(Vm& vm, std::string_view text)
-        : vm(vm), text(text), at(text.data()), end(at + text.size()), records(vm, text.size()),
-          strings(text.size()) {}
+    JsonParser(Vm& vm, std::string_view text, const JsonOptions& options)
+        : vm(vm), options(options), text(text), at(text.data()), end(at + text.size()),
+          records(vm, text.size()), strings(text.size()) {}
 
     Value parse() {
         do {
@@ -147,10 +147,28 @@ private:
         const Value container = isObject
                                     ? records.make(std::span(keys).last(elements.size()), elements.data())
                                     : Value(newArray(vm.heap, elements));
+        if (isObject && container.map()->count() < elements.size())
+            settleRepeatedKeys(*container.map(), elements);
         keys.resize(keys.size() - (isObject ? elements.size() : 0));
         values.resize(first);
         values.push_back(container);
         open.pop_back();
+    }
+
+    // The map has the last value of each.
+    [[gnu::noinline]] void settleRepeatedKeys(Map& map, std::span<const Value> elements) {
+        const std::span<String* const> own = std::span(keys).last(elements.size());
+        for (size_t i = elements.size(); i-- > 0 && options.repeated != JsonOptions::Repeated::Last;) {
+            const Value kept = *map.find(own[i]);
+            if (options.repeated)
+                store(vm.heap, &map, own[i], elements[i]);
+            else if (kept.bits() != elements[i].bits() && !(kept.isString() && elements[i].isString() &&
+                                                            sameText(kept.string(), elements[i].string()))) {
+                --at;
+                refuse("the object that ends here has two values for the key " + inQuotes(own[i]->view()) +
+                       R"(; give {"repeated": "first"} or {"repeated": "last"})");
+            }
+        }
     }
 
     void readKey() {
@@ -201,7 +219,31 @@ private:
             at = first;
             refuse("the number is too large");
         }
-        return Value(numeral.value);
+        return numeral.isIdentifier ? bigNumber({first, at}, numeral.value) : Value(numeral.value);
+    }
+
+    // JavaScript writes a large number as its shortest digits and then zeros, which loses nothing either.
+    [[gnu::noinline]] Value bigNumber(std::string_view written, double nearest) {
+        if (options.big == JsonOptions::Big::Round || written.find_first_of(".eE") != written.npos)
+            return Value(nearest);
+        if (options.big)
+            return vm.string(written);
+        char digits[320];
+        const std::string exact(
+            digits, std::to_chars(digits, std::end(digits), nearest, std::chars_format::fixed, 0).ptr);
+        std::string shortest(
+            digits,
+            std::find(digits,
+                      std::to_chars(digits, std::end(digits), nearest, std::chars_format::scientific).ptr,
+                      'e'));
+        std::erase(shortest, '.');
+        shortest.resize(std::max(shortest.size(), written.size()), '0');
+        if (written == exact || written == shortest)
+            return Value(nearest);
+        at = written.data();
+        refuse(
+            "the integer " + inQuotes(written) +
+            R"( has more digits than a number holds; give {"big": "text"} for a string, or {"big": "round"} for the nearest)");
     }
 
     // It lies in the text, or in `unescaped`.
@@ -263,6 +305,7 @@ private:
     }
 
     Vm& vm;
+    const JsonOptions& options;
     std::string_view text;
     const char* at;
     const char* end;
@@ -296,10 +339,11 @@ std::string fromMarkedUtf16(std::string_view bytes) {
 
 } // namespace
 
-Value parseJson(Vm& vm, std::string_view text) {
+Value parseJson(Vm& vm, std::string_view text, const JsonOptions& options) {
     if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF"))
-        return JsonParser(vm, text.substr(text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0)).parse();
-    return JsonParser(vm, fromMarkedUtf16(text)).parse();
+        return JsonParser(vm, text.substr(text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0), options)
+            .parse();
+    return JsonParser(vm, fromMarkedUtf16(text), options).parse();
 }
 
 } // namespace ash::data

@@ -48,7 +48,7 @@ private:
 // A map with a shared table holds its values in its own cell.
 constexpr size_t kMostRecordKeys = (Heap::kLargestCell - sizeof(Map)) / sizeof(Value);
 
-// With a table of its own. A repeated key keeps its first place and its last value.
+// With a table of its own. A repeated key has its first place and its last value.
 inline Value newLooseRecord(Vm& vm, std::span<String* const> keys, const Value* values) {
     Map* map = vm.emptyMap();
     for (size_t i = 0; i < keys.size(); ++i)

@@ -5,8 +5,10 @@
 namespace ash::data {
 
 bool RowStream::scan(Row& row) {
-    for (;;) {
+    for (size_t blankLines = 0, blankRows = 0;;) {
         const bool found = scanner.scan(row);
+        blankLines = row.blankLines += blankLines;
+        blankRows = row.blankRows += blankRows;
         if (block.isLast || (found && !scanner.metOpenQuote()))
             return found;
         // Only a quoted cell can reach past a block. Its row is then read again, from a longer one.
@@ -14,14 +16,6 @@ bool RowStream::scan(Row& row) {
         block = text.blockAt(offsetOf(from), block.end() - from, buffer);
         scanner = RowScanner(block.lines, block.lines.data(), dialect);
     }
-}
-
-bool RowStream::read(Row& row) {
-    throwIfInterrupted();
-    if (!scan(row))
-        return false;
-    requireSound(row);
-    return true;
 }
 
 void RowStream::requireSound(const Row& row) const {

@@ -14,11 +14,8 @@ public:
     RowStream(const RowStream&) = delete;
     RowStream& operator=(const RowStream&) = delete;
 
-    // Passes over blank rows, and is false at the end. A fault is left in the row.
+    // As RowScanner's.
     bool scan(Row& row);
-
-    // Likewise, but a fault or Ctrl-C throws.
-    bool read(Row& row);
 
     void requireSound(const Row& row) const;
 

@@ -113,17 +113,19 @@ void RowScanner::scanLine(Row& row) {
 
 void RowScanner::passLineEnd(const char* place) {
     at = place;
-    if (at != end)
-        at += std::string_view(at, end).starts_with("\r\n") ? 2 : 1;
+    // A program that writes CRLF through Windows' text mode ends its lines with two CRs.
+    const std::string_view rest(at, end);
+    at += rest.starts_with("\r\n") ? 2 : rest.starts_with("\r\r\n") ? 3 : !rest.empty();
 }
 
 bool RowScanner::scan(Row& row) {
-    for (row.followsBlank = false; at != end; row.followsBlank = true) {
+    for (row.blankLines = row.blankRows = 0; at != end; ++row.blankLines) {
         scanLine(row);
-        // Where there is one column, "" is how an empty cell differs from a blank line.
+        // A lone "" at its start is how a row without values differs from a blank one.
         if (row.filled > 0 || row.fault != Row::Fault::None ||
-            (row.cells.size() == 1 && row.cells[0].isQuoted))
+            (std::ranges::count_if(row.cells, &Cell::isQuoted) == 1 && row.cells[0].isQuoted))
             return true;
+        row.blankRows += row.cells.size() > 1;
     }
     return false;
 }

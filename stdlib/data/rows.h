@@ -31,9 +31,22 @@ struct Row {
     std::vector<Cell> cells;
     std::string_view line; // all of it, without its end
     size_t filled = 0;     // cells up to the last that is not empty
-    bool followsBlank = false;
+    size_t blankLines = 0; // just above it
+    size_t blankRows = 0;  // those of them that have a separator
     Fault fault = Fault::None;
     const char* faultPlace = nullptr;
+
+    bool followsBlank() const { return blankLines > 0; }
+
+    // The position of the first cell that is not empty, if there is one.
+    size_t firstFilled() const {
+        size_t position = 0;
+        while (position < filled && cells[position].text.empty())
+            ++position;
+        return position;
+    }
+
+    bool hasOneCell() const { return firstFilled() + 1 == filled; }
 };
 
 struct Dialect {
@@ -46,7 +59,8 @@ public:
     RowScanner(std::string_view text, const char* start, Dialect dialect)
         : at(start), end(text.data() + text.size()), dialect(dialect) {}
 
-    // Passes over blank rows, and is false at the end. A fault is left in the row.
+    // Passes over blank rows, and is false at the end, where it still counts them. A fault is left in the
+    // row.
     bool scan(Row& row);
 
     const char* position() const { return at; }

@@ -11,6 +11,8 @@ namespace ash::data {
 
 namespace {
 
+constexpr const char* kShorter = "the file became shorter while it was being read";
+
 void requireNoError(int error) {
     if (error == EINTR)
         throw Interruption{};
@@ -33,6 +35,7 @@ Source Source::ofFile(const std::string& path, size_t blockBytes) {
     source.file.reset(std::fopen(path.c_str(), "re"));
     requireNoError(source.file && fstat(fileno(source.file.get()), &status) == 0 ? 0 : errno);
     source.fileBytes = status.st_size;
+    source.written = status.st_mtim;
     requireNoError(source.fileBytes > kMaxStringBytes ? EFBIG : 0);
     return source;
 }
@@ -52,11 +55,24 @@ std::string_view Source::read(size_t offset, size_t count, std::string& buffer) 
         const ssize_t got = pread(fileno(file.get()), &buffer[done], std::min(count - done, kBlockBytes),
                                   static_cast<off_t>(offset + done));
         if (got == 0)
-            throw Refusal{"the file became shorter while it was being read"};
+            throw Refusal{kShorter};
         requireNoError(got < 0 && errno != EINTR ? errno : 0);
         done += std::max<ssize_t>(got, 0);
     }
+    requireUnchanged();
     return buffer;
+}
+
+// Or the result would mix old rows and new, or end in half a number.
+void Source::requireUnchanged() const {
+    struct stat status{};
+    requireNoError(fstat(fileno(file.get()), &status) == 0 ? 0 : errno);
+    if (static_cast<size_t>(status.st_size) < fileBytes)
+        throw Refusal{kShorter};
+    if (static_cast<size_t>(status.st_size) > fileBytes || status.st_mtim.tv_sec != written.tv_sec ||
+        status.st_mtim.tv_nsec != written.tv_nsec)
+        throw Refusal{
+            "the file changed while it was being read; read it when its writer has finished, or read a copy"};
 }
 
 std::string& Source::whole() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdio>
+#include <ctime>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -28,12 +29,15 @@ public:
 private:
     explicit Source(size_t blockBytes) : block(blockBytes) {}
 
+    void requireUnchanged() const;
+
     struct Closer {
         void operator()(std::FILE* open) const { std::fclose(open); }
     };
 
     std::unique_ptr<std::FILE, Closer> file; // null if the bytes are in memory
     size_t fileBytes = 0;
+    timespec written{};
     std::string bytes;
     size_t block;
 };

@@ -7,7 +7,8 @@
 
 namespace ash::data {
 
-TableText::TableText(Source bytes, const std::string& encoding) : source(std::move(bytes)), end(source.size()) {
+TableText::TableText(Source bytes, const std::string& encoding)
+    : source(std::move(bytes)), end(source.size()) {
     if (const char* why = whyNotText(copy(0, std::min(size(), kLongestSignature))))
         throw Refusal{why};
     if ((!encoding.empty() && encoding != kUtf8) || !isPlainUtf8()) {
@@ -39,8 +40,8 @@ Block TableText::blockAt(size_t offset, size_t longerThan, std::string& buffer) 
         if (count >= size() - offset)
             return {source.read(start + offset, size() - offset, buffer), offset, true};
         const std::string_view bytes = source.read(start + offset, count, buffer);
-        // A CR at the very end may be half of a CRLF.
-        const size_t lineEnd = bytes.substr(0, count - bytes.ends_with('\r')).find_last_of("\r\n");
+        // CRs at the very end may be the start of a longer line end.
+        const size_t lineEnd = bytes.substr(0, bytes.find_last_not_of('\r') + 1).find_last_of("\r\n");
         if (lineEnd != std::string_view::npos && lineEnd >= longerThan)
             return {bytes.substr(0, lineEnd + 1), offset, false};
     }
@@ -50,6 +51,14 @@ std::string TableText::copy(size_t offset, size_t count) const {
     std::string buffer;
     source.read(start + offset, count, buffer);
     return buffer;
+}
+
+std::string TableText::quote(Place place) const {
+    return inQuotes(copy(place.offset, place.length));
+}
+
+std::string TableText::cite(Place place) const {
+    return quote(place) + " on line " + std::to_string(lineAt(place.offset));
 }
 
 size_t TableText::lineAt(size_t offset) const {

@@ -6,6 +6,20 @@
 
 namespace ash::data {
 
+// Where a cell stands in the text, so that an error can show it.
+struct Place {
+    size_t offset = 0;
+    size_t length = 0;
+
+    explicit operator bool() const { return length > 0; }
+
+    // Keeps the earlier of the two.
+    void note(Place other) {
+        if (!*this || (other && other.offset < offset))
+            *this = other;
+    }
+};
+
 struct Block {
     std::string_view lines;
     size_t offset = 0; // in the text
@@ -30,6 +44,10 @@ public:
 
     // Reads the text again up to there, so it is for errors.
     size_t lineAt(size_t offset) const;
+
+    // For errors too: the cell in quotes, and that with "on line 3".
+    std::string quote(Place place) const;
+    std::string cite(Place place) const;
 
 private:
     bool isPlainUtf8() const;

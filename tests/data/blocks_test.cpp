@@ -2,6 +2,7 @@
 #include "stdlib/refusal.h"
 #include "tests/data/desk.h"
 
+#include <fstream>
 #include <random>
 
 using namespace test;
@@ -30,7 +31,7 @@ std::string randomTable(std::mt19937& random) {
         "",        "NA", "\"1,5\"", "007",  "é€😀", "\"a\r\nb\"\"\nc\"", "\"\n\n8\n\"", "\"open",
         "\"a\" b", "\n", "\r",      "\xE9", "\0"s,  "\n# a \"note\n",    "1,2",         "1;2"};
     const std::string separator = oneOf({",", ";", "\t", " "});
-    const std::string lineEnd = oneOf({"\n", "\r\n", "\r"});
+    const std::string lineEnd = oneOf({"\n", "\r\n", "\r", "\r\r\n"});
     const size_t rows = random() % 2 ? random() % 8 : 200 + random() % 40;
     const size_t columns = 1 + random() % 3;
     const size_t kindsOfNumber = 1 + random() % numbers.size();
@@ -58,6 +59,7 @@ TEST_CASE("random tables read the same in blocks of any size") {
         const std::string text = randomTable(random);
         TableOptions options;
         options.skip = random() % 8 == 0 ? std::optional(random() % 3) : std::nullopt;
+        options.missing = random() % 4 == 0 ? std::optional(0.0) : std::nullopt;
         const size_t blockBytes = 1 + random() % (round % 2 ? 8 : 300);
         CAPTURE(text, blockBytes, options.skip.value_or(0));
         const std::string whole = outcomeOf(desk, reader, Source::ofBytes(text), options);
@@ -88,6 +90,15 @@ TEST_CASE("a file that is cut short under the reader is refused") {
     Source bytes = Source::ofFile(desk.write("f", repeated("1,2\n", 100)), 16);
     std::filesystem::resize_file(desk.path() / "f", 200);
     CHECK_THAT(outcomeOf(desk, readTextMatrix, std::move(bytes)), Contains("became shorter"));
+}
+
+TEST_CASE("a file that is rewritten or grows under the reader is refused") {
+    Desk desk;
+    const std::string path = desk.write("f", repeated("1,2\n", 100));
+    std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) - std::chrono::seconds(1));
+    Source bytes = Source::ofFile(path, 16);
+    std::fstream(path).seekp(GENERATE(200, 400)) << "3,4\n";
+    CHECK_THAT(outcomeOf(desk, readRecords, std::move(bytes)), Contains("changed while it was being read"));
 }
 
 TEST_CASE("a comment of too many cells does not end a matrix") {

@@ -8,6 +8,8 @@
 
 #include <catch2/catch.hpp>
 
+#include <cmath>
+
 namespace test {
 
 using ash::Value;
@@ -35,8 +37,41 @@ struct Desk : ScratchDir {
         return text;
     }
 
+    // Records as `a,b / 1,"x"`, if that is the form of `like`.
+    std::string showLike(const std::string& like, Value value) {
+        if (like.starts_with('[') || value.isFailed() || value.array()->count == 0)
+            return show(value);
+        std::string text;
+        value.array()->items[0].map()->forEach(
+            [&](ash::String* key, Value) { text.append(key->view()).append(","); });
+        for (const Value row : value.array()->elements()) {
+            text.back() = ' ';
+            text += "/ ";
+            row.map()->forEach([&](ash::String*, Value cell) {
+                text += cell.isString() ? '"' + show(cell) + "\"," : show(cell) + ",";
+            });
+        }
+        text.pop_back();
+        return text;
+    }
+
     std::string load(const char* reader, const std::string& bytes, const std::string& options = "{}") {
         return show(call(reader, {vm.string(write("f", bytes)), json(options)}));
+    }
+
+    // Options in JSON, and on top of them advice, which is in Ash.
+    Value joined(const std::string& options, std::string advice) {
+        const std::pair<std::string, const char*> words[] = {
+            {": yes", ": true"}, {": no", ": false"}, {": 0 / 0", ": null"}};
+        const bool hasNan = advice.find(": 0 / 0") != std::string::npos;
+        for (const auto& [ours, theirs] : words)
+            for (size_t at = 0; (at = advice.find(ours, at)) != std::string::npos; at += 3)
+                advice.replace(at, ours.size(), theirs);
+        const Value map = json(options);
+        json(advice).map()->forEach([&](ash::String* key, Value value) {
+            ash::store(vm.heap, map.map(), key, hasNan && value.isNone() ? Value::foreign(NAN) : value);
+        });
+        return map;
     }
 
     // The file's bytes, or the error.
@@ -73,28 +108,39 @@ inline void checkReads(const char* reader, const std::vector<Example>& examples)
     Desk desk;
     for (const auto& [bytes, expected, options] : examples) {
         CAPTURE(bytes.substr(0, 200), options);
-        CHECK(desk.load(reader, bytes, options) == expected);
+        CHECK(desk.showLike(expected, desk.call(reader, {desk.vm.string(desk.write("f", bytes)),
+                                                         desk.json(options)})) == expected);
     }
 }
 
-// The error says where and why, and the advice is what it names. With that, the file reads as `settled`.
+// The maps of options that a message recommends, in their order.
+inline std::vector<std::string> adviceIn(const std::string& message) {
+    std::vector<std::string> found;
+    for (size_t start = 0; (start = message.find("{\"", start)) != std::string::npos; ++start)
+        found.push_back(message.substr(start, message.find('}', start) + 1 - start));
+    return found;
+}
+
+// The error says where and why. Following each piece of its advice gives what `readings` has in that place.
 struct Doubt {
     std::string bytes;
     std::string error;
-    std::string advice{};
-    std::string settled{};
+    std::vector<std::string> readings{};
+    std::string options = "{}";
 };
 
 inline void checkRefuses(const char* reader, const std::vector<Doubt>& doubts) {
     Desk desk;
-    for (const auto& [bytes, error, advice, settled] : doubts) {
-        CAPTURE(bytes.substr(0, 200));
-        const std::string message = desk.load(reader, bytes);
+    for (const auto& [bytes, error, readings, options] : doubts) {
+        const std::string message = desk.load(reader, bytes, options);
+        CAPTURE(bytes.substr(0, 200), options, message);
         CHECK_THAT(message, StartsWith(reader + std::string(": f")) && Contains(error));
-        if (advice.empty())
-            continue;
-        CHECK_THAT(message, Contains(advice.substr(1, advice.find(':') - 1)));
-        CHECK(desk.load(reader, bytes, advice) == settled);
+        const std::vector<std::string> advice = adviceIn(message);
+        CHECK(advice.size() >= readings.size());
+        for (size_t i = 0; i < std::min(readings.size(), advice.size()); ++i)
+            CHECK(desk.showLike(readings[i],
+                                desk.call(reader, {desk.file("f"), desk.joined(options, advice[i])})) ==
+                  readings[i]);
     }
 }
 

@@ -16,9 +16,10 @@ TEST_CASE("parse_json reads all of JSON") {
           R"({"b": [1, -0, 0.0025, 100, 1.234], "a": {}, "c": [yes, no, none, []]})");
     CHECK(parsed(R"("a\"\\\/\n\u00e9\ud83d\ude00€")") == "a\"\\/\né\U0001F600€");
     CHECK(parsed(R"("\u0000")") == std::string(1, '\0'));
-    CHECK(parsed(R"([{"a": 1, "b": 2, "a": 3}, {"a": 4, "b": 5}, {"b": 6, "a": 7}])") ==
+    CHECK(parsed(R"([{"a": 3, "b": 2, "a": 3}, {"a": 4, "b": 5}, {"b": 6, "a": 7}])") ==
           R"([{"a": 3, "b": 2}, {"a": 4, "b": 5}, {"b": 6, "a": 7}])");
-    CHECK(parsed("\uFEFF[12345678901234567890]") == "[1.2345678901234567e+19]");
+    CHECK(parsed("\uFEFF[12345678901234567000, 18014398509481984]") ==
+          "[1.2345678901234567e+19, 1.8014398509481984e+16]");
     CHECK(parsed(inUtf16(u"\uFEFF[\"é\"]", false)) == "[\"é\"]");
     CHECK(parsed(repeated("[", 10'000) + repeated("]", 10'000)).size() == 20'000);
 }
@@ -45,6 +46,27 @@ TEST_CASE("parse_json says where and why it stops") {
     };
     for (const auto& [text, message] : faults)
         CHECK_THAT(parsed(text), StartsWith("parse_json: line ") && Contains(message));
+}
+
+TEST_CASE("parse_json drops neither a value nor a digit unless it is told to") {
+    Desk desk;
+    const auto check = [&](const char* text, const char* error, const std::vector<std::string>& readings) {
+        const std::string message = parsed(text);
+        CHECK_THAT(message, StartsWith(error));
+        std::vector<std::string> followed;
+        for (const std::string& advice : adviceIn(message))
+            followed.push_back(desk.show(desk.call("parse_json", {desk.vm.string(text), desk.json(advice)})));
+        CHECK(followed == readings);
+    };
+    check(R"({"a": 1, "b": 2, "a": 3})",
+          R"(parse_json: line 1, column 24: the object that ends here has two values for the key "a")",
+          {R"({"a": 1, "b": 2})", R"({"a": 3, "b": 2})"});
+    check("[1, -9007199254740993]",
+          R"(parse_json: line 1, column 5: the integer "-9007199254740993" has more digits)",
+          {R"([1, "-9007199254740993"])", "[1, -9007199254740992]"});
+    CHECK(parsed("[12345E105, 0.12345678901234567890]") == "[1.2345e+109, 0.12345678901234568]");
+    CHECK_THAT(parsed(inUtf16(u"\uFEFF\n\"\xD83D\"", true)), Contains("line 2: half of a UTF-16 character"));
+    CHECK(parsed(inUtf16(u"\uFEFF\"😀\"", true)) == "😀");
 }
 
 TEST_CASE("to_json loses no bit, and names what JSON cannot hold") {

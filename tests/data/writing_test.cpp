@@ -1,3 +1,4 @@
+#include "stdlib/refusal.h"
 #include "tests/data/desk.h"
 #include "tests/support/process.h"
 
@@ -17,13 +18,24 @@ Value randomNumber(std::mt19937_64& random) {
 
 // Pieces that a reader or a spreadsheet could take for something else.
 std::string trickyText(std::mt19937_64& random) {
-    const char* pieces[] = {"",   "a",  "b c",  "007", "12",   "1.5",  "1,5",    "2020", ",", ";",
-                            "\t", "\n", "\r\n", "\"",  "'",    " ",    "=",      "-",    "#", "# ",
-                            "é",  "|",  "@",    "nan", "true", "TRUE", "\uFEFF", "sep=", "NA"};
+    const char* pieces[] = {
+        "",        "a",        "b c", "007",  "12",        "1.5",        "1,5",        "2020",     ",",
+        ";",       "\t",       "\n",  "\r\n", "\"",        "'",          " ",          "=",        "-",
+        "#",       "# ",       "é",   "|",    "@",         "nan",        "true",       "TRUE",     "\uFEFF",
+        "sep=",    "NA",       "$5",  "5%",   "(1)",       "31.01.2024", "2024-01-31", "1/2/2024", "Total",
+        "Source:", "Decimals", "k0",  "k1",   "12345E105", "#N/A"};
     std::string text;
     for (size_t count = 1 + random() % 2; count > 0; --count)
         text += pieces[random() % std::size(pieces)];
     return text;
+}
+
+std::string outcomeOf(Desk& desk, const std::string& text) {
+    try {
+        return desk.show(ash::data::readRecords(desk.vm, ash::data::Source::ofBytes(text), {}));
+    } catch (const ash::Refusal& refusal) {
+        return refusal.reason;
+    }
 }
 
 } // namespace
@@ -50,6 +62,38 @@ TEST_CASE("text that a spreadsheet would run stays text") {
     CHECK(desk.save("write_matrix", "t.csv", desk.json("[[1]]"), R"({"names": ["=1"]})") == "'=1\n1\n");
 }
 
+TEST_CASE("what a reader would convert or doubt is marked, and nothing else") {
+    Desk desk;
+    const std::pair<const char*, const char*> examples[] = {
+        {R"([{"a": "NA", "b": "$5", "c": "31.01.2024", "d": "2024-01-31"}])",
+         "a,b,c,d\n'NA,'$5,'31.01.2024,2024-01-31\n"},
+        {R"([{"a": "NA", "b": 1.5}, {"a": "DE", "b": "high"}])", "a,b\nNA,1.5\nDE,'high\n"},
+        {R"([{"a": null, "b": null}, {"a": 1, "b": 2}, {"a": null, "b": null}])", "a,b\n\"\",\n1,2\n\"\",\n"},
+        {R"([{"a": "x", "b": 1}, {"a": "Total", "b": 1}])", "a,b\nx,1\n\"Total\",1\n"},
+        {R"([{"a": "x", "b": 1}, {"a": "y", "b": 2}, {"a": "z", "b": 4}, {"a": null, "b": 7}])",
+         "a,b\nx,1\ny,2\nz,4\n,\"7\"\n"},
+    };
+    for (const auto& [rows, text] : examples) {
+        CHECK(desk.save("write_csv", "t.csv", desk.json(rows)) == text);
+        CHECK(outcomeOf(desk, text) == desk.show(desk.json(rows)));
+    }
+}
+
+TEST_CASE("numbers come back with either decimal mark and any usual separator") {
+    Desk desk;
+    for (const char* separator : {",", ";", "\\t"})
+        for (const char* decimal : {".", ","}) {
+            const std::string options =
+                std::string(R"({"separator": ")") + separator + R"(", "decimal": ")" + decimal + "\"}";
+            for (const char* rows : {R"([{"a": 1.234}])", R"([{"a": 1.234, "b": 2}])"})
+                CHECK(desk.load("read_csv", desk.save("write_csv", "t", desk.json(rows), options)) == rows);
+            for (const char* matrix : {"[[1.5], [2.25]]", "[[1.234, 5]]", "[[-0, 75]]",
+                                       "[[0, 1, 2], [0.5, 1.5, 2.5]]", "[[2020, 2021], [1, 2]]"})
+                CHECK(desk.load("read_matrix", desk.save("write_matrix", "t", desk.json(matrix), options)) ==
+                      matrix);
+        }
+}
+
 TEST_CASE("a first cell that begins like a zip archive does not make the file one") {
     Desk desk;
     const Value rows = desk.json(R"([{"PK\u0003\u0004": 1}])");
@@ -62,17 +106,17 @@ TEST_CASE("a first cell that begins like a zip archive does not make the file on
 TEST_CASE("random tables come back from write_csv as they were") {
     Desk desk;
     std::mt19937_64 random(11);
-    for (int round = 0; round < 3000; ++round) {
+    for (int round = 0; round < 5000; ++round) {
         std::vector<Value> keys(1 + random() % 3);
         for (Value& key : keys)
             key = desk.vm.string(round % 2 ? trickyText(random) : "k" + std::to_string(&key - keys.data()));
         std::vector<Value> rows(1 + random() % 6);
+        const bool isMostlyText = random() % 2 == 0;
         for (Value& row : rows) {
             row = Value(desk.vm.emptyMap());
             for (const Value key : keys) {
-                // A row of nothing but none would be blank, so the last cell, which wins over its twins, has
-                // a value.
-                const uint64_t kind = random() % (key.bits() == keys.back().bits() ? 7 : 8);
+                const uint64_t kind =
+                    isMostlyText && random() % 20 != 0 ? 2 + random() % 2 * 5 * (random() % 2) : random() % 8;
                 const Value cell = kind < 2    ? randomNumber(random)
                                    : kind < 6  ? desk.vm.string(trickyText(random))
                                    : kind == 6 ? Value::boolean(random() % 2)
@@ -83,8 +127,7 @@ TEST_CASE("random tables come back from write_csv as they were") {
         const std::string text =
             ash::data::writeRecords(desk.vm.heap, *desk.array(rows).array(), {round % 3 ? ',' : '\t'});
         CAPTURE(text);
-        REQUIRE(desk.show(ash::data::readRecords(desk.vm, ash::data::Source::ofBytes(text), {})) ==
-                desk.show(desk.array(rows)));
+        REQUIRE(outcomeOf(desk, text) == desk.show(desk.array(rows)));
     }
 }
 

@@ -31,13 +31,17 @@ TableOptions optionsFor(std::string_view bytes) {
     options.separator = sometimes() ? std::optional(",; \t\n"[random() % 5]) : std::nullopt;
     options.decimal = sometimes() ? std::optional(".,"[random() % 2]) : std::nullopt;
     options.skip = sometimes() ? std::optional(random() % 4) : std::nullopt;
-    options.header = sometimes() ? std::optional(random() % 2 == 0) : std::nullopt;
+    options.header = sometimes() ? std::optional(random() % 3) : std::nullopt;
     options.missing = sometimes() ? std::optional(0.0) : std::nullopt;
     options.rows = sometimes() ? random() % 3 : SIZE_MAX;
     options.ragged = sometimes();
     options.allText = sometimes();
     options.round = sometimes();
     options.quotes = !sometimes();
+    options.dates = sometimes() ? std::optional(kDateOrders[random() % 3]) : std::nullopt;
+    options.na.resize(sometimes(), "1");
+    if (sometimes())
+        options.omit.emplace(random() % 2, "a");
     options.names.resize(sometimes() ? random() % 4 : 0, "a");
     if (sometimes())
         options.numbers =
@@ -81,19 +85,14 @@ void checkMatrix(Vm& vm, Value value) {
 
 void checkRecords(Vm& vm, Value value) {
     const std::span<const Value> rows = value.array()->elements();
-    bool hasBlankRow = false; // which is written, but not read
-    for (const Value row : rows) {
+    for (const Value row : rows)
         expect(row.map()->count() == rows[0].map()->count(), "all records have the same keys");
-        bool isBlank = true;
-        row.map()->forEach([&](String*, Value cell) { isBlank &= cell.isNone(); });
-        hasBlankRow |= isBlank;
-    }
     const std::string text = writeRecords(vm.heap, *value.array(), {});
-    if (rows.empty() || hasBlankRow)
+    if (rows.empty() || rows[0].map()->count() == 0)
         return;
     TableOptions asWritten;
     asWritten.separator = ',';
-    asWritten.header = true;
+    asWritten.header = 1;
     asWritten.skip = 0;
     expectSame(value, readRecords(vm, Source::ofBytes(text), asWritten));
 }
@@ -104,8 +103,15 @@ Seeds csvSeeds() {
             "Title, here\r\n;;\r\na;b\r\n1.234,5;2\r\n3;4\r\n",
             "# note\n 1 2\t3\n4 5 6",
             "a,b\n\"x \"\"y\"\"\n\",007\n=\"1\",'2\n",
+            "Price,Close,Close\nTicker,A,B\nDate,,\n2024-01-02,$1.5,(2)\n31 Jan 2024 4:05 PM,NA,3-\n",
+            "d;x;y\n31.01.2024;1,5 %;12,- €\n1/2/24;２％;3 €\n",
+            "n,x\n,kg\nA,1\nB,2\nTotal,3\n\nNext\nn,x\nC,#DIV/0!\nSource: us,\n",
+            "n\n\xC3\xE0\xE7\xEF\xF0\xEE\xEC\n\xD1\xE1\xE5\xF0\xE1\xE0\xED\xEA\n",
+            "Country,2020,2021\nPeru,1.5,2\nChad,,3\n",
+            "0.5\t1e3\n-2\tnan\n",
             "sep=;\nb\n1,5\n\"\"\n",
-            "a|b|c\ntrue|NA|1'234.5\nFALSE|-inf|12,34,567\ncaf\xE9|+4930123456|9007199254740993\n",
+            "a|b|c\ntrue|NA|1'234.5\nFALSE|-inf|12,34,567\n",
+            "a|b\ncaf\xE9|+4930123456\nx|9007199254740993\n",
             "\xFF\xFE"
             "a\0\t\0b\0\n\0"
             "1\0\t\0"
@@ -174,7 +180,7 @@ bool tryNpy(std::string_view input) {
 Seeds jsonSeeds() {
     using namespace std::string_literals;
     return {R"({"a": [1, -2.5e3, true, null], "b": {"c": "x\n\u00e9\ud83d\ude00é"}})",
-            R"([[1], {"a": 1}, {"a": 2, "a": false}, "", 100, -0, 1e-320, 12345678901234567890123])",
+            R"([[1], {"a": 1}, {"a": 2, "a": 2, "b": false}, "", 100, -0, 1e-320, 12345678901234568000000])",
             "\xFF\xFE[\0"
             "1\0]\0"s};
 }
