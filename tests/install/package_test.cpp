@@ -42,8 +42,8 @@ void followTutorial(const Elsewhere& home) {
 
 void checkDeb(const Elsewhere& home) {
     const std::string depends = home.must("dpkg-deb --field ash-lang_" ASH_VERSION "_*.deb Depends");
-    CHECK_THAT(depends, Contains("libgomp1") && Contains("g++") && Contains("libicu") && !Contains("-dev") && !Contains("llvm") &&
-                            !Contains("mpi"));
+    CHECK_THAT(depends, Contains("libgomp1") && Contains("g++") && Contains("libicu") && !Contains("-dev") &&
+                            !Contains("llvm") && !Contains("mpi"));
     CHECK(home.must(R"(dpkg-deb --contents *.deb | grep -v -e ' root/root ' || true)").empty());
     CHECK_THAT(
         home.mustAlone(R"(dpkg-deb --raw-extract *.deb root; cd root; md5sum --quiet --check DEBIAN/md5sums

@@ -160,7 +160,9 @@ TEST_CASE("every form of executable decodes tables, and only one that reads them
     shop.write("wide.csv", std::string("\xFF\xFEn\0\n\0\xE9\0", 8));
     shop.write("wide.json", std::string("\xFF\xFE\"\0\xE9\0\"\0", 8));
     shop.write("russian.csv", "n\n\xE4\xE0\n");
-    shop.write("a.ash", R"(say [read_csv("western.csv"), read_csv("wide.csv"), read_csv("russian.csv", {"encoding": "cp1251"})];
+    shop.write(
+        "a.ash",
+        R"(say [read_csv("western.csv"), read_csv("wide.csv"), read_csv("russian.csv", {"encoding": "cp1251"})];
                            say read_file("/proc/self/maps");)");
     const auto decodes = StartsWith(R"([[{"name": "Café €"}], [{"n": "é"}], [{"n": "да"}]])");
     shop.build({"a.ash"});
@@ -169,7 +171,8 @@ TEST_CASE("every form of executable decodes tables, and only one that reads them
     shop.build({"a.ash", "--bundle", "dist"});
     fs::rename(shop.path() / "dist", shop.path() / "moved");
     CHECK_THAT(shop.run({"moved/a"}).out, decodes && Contains("moved/lib/libicudata") &&
-                                              Contains("moved/lib/libicuuc") && Contains("moved/lib/libicui18n"));
+                                              Contains("moved/lib/libicuuc") &&
+                                              Contains("moved/lib/libicui18n"));
 
     shop.write("plain.ash", R"(say parse_json(read_file("wide.json")); say read_file("/proc/self/maps");)");
     shop.build({"plain.ash", "--bundle", "small"});
@@ -177,13 +180,15 @@ TEST_CASE("every form of executable decodes tables, and only one that reads them
     CHECK_THAT(shop.run({"small/plain"}).out, StartsWith("é\n") && !Contains("libicu"));
     if (kSanitized)
         return;
+    CHECK_THAT(shop.read("small/plain"), !Contains("another table starts here"));
     shop.build({"plain.ash", "--link=static"});
     CHECK_THAT(shop.run({"./plain"}).out, StartsWith("é\n"));
     CHECK(fs::file_size(shop.path() / "plain") < 5'000'000);
     shop.build({"a.ash", "--link=static"});
     CHECK_THAT(shop.run({"./a"}).out, decodes && !Contains("libicu"));
     shop.build({"a.ash", "--emit", "obj"});
-    REQUIRE(shop.run({"cc", "a.o", buildDir() / "lib/libashrt.a", "-lstdc++", "-lm", "-o", "own"}).status == 0);
+    REQUIRE(shop.run({"cc", "a.o", buildDir() / "lib/libashrt.a", "-lstdc++", "-lm", "-o", "own"}).status ==
+            0);
     CHECK_THAT(shop.run({"./own"}).out, decodes);
 }
 

@@ -38,6 +38,13 @@ bool readsTable(const ash::Builtin* builtin) {
     return builtin->name() == "read_csv" || builtin->name() == "read_matrix";
 }
 
+std::vector<std::string> unnamedTableBuiltins(std::span<const ash::Builtin* const> named) {
+    std::vector<std::string> unnamed = {"read_csv", "read_matrix", "write_csv", "write_matrix"};
+    for (const ash::Builtin* builtin : named)
+        std::erase(unnamed, builtin->name());
+    return unnamed;
+}
+
 class Build {
 public:
     Build(ash::Vm& vm, const Options& options) : vm(vm), options(options), output(options.output) {
@@ -53,7 +60,8 @@ public:
                    .isBundled = !options.bundle.empty(),
                    .usesPyre = std::ranges::any_of(image.builtins, needsPyre),
                    .usesKernels = std::ranges::any_of(image.builtins, takesModel),
-                   .readsTables = std::ranges::any_of(image.builtins, readsTable)};
+                   .readsTables = std::ranges::any_of(image.builtins, readsTable),
+                   .leftOut = unnamedTableBuiltins(image.builtins)};
     }
 
     void run() {

@@ -164,8 +164,10 @@ void addSystemLibraries(Arguments& arguments, bool isStatic) {
 
 } // namespace
 
-void link(const std::vector<fs::path>& objects, const fs::path& executable, Linkage linkage) {
+void link(const std::vector<fs::path>& objects, const fs::path& executable, const Linkage& linkage) {
     Arguments arguments(objects.begin(), objects.end());
+    for (const std::string& builtin : linkage.leftOut)
+        arguments.push_back("-Wl,-u,ash_left_out,--defsym=ash_" + builtin + "=ash_left_out");
     append(arguments, {"-o", executable, "-Wl,--gc-sections,-z,noexecstack", ourLibrary("libashrt.a")});
     if (linkage.usesPyre && linkage.isStatic)
         addStaticPyre(arguments);
@@ -180,7 +182,7 @@ void link(const std::vector<fs::path>& objects, const fs::path& executable, Link
         ash::writeAll(STDERR_FILENO, warnings + "\n");
 }
 
-std::vector<BundledFile> filesToBundle(Linkage linkage) {
+std::vector<BundledFile> filesToBundle(const Linkage& linkage) {
     const fs::path lib = "lib";
     std::vector<BundledFile> files;
     if (linkage.readsTables && !linkage.isStatic)

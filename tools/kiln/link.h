@@ -9,8 +9,9 @@ struct Linkage {
     bool isStatic = false;
     bool isBundled = false;
     bool usesPyre = false;
-    bool usesKernels = false; // it may hand Pyre a function of its own
-    bool readsTables = false; // and so may need ICU
+    bool usesKernels = false;           // it may hand Pyre a function of its own
+    bool readsTables = false;           // and so may need ICU
+    std::vector<std::string> leftOut{}; // builtins that it does not name
 };
 
 struct BundledFile {
@@ -19,9 +20,9 @@ struct BundledFile {
 };
 
 // The paths are absolute, so that none can be taken for an option. Throws BuildError or Interrupted.
-void link(const std::vector<fs::path>& objects, const fs::path& executable, Linkage linkage);
+void link(const std::vector<fs::path>& objects, const fs::path& executable, const Linkage& linkage);
 
 // What an executable needs beside it.
-std::vector<BundledFile> filesToBundle(Linkage linkage);
+std::vector<BundledFile> filesToBundle(const Linkage& linkage);
 
 } // namespace kiln

@@ -32,7 +32,7 @@ function(ash_archive target destination)
 endfunction()
 
 ash_archive(ashrt lib
-  SOURCES ash_main.cpp linked_icu.cpp linked_pyre.cpp no_dlopen.cpp
+  SOURCES ash_main.cpp left_out.cpp linked_icu.cpp linked_pyre.cpp no_dlopen.cpp
   LINK ash_image ash_stdlib
   WITHOUT "/(pyre_library|image_writer)[.]cpp[.]o$")
 
