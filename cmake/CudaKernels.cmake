@@ -40,7 +40,8 @@ endif()
 # ash_cuda_kernels(IMAGE SOURCE INCLUDES_OF TARGET)
 #
 # Every cubin is assembled from PTX that is in the image too, uncompressed, so the simulated driver runs
-# what the cards run. A cubin serves every later card of its major version.
+# what the cards run. A cubin serves every later card of its major version. For older drivers the PTX
+# is also left beside the image.
 function(ash_cuda_kernels image source)
   cmake_parse_arguments(PARSE_ARGV 2 ARG "" "INCLUDES_OF" "")
   set(codes 75:sm_75 75:compute_75 80:sm_80 80:compute_80 90:sm_90 90:compute_90)
@@ -50,9 +51,12 @@ function(ash_cuda_kernels image source)
   list(TRANSFORM codes REPLACE "(.+):(.+)" "-gencode=arch=compute_\\1,code=\\2")
   cmake_path(GET source FILENAME name)
   add_custom_command(OUTPUT ${image}
+    BYPRODUCTS ${image}.75.ptx ${image}.80.ptx ${image}.90.ptx
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${image}.kept
     COMMAND ${ASH_NVCC_COMMAND} -fatbin --no-compress ${codes} -MD -MF ${image}.d ${source} -o ${image}
-      "-I$<JOIN:$<TARGET_PROPERTY:${ARG_INCLUDES_OF},INCLUDE_DIRECTORIES>,;-I>"
-    DEPENDS ${source}
+      --keep --keep-dir ${image}.kept "-I$<JOIN:$<TARGET_PROPERTY:${ARG_INCLUDES_OF},INCLUDE_DIRECTORIES>,;-I>"
+    COMMAND ${CMAKE_COMMAND} -D KEPT=${image}.kept -D IMAGE=${image} -P ${PROJECT_SOURCE_DIR}/cmake/LowerPtx.cmake
+    DEPENDS ${source} ${PROJECT_SOURCE_DIR}/cmake/LowerPtx.cmake
     DEPFILE ${image}.d
     COMMENT "Compiling CUDA kernels ${name}"
     COMMAND_EXPAND_LISTS VERBATIM)

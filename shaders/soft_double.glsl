@@ -109,17 +109,24 @@ uint64_t softDivide(uint64_t a, uint64_t b) {
     if (top == 0UL || bottom == kInfinity)
         return sign;
 
-    // Long division, by as many bits as a remainder leaves free.
+    // Long division to 55 places, in three digits that single precision guesses: a driver expands a division
+    // of 64-bit integers to hundreds of instructions. Each guess is off by less than 0.7 before its floor, so
+    // the exact remainder stays within -0.7 and 1.7 divisors, and wrapping in 64 bits loses nothing of it.
     int topExponent, bottomExponent;
-    uint64_t remainder = significandOf(top, topExponent);
-    const uint64_t divisor = significandOf(bottom, bottomExponent);
+    int64_t remainder = int64_t(significandOf(top, topExponent));
+    const int64_t divisor = int64_t(significandOf(bottom, bottomExponent));
+    const float inverse = 1.0 / float(int(divisor >> 24));
     uint64_t quotient = 0UL;
-    [[unroll]] for (int digit = 0; digit < 5; ++digit) {
-        const uint64_t next = (remainder << 11) / divisor;
-        remainder = (remainder << 11) - next * divisor;
-        quotient = (quotient << 11) + next;
+    [[unroll]] for (int digit = 0; digit < 3; ++digit) {
+        const int places = digit == 0 ? 19 : 18;
+        const int64_t guess = int(floor(float(int(remainder >> 24)) * inverse * float(1 << places)));
+        remainder = (remainder << places) - guess * divisor;
+        quotient = (quotient << places) + uint64_t(guess);
     }
-    const uint64_t sticky = quotient << 1 | (remainder != 0UL ? 1UL : 0UL);
+    const int64_t correction = (remainder >= divisor ? 1L : 0L) - (remainder < 0L ? 1L : 0L);
+    remainder -= correction * divisor;
+    quotient += uint64_t(correction);
+    const uint64_t sticky = quotient << 1 | (remainder != 0L ? 1UL : 0UL);
     return sign | roundedMagnitude(Wide(0UL, sticky), topExponent - bottomExponent - 56);
 }
 

@@ -3,6 +3,8 @@
 #include "vm/limits.h"
 #include "vm/text.h"
 
+#include <algorithm>
+
 namespace ash {
 
 std::string inQuotes(std::string_view text) {

@@ -4,7 +4,9 @@
 #include "stdlib/refusal.h"
 #include "vm/text.h"
 
+#include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <set>
 #include <unistd.h>
 

@@ -2,6 +2,8 @@
 
 #include "vm/strings.h"
 
+#include <algorithm>
+
 namespace ash {
 
 Character firstCharacter(std::string_view text) {

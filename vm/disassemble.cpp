@@ -2,6 +2,8 @@
 
 #include "vm/text.h"
 
+#include <algorithm>
+
 namespace ash {
 
 namespace {

@@ -5,6 +5,7 @@
 #include "vm/memory_limit.h"
 #include "vm/process.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 namespace ash {

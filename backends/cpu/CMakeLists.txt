@@ -1,8 +1,8 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(pyre_cpu STATIC
-  chaos.cpp device.cpp matmul.cpp monte_carlo.cpp panel_store.cpp reference.cpp seating.cpp team.cpp
-  thread_allowance.cpp
+  chaos.cpp device.cpp matmul.cpp monte_carlo.cpp panel_store.cpp processors.cpp reference.cpp seating.cpp
+  team.cpp thread_allowance.cpp
   cholesky.cpp elimination_solver.cpp solve.cpp
   kernel.cpp vector_kernel.cpp
   kernels/portable.cpp)

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/seating.h"
 #include "backends/cpu/thread_allowance.h"
+#include "runtime/backend/processors.h"
 
 #include <algorithm>
 #include <chrono>
@@ -120,6 +121,7 @@ void Team::awaitTeammates() {
 #pragma omp parallel num_threads(threads)
     {
         receive(this);
+        followRebinding();
         const auto number = static_cast<unsigned>(omp_get_thread_num());
         try {
             if (number == 0) {

@@ -17,14 +17,14 @@ constexpr uint64_t kLargestSlotBytes = uint64_t{4} << 20;
 // Beyond this many threads, copying gains nothing: it has reached the speed of the bus.
 constexpr unsigned kMostCopyThreads = 8;
 
-// How the device memory that we allow ourselves is divided: half for an input that stays, and half for
-// an input and an output buffer in each lane.
+// How the device memory that we allow ourselves is divided: up to half for an input and an output buffer
+// in each lane, and the rest for what stays.
 struct Budget {
     static constexpr uint64_t kSmallest = uint64_t{64} << 10;
 
     uint64_t bytes = 0;
 
-    uint64_t residentBytes() const { return bytes / 2; }
+    uint64_t residentBytes() const { return bytes - 2 * kLanes * laneBufferBytes(); }
     uint64_t laneBufferBytes() const { return std::min(bytes / (4 * kLanes), 2 * kLargestSlotBytes); }
     uint64_t slotBytes() const { return laneBufferBytes() / 2 / 256 * 256; }
 };

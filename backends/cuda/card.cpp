@@ -15,6 +15,10 @@ std::string dotted(int major, int minor) {
     return std::to_string(major) + "." + std::to_string(minor);
 }
 
+std::string driverText(const Card& card) {
+    return dotted(card.driverVersion / 1000, card.driverVersion % 1000 / 10);
+}
+
 int attribute(const Card& card, CUdevice_attribute which) {
     int value = 0;
     PYRE_CUDA_CALL(cuDeviceGetAttribute, &value, which, card.handle);
@@ -44,15 +48,12 @@ void measure(Card& card) {
     card.fastDoubles = attribute(card, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) <= 4;
 }
 
-std::string obstacle(const Card& card, int driverVersion) {
+std::string obstacle(const Card& card) {
     if (card.capability < kLowestCapability)
         return "its compute capability is " + dotted(card.capability / 10, card.capability % 10) +
                ", and 7.5 is the lowest supported";
-    // Cubins run on any driver of their major version or later.
-    if (driverVersion / 1000 < CUDA_VERSION / 1000)
-        return "the driver supports CUDA " + dotted(driverVersion / 1000, driverVersion % 1000 / 10) +
-               ", but the kernels were built with CUDA " + std::to_string(CUDA_VERSION / 1000) +
-               "; update the driver, or build with an older toolkit";
+    if (card.driverVersion < kOldestDriver)
+        return "the driver supports CUDA " + driverText(card) + ", and " + kDriverAdvice;
     if (attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED)
         return "its compute mode is set to prohibited";
     return {};
@@ -64,14 +65,12 @@ Card examineCard(int ordinal) {
     Card card;
     card.info.name = "CUDA device " + std::to_string(ordinal);
     try {
-        int version = 0;
-        PYRE_CUDA_CALL(cuDriverGetVersion, &version);
+        PYRE_CUDA_CALL(cuDriverGetVersion, &card.driverVersion);
         PYRE_CUDA_CALL(cuDeviceGet, &card.handle, ordinal);
         identify(card);
         measure(card);
-        card.info.speedKey = "cuda " + dotted(version / 1000, version % 1000 / 10) + ", kernels " +
-                             std::to_string(kKernelVersion);
-        card.info.unusable = obstacle(card, version);
+        card.info.speedKey = "cuda " + driverText(card) + ", kernels " + std::to_string(kKernelVersion);
+        card.info.unusable = obstacle(card);
     } catch (const DriverError& error) {
         card.info.unusable = error.what();
     }

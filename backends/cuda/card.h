@@ -9,7 +9,8 @@ namespace pyre::cuda {
 struct Card {
     CUdevice handle = 0;
     DeviceInfo info;
-    int capability = 0; // 75 for 7.5
+    int capability = 0;    // 75 for 7.5
+    int driverVersion = 0; // 12040 for CUDA 12.4
     unsigned multiprocessors = 1;
     uint64_t cyclesPerSecond = 0;
     bool fastDoubles = false; // a data-centre card; the others run doubles at 1/32 of floats or less

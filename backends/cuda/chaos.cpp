@@ -18,7 +18,8 @@ constexpr uint64_t kCyclesPerElement = 400;
 } // namespace
 
 Chaos::Chaos(Engine& engine)
-    : engine(engine), kernel(kernelOf(engine.context.load(pyre_cuda_chaos_image), "chaos")) {}
+    : engine(engine),
+      kernel(kernelOf(engine.context.load(imageFor(engine.card, pyre_cuda_chaos_images)), "chaos")) {}
 
 void Chaos::run(const ChaosPiece& piece, PieceResult& result) {
     if (piece.count == 0)

@@ -15,7 +15,7 @@ Driver openDriver() {
     const auto bind = [&]<typename Function>(Function& function, const char* symbol) {
         function = reinterpret_cast<Function>(dlsym(library, symbol));
         if (!function && opened.absence.empty())
-            opened.absence = std::string("the NVIDIA driver is too old: it lacks ") + symbol;
+            opened.absence = std::string("the NVIDIA driver lacks ") + symbol + "; " + kDriverAdvice;
     };
 #define PYRE_CUDA_QUOTE(symbol) #symbol
 #define PYRE_CUDA_BIND(function) bind(opened.function, PYRE_CUDA_QUOTE(function));

@@ -49,6 +49,9 @@ namespace pyre::cuda {
     F(cuEventQuery)                                                                                          \
     F(cuLaunchKernel)
 
+constexpr int kOldestDriver = 12000;
+constexpr const char* kDriverAdvice = "driver 525, for CUDA 12.0, is the oldest that will do";
+
 struct Driver {
 #define PYRE_CUDA_MEMBER(function) decltype(&::function) function = nullptr; // NOLINT(*-macro-parentheses)
     PYRE_CUDA_FUNCTIONS(PYRE_CUDA_MEMBER)

@@ -1,10 +1,11 @@
-// The workspace's resident buffer holds the tables and data, and after them a region for each lane: the
-// outcomes that wait for the tree sum, and scratch.
+// The workspace's resident buffer holds the tables and data, and after them a region for each launch in
+// flight: its input, results, sums and scratch.
 #include "backends/cuda/kernel.h"
 
 #include "backends/cuda/arguments.h"
 #include "backends/cuda/images.h"
 
+#include <deque>
 #include <utility>
 
 namespace pyre::cuda {
@@ -12,7 +13,9 @@ namespace {
 
 constexpr uint64_t kWord = sizeof(uint64_t);
 constexpr uint64_t kAlignment = 256;
-constexpr uint64_t kLargestRegionBytes = uint64_t{2} << 30;
+constexpr uint64_t kAreas = 4;
+static_assert(launch::kMostInFlight <= kLanes);
+constexpr uint64_t kLargestRegionBytes = uint64_t{16} << 30;
 
 // What a multiprocessor burns in a cycle: half its rate for doubles, or all of it where those are slow.
 constexpr double kFuelPerCycle = 32;
@@ -32,47 +35,50 @@ public:
           dataBytes(roundUp(resident.words() * kWord, kAlignment)), callId(callId) {}
 
     launch::Capacity capacity() const override {
-        const uint64_t regionWords = (largestRegion() - 2 * kAlignment) / kWord;
+        const uint64_t regionWords = (largestRegion() - kAreas * kAlignment) / kWord;
         return {.resident = workspace.budget().residentBytes() / 2 / kWord,
-                .transfer = workspace.budget().slotBytes() / kWord,
-                .summed = regionWords / 4,
-                .scratch = regionWords - regionWords / 4};
+                .rows = regionWords,
+                .scratch = regionWords,
+                .launch = regionWords,
+                .part = workspace.budget().slotBytes() / kWord};
     }
 
     void launch(const launch::Launch& launch, Receiver receiver) override {
-        const uint64_t outcomeBytes = launch.summed ? roundUp(launch.resultWords() * kWord, kAlignment) : 0;
-        reserve(launch, outcomeBytes + roundUp(launch.scratchWords * kWord, kAlignment));
-        const unsigned lane = launches++ % kLanes;
-        uploadData(lane);
-        if (launch.inputWords() > 0) {
-            pipeline.upload(lane, workspace.input(lane), launch.inputWords() * kWord, [&](std::byte* slot) {
-                pipeline.copyWords(slot, launch.input, launch.inputWords());
-            });
-        }
+        const auto bytesOf = [](uint64_t words) { return roundUp(words * kWord, kAlignment); };
+        const uint64_t inputBytes = bytesOf(launch.inputWords()), resultBytes = bytesOf(launch.resultWords());
+        const uint64_t sumBytes = launch.summed ? bytesOf(launch.returnedWords()) : 0;
+        reserve(inputBytes + resultBytes + sumBytes + bytesOf(launch.scratchWords));
+        const unsigned lane = launches++ % launch::kMostInFlight;
+        const CUdeviceptr input = workspace.resident() + dataBytes + lane * regionBytes;
+        const CUdeviceptr results = input + inputBytes, sums = results + resultBytes;
 
-        const CUdeviceptr region = workspace.resident() + dataBytes + lane * regionBytes;
-        const CUdeviceptr returned = workspace.output(lane);
+        uploadData(lane);
+        upload(lane, input, launch.inputWords(), [&](uint64_t first, uint64_t count, std::byte* slot) {
+            pipeline.copyWords(slot, launch.input + first, count);
+        });
         pipeline.launch(lane, {.kernel = entry, .blocksX = launch.groups(), .threads = launch::kGroupThreads},
                         launch::CudaArguments{.common = launch.arguments,
                                               .resident = workspace.resident(),
-                                              .input = workspace.input(lane),
-                                              .results = launch.summed ? region : returned,
-                                              .scratch = region + outcomeBytes});
+                                              .input = input,
+                                              .results = results,
+                                              .scratch = sums + sumBytes});
         if (launch.summed) {
             pipeline.launch(
                 lane,
                 {.kernel = kernels.treeSum(), .blocksX = launch.nodes(), .threads = launch::kGroupThreads},
-                TreeSumArguments{region, returned, launch.thresholdRank});
+                TreeSumArguments{results, sums, launch.thresholdRank});
         }
-        pipeline.download(
-            lane, returned, launch.returnedWords() * kWord,
-            [this, receiver = std::move(receiver), share = launch.shareOfPiece](const std::byte* slot) {
-                pipeline.advance(share);
-                receiver(reinterpret_cast<const uint64_t*>(slot));
-            });
+        flights.push_back({launch, std::move(receiver), lane, launch.summed ? sums : results});
+        fillSlots();
     }
 
-    void awaitOldest() override { pipeline.drainOldest(); }
+    void awaitOldest() override {
+        for (Flight& oldest = flights.front(); oldest.received < oldest.launch.returnedWords();) {
+            pipeline.drainOldest();
+            fillSlots();
+        }
+        flights.pop_front();
+    }
 
     void copyOut(double* to, const uint64_t* from, uint64_t words) override {
         pipeline.copyWords(to, from, words);
@@ -81,42 +87,75 @@ public:
     Residence held;
 
 private:
+    struct Flight {
+        launch::Launch launch;
+        Receiver receiver;
+        unsigned lane;
+        CUdeviceptr returned;
+        uint64_t requested = 0, received = 0; // words
+    };
+
     uint64_t largestRegion() const {
-        return std::min(workspace.budget().residentBytes() / 2 / kLanes, kLargestRegionBytes) / kAlignment *
-               kAlignment;
+        const uint64_t all = workspace.budget().residentBytes();
+        const uint64_t each =
+            (all - std::min(dataBytes, roundUp(all / 2, kAlignment))) / launch::kMostInFlight;
+        return std::min(each, kLargestRegionBytes) / kAlignment * kAlignment;
     }
 
     // Regions move when they grow, so the card must first be done with them.
-    void reserve(const launch::Launch& launch, uint64_t wantedRegion) {
-        const auto ample = [](uint64_t bytes, uint64_t most) {
-            return bytes == 0 ? 0 : std::min(std::bit_ceil(bytes), most);
-        };
-        const uint64_t slotBytes = workspace.budget().slotBytes();
-        const uint64_t region = std::max(regionBytes, ample(wantedRegion, largestRegion()));
-        const Workspace::Needs needs{.lanes = kLanes,
-                                     .inputBytes = ample(launch.inputWords() * kWord, slotBytes),
-                                     .outputBytes = ample(launch.returnedWords() * kWord, slotBytes),
-                                     .residentBytes = dataBytes + kLanes * region};
-        if (region == regionBytes && workspace.holds(needs))
+    void reserve(uint64_t wantedRegion) {
+        if (wantedRegion <= regionBytes)
             return;
-        pipeline.finish();
-        regionBytes = region;
-        if (!workspace.tryToReserve(needs))
+        while (!flights.empty())
+            awaitOldest();
+        // As much as the buffer already has, so that later launches need not wait here.
+        const uint64_t spare = workspace.residentBytes() - std::min(dataBytes, workspace.residentBytes());
+        const uint64_t present = spare / launch::kMostInFlight / kAlignment * kAlignment;
+        regionBytes =
+            std::min(present >= wantedRegion ? present : std::bit_ceil(wantedRegion), largestRegion());
+        if (!workspace.tryToReserve({.residentBytes = dataBytes + launch::kMostInFlight * regionBytes}))
             throw Replan{};
+    }
+
+    // A download waits here for a free slot. Waiting in the pipeline would hold up the next launch.
+    void fillSlots() {
+        for (Flight& flight : flights) {
+            for (; flight.requested < flight.launch.returnedWords() && busySlots < kSlotsEachWay;
+                 ++busySlots) {
+                const uint64_t first = flight.requested, end = flight.launch.endOfPart(first);
+                flight.requested = end;
+                pipeline.download(
+                    flight.lane, flight.returned + first * kWord, (end - first) * kWord,
+                    [this, &flight, end](const std::byte* slot) { receive(flight, end, slot); });
+            }
+        }
+    }
+
+    void receive(Flight& flight, uint64_t end, const std::byte* slot) {
+        --busySlots;
+        const auto words = static_cast<double>(end - std::exchange(flight.received, end));
+        pipeline.advance(flight.launch.shareOfPiece * words /
+                         static_cast<double>(flight.launch.returnedWords()));
+        flight.receiver(reinterpret_cast<const uint64_t*>(slot));
+    }
+
+    template <typename Fill>
+    void upload(unsigned lane, CUdeviceptr to, uint64_t words, const Fill& fill) {
+        const uint64_t slotWords = workspace.budget().slotBytes() / kWord;
+        for (uint64_t first = 0; first < words; first += slotWords) {
+            const uint64_t count = std::min(slotWords, words - first);
+            pipeline.upload(lane, to + first * kWord, count * kWord,
+                            [&](std::byte* slot) { fill(first, count, slot); });
+        }
     }
 
     void uploadData(unsigned lane) {
         const Residence wanted{callId, workspace.claimResident(&kernels)};
-        if (std::exchange(held, wanted) == wanted)
+        if (std::exchange(held, wanted) == wanted || resident.words() == 0)
             return;
-        const uint64_t slotWords = workspace.budget().slotBytes() / kWord;
-        for (uint64_t first = 0; first < resident.words(); first += slotWords) {
-            const uint64_t count = std::min(slotWords, resident.words() - first);
-            pipeline.upload(lane, workspace.resident() + first * kWord, count * kWord,
-                            [&](std::byte* slot) { resident.copy(first, count, slot); });
-        }
-        if (resident.words() > 0)
-            pipeline.makeOthersWait(lane);
+        upload(lane, workspace.resident(), resident.words(),
+               [&](uint64_t first, uint64_t count, std::byte* slot) { resident.copy(first, count, slot); });
+        pipeline.makeOthersWait(lane);
     }
 
     Kernels& kernels;
@@ -128,6 +167,8 @@ private:
     uint64_t callId;
     uint64_t regionBytes = 0;
     uint64_t launches = 0;
+    std::deque<Flight> flights;
+    unsigned busySlots = 0;
 };
 
 // Nothing in the code depends on the card, so one text serves them all.
@@ -146,7 +187,8 @@ std::shared_ptr<launch::Program> makeProgram(const Card& card, const ir::Kernel&
 
 CUfunction Kernels::treeSum() {
     if (!treeSumEntry)
-        treeSumEntry = kernelOf(engine.context.load(pyre_cuda_tree_sum_image), "tree_sum");
+        treeSumEntry =
+            kernelOf(engine.context.load(imageFor(engine.card, pyre_cuda_tree_sum_images)), "tree_sum");
     return treeSumEntry;
 }
 

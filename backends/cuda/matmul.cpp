@@ -18,7 +18,7 @@ constexpr uint64_t kSlowFmasPerCycle = 2;
 } // namespace
 
 Matmul::Matmul(Engine& engine) : engine(engine) {
-    CUmodule module = engine.context.load(pyre_cuda_matmul_image);
+    CUmodule module = engine.context.load(imageFor(engine.card, pyre_cuda_matmul_images));
     kernel = {kernelOf(module, "matmul_fma"), kFmaTileRows, 2 * sizeof(MatmulStage<kFmaTileRows>)};
     // Where doubles are slow, the tensor cores are no faster at them.
     if (engine.card.capability < 80 || !engine.card.fastDoubles)

@@ -18,7 +18,9 @@ constexpr uint64_t kBlocksPerMultiprocessor = 8;
 } // namespace
 
 MonteCarlo::MonteCarlo(Engine& engine)
-    : engine(engine), kernel(kernelOf(engine.context.load(pyre_cuda_monte_carlo_image), "monte_carlo")) {}
+    : engine(engine),
+      kernel(kernelOf(engine.context.load(imageFor(engine.card, pyre_cuda_monte_carlo_images)),
+                      "monte_carlo")) {}
 
 void MonteCarlo::run(const MonteCarloPiece& piece, PieceResult& result) {
     Pipeline& pipeline = engine.pipeline;

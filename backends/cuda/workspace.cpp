@@ -29,14 +29,6 @@ uint64_t Workspace::claimResident(const void* operation) {
     return residentGeneration;
 }
 
-bool Workspace::holds(const Needs& needs) const {
-    for (unsigned lane = 0; lane < needs.lanes; ++lane) {
-        if (inputs[lane].bytes < needs.inputBytes || outputs[lane].bytes < needs.outputBytes)
-            return false;
-    }
-    return residentBuffer.bytes >= needs.residentBytes;
-}
-
 bool Workspace::tryToReserve(const Needs& needs) {
     try {
         grow(residentBuffer, needs.residentBytes);

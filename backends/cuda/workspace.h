@@ -29,7 +29,6 @@ public:
 
     // One such attempt. False if the budget was cut.
     bool tryToReserve(const Needs& needs);
-    bool holds(const Needs& needs) const;
 
     // Lets a budget that was cut grow again, if others have given memory back.
     void reviewBudget();
@@ -38,6 +37,7 @@ public:
     CUdeviceptr input(unsigned lane) const { return inputs[lane].address; }
     CUdeviceptr output(unsigned lane) const { return outputs[lane].address; }
     CUdeviceptr resident() const { return residentBuffer.address; }
+    uint64_t residentBytes() const { return residentBuffer.bytes; }
 
     // For an operation that is about to use the resident buffer. The result changes whenever the buffer has
     // lost what that operation left in it.

@@ -9,11 +9,14 @@
 namespace pyre::launch {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Cause = Leftover::Cause;
 
-// One being filled or drained, and two for the device.
-constexpr unsigned kMostInFlight = 3;
+// A launch goes beyond these words only to fill the device. Short transfers overlap best.
+constexpr uint64_t kUsualTransfer = uint64_t{1} << 19;
+constexpr uint64_t kUsualScratch = uint64_t{1} << 25;
+
+// On the low side, for any bus.
+constexpr double kWordsPerSecond = 2.5e8;
 
 // Rows of scratch are aligned if whole warps share them.
 constexpr uint64_t kWarpThreads = 32;
@@ -33,8 +36,14 @@ struct Flight {
     Task task;
     Ration ration;
     uint32_t gaugeShift;
-    Clock::time_point sent;
+    uint64_t rowsPerPart;
+    double sent;
     double workBefore;
+    uint64_t wordsBefore;
+
+    uint64_t received = 0; // rows
+    double meanFuel = 0;
+    bool repeated = false; // some samples need a larger ration
 };
 
 int64_t thresholdRankOf(double threshold) {
@@ -82,31 +91,70 @@ public:
 private:
     bool hasTask() const { return !tasks.empty() && ledger.wants(tasks.begin()->first); }
 
-    void enqueue(const Task& task) {
-        if (task.count > 0)
+    // Neighbours are joined, or the parts of one launch would each become a narrow one.
+    void enqueue(Task task) {
+        if (task.count == 0)
+            return;
+        const auto joins = [](const Task& left, const Task& right) {
+            return left.first + left.count == right.first && left.stepsDone == right.stepsDone &&
+                   left.summed == right.summed;
+        };
+        auto next = tasks.upper_bound(task.first);
+        if (next != tasks.end() && joins(task, next->second) && ledger.wants(next->first)) {
+            task.count += next->second.count;
+            next = tasks.erase(next);
+        }
+        if (next != tasks.begin() && joins(std::prev(next)->second, task))
+            std::prev(next)->second.count += task.count;
+        else
             tasks.emplace(task.first, task);
+    }
+
+    // How many samples the device has memory for in one launch.
+    uint64_t roomFor(const Task& task, const Ration& ration) const {
+        const uint64_t scratchWords = program.shape.scratchWords(ration.room);
+        const auto within = [](uint64_t words, uint64_t each) {
+            return each == 0 ? UINT64_MAX : words / each;
+        };
+        return std::min({within(capacity.rows, given.inputWidth), within(capacity.rows - kGauges, rowWidth),
+                         within(capacity.scratch, scratchWords),
+                         within(capacity.launch - 2 * kGauges,
+                                given.inputWidth + rowWidth + (task.summed ? 1 : 0) + scratchWords)});
+    }
+
+    // How many samples a launch should have: whole waves, and no narrow launch left for the end.
+    uint64_t wantedOf(const Task& task, const Ration& ration) const {
+        const uint64_t width = tuning.width();
+        const uint64_t room = roomFor(task, ration);
+        const auto within = [](uint64_t words, uint64_t each) { return words / std::max<uint64_t>(each, 1); };
+        const uint64_t enoughToOverlap = std::clamp(piece.count / kMostInFlight, width, tuning.fullLoad());
+        uint64_t most = std::min(
+            {room, tuning.samplesAtOnce(ration),
+             std::max(within(kUsualTransfer, given.inputWidth + (task.summed ? 0 : rowWidth)),
+                      enoughToOverlap),
+             std::max(within(kUsualScratch, program.shape.scratchWords(ration.room)), tuning.fullLoad())});
+        most = std::max(most - most % width, width);
+        if (task.summed && most > kNodeSamples)
+            most += -most % kNodeSamples;
+        if (task.count < most + width)
+            most = task.count <= room ? task.count : most > width ? most - width : most;
+        return std::min(most, room);
     }
 
     // The front of the task that one launch can take. It has no samples if not even one fits.
     Task frontOf(Task task, const Ration& ration) const {
-        uint64_t most = tuning.samplesAtOnce(ration);
-        const auto fit = [&](uint64_t words, uint64_t each) {
-            most = std::min(most, each == 0 ? most : words / each);
-        };
-        fit(capacity.transfer, given.inputWidth);
-        fit(capacity.scratch, program.shape.scratchWords(ration.room));
+        uint64_t most = wantedOf(task, ration);
         const uint64_t intoNode = task.first % kNodeSamples;
-        const uint64_t nodes =
-            std::min({std::min({most, task.count, capacity.summed - kGauges}) / kNodeSamples,
-                      (capacity.transfer - kGauges) / kNodeWords});
+        const uint64_t nodes = std::min(most / kNodeSamples, (capacity.part - kGauges) / kNodeWords);
         if (task.summed && intoNode == 0 && nodes > 0)
             return {task.first, nodes * kNodeSamples, 0, true};
-        fit(capacity.transfer - kGauges, rowWidth);
-        most -= most > kWarpThreads ? most % kWarpThreads : 0;
+        most -= most > kWarpThreads && most < task.count ? most % kWarpThreads : 0;
         if (task.summed && most >= kNodeSamples - intoNode)
             most = kNodeSamples - intoNode;
-        return {task.first, std::min(most, task.count), task.stepsDone, false};
+        return {task.first, rowsPerPart() > 0 ? most : 0, task.stepsDone, false};
     }
+
+    uint64_t rowsPerPart() const { return (capacity.part - kGauges) / rowWidth; }
 
     void start(const Task& whole) {
         const Ration ration = tuning.rationFor(whole.count, stepwise ? given.repeats - whole.stepsDone : 1);
@@ -136,33 +184,55 @@ private:
                             .scratchWords = task.count * program.shape.scratchWords(ration.room),
                             .summed = task.summed,
                             .thresholdRank = thresholdRankOf(given.threshold),
-                            .shareOfPiece = shareOfSteps * static_cast<double>(task.count) / piece.count};
-        const Flight flight{task, ration, launch.arguments.gaugeShift, Clock::now(), workDone};
+                            .shareOfPiece = shareOfSteps * static_cast<double>(task.count) / piece.count,
+                            .wordsPerPart = rowsPerPart() * rowWidth};
+        Flight flight{task,
+                      ration,
+                      launch.arguments.gaugeShift,
+                      task.summed ? task.count : rowsPerPart(),
+                      launcher.now(),
+                      workDone,
+                      wordsMoved};
         ++inFlight;
-        launcher.launch(launch, [this, flight](const uint64_t* returned) { receive(flight, returned); });
+        launcher.launch(launch, [this, flight](const uint64_t* part) mutable { receive(flight, part); });
     }
 
-    void receive(const Flight& flight, const uint64_t* returned) {
-        --inFlight;
-        readGauges(flight, returned);
-        if (!ledger.wants(flight.task.first))
+    void receive(Flight& flight, const uint64_t* words) {
+        if (flight.received == 0)
+            flight.meanFuel = meanFuelIn(flight, std::exchange(words, words + kGauges));
+        Task part = flight.task;
+        part.first += flight.received;
+        part.count = std::min(part.count - flight.received, flight.rowsPerPart);
+        flight.received += part.count;
+        const bool last = flight.received == flight.task.count;
+        if (last) {
+            --inFlight;
+            learnRate(flight);
+        }
+        if (!ledger.wants(part.first))
             return;
-        const uint64_t* body = returned + kGauges;
-        if (flight.task.summed ? takeNodes(flight, body) : takeRows(flight, body))
-            tuning.widen(flight.task.count);
-        else
+        flight.repeated |= !(part.summed ? takeNodes(flight, words) : takeRows(flight, part, words));
+        if (flight.repeated)
             tuning.narrow();
+        else if (last)
+            tuning.widen(flight.task.count);
     }
 
-    // The time since this launch was sent paid for the launches ahead of it too.
-    void readGauges(const Flight& flight, const uint64_t* gauges) {
+    static double meanFuelIn(const Flight& flight, const uint64_t* gauges) {
         const uint64_t count = ((flight.task.count - 1) >> flight.gaugeShift) + 1;
         double burnt = 0;
         for (uint64_t i = 0; i < count; ++i)
             burnt += static_cast<double>(std::min(gauges[i], flight.ration.fuel));
-        workDone += tuning.workOf(flight.task.count, burnt / static_cast<double>(count));
-        tuning.learn(workDone - flight.workBefore,
-                     std::chrono::duration<double>(Clock::now() - flight.sent).count());
+        return burnt / static_cast<double>(count);
+    }
+
+    // The time since this launch was sent paid for the launches ahead of it too.
+    void learnRate(const Flight& flight) {
+        const Task& task = flight.task;
+        workDone += tuning.workOf(task.count, flight.meanFuel);
+        wordsMoved += task.count * (given.inputWidth + (task.summed ? 0 : rowWidth));
+        tuning.learn(workDone - flight.workBefore, launcher.now() - flight.sent,
+                     static_cast<double>(wordsMoved - flight.wordsBefore) / kWordsPerSecond);
     }
 
     // These two are false if some samples need a larger ration. A node with a marker in it is run again,
@@ -199,8 +269,7 @@ private:
         return true;
     }
 
-    bool takeRows(const Flight& flight, const uint64_t* rows) {
-        const Task& task = flight.task;
+    bool takeRows(const Flight& flight, const Task& task, const uint64_t* rows) {
         const auto stopAt = [&](uint64_t index) { return stopIn(rows[index * rowWidth]); };
         // All from the first to the last sample that can be helped go again, in one range.
         uint64_t againBegin = task.count;
@@ -215,6 +284,10 @@ private:
                 againEnd = index + 1;
             }
         }
+        if (againEnd > 0 && flight.repeated)
+            againBegin = 0;
+        if (againEnd > 0 && flight.received < flight.task.count)
+            againEnd = task.count;
 
         const uint64_t stepsDone = task.stepsDone + flight.ration.steps;
         const bool unfinished = stepwise && stepsDone < given.repeats;
@@ -279,6 +352,7 @@ private:
     std::map<uint64_t, Task> tasks;
     unsigned inFlight = 0;
     double workDone = 0;
+    uint64_t wordsMoved = 0;
 };
 
 } // namespace
@@ -298,6 +372,10 @@ void Resident::copy(uint64_t first, uint64_t count, void* to) const {
 
 void Launcher::copyOut(double* to, const uint64_t* from, uint64_t words) {
     std::memcpy(to, from, words * sizeof(double));
+}
+
+double Launcher::now() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 KernelResult runPiece(const KernelPiece& piece, Launcher& launcher) {

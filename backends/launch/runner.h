@@ -35,12 +35,16 @@ struct Resident {
     uint64_t dataWords;
 };
 
+// One being filled or drained, and two for the device.
+constexpr unsigned kMostInFlight = 3;
+
 // The most words that each area can have.
 struct Capacity {
     uint64_t resident = 0;
-    uint64_t transfer = 0; // an input, or results that come back
-    uint64_t summed = 0;   // results that stay for the tree sum
+    uint64_t rows = 0; // an input, or results
     uint64_t scratch = 0;
+    uint64_t launch = 0; // input, results, their sums and scratch together
+    uint64_t part = 0;   // of what comes back
 };
 
 struct Launch {
@@ -50,24 +54,31 @@ struct Launch {
     bool summed = false;
     int64_t thresholdRank = 0; // a number is risky if its rank is higher
     double shareOfPiece = 0;
+    uint64_t wordsPerPart = 0; // whole rows, beside the gauges
 
     uint64_t groups() const { return (arguments.count + kGroupThreads - 1) / kGroupThreads; }
     uint64_t nodes() const { return arguments.count / kNodeSamples; }
     uint64_t inputWords() const { return uint64_t{arguments.count} * arguments.inputWidth; }
     uint64_t resultWords() const { return kGauges + uint64_t{arguments.count} * arguments.rowWidth; }
     uint64_t returnedWords() const { return summed ? kGauges + nodes() * kNodeWords : resultWords(); }
+    uint64_t endOfPart(uint64_t first) const {
+        return std::min(std::max<uint64_t>(first, kGauges) + wordsPerPart, returnedWords());
+    }
 };
 
 // A backend's part. Its exceptions pass through the runner.
 class Launcher {
 public:
-    using Receiver = std::function<void(const uint64_t* returned)>;
+    // Takes what a launch returns, in the parts that Launch::endOfPart() gives.
+    using Receiver = std::function<void(const uint64_t* part)>;
 
     virtual Capacity capacity() const = 0;
 
     // Reads the input before it returns. Receivers are called in order, by this or by awaitOldest().
     virtual void launch(const Launch& launch, Receiver receiver) = 0;
     virtual void awaitOldest() = 0;
+
+    virtual double now() const; // in seconds
 
     virtual void copyOut(double* to, const uint64_t* from, uint64_t words);
 

@@ -18,8 +18,6 @@ constexpr uint64_t kMostFuel = uint64_t{1} << 24;
 constexpr uint64_t kFirstRoom = 64;
 constexpr uint64_t kFuelGrowth = 4;
 constexpr uint64_t kReachGrowth = 8;
-// So many times the width keep a device busy while threads wait for their operands.
-constexpr uint64_t kFullLoad = 8;
 constexpr uint64_t kMostSamples = uint64_t{1} << 22;
 
 } // namespace
@@ -35,7 +33,7 @@ uint64_t Tuning::mostFuel() const {
 }
 
 Ration Tuning::rationFor(uint64_t count, uint64_t steps) const {
-    const uint64_t load = std::clamp(std::min(count, reach), strength.width, kFullLoad * strength.width);
+    const uint64_t load = std::clamp(std::min(count, reach), strength.width, fullLoad());
     const double share = strength.fuelPerSecond * kUsualSeconds / static_cast<double>(load);
     const uint64_t fitting =
         static_cast<uint64_t>(std::min<double>(share, kMostFuel)) / std::max<uint64_t>(fuelPerStep, 1);
@@ -48,9 +46,8 @@ uint64_t Tuning::samplesAtOnce(const Ration& ration) const {
     const double fitting =
         strength.fuelPerSecond * kUsualSeconds / static_cast<double>(straightCost + ration.fuel);
     // The steps were chosen for a full load, which rounding must not split.
-    const uint64_t least = ration.steps > 1 && fitting * 2 >= static_cast<double>(kFullLoad * strength.width)
-                               ? kFullLoad * strength.width
-                               : strength.width;
+    const uint64_t least =
+        ration.steps > 1 && fitting * 2 >= static_cast<double>(fullLoad()) ? fullLoad() : strength.width;
     return std::min(reach, std::max(static_cast<uint64_t>(std::min<double>(fitting, kMostSamples)), least));
 }
 
@@ -80,6 +77,12 @@ void Tuning::takeBack(const Tuning& earlier) {
 
 void Tuning::widen(uint64_t count) {
     reach = std::max(reach, std::min(count * kReachGrowth, kMostSamples));
+    proven = true;
+}
+
+void Tuning::narrow() {
+    reach = strength.width;
+    proven = false;
 }
 
 double Tuning::workOf(uint64_t count, double meanFuel) const {
@@ -89,12 +92,12 @@ double Tuning::workOf(uint64_t count, double meanFuel) const {
 
 // A short launch is mostly overhead, so it can only raise the rate. A long one may have waited for a
 // compiler or for another program, so it is not wholly believed.
-void Tuning::learn(double work, double seconds) {
+void Tuning::learn(double work, double seconds, double transferSeconds) {
     double& rate = strength.fuelPerSecond;
     const double seen = work / std::max(seconds, 1e-6);
     if (seen > rate)
         rate = std::min(seen, rate * kReachGrowth);
-    else if (seconds > kLongestSeconds)
+    else if (seconds - transferSeconds > kLongestSeconds)
         rate = std::max(seen, rate / 2);
 }
 

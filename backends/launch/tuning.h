@@ -24,6 +24,10 @@ class Tuning {
 public:
     Tuning(const Shape& shape, Strength strength);
 
+    uint64_t width() const { return strength.width; }
+    // So many samples keep the device busy while threads wait for their operands.
+    uint64_t fullLoad() const { return 8 * strength.width; }
+
     // For up to `count` samples that have `steps` to go.
     Ration rationFor(uint64_t count, uint64_t steps) const;
     uint64_t samplesAtOnce(const Ration& ration) const;
@@ -34,13 +38,14 @@ public:
     void takeBack(const Tuning& earlier);
     // After a launch that is not to be repeated, or one that is.
     void widen(uint64_t count);
-    void narrow() { reach = strength.width; }
+    void narrow();
     // Launches go one at a time while they are likely to be repeated.
-    bool probing() const { return reach == strength.width; }
+    bool probing() const { return !proven; }
 
     // The fuel of the whole device, for a launch whose samples burnt so much in their loops.
     double workOf(uint64_t count, double meanFuel) const;
-    void learn(double work, double seconds);
+    // Up to `transferSeconds` of the time may have gone to the bus.
+    void learn(double work, double seconds, double transferSeconds);
 
 private:
     uint64_t mostFuel() const;
@@ -51,6 +56,7 @@ private:
     uint64_t mostSteps = UINT64_MAX;
     uint64_t room;
     uint64_t reach; // the most samples in a launch
+    bool proven = false;
 };
 
 } // namespace pyre::launch

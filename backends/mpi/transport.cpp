@@ -8,6 +8,7 @@
 #include <list>
 #include <mpi.h>
 #include <stdexcept>
+#include <unistd.h>
 
 namespace pyre {
 
@@ -123,7 +124,15 @@ public:
 
     bool moving() const override { return !outgoing.empty() || !heads.empty() || !incoming.empty(); }
 
-    void finish() override { check(MPI_Finalize()); }
+    void finish() override {
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
+        // Over UCX's TCP, a rank that finalises while another still polls stops answering it, and both hang.
+        check(MPI_Barrier(MPI_COMM_WORLD));
+        usleep(50'000);
+#endif
+        check(MPI_Finalize());
+    }
+
     void abort(int status) noexcept override { MPI_Abort(MPI_COMM_WORLD, status); }
 
 private:

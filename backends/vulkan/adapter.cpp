@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <optional>
 #include <unistd.h>
+#include <utility>
 
 namespace pyre::vulkan {
 namespace {
 
 // Raise it when a shader's speed changes, so that rates learned for the old one are left behind.
 constexpr const char* kKernelVersion = "2";
+
+// Where the driver does not tell.
+constexpr uint32_t kMultiprocessorsOfSoftware = 4, kMultiprocessorsBesideACpu = 8,
+                   kMultiprocessorsOfACard = 64;
 
 std::shared_ptr<void> createInstance() {
     static const VkResult loaded = volkInitialize();
@@ -44,7 +49,7 @@ std::vector<VkPhysicalDevice> listPhysicalDevices(VkInstance instance) {
     return handles;
 }
 
-bool hasExtension(VkPhysicalDevice handle, std::string_view name) {
+std::vector<VkExtensionProperties> extensionsOf(VkPhysicalDevice handle) {
     uint32_t count = 0;
     const auto list = [&](VkExtensionProperties* into) {
         const VkResult listed = vkEnumerateDeviceExtensionProperties(handle, nullptr, &count, into);
@@ -54,8 +59,41 @@ bool hasExtension(VkPhysicalDevice handle, std::string_view name) {
     list(nullptr);
     std::vector<VkExtensionProperties> extensions(count);
     list(extensions.data());
-    return std::ranges::any_of(extensions,
-                               [&](const VkExtensionProperties& each) { return each.extensionName == name; });
+    return extensions;
+}
+
+// What needs Vulkan 1.1, or an extension.
+void examineFurther(Adapter& adapter) {
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+    VkPhysicalDeviceIDProperties identity{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+    VkPhysicalDeviceFloatControlsProperties floats{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+    VkPhysicalDevicePCIBusInfoPropertiesEXT bus{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
+    VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+    VkPhysicalDeviceShaderCorePropertiesAMD amd{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
+    const std::vector<VkExtensionProperties> extensions = extensionsOf(adapter.handle);
+    const auto askFor = [&](auto& properties, std::string_view extension) {
+        if (std::ranges::any_of(extensions,
+                                [&](const auto& each) { return each.extensionName == extension; }))
+            properties.pNext = std::exchange(all.pNext, &properties);
+    };
+    all.pNext = &identity;
+    askFor(floats, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
+    askFor(bus, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME);
+    askFor(nvidia, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
+    askFor(amd, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME);
+    vkGetPhysicalDeviceProperties2(adapter.handle, &all);
+
+    std::ranges::copy(identity.deviceUUID, adapter.info.uuid.begin());
+    adapter.info.busAddress =
+        uint64_t{bus.pciDomain} << 32 | bus.pciBus << 16 | bus.pciDevice << 8 | bus.pciFunction;
+    adapter.floatModes = floatModesOf(floats);
+    const uint32_t computeUnits =
+        amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray;
+    if (const uint32_t told = std::max(nvidia.shaderSMCount, computeUnits))
+        adapter.multiprocessors = told;
 }
 
 // False if no queue computes. One that cannot draw is preferred, since it does not hold up the display.
@@ -116,18 +154,12 @@ Adapter examine(const std::shared_ptr<void>& instance, VkPhysicalDevice handle) 
         if (adapter.memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
             info.memoryBytes = std::max<uint64_t>(info.memoryBytes, adapter.memory.memoryHeaps[i].size);
     }
-    if (adapter.properties.apiVersion >= VK_API_VERSION_1_1) {
-        VkPhysicalDeviceFloatControlsProperties floats{
-            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
-        VkPhysicalDeviceIDProperties identity{
-            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES,
-            .pNext = hasExtension(handle, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME) ? &floats : nullptr};
-        VkPhysicalDeviceProperties2 extended{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                             .pNext = &identity};
-        vkGetPhysicalDeviceProperties2(handle, &extended);
-        std::ranges::copy(identity.deviceUUID, info.uuid.begin());
-        adapter.floatModes = floatModesOf(floats);
-    }
+    info.vendor = adapter.properties.vendorID;
+    adapter.multiprocessors = info.software            ? kMultiprocessorsOfSoftware
+                              : adapter.needsStaging() ? kMultiprocessorsOfACard
+                                                       : kMultiprocessorsBesideACpu;
+    if (adapter.properties.apiVersion >= VK_API_VERSION_1_1)
+        examineFurther(adapter);
     return adapter;
 }
 

@@ -14,6 +14,7 @@ struct Adapter {
     uint32_t computeFamily = 0;
     uint32_t uploadFamily = 0;         // that of a copy engine, or else computeFamily
     std::vector<FloatMode> floatModes; // these need VK_KHR_shader_float_controls
+    uint32_t multiprocessors = 1;      // it takes so many groups to give each one
     DeviceInfo info;
 
     // False if the device reads the host's memory as fast as any, so that staging would gain nothing.

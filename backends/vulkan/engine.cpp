@@ -6,7 +6,8 @@ namespace pyre::vulkan {
 namespace {
 
 constexpr uint64_t kLeastBudget = uint64_t{256} << 10;
-constexpr uint64_t kMostBudget = uint64_t{2} << 30;
+constexpr uint64_t kMostBudget = uint64_t{16} << 30;
+constexpr uint64_t kLargestAllocation = uint64_t{1} << 30; // that every device grants
 constexpr uint64_t kMostBufferBytes = uint64_t{16} << 20;
 constexpr uint64_t kLeastBuffersInBudget = 32;
 
@@ -17,14 +18,13 @@ Engine::Engine(const Adapter& adapter)
     : context(adapter), pipelines(context), stream(context, pipelines),
       budget(std::clamp(adapter.info.memoryBytes / 2, kLeastBudget, kMostBudget)) {}
 
-uint64_t Engine::bufferBytes() const {
+uint64_t Engine::shareOfBudget(uint64_t parts) const {
     const uint64_t range = context.adapter.properties.limits.maxStorageBufferRange;
-    return std::bit_floor(std::min({kMostBufferBytes, budget / kLeastBuffersInBudget, range}));
+    return std::bit_floor(std::min({budget / parts, range, kLargestAllocation}));
 }
 
-uint64_t Engine::largeBufferBytes() const {
-    return std::bit_floor(
-        std::min<uint64_t>(budget / 4, context.adapter.properties.limits.maxStorageBufferRange));
+uint64_t Engine::bufferBytes() const {
+    return std::min(kMostBufferBytes, shareOfBudget(kLeastBuffersInBudget));
 }
 
 bool Engine::shrink() {

@@ -44,11 +44,12 @@ class Engine {
 public:
     explicit Engine(const Adapter& adapter);
 
-    // No buffer is larger, and there are at most residentTiles() and eleven more.
+    // No buffer of a fixed operation is larger, and there are at most residentTiles() and eleven more.
     uint64_t bufferBytes() const;
     uint64_t residentTiles() const { return budget / 2 / bufferBytes(); }
-    // The most for each of a kernel's data and scratch.
-    uint64_t largeBufferBytes() const;
+    // The most for each of a kernel's data and scratch, and for each of its eight buffers of rows.
+    uint64_t largeBufferBytes() const { return shareOfBudget(4); }
+    uint64_t rowBufferBytes() const { return shareOfBudget(16); }
     // Frees every buffer and plans for half the memory. False if the plan was already the smallest.
     bool shrink();
     // Ends a piece early: waits for the device, and forgets its results and what it holds.
@@ -70,6 +71,8 @@ public:
     Stream stream; // last, so that it waits for the device before anything else is destroyed
 
 private:
+    uint64_t shareOfBudget(uint64_t parts) const;
+
     uint64_t budget;
 };
 

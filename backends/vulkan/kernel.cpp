@@ -11,15 +11,10 @@ static_assert(launch::kGroupThreads * sizeof(launch::Node) <= shaders::kSharedBy
 
 constexpr uint64_t kWord = sizeof(uint64_t);
 
-// Vulkan does not tell how many threads a device runs at once, nor how fast. The rates are only where the
-// tuning begins.
+// Vulkan does not tell how fast a device is. These rates of fuel are only where the tuning begins.
 constexpr launch::Strength kSoftware{16, 5e8};
-constexpr launch::Strength kIntegrated{2048, 4e9};
-constexpr launch::Strength kDiscrete{16384, 3e10};
+constexpr double kFuelRateOfAMultiprocessor = 5e8;
 constexpr double kSlowdownOfEmulation = 4;
-
-// The launches are already short, so the stream's own pace is only a second guard.
-constexpr double kWorkPerGroup = 1;
 
 // Words of 64 bits are aligned, so they follow a gap after `firstGroup`.
 template <typename Fields>
@@ -37,9 +32,9 @@ public:
           pipeline(pipelineOf(engine, static_cast<launch::Program&>(*piece.code))) {}
 
     launch::Capacity capacity() const override {
-        const uint64_t usual = engine.bufferBytes() / kWord;
+        const uint64_t rows = engine.rowBufferBytes() / kWord;
         const uint64_t large = engine.largeBufferBytes() / kWord;
-        return {.resident = large, .transfer = usual, .summed = usual, .scratch = large};
+        return {.resident = large, .rows = rows, .scratch = large, .launch = UINT64_MAX, .part = rows};
     }
 
     void launch(const launch::Launch& launch, Receiver receiver) override {
@@ -51,7 +46,6 @@ public:
                         launch.scratchWords > 0 ? &grown(workspace.scratch, launch.scratchWords) : nullptr},
             .arguments = packed(launch.arguments),
             .groups = launch.groups(),
-            .workPerGroup = kWorkPerGroup,
             .shareOfPiece = launch.shareOfPiece};
         auto whenDone = [&stream = engine.stream, receiver = std::move(receiver), words = returned.mapped(),
                          bytes = launch.returnedWords() * kWord] {
@@ -69,7 +63,6 @@ public:
                               .buffers = {&results, &returned},
                               .arguments = packed(std::array<int64_t, 2>{launch.thresholdRank, 0}),
                               .groups = launch.nodes(),
-                              .workPerGroup = kWorkPerGroup,
                               .whenDone = std::move(whenDone)});
     }
 
@@ -129,9 +122,10 @@ CodeTarget codeTargetFor(Ways ways) {
 std::shared_ptr<launch::Program> makeProgram(const Adapter& adapter, Ways ways, const ir::Kernel& kernel,
                                              std::string_view bytes) {
     spirvWordsOf(bytes); // the pipeline may be built later, when nothing can be refused
-    launch::Strength strength = adapter.info.software    ? kSoftware
-                                : adapter.needsStaging() ? kDiscrete
-                                                         : kIntegrated;
+    launch::Strength strength =
+        adapter.info.software ? kSoftware
+                              : launch::Strength{uint64_t{adapter.multiprocessors} * launch::kGroupThreads,
+                                                 adapter.multiprocessors * kFuelRateOfAMultiprocessor};
     if (ways != Ways{})
         strength.fuelPerSecond /= kSlowdownOfEmulation;
     return std::make_shared<launch::Program>(kernel, bytes, strength);
@@ -139,7 +133,7 @@ std::shared_ptr<launch::Program> makeProgram(const Adapter& adapter, Ways ways, 
 
 Pipeline& pipelineOf(Engine& engine, launch::Program& program) {
     return engine.kernels.get(
-        program, [&] { return Pipeline{engine.pipelines.build(spirvWordsOf(program.bytes), {})}; });
+        program, [&] { return Pipeline{engine.pipelines.build(spirvWordsOf(program.bytes), {}), Pace(1)}; });
 }
 
 KernelResult runOn(Engine& engine, Ways ways, const KernelPiece& piece, uint64_t callId) {

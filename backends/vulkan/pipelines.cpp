@@ -55,7 +55,10 @@ Pipeline& Pipelines::get(Shader shader, Ways ways) {
     const std::pair key(shader, ways);
     auto found = built.find(key);
     if (found == built.end())
-        found = built.emplace(key, Pipeline{build(kCode[static_cast<size_t>(shader)], ways)}).first;
+        found = built
+                    .emplace(key, Pipeline{build(kCode[static_cast<size_t>(shader)], ways),
+                                           Pace(context.adapter.multiprocessors)})
+                    .first;
     return found->second;
 }
 

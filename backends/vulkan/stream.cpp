@@ -1,10 +1,16 @@
 #include "backends/vulkan/stream.h"
 
+#include <chrono>
+
 namespace pyre::vulkan {
 namespace {
 
 constexpr uint64_t kNanosecondsBetweenLooks = 10'000'000;
 constexpr uint32_t kSigned = 0x600DF00D;
+
+double now() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 } // namespace
 
@@ -161,10 +167,11 @@ Stream::Slot& Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups)
                              .commandBufferCount = 1,
                              .pCommandBuffers = &slot.computeCommands};
     slot.pace = &job.pipeline.pace;
-    slot.work = job.workPerGroup * static_cast<double>(groups);
+    slot.groups = groups;
+    slot.workPerGroup = job.workPerGroup;
     slot.shareOfPiece = job.shareOfPiece * static_cast<double>(groups) / static_cast<double>(job.groups);
     slot.whenDone = nullptr;
-    slot.sent = std::chrono::steady_clock::now();
+    slot.sent = now();
     receiptOf(slot) = 0;
     PYRE_VULKAN_CALL(context, vkResetFences, context.device, 1, &*slot.done);
     PYRE_VULKAN_CALL(context, vkQueueSubmit, context.computeQueue, 1, &batch, *slot.done);
@@ -177,8 +184,9 @@ void Stream::submit(Job job) {
     for (uint64_t first = 0; first < job.groups;) {
         if (submitted - retired == kInFlight)
             retireOldest();
-        const uint64_t groups =
-            std::min({job.groups - first, mostGroups, job.pipeline.pace.groupsAtOnce(job.workPerGroup)});
+        const uint64_t paced =
+            job.workPerGroup > 0 ? job.pipeline.pace.groupsAtOnce(job.workPerGroup) : mostGroups;
+        const uint64_t groups = std::min({job.groups - first, mostGroups, paced});
         Slot& slot = send(job, first, groups);
         first += groups;
         if (first == job.groups)
@@ -193,17 +201,20 @@ void Stream::askWatcher() const {
 
 void Stream::retireOldest() {
     const Slot& slot = slots[retired % kInFlight];
-    VkResult waited = VK_TIMEOUT;
-    while (waited == VK_TIMEOUT) {
+    const auto wait = [&](uint64_t nanoseconds) {
         askWatcher();
-        waited =
-            context.api.vkWaitForFences(context.device, 1, &*slot.done, VK_TRUE, kNanosecondsBetweenLooks);
-    }
-    check(waited == VK_SUCCESS && receiptOf(slot) != kSigned ? VK_ERROR_DEVICE_LOST : waited,
+        return context.api.vkWaitForFences(context.device, 1, &*slot.done, VK_TRUE, nanoseconds);
+    };
+    VkResult outcome = wait(0);
+    const bool waited = outcome == VK_TIMEOUT;
+    while (outcome == VK_TIMEOUT)
+        outcome = wait(kNanosecondsBetweenLooks);
+    check(outcome == VK_SUCCESS && receiptOf(slot) != kSigned ? VK_ERROR_DEVICE_LOST : outcome,
           "vkWaitForFences");
     ++retired;
-    slot.pace->learn(slot.work,
-                     std::chrono::duration<double>(std::chrono::steady_clock::now() - slot.sent).count());
+    const Duration took = stopwatch.retire(slot.sent, now(), waited);
+    if (slot.workPerGroup > 0)
+        slot.pace->learn(slot.groups, slot.workPerGroup, took);
     progress += slot.shareOfPiece;
     if (slot.whenDone)
         slot.whenDone();

@@ -11,7 +11,6 @@
 #include "backends/vulkan/buffer.h"
 #include "backends/vulkan/pipelines.h"
 
-#include <chrono>
 #include <functional>
 
 namespace pyre::vulkan {
@@ -24,7 +23,7 @@ struct Job {
     std::array<Buffer*, kBindings> buffers{}; // by binding, from the first
     ShaderArguments arguments{};
     uint64_t groups = 0;
-    double workPerGroup = 0; // for the pace
+    double workPerGroup = 0; // for the pace; zero if the job is known to be short
     double shareOfPiece = 0; // for the watcher
     // Runs once the results can be read, in the order of the jobs, or never if the piece is abandoned.
     std::function<void()> whenDone{};
@@ -70,9 +69,10 @@ private:
         VkDeviceSize receiptOffset = 0;
 
         Pace* pace = nullptr;
-        double work = 0;
+        uint64_t groups = 0;
+        double workPerGroup = 0;
         double shareOfPiece = 0;
-        std::chrono::steady_clock::time_point sent;
+        double sent = 0;
         std::function<void()> whenDone;
     };
 
@@ -95,6 +95,7 @@ private:
     Buffer receipts;
     std::array<Slot, kInFlight> slots;
     std::vector<Copy> copies;
+    Stopwatch stopwatch;
     uint64_t submitted = 0;
     uint64_t retired = 0;
     Watcher* watcher = nullptr;

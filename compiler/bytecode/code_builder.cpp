@@ -4,6 +4,8 @@
 #include "vm/limits.h"
 #include "vm/routines.h"
 
+#include <algorithm>
+
 namespace ash {
 
 namespace {

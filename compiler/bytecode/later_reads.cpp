@@ -3,6 +3,7 @@
 #include "compiler/bytecode/slot_syntax.h"
 #include "compiler/syntax/compile_error.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ash {

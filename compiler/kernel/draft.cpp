@@ -4,6 +4,7 @@
 #include "runtime/ir/evaluate.h"
 
 #include <algorithm>
+#include <array>
 
 namespace ash::kernel {
 

@@ -5,6 +5,8 @@
 #include "compiler/kernel/scalars.h"
 #include "runtime/math/exact.h"
 
+#include <algorithm>
+
 namespace ash::kernel {
 
 namespace {

@@ -10,6 +10,8 @@
 #include "compiler/kernel/walk.h"
 #include "runtime/ir/blob.h"
 
+#include <algorithm>
+
 namespace ash::kernel {
 
 namespace {

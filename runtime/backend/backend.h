@@ -82,8 +82,10 @@ struct DeviceInfo {
     std::string speedKey;           // what else changes its speed: driver, instruction set, kernel version
     std::array<uint8_t, 16> uuid{}; // equal for one card seen through two APIs; zero if unknown
     uint64_t memoryBytes = 0;
-    bool software = false; // emulated on the CPU
-    std::string unusable;  // why it cannot be used, or empty
+    bool software = false;   // emulated on the CPU
+    std::string unusable;    // why it cannot be used, or empty
+    uint32_t vendor = 0;     // its PCI id; zero if unknown
+    uint64_t busAddress = 0; // orders the cards of a host; zero if unknown
 };
 
 // Generated code that one device can run.
@@ -170,7 +172,7 @@ struct Discovery {
 
 // A GPU backend is a plugin, lib/pyre/libpyre-KIND.so beside libpyre.so, that exports this one function.
 // It answers false, and touches nothing, if it was built for another version of this header.
-constexpr uint32_t kBackendVersion = 2;
+constexpr uint32_t kBackendVersion = 3;
 constexpr const char* kDiscoverSymbol = "pyre_backend_discover";
 using DiscoverFunction = bool (*)(uint32_t version, Discovery* found);
 

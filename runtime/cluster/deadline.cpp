@@ -1,5 +1,7 @@
 #include "runtime/cluster/deadline.h"
 
+#include <chrono>
+#include <cstdint>
 #include <cstdio>
 #include <unistd.h>
 

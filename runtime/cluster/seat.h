@@ -1,19 +1,23 @@
 // How the ranks on one host divide its cores and cards. Each rank works this out from what all have told.
 #pragma once
 
+#include "runtime/backend/processors.h"
+
+#include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace pyre {
 
 struct RankFacts {
     std::string host;
-    std::vector<bool> affinity{}; // by processor
-    unsigned cores = 1;           // that it could use alone; fewer than its processors under a quota
-    std::string group{};          // equal for ranks under one quota
-    std::string visibleCards{};   // CUDA_VISIBLE_DEVICES, digested; empty if it is unset
-    std::string machine{};        // equal for ranks that should be equally fast
+    Processors processors{}; // that it is bound to
+    Processors unbound{};    // that it would have but for the launcher's default binding; else none
+    unsigned quota = 0;      // of its cgroup, in cores; zero for none
+    std::string group{};     // equal for ranks under one quota
+    std::string machine{};   // equal for ranks that should be equally fast on as many threads
 
     std::string toText() const;
     static RankFacts fromText(std::string_view line);
@@ -21,17 +25,16 @@ struct RankFacts {
 
 struct Seat {
     unsigned threads = 0; // zero outside a job
-
-    // Of the cards that this rank sees, counted from zero, it has those that leave this remainder.
-    size_t cardTurn = 0;
-    size_t cardSharers = 1;
-
-    // The launcher has dealt the cards out through CUDA. Vulkan still shows them all.
-    bool onlyCudaCards = false;
-
-    bool hasCard(size_t number) const { return number % cardSharers == cardTurn; }
+    Processors processors{};
+    std::vector<std::string> cardsOfOthers{};
 };
 
 Seat seatOf(size_t rank, std::span<const RankFacts> ranks);
+
+// `cards` has the names of those that each rank could use. One name is one card of a host.
+std::vector<std::string> cardsOfOthers(size_t rank, std::span<const RankFacts> ranks,
+                                       std::span<const std::vector<std::string>> cards);
+
+std::vector<size_t> ranksOnHostOf(size_t rank, std::span<const RankFacts> ranks);
 
 } // namespace pyre

@@ -5,6 +5,7 @@
 #include "runtime/backend/backend.h"
 #include "runtime/backend/transport.h"
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 #include <stdexcept>

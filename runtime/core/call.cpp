@@ -1,5 +1,6 @@
 #include "runtime/core/call.h"
 
+#include "runtime/backend/processors.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
 #include "runtime/exercise/exercise.h"
@@ -105,7 +106,7 @@ void Call::advance() noexcept {
         for (bool alone = schedule.idle(); const auto assignment = schedule.next(clockSeconds());
              alone = false) {
             assignments[assignment->target] = *assignment;
-            if (assignment->target < kFirstGpu || (alone && schedule.allAssigned()))
+            if (assignment->target < kFirstGpu || (alone && schedule.allAssigned() && !openMpPins()))
                 callersTarget = assignment->target;
             else
                 fleet.post(assignment->target, *this);

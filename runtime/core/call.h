@@ -1,5 +1,6 @@
 // Carries out one call's schedule. The calling thread runs the CPU's pieces, and any piece that is all that
-// is left; each GPU's own thread runs the others.
+// is left; each GPU's own thread runs the others. A pinned thread drives no GPU, whose helpers would inherit
+// its core.
 #pragma once
 
 #include "runtime/core/call_trace.h"

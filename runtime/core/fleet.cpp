@@ -1,6 +1,7 @@
 // The fleet's threads: those that start and feed the GPUs, and their end at exit and fork.
 #include "runtime/core/fleet.h"
 
+#include "runtime/backend/processors.h"
 #include "runtime/cluster/cluster.h"
 #include "runtime/core/call_trace.h"
 #include "runtime/core/failure.h"
@@ -41,7 +42,10 @@ bool Fleet::inBackground(const Job& job, bool loads) {
         std::thread([this, job] {
             const StandardFloats floats;
             Lock lock(mutex);
-            hadMemoryFor(lock, [&] { job(lock); });
+            hadMemoryFor(lock, [&] {
+                unpinThisThread();
+                job(lock);
+            });
         }).detach();
     } catch (const std::exception&) {
         launched = false;

@@ -4,6 +4,7 @@
 // works or a file is written. A member that takes a Lock may release it for a while.
 #pragma once
 
+#include "runtime/core/gpu_search.h"
 #include "runtime/core/settings.h"
 #include "runtime/placement/placer.h"
 #include "runtime/profile/profile.h"
@@ -125,13 +126,11 @@ private:
 
     bool settled() const;
     void addCluster();
-    void leaveCardsToOtherRanks();
     Target gpuTarget(Kind kind, const SeenDevice& seen, std::vector<std::string>& cards) const;
-    std::string exclusion(const Target& target) const;
+    std::string exclusion(const Target& target, const SeenDevice& seen) const;
     std::string searchKey(Kind kind) const;
     void runSearch(Lock& lock);
-    void admit(std::array<Discovery, kGpuKinds.size()>& found,
-               const std::array<double, kGpuKinds.size()>& seconds);
+    void admit(GpuSearches& searches);
     void runDevice(Lock& lock, size_t target);
     void feed(Lock& lock, size_t target);
     void start(Lock& lock, size_t target);

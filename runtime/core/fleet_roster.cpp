@@ -1,26 +1,12 @@
 // Which devices the fleet has: those that the profile remembers, those that a search finds, and why any is
 // left out.
-#include "runtime/core/call_trace.h"
-#include "runtime/core/failure.h"
 #include "runtime/core/fleet.h"
 #include "runtime/core/host.h"
-#include "runtime/core/plugin.h"
 #include "runtime/support/text.h"
 
 #include <utility>
 
 namespace pyre {
-
-namespace {
-
-std::string uuidText(const DeviceInfo& info) {
-    std::string digits;
-    for (const uint8_t byte : info.uuid)
-        digits += text("{:02x}", byte);
-    return info.uuid == decltype(info.uuid){} ? "-" : digits;
-}
-
-} // namespace
 
 Fleet::Fleet(std::mutex& mutex, const Settings& settings, Profile profile)
     : mutex(mutex), settings(settings), remembered(std::move(profile)),
@@ -32,7 +18,7 @@ Fleet::Fleet(std::mutex& mutex, const Settings& settings, Profile profile)
         target.key = profileKey(
             {"cpu", info.name, info.speedKey, index == kCpuOne ? "one thread" : text("all of {}", threads)});
         target.memory = remembered.devices[target.key].memory;
-        std::string reason = exclusion(target);
+        std::string reason = exclusion(target, {});
         if (reason.empty() && index == kCpuAll && threads == 1 && settings.targets.allows("cpu:1"))
             reason = "the same as cpu:1, since only one thread is allowed";
         target.readiness = reason.empty() ? Readiness::Ready : Readiness::Out;
@@ -60,79 +46,49 @@ Fleet::Fleet(std::mutex& mutex, const Settings& settings, Profile profile)
             if (slots.size() == kMostTargets)
                 break;
             placer.targets.push_back(gpuTarget(kind, seen, cards));
-            slots.push_back({nullptr, {}, exclusion(placer.targets.back())});
+            slots.push_back({nullptr, {}, exclusion(placer.targets.back(), seen)});
         }
     }
-    leaveCardsToOtherRanks();
     if (!searchedBefore)
         placer.searchSeconds = 0;
     placer.seed = std::bit_cast<uint64_t>(clockSeconds());
 }
 
 std::string Fleet::searchKey(Kind kind) const {
-    return profileKey({nameOf(kind), hostName(), cpu->info().name});
+    return profileKey({nameOf(kind), hostName() + visibilitySettings(), cpu->info().name});
 }
 
-std::string Fleet::exclusion(const Target& target) const {
+std::string Fleet::exclusion(const Target& target, const SeenDevice& seen) const {
     if (!settings.targets.allows(target.id))
         return kLeftOut;
     if (target.software && !settings.targets.names(target.id))
         return text("a software device, used only when PYRE_TARGETS names {}", nameOf(target.kind));
+    if (std::ranges::count(settings.seat.cardsOfOthers, cardName(seen.id, seen.uuid)) > 0)
+        return "left to another rank on this host";
     return {};
 }
 
 Target Fleet::gpuTarget(Kind kind, const SeenDevice& seen, std::vector<std::string>& cards) const {
     Target target{.id = seen.id, .key = seen.key, .kind = kind, .software = seen.software};
-    cards.push_back(seen.uuid == "-" ? seen.id : seen.uuid);
+    cards.push_back(cardName(seen.id, seen.uuid));
     target.card = 1 + (std::find(cards.begin(), cards.end(), cards.back()) - cards.begin());
     if (const auto entry = remembered.devices.find(seen.key); entry != remembered.devices.end())
         target.memory = entry->second.memory;
-    if (!exclusion(target).empty())
+    if (!exclusion(target, seen).empty())
         target.readiness = Readiness::Out;
     return target;
 }
 
-// A software device is no card: it runs on the cores.
-void Fleet::leaveCardsToOtherRanks() {
-    std::vector<size_t> cards; // CUDA's first
-    for (size_t index = placer.firstFound(); index < slots.size(); ++index) {
-        Target& target = placer.targets[index];
-        if (target.readiness == Readiness::Out || target.software)
-            continue;
-        const size_t number = std::ranges::find(cards, target.card) - cards.begin();
-        const bool hidden =
-            number == cards.size() && settings.seat.onlyCudaCards && target.kind != Kind::Cuda;
-        if (number == cards.size() && !hidden)
-            cards.push_back(target.card);
-        if (hidden || !settings.seat.hasCard(number))
-            retire(index, "left to another rank on this host");
-    }
-}
-
 void Fleet::runSearch(Lock& lock) {
-    std::array<Discovery, kGpuKinds.size()> found;
-    std::array<double, kGpuKinds.size()> seconds{};
     lock.unlock();
-    for (size_t index = 0; index < kGpuKinds.size(); ++index) {
-        if (!settings.targets.allowsSome(kGpuKinds[index]))
-            continue;
-        const double began = clockSeconds();
-        found[index].absence = failureOf([&] {
-            found[index] = discoverDevices(kGpuKinds[index]);
-            return found[index].absence;
-        });
-        seconds[index] = clockSeconds() - began;
-        traceWarmUp(text("{}:0", nameOf(kGpuKinds[index])),
-                    found[index].devices.empty() ? "search, in vain" : "search", began, "");
-    }
+    GpuSearches searches = searchGpus(settings.targets);
     guardProcessExit();
     lock.lock();
-    admit(found, seconds);
+    admit(searches);
     announce();
 }
 
-void Fleet::admit(std::array<Discovery, kGpuKinds.size()>& found,
-                  const std::array<double, kGpuKinds.size()>& seconds) {
+void Fleet::admit(GpuSearches& searches) {
     std::vector<Target> gpus;
     std::vector<std::string> cards, models;
     slots.resize(placer.firstFound());
@@ -141,12 +97,12 @@ void Fleet::admit(std::array<Discovery, kGpuKinds.size()>& found,
         const Kind kind = kGpuKinds[index];
         if (!settings.targets.allowsSome(kind))
             continue;
-        absences[index] = found[index].absence;
-        placer.searchSeconds += seconds[index];
-        SearchEntry& entry = unsavedSearches[searchKey(kind)] = {0, seconds[index], {}};
-        for (size_t number = 0; number < found[index].devices.size() && slots.size() < kMostTargets;
-             ++number) {
-            std::unique_ptr<Device>& device = found[index].devices[number];
+        auto& [found, seconds] = searches[index];
+        absences[index] = found.absence;
+        placer.searchSeconds += seconds;
+        SearchEntry& entry = unsavedSearches[searchKey(kind)] = {0, seconds, {}};
+        for (size_t number = 0; number < found.devices.size() && slots.size() < kMostTargets; ++number) {
+            std::unique_ptr<Device>& device = found.devices[number];
             const DeviceInfo info = device->info();
             // Two cards of one model may sit in unequal slots, so each has its own rates.
             models.push_back(profileKey({nameOf(kind), info.name, info.speedKey}));
@@ -155,7 +111,7 @@ void Fleet::admit(std::array<Discovery, kGpuKinds.size()>& found,
                                   text("{}|{}", models.back(), ordinal)};
             Target& target = gpus.emplace_back(gpuTarget(kind, seen, cards));
             slots.push_back(
-                {std::move(device), info, info.unusable.empty() ? exclusion(target) : info.unusable});
+                {std::move(device), info, info.unusable.empty() ? exclusion(target, seen) : info.unusable});
             if (info.unusable.empty())
                 entry.seen.push_back(seen);
             if (closed || !info.unusable.empty())
@@ -163,7 +119,6 @@ void Fleet::admit(std::array<Discovery, kGpuKinds.size()>& found,
         }
     }
     placer.found(std::move(gpus));
-    leaveCardsToOtherRanks();
     ++changes;
 }
 

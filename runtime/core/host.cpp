@@ -1,16 +1,13 @@
 #include "runtime/core/host.h"
 
+#include "runtime/backend/processors.h"
 #include "runtime/support/files.h"
 #include "runtime/support/text.h"
 
 #include <algorithm>
 #include <cfenv>
 #include <cmath>
-#include <sched.h>
 #include <unistd.h>
-
-// Under OMP_PROC_BIND the main thread is pinned to one core before we run, and only OpenMP knows the rest.
-extern "C" __attribute__((weak, visibility("default"))) int omp_get_num_procs();
 
 namespace pyre {
 
@@ -55,15 +52,15 @@ unsigned cgroupQuota(const std::string& membership, const std::string& mountFold
     return static_cast<unsigned>(std::ceil(least));
 }
 
+unsigned ownQuota() {
+    return cgroupQuota(readFile("/proc/self/cgroup", 65536).value_or(""), "/sys/fs/cgroup");
+}
+
 unsigned availableCores() {
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    cpu_set_t mask;
-    if (omp_get_num_procs)
-        cores = omp_get_num_procs();
-    else if (sched_getaffinity(0, sizeof mask, &mask) == 0)
-        cores = CPU_COUNT(&mask);
-    if (const unsigned quota =
-            cgroupQuota(readFile("/proc/self/cgroup", 65536).value_or(""), "/sys/fs/cgroup"))
+    // A machine with more processors than a mask holds tells no affinity.
+    const size_t usable = usableProcessors().count();
+    long cores = usable > 0 ? static_cast<long>(usable) : sysconf(_SC_NPROCESSORS_ONLN);
+    if (const unsigned quota = ownQuota())
         cores = std::min<long>(cores, quota);
     return static_cast<unsigned>(std::max(cores, 1L));
 }

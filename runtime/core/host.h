@@ -12,6 +12,7 @@ unsigned availableCores();
 
 // The quota in cores, rounded up, or zero without one. `membership` is the text of /proc/self/cgroup.
 unsigned cgroupQuota(const std::string& membership, const std::string& mountFolder);
+unsigned ownQuota();
 
 std::string hostName();
 

@@ -1,5 +1,6 @@
 #include "runtime/core/kernel_call.h"
 
+#include "runtime/backend/processors.h"
 #include "runtime/backend/result_builder.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/host.h"
@@ -100,7 +101,7 @@ void KernelCall::advance() noexcept {
             const size_t worker = assignment->worker;
             if (worker != kHost)
                 assignments[worker] = *assignment;
-            if (worker == kHost || worker < kFirstGpu || (alone && schedule.allAssigned())) {
+            if (worker == kHost || worker < kFirstGpu || (alone && schedule.allAssigned() && !openMpPins())) {
                 callers = assignment;
             } else {
                 posted.set(worker);

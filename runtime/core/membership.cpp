@@ -1,7 +1,9 @@
 #include "runtime/core/membership.h"
 
+#include "runtime/cluster/binding.h"
 #include "runtime/cluster/deadline.h"
 #include "runtime/core/failure.h"
+#include "runtime/core/gpu_search.h"
 #include "runtime/core/host.h"
 #include "runtime/core/plugin.h"
 #include "runtime/core/runtime.h"
@@ -11,8 +13,8 @@
 #include "runtime/trace/trace.h"
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
-#include <sched.h>
 #include <unistd.h>
 
 namespace pyre {
@@ -72,24 +74,37 @@ double allowedSilence() {
 }
 
 RankFacts ownFacts() {
-    RankFacts facts{.host = hostName(), .cores = availableCores()};
-    cpu_set_t mask;
-    // Under OMP_PROC_BIND this thread is pinned already, and only the number of cores is known.
-    if (sched_getaffinity(0, sizeof mask, &mask) != 0 || CPU_COUNT(&mask) < static_cast<int>(facts.cores)) {
-        facts.affinity.assign(facts.cores, true);
-    } else {
-        for (int processor = 0, left = CPU_COUNT(&mask); left > 0;
-             left -= facts.affinity.back() ? 1 : 0, ++processor)
-            facts.affinity.push_back(CPU_ISSET(processor, &mask));
+    return {.host = hostName(),
+            .processors = usableProcessors(),
+            .unbound = processorsWithoutDefaultBinding(),
+            .quota = ownQuota(),
+            .group = digest(readFile("/proc/self/cgroup", 65536).value_or("")),
+            .machine = digest(text(
+                "{}|{}|{}|{}|{}|{}", makeCpuDevice(InstructionSet::Avx512)->info().name, availableCores(),
+                variable("PYRE_THREADS"), variable("OMP_NUM_THREADS"), variable("PYRE_ISA"),
+                variable("PYRE_TARGETS") == nameOf(Kind::Mpi) ? "" : variable("PYRE_TARGETS")))};
+}
+
+// All ranks call it together. Only one that shares its host looks for cards, since that takes time.
+Seat takeSeat(size_t rank, std::span<const RankFacts> ranks) {
+    Seat seat = seatOf(rank, ranks);
+    if (seat.processors != ranks[rank].processors)
+        rebindProcess(seat.processors);
+
+    std::vector<std::string> own;
+    if (ranksOnHostOf(rank, ranks).size() > 1) {
+        TargetFilter targets = Settings::fromEnvironment().targets;
+        if (rank != 0)
+            targets.dropCluster();
+        own = usableCards(targets);
     }
-    facts.group = digest(readFile("/proc/self/cgroup", 65536).value_or(""));
-    if (const char* cards = std::getenv("CUDA_VISIBLE_DEVICES"))
-        facts.visibleCards = digest(cards);
-    facts.machine =
-        digest(text("{}|{}|{}|{}|{}|{}", makeCpuDevice(InstructionSet::Avx512)->info().name, facts.cores,
-                    variable("PYRE_THREADS"), variable("OMP_NUM_THREADS"), variable("PYRE_ISA"),
-                    variable("PYRE_TARGETS") == nameOf(Kind::Mpi) ? "" : variable("PYRE_TARGETS")));
-    return facts;
+    std::vector<std::vector<std::string>> cards;
+    for (const std::string& line : transport->gather(join(own, " "))) {
+        const std::vector<std::string_view> names = split(line, ' ');
+        std::erase(cards.emplace_back(names.begin(), names.end()), "");
+    }
+    seat.cardsOfOthers = cardsOfOthers(rank, ranks, cards);
+    return seat;
 }
 
 // The key names no host, so that rates carry over to the next job on other nodes of the same kind.
@@ -97,7 +112,7 @@ DeviceInfo describeOthers(std::span<const RankFacts> ranks, const std::string& l
     std::vector<std::string> hosts, machines;
     for (const RankFacts& rank : ranks) {
         hosts.push_back(rank.host);
-        machines.push_back(rank.machine);
+        machines.push_back(rank.machine + (rank.unbound.any() ? std::to_string(rank.unbound.count()) : ""));
     }
     std::ranges::sort(hosts);
     const size_t hostCount = std::unique(hosts.begin(), hosts.end()) - hosts.begin();
@@ -160,8 +175,11 @@ void enter(const char* release) {
                       text("PYRE_MPI is on, but the MPI plugin cannot be used ({})", absence));
     joiner = getpid();
     on_exit(leave, nullptr);
-    if (transport->rankCount() == 1)
-        return requireOwnLauncher();
+    if (transport->rankCount() == 1) {
+        requireOwnLauncher();
+        takeSeat(0, std::array{ownFacts()});
+        return;
+    }
     requireOneRelease(release);
 
     const double agreedSilence =
@@ -170,13 +188,14 @@ void enter(const char* release) {
     std::vector<std::string> hosts;
     for (const std::string& line : transport->gather(ownFacts().toText()))
         hosts.push_back(ranks.emplace_back(RankFacts::fromText(line)).host);
+    const Seat seat = takeSeat(transport->rank(), ranks);
     deadline.reset();
     const DeviceInfo others = describeOthers(ranks, transport->library());
     ownRank = Rank{transport->rank(), transport->rankCount()};
     // Ctrl-C reaches every rank, and rank 0 decides what it means.
     if (transport->rank() != 0)
         std::signal(SIGINT, SIG_IGN);
-    joined = new Membership{{*transport, hosts, agreedSilence}, seatOf(transport->rank(), ranks), others};
+    joined = new Membership{{*transport, hosts, agreedSilence}, seat, others};
     joined->link.meet();
 }
 

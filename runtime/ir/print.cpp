@@ -1,5 +1,6 @@
 #include "runtime/ir/print.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace pyre::ir {

@@ -2,10 +2,12 @@
 // run loses little, and takes the samples of memory and of the script.
 #include "runtime/trace/trace.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
 #include <mutex>

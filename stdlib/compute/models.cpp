@@ -5,6 +5,7 @@
 #include "stdlib/numbers/conditioning.h"
 #include "vm/text.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace ash {

@@ -14,6 +14,10 @@ constexpr size_t kLeastWindow = size_t{1} << 20;
 constexpr size_t kResultsPerWindow = 4;
 constexpr size_t kFewestRows = 64;
 
+// Results that fill their rows waste no room, so their windows grow fast, until they keep a large GPU busy.
+constexpr size_t kEvenGrowth = 32;
+constexpr size_t kAmpleWindow = size_t{1} << 26;
+
 // A row has room for the longest result of the window before, and some to spare, but for no more than so
 // many of the average one. A result that does not fit is made on the host.
 constexpr size_t kSpareNumbers = 64;
@@ -92,13 +96,15 @@ void SampleResults::openWindow(pyre_window& window) {
         total += length;
     }
     const size_t seen = std::max<size_t>(window.first - first, 1);
-    numbersTaken += total + seen * translation->fixedWidth;
+    const size_t taken = total + seen * translation->fixedWidth;
+    numbersTaken += taken;
     const size_t spread = longest - std::min(shortest, longest);
     width =
         translation->fixedWidth + std::min(longest + spread, kMostOverAverage * total / seen) + kSpareNumbers;
     first = window.first;
     translation->data[translation->widthWord.value_or(0)] = window.output_width = width;
-    const size_t numbers = std::bit_floor(std::max(kLeastWindow, numbersTaken / kResultsPerWindow));
+    const size_t ample = width < 2 * taken / seen ? std::min(kEvenGrowth * numbersTaken, kAmpleWindow) : 0;
+    const size_t numbers = std::bit_floor(std::max({kLeastWindow, numbersTaken / kResultsPerWindow, ample}));
     window.count = std::min(count - first, std::max(numbers / width, kFewestRows));
     window.output = makeRows(std::bit_ceil(window.count * width)); // so that it seldom has to grow
 }

@@ -1,5 +1,6 @@
 #include "stdlib/data/row_sums.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace ash::data {

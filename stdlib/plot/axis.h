@@ -2,6 +2,7 @@
 // on every machine.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <span>

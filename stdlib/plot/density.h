@@ -4,6 +4,7 @@
 
 #include "stdlib/plot/svg.h"
 
+#include <cstdint>
 #include <vector>
 
 namespace ash::plot {

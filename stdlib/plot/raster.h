@@ -4,6 +4,7 @@
 #include "stdlib/plot/canvas.h"
 
 #include <array>
+#include <cstdint>
 #include <vector>
 
 namespace ash::plot {

@@ -2,6 +2,7 @@
 
 #include "vm/number_text.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace ash::plot {

@@ -2,6 +2,8 @@
 #include "tests/ashvm/ashvm.h"
 #include "tests/support/skip.h"
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <filesystem>
 
@@ -193,7 +195,7 @@ TEST_CASE("the examples with known answers find them, and ordinary calls give th
 TEST_CASE("results of uneven length take about the memory that they do as ordinary calls") {
     needGenerator();
     const std::string code =
-        GENERATE("local rows = parallel_map(3e5, forge(i) { yield zeros(i == 0 ? 2000 : 1); });",
+        GENERATE("local rows = parallel_map(1e6, forge(i) { yield zeros(i == 0 ? 2000 : 1); });",
                  "local rows = parallel_map(3e5, forge(i) { yield range(i < 299000 ? i % 3 : 1500); });",
                  "local rows = simulate(2e5, 7, forge() { local path = []; local x = 1;"
                  "    during x >= 0 { push(path, x); x += random_normal() - 0.1; } yield path; });");

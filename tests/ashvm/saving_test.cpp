@@ -1,6 +1,7 @@
 // Nothing that a script has printed or saved is lost or left in part, however the run ends.
 #include "tests/ashvm/ashvm.h"
 
+#include <array>
 #include <csignal>
 #include <sys/stat.h>
 #include <thread>

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <poll.h>
 #include <pty.h>
+#include <stdexcept>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -17,7 +17,6 @@ target_link_libraries(side_by_side PUBLIC pyre OpenMP::OpenMP_CXX)
 ash_benchmark(matmul SOURCES matmul.cpp matmul_peak.cpp matmul_peers.cpp LINK side_by_side ${CMAKE_DL_LIBS})
 ash_benchmark(chaos SOURCES chaos.cpp LINK side_by_side)
 ash_benchmark(monte_carlo SOURCES monte_carlo.cpp LINK side_by_side)
-add_subdirectory(cuda)
 
 if(ASH_LANGUAGE)
   add_library(whole_process STATIC EXCLUDE_FROM_ALL whole_process.cpp)

@@ -4,9 +4,11 @@
 #include "tests/support/scratch.h"
 #include "whole_process.h"
 
+#include <cstdio>
 #include <fstream>
 #include <random>
 #include <sstream>
+#include <stdexcept>
 
 namespace {
 

@@ -2,6 +2,8 @@
 #include "tests/support/process.h"
 #include "whole_process.h"
 
+#include <cstdio>
+
 namespace {
 
 using bench::Arguments;

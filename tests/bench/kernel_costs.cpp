@@ -4,6 +4,9 @@
 #include "tests/support/scratch.h"
 #include "whole_process.h"
 
+#include <cstdio>
+#include <stdexcept>
+
 namespace {
 
 constexpr int kRounds = 5;

@@ -5,7 +5,9 @@
 #include <pyre.h>
 
 #include <chrono>
+#include <cstdio>
 #include <sstream>
+#include <stdexcept>
 
 namespace {
 

@@ -10,6 +10,8 @@
 #include "vm/failure_report.h"
 #include "vm/text.h"
 
+#include <stdexcept>
+
 namespace test {
 
 namespace {
@@ -117,6 +119,7 @@ Verdict verdictOn(Vm& vm, SampleJob job) {
         verdict.obstacles.push_back(obstacle.text());
     if (!verdict.obstacles.empty())
         return verdict;
+    verdict.kernel = translation.kernel;
     verdict.listing = ir::print(translation.kernel);
     verdict.fingerprint = ir::fingerprintOf(translation.kernel).hex();
     verdict.fault = ir::validate(translation.kernel);
@@ -138,7 +141,8 @@ std::vector<Verdict> verdictsOf(const std::string& script) {
     Vm vm(groups);
     verdicts.clear();
     try {
-        if (run(vm, Compiler(vm, Compiler::Mode::Script).compile({"t.ash", script})).isFailed())
+        if (run(vm, Compiler(vm, Compiler::Mode::Script).compile({"t.ash", script})).isFailed() &&
+            vm.failure.kind != Failure::Kind::Exit)
             throw std::runtime_error(render(diagnose(vm), false));
     } catch (const CompileError& error) {
         throw std::runtime_error(render(error.diagnostic, false));

@@ -7,6 +7,7 @@ namespace test {
 
 struct Verdict {
     std::vector<std::string> obstacles;
+    pyre::ir::Kernel kernel;
     std::string listing;
     std::string fingerprint;
     std::string fault;     // the first difference, or a break of the IR's rules
@@ -19,7 +20,7 @@ struct Verdict {
 Verdict verdictOn(ash::Vm& vm, ash::SampleJob job);
 
 // Runs the script. Each of its calls of `check_model(n, model)`, `check_risk(n, model)`, `check_map(data, f)`
-// and `check_step(data, iterations, step)` gives a verdict.
+// and `check_step(data, iterations, step)` gives a verdict. It may end early with `exit`.
 std::vector<Verdict> verdictsOf(const std::string& script);
 
 } // namespace test

@@ -3,6 +3,8 @@
 
 #include <catch2/catch.hpp>
 
+#include <cstdlib>
+
 using Catch::Contains;
 using test::Verdict;
 using test::verdictsOf;

@@ -2,6 +2,7 @@
 #include "stdlib/refusal.h"
 #include "tests/data/desk.h"
 
+#include <chrono>
 #include <fstream>
 #include <random>
 

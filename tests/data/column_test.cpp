@@ -2,6 +2,7 @@
 #include "stdlib/data/amount.h"
 #include "tests/data/desk.h"
 
+#include <cstdlib>
 #include <random>
 
 using namespace test;

@@ -1,6 +1,7 @@
 #include "stdlib/data/numeral.h"
 #include "tests/data/desk.h"
 
+#include <cstdlib>
 #include <random>
 
 using namespace test;

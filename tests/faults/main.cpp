@@ -7,10 +7,13 @@
 #include "bench.h"
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <future>
 #include <iomanip>
 #include <iostream>
 #include <random>
+#include <stdexcept>
 #include <sys/resource.h>
 
 namespace {

@@ -5,8 +5,10 @@
 #include "small_generator.h"
 #include "tests/support/scratch.h"
 
+#include <cstdio>
 #include <map>
 #include <optional>
+#include <stdexcept>
 
 namespace fuzz {
 

@@ -3,6 +3,7 @@
 
 #include "grammar.h"
 
+#include <cstdint>
 #include <random>
 #include <string>
 #include <vector>

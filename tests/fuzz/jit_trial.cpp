@@ -9,6 +9,7 @@
 #include "vm/failure_report.h"
 
 #include <random>
+#include <stdexcept>
 #include <sys/mman.h>
 #include <unistd.h>
 

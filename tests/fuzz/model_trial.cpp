@@ -5,6 +5,8 @@
 #include "tests/support/scratch.h"
 
 #include <algorithm>
+#include <cstdio>
+#include <stdexcept>
 
 namespace fuzz {
 

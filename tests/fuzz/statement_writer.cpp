@@ -1,5 +1,7 @@
 #include "statement_writer.h"
 
+#include <algorithm>
+
 namespace fuzz {
 
 namespace {

@@ -4,6 +4,8 @@
 #include "expander.h"
 #include "script.h"
 
+#include <cstdint>
+
 namespace fuzz {
 
 class StatementWriter : protected Expander {

@@ -3,6 +3,8 @@
 
 #include <catch2/catch.hpp>
 
+#include <algorithm>
+
 #ifdef HAS_MPFR
 #include "tests/math/precise.h"
 #endif

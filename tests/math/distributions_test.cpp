@@ -4,7 +4,10 @@
 #include <catch2/catch.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
+#include <numeric>
+#include <utility>
 
 using namespace test;
 namespace math = pyre::math;

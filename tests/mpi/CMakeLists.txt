@@ -25,4 +25,12 @@ if(TARGET simulated_cuda AND TARGET pyre_cuda)
   target_link_libraries(mpi_tests PRIVATE test_simulated_cuda)
   target_compile_definitions(mpi_tests PRIVATE SIMULATED_CUDA)
   add_dependencies(mpi_tests simulated_cuda)
+  set(cuda_folder $<TARGET_FILE_DIR:simulated_cuda>)
 endif()
+
+foreach(part host network)
+  set(name "mpi.what depends on the launcher: ${part}")
+  add_test(NAME ${name}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launchers.sh ${part} ${PROJECT_BINARY_DIR} ${ASH_MPI_LAUNCHER} ${cuda_folder})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

@@ -5,7 +5,10 @@
 #include "tests/simulated_cuda/environment.h"
 #endif
 
+#include <algorithm>
+#include <cstdint>
 #include <regex>
+#include <sstream>
 
 using namespace test;
 
@@ -230,6 +233,6 @@ TEST_CASE("ranks divide the simulated cards, and each places its pieces on its o
         run(site.job(1, Words{"env", "PYRE_TARGETS=mpi"} + risk + Words{":", "-n", "1"} + risk,
                      cards + Words{"PYRE_TRACE=1"}));
     CHECK(outcome.out == succeed(site.alone(risk)));
-    CHECK_THAT(outcome.err, Contains("pyre: rank 1: mc") && Contains("ran on cuda:1"));
+    CHECK_THAT(outcome.err, Contains("pyre: rank 1: mc") && Contains("ran on cuda:0"));
 }
 #endif

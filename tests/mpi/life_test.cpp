@@ -1,6 +1,7 @@
 // How a job begins and ends.
 #include "tests/mpi/job.h"
 
+#include <chrono>
 #include <csignal>
 #include <thread>
 

@@ -8,11 +8,13 @@ using namespace pyre;
 
 namespace {
 
-RankFacts rankOn(const char* host, size_t firstCore, size_t cores, const char* cards = "") {
-    RankFacts facts{host,     std::vector<bool>(firstCore), static_cast<unsigned>(cores), "group", cards,
-                    "machine"};
-    facts.affinity.resize(firstCore + cores, true);
-    return RankFacts::fromText(facts.toText());
+Processors span(size_t first, size_t count) {
+    return ~Processors() >> (Processors().size() - count) << first;
+}
+
+RankFacts rankOn(const char* host, size_t firstCore, size_t cores, size_t coresUnbound = 0) {
+    return RankFacts::fromText(
+        RankFacts{host, span(firstCore, cores), span(0, coresUnbound), 0, "group", "machine"}.toText());
 }
 
 std::vector<unsigned> threadsOf(const std::vector<RankFacts>& ranks) {
@@ -119,19 +121,40 @@ TEST_CASE("ranks on a host divide its cores") {
     // Bound to cores, and to sockets.
     CHECK(threadsOf({rankOn("a", 0, 5), rankOn("a", 5, 3)}) == Threads{5, 3});
     CHECK(threadsOf({rankOn("a", 0, 6), rankOn("a", 6, 6), rankOn("a", 0, 6)}) == Threads{3, 6, 3});
+    CHECK(threadsOf({rankOn("a", 0, 16), rankOn("a", 16, 16), rankOn("a", 32, 16), rankOn("a", 1008, 16)}) ==
+          Threads(4, 16));
+    CHECK(threadsOf({rankOn("a", 0, 8), rankOn("a", 0, 4)}) == Threads{4, 4});
 
     std::vector underQuota{rankOn("a", 0, 64), rankOn("a", 0, 64)};
-    underQuota[0].cores = underQuota[1].cores = 5;
+    underQuota[0].quota = underQuota[1].quota = 5;
     CHECK(threadsOf(underQuota) == Threads{3, 2});
 }
 
-TEST_CASE("ranks on a host divide its cards, unless the launcher has") {
-    const std::vector open{rankOn("a", 0, 8), rankOn("b", 0, 8), rankOn("a", 0, 8)};
-    for (size_t card = 0; card < 5; ++card) {
-        CHECK(seatOf(0, open).hasCard(card) != seatOf(2, open).hasCard(card));
-        CHECK(seatOf(1, open).hasCard(card));
-    }
-    CHECK_FALSE(seatOf(0, open).onlyCudaCards);
-    const Seat dealt = seatOf(1, std::vector{rankOn("a", 0, 8, "0"), rankOn("a", 0, 8, "1")});
-    CHECK((dealt.hasCard(0) && dealt.onlyCudaCards));
+TEST_CASE("a default binding is undone where it leaves cores idle, and a chosen one never") {
+    const std::vector alone{rankOn("a", 0, 1, 64), rankOn("b", 0, 1, 64)};
+    CHECK(threadsOf(alone) == Threads{64, 64});
+    CHECK(seatOf(1, alone).processors == span(0, 64));
+    CHECK(threadsOf({rankOn("a", 0, 1, 64), rankOn("a", 1, 1, 64)}) == Threads{32, 32});
+    const std::vector onSockets{rankOn("a", 0, 32, 64), rankOn("a", 32, 32, 64)};
+    CHECK(seatOf(1, onSockets).processors == span(32, 32));
+    CHECK(threadsOf({rankOn("a", 0, 1), rankOn("b", 0, 1, 64)}) == Threads{1, 1});
+}
+
+TEST_CASE("each card of a host goes to one of the ranks that see it") {
+    using Names = std::vector<std::string>;
+    const std::vector ranks{rankOn("a", 0, 8), rankOn("b", 0, 8), rankOn("a", 0, 8)};
+    const auto kept = [&](std::vector<Names> seen) {
+        const std::vector<Names> all = seen;
+        for (size_t rank = 0; rank < seen.size(); ++rank) {
+            for (const std::string& name : cardsOfOthers(rank, ranks, all))
+                std::erase(seen[rank], name);
+        }
+        return seen;
+    };
+    using Cards = std::vector<Names>;
+    CHECK(kept({{"x", "y", "z"}, {"x", "y"}, {"x", "y", "z"}}) == Cards{{"x", "z"}, {"x", "y"}, {"y"}});
+    CHECK(kept({{"x"}, {}, {"y"}}) == Cards{{"x"}, {}, {"y"}});
+    CHECK(kept({{"x", "y"}, {}, {"y", "x"}}) == Cards{{"x"}, {}, {"y"}});
+    CHECK(kept({{"x", "y"}, {}, {"x"}}) == Cards{{"y"}, {}, {"x"}});
+    CHECK(kept({{}, {}, {"x", "y"}}) == Cards{{}, {}, {"x", "y"}});
 }

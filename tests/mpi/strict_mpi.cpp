@@ -16,7 +16,7 @@
 namespace {
 
 constexpr int kLeastTagBound = 32767;
-constexpr int kGathersInStart = 3;
+constexpr int kGathersInStart = 4;
 
 struct Transfer {
     MPI_Request request;

@@ -1,7 +1,9 @@
 """Repeats the calls that calls.ash printed. Prints each that differs, and then how many agreed."""
+
 import json
 import sys
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 

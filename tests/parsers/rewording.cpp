@@ -1,5 +1,6 @@
 #include "tests/parsers/rewording.h"
 
+#include <algorithm>
 #include <random>
 #include <string_view>
 

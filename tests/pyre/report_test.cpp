@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <fcntl.h>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <sys/stat.h>

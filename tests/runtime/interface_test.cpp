@@ -5,7 +5,9 @@
 #include <cfenv>
 #include <cmath>
 #include <dlfcn.h>
+#include <string>
 #include <thread>
+#include <vector>
 #if defined(__x86_64__)
 #include <xmmintrin.h>
 #endif

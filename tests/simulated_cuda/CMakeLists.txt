@@ -12,7 +12,8 @@ endif()
 target_compile_definitions(test_simulated_cuda INTERFACE ASH_SIMULATED_CUDA_DIR="${folder}")
 
 add_library(simulated_cuda SHARED
-  device_api.cpp image.cpp kernel_api.cpp machine.cpp memory.cpp settings.cpp streams.cpp transfer_api.cpp
+  device_api.cpp image.cpp kernel_api.cpp machine.cpp memory.cpp settings.cpp streams.cpp timeline.cpp
+  transfer_api.cpp
   ptx/access.cpp ptx/collective.cpp ptx/comparison.cpp ptx/executor.cpp ptx/floating.cpp ptx/integer.cpp
   ptx/loader.cpp ptx/move.cpp ptx/scope.cpp ptx/statement.cpp ptx/tokens.cpp)
 ash_room(simulated_cuda)

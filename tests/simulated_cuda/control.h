@@ -5,7 +5,15 @@
 
 namespace sim {
 
+// Of the first card, on a virtual clock, if the settings give it a shape.
+struct Timing {
+    double seconds = 0;
+    double computing = 0, uploading = 0, downloading = 0; // what each would take alone, on the whole card
+    double filled = 0; // the share of the multiprocessors that a launch has blocks for, on average
+};
+
 struct Report {
+    Timing timing;
     uint64_t calls = 0;
     uint64_t injected = 0;   // calls that were made to fail
     uint64_t violations = 0; // each was also printed
@@ -14,8 +22,9 @@ struct Report {
     uint64_t launches = 0;
     uint64_t longestLaunch = 0; // in warp instructions
     uint64_t bytesUploaded = 0;
-    uint64_t peakBytes = 0;   // of device memory
-    uint64_t busyStreams = 0; // the most that held work at once
+    uint64_t peakBytes = 0;                 // of device memory
+    uint64_t busyStreams = 0;               // the most that held work at once
+    uint64_t fewestProcessors = UINT32_MAX; // that a thread which launched could run on
     char firstInjected[40] = {};
     char latestViolation[400] = {};
 };

@@ -15,11 +15,11 @@ int attributeOf(const Machine& machine, CUdevice_attribute attribute) {
     switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability % 10;
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return kMultiprocessors;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return static_cast<int>(machine.settings.multiprocessors);
     case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return static_cast<int>(machine.settings.kilohertz);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: return CU_COMPUTEMODE_DEFAULT;
     case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:
-        return capability == 80 || capability == 90 || capability == 100 ? 2 : 64;
+        return machine.settings.hasFastDoubles() ? 2 : 64;
     default:
         throw Fault(CUDA_ERROR_INVALID_VALUE, "attribute " + std::to_string(attribute) + " is not simulated");
     }
@@ -56,7 +56,7 @@ SIMULATED cuInit(unsigned flags) {
 
 SIMULATED cuDriverGetVersion(int* version) {
     return serve(__func__, Call::Anytime, [&](Machine& machine) {
-        *version = machine.settings.driver ? static_cast<int>(machine.settings.driver) : CUDA_VERSION;
+        *version = machine.driverVersion();
         return CUDA_SUCCESS;
     });
 }
@@ -96,9 +96,10 @@ SIMULATED cuDeviceGetName(char* name, int length, CUdevice device) {
 }
 
 SIMULATED cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
-    return aboutDevice(__func__, device, [&](Machine&) {
+    return aboutDevice(__func__, device, [&](Machine& machine) {
         *uuid = {};
-        std::snprintf(uuid->bytes, sizeof uuid->bytes, "simulated %d", device % 1000);
+        std::snprintf(uuid->bytes, sizeof uuid->bytes, "simulated %d",
+                      static_cast<int>(machine.card(device).number % 1000));
     });
 }
 

@@ -2,14 +2,18 @@
 #include "tests/simulated_cuda/image.h"
 #include "tests/simulated_cuda/machine.h"
 
+#include <algorithm>
 #include <cstring>
+#include <sched.h>
 
 using namespace sim;
 
 namespace {
 
 constexpr uint64_t kSharedBytesWithoutAsking = 48 << 10;
-constexpr uint64_t kResidentThreads = uint64_t{2048} * kMultiprocessors;
+constexpr uint64_t kThreadsPerMultiprocessor = 2048;
+// Of a multiprocessor, for a mix that is rich in doubles.
+constexpr double kCyclesPerInstruction = 0.5, kCyclesPerInstructionWithSlowDoubles = 8;
 
 void checkShape(const Function& function, const ptx::Launch& launch) {
     const auto [blocksX, blocksY, blocksZ] = launch.grid;
@@ -39,7 +43,8 @@ SIMULATED cuModuleLoadData(CUmodule* module, const void* image) {
     return serve(__func__, Call::Allocate, [&](Machine& machine) {
         Card& card = machine.current();
         const uint64_t capability = machine.settings.capability;
-        ptx::Module loaded = ptx::load(ptxOf(image, capability), capability, card.memory);
+        ptx::Module loaded =
+            ptx::load(ptxOf(image, capability, machine.driverVersion()), capability, card.memory);
         *module = reinterpret_cast<CUmodule>(machine.newHandle());
         card.modules.emplace(idOf(*module), std::move(loaded));
         return CUDA_SUCCESS;
@@ -97,14 +102,23 @@ SIMULATED cuLaunchKernel(CUfunction handle, unsigned blocksX, unsigned blocksY, 
                            .dynamicSharedBytes = sharedBytes,
                            .parameters = packParameters(*function.kernel, parameters)};
         checkShape(function, launch);
+        if (cpu_set_t mask; sched_getaffinity(0, sizeof mask, &mask) == 0)
+            machine.report.fewestProcessors =
+                std::min<uint64_t>(machine.report.fewestProcessors, CPU_COUNT(&mask));
         // The driver sets local memory aside for every thread that the card can hold, however few are
         // launched.
-        if (function.kernel->localBytes * kResidentThreads >
+        if (function.kernel->localBytes * kThreadsPerMultiprocessor * machine.settings.multiprocessors >
             machine.settings.memory - machine.current().memory.used())
             return CUDA_ERROR_OUT_OF_MEMORY;
-        machine.enqueue(stream, [&machine, handle, launch = std::move(launch)](Card& card) {
+        const size_t step = machine.current().timeline.add(idOf(stream), Timeline::Unit::Multiprocessors);
+        machine.enqueue(stream, [&machine, handle, step, launch = std::move(launch)](Card& card) {
             const ptx::Kernel& kernel = *lookUp(card.functions, handle).kernel;
             const uint64_t instructions = ptx::execute(kernel, launch, card.memory, machine.settings);
+            const uint64_t blocks = uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
+            const double cycles = machine.settings.hasFastDoubles() ? kCyclesPerInstruction
+                                                                    : kCyclesPerInstructionWithSlowDoubles;
+            card.timeline.setBlocks(step, blocks,
+                                    cycles * instructions / blocks / (1e3 * machine.settings.kilohertz));
             ++machine.report.launches;
             machine.report.longestLaunch = std::max(machine.report.longestLaunch, instructions);
         });

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
+#include <sstream>
 #include <unistd.h>
 
 namespace sim {
@@ -36,6 +37,8 @@ Report reportOf(const Machine& state) {
     Report report = state.report;
     for (const auto& card : state.cards)
         report.alive += card->retains + card->objects();
+    if (!state.cards.empty())
+        report.timing = state.cards[0]->timeline.replay(state.settings.multiprocessors);
     return report;
 }
 
@@ -77,16 +80,17 @@ bool spoilsCapture(Machine& state, const std::string& name) {
     const Report report = reportOf(state);
     std::fprintf(file,
                  "calls %" PRIu64 "\ninjected %" PRIu64 "\nviolations %" PRIu64 "\nalive %" PRIu64
-                 "\nabandoned %" PRIu64 "\nlaunches %" PRIu64 "\n",
+                 "\nabandoned %" PRIu64 "\nlaunches %" PRIu64 "\nfewest_processors %" PRIu64 "\n",
                  report.calls, report.injected, report.violations, report.alive, report.abandoned,
-                 report.launches);
+                 report.launches, report.fewestProcessors);
     std::fclose(file);
 }
 
 } // namespace
 
-Card::Card(const Settings& settings, uint64_t ordinal)
-    : memory((0x100 + ordinal) << 44, settings.memory), streams(settings.newestFirst) {}
+Card::Card(const Settings& settings, uint64_t number)
+    : number(number), memory((0x100 + number) << 44, settings.memory), streams(settings.newestFirst),
+      timeline(settings.timed) {}
 
 uint64_t Card::objects() const {
     return memory.count() + streams.count() + events.size() + modules.size() + pinned.size();
@@ -102,9 +106,14 @@ void Card::destroyContext() {
     contextId = 0;
 }
 
+// Of CUDA_VISIBLE_DEVICES it knows numbers only. The list ends at the first entry that names no card.
 Machine::Machine(Settings chosen) : settings(std::move(chosen)) {
-    for (uint64_t ordinal = 0; ordinal < settings.devices; ++ordinal)
-        cards.push_back(std::make_unique<Card>(settings, ordinal));
+    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    std::istringstream list(visible ? visible : "");
+    for (uint64_t number = 0; (!visible || list >> number) && number < settings.devices; ++number) {
+        cards.push_back(std::make_unique<Card>(settings, settings.firstCard + number));
+        list.ignore();
+    }
 }
 
 Card& Machine::card(CUdevice ordinal) {

@@ -7,13 +7,12 @@
 #include "tests/simulated_cuda/ptx/program.h"
 #include "tests/simulated_cuda/settings.h"
 #include "tests/simulated_cuda/streams.h"
+#include "tests/simulated_cuda/timeline.h"
 
 #include <sys/types.h>
 #include <vector>
 
 namespace sim {
-
-constexpr int kMultiprocessors = 2;
 
 struct Function {
     uint64_t module = 0;
@@ -23,17 +22,19 @@ struct Function {
 
 // A card and its primary context.
 struct Card {
-    Card(const Settings& settings, uint64_t ordinal);
+    Card(const Settings& settings, uint64_t number);
 
     uint64_t objects() const;
     void destroyContext();
 
+    const uint64_t number; // in the machine, whatever is hidden
     uint64_t retains = 0;
     uint64_t contextId = 0; // 0 while it is not active, as after a reset
     CUresult stuck =
         CUDA_SUCCESS; // after a fault in queued work, every call gives this until the process ends
     DeviceMemory memory;
     Streams streams;
+    Timeline timeline;
     std::map<uint64_t, std::shared_ptr<Mark>> events;
     std::map<uint64_t, ptx::Module> modules;
     std::map<uint64_t, Function> functions;
@@ -47,6 +48,7 @@ struct Machine {
     Card& current();
     uint64_t newHandle() { return ++handles; }
     uint64_t sharedBytesLimit() const;
+    int driverVersion() const { return settings.driver ? static_cast<int>(settings.driver) : CUDA_VERSION; }
 
     // Queues work that may fault, which then leaves the context stuck.
     void enqueue(CUstream stream, std::function<void(Card&)> work);

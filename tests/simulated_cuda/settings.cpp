@@ -1,5 +1,6 @@
 #include "tests/simulated_cuda/settings.h"
 
+#include <algorithm>
 #include <charconv>
 #include <stdexcept>
 #include <string_view>
@@ -9,11 +10,26 @@ namespace sim {
 namespace {
 
 constexpr std::pair<std::string_view, uint64_t Settings::*> kNumbers[] = {
-    {"devices", &Settings::devices},   {"capability", &Settings::capability},
-    {"memory", &Settings::memory},     {"kilohertz", &Settings::kilohertz},
-    {"driver", &Settings::driver},     {"start_ms", &Settings::startMs},
-    {"watchdog", &Settings::watchdog}, {"fail", &Settings::fail},
-    {"lasting", &Settings::lasting},   {"capturing", &Settings::capturing}};
+    {"devices", &Settings::devices},
+    {"first_card", &Settings::firstCard},
+    {"capability", &Settings::capability},
+    {"memory", &Settings::memory},
+    {"kilohertz", &Settings::kilohertz},
+    {"driver", &Settings::driver},
+    {"start_ms", &Settings::startMs},
+    {"watchdog", &Settings::watchdog},
+    {"fail", &Settings::fail},
+    {"lasting", &Settings::lasting},
+    {"capturing", &Settings::capturing}};
+
+// An H100, and a laptop's RTX 3050.
+void takeShape(Settings& settings, bool large) {
+    settings.timed = true;
+    settings.multiprocessors = large ? 132 : 20;
+    settings.capability = large ? 90 : 86;
+    settings.kilohertz = large ? 1'980'000 : 1'500'000;
+    settings.memory = uint64_t{large ? 80U : 4U} << 30;
+}
 
 bool apply(Settings& settings, std::string_view name, std::string_view value) {
     for (const auto& [known, member] : kNumbers) {
@@ -22,7 +38,9 @@ bool apply(Settings& settings, std::string_view name, std::string_view value) {
             return error == std::errc() && end == value.end();
         }
     }
-    if (name == "fail_in")
+    if (name == "card" && (value == "large" || value == "small"))
+        takeShape(settings, value == "large");
+    else if (name == "fail_in")
         settings.failIn = value;
     else if (name == "report")
         settings.report = value;

@@ -8,7 +8,10 @@ namespace sim {
 
 struct Settings {
     uint64_t devices = 1;
+    uint64_t firstCard = 0; // those before it are out of reach, as under a cgroup
     uint64_t capability = 90;
+    uint64_t multiprocessors = 2;
+    bool timed = false;
     uint64_t memory = uint64_t{64} << 20;
     uint64_t kilohertz = 100'000;
     uint64_t driver = 0; // as cuDriverGetVersion gives it; 0 is the toolkit's own
@@ -26,6 +29,8 @@ struct Settings {
     bool reversedTensor = false;
 
     std::string report;
+
+    bool hasFastDoubles() const { return capability == 80 || capability == 90 || capability == 100; }
 };
 
 // Reads "name=value,name=value". Throws std::invalid_argument.

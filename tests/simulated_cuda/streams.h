@@ -16,6 +16,7 @@ struct Mark {
     uint64_t stream = 0;
     bool reached = false;
     bool queried = false;
+    size_t step = 0; // of the timeline
 };
 
 class Streams {

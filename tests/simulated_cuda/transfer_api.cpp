@@ -1,11 +1,14 @@
 // The driver API: memory, copies, streams and events.
 #include "tests/simulated_cuda/machine.h"
 
+#include <algorithm>
 #include <cstring>
 
 using namespace sim;
 
 namespace {
+
+constexpr double kBusBytesPerSecond = 25e9;
 
 // The real driver takes pageable memory too, but then copies synchronously, which is never what we mean.
 void requirePinned(const Card& card, const void* host, size_t bytes) {
@@ -70,6 +73,7 @@ SIMULATED cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUst
         requirePinned(machine.current(), from, bytes);
         machine.current().memory.at(to, bytes);
         machine.report.bytesUploaded += bytes;
+        machine.current().timeline.add(idOf(stream), Timeline::Unit::Upload, bytes / kBusBytesPerSecond);
         machine.enqueue(stream, [=](Card& card) {
             requirePinned(card, from, bytes);
             std::memcpy(card.memory.at(to, bytes), from, bytes);
@@ -82,6 +86,7 @@ SIMULATED cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream s
     return serve(__func__, Call::Use, [&](Machine& machine) {
         requirePinned(machine.current(), to, bytes);
         machine.current().memory.at(from, bytes);
+        machine.current().timeline.add(idOf(stream), Timeline::Unit::Download, bytes / kBusBytesPerSecond);
         machine.enqueue(stream, [=](Card& card) {
             requirePinned(card, to, bytes);
             std::memcpy(to, card.memory.at(from, bytes), bytes);
@@ -118,6 +123,8 @@ SIMULATED cuStreamSynchronize(CUstream stream) {
     return serve(__func__, Call::Use, [&](Machine& machine) {
         Streams& streams = machine.current().streams;
         streams.reach(*streams.mark(idOf(stream)));
+        Timeline& timeline = machine.current().timeline;
+        timeline.add(0, Timeline::Unit::Host, 0, timeline.latestIn(idOf(stream)));
         return CUDA_SUCCESS;
     });
 }
@@ -126,6 +133,7 @@ SIMULATED cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     return serve(__func__, Call::Use, [&](Machine& machine) {
         require(flags == CU_EVENT_WAIT_DEFAULT, CUDA_ERROR_INVALID_VALUE, "flags for stream capture");
         Card& card = machine.current();
+        card.timeline.add(idOf(stream), Timeline::Unit::None, 0, lookUp(card.events, event)->step);
         card.streams.waitFor(idOf(stream), lookUp(card.events, event));
         return CUDA_SUCCESS;
     });
@@ -153,6 +161,7 @@ SIMULATED cuEventRecord(CUevent event, CUstream stream) {
         Card& card = machine.current();
         std::shared_ptr<Mark>& recorded = lookUp(card.events, event);
         recorded = card.streams.mark(idOf(stream));
+        recorded->step = card.timeline.latestIn(idOf(stream));
         return CUDA_SUCCESS;
     });
 }
@@ -165,6 +174,8 @@ SIMULATED cuEventQuery(CUevent event) {
         if (mark.queried)
             card.streams.reach(mark);
         mark.queried = true;
+        if (mark.reached)
+            card.timeline.add(0, Timeline::Unit::Host, 0, mark.step);
         return mark.reached ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
     });
 }

@@ -9,8 +9,10 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 #include <list>
+#include <stdexcept>
 #include <thread>
 
 namespace {

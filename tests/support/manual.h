@@ -5,6 +5,7 @@
 #include "tests/support/scratch.h"
 
 #include <sstream>
+#include <stdexcept>
 
 namespace test {
 

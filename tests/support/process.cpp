@@ -3,6 +3,7 @@
 #include "tests/support/scratch.h"
 
 #include <csignal>
+#include <stdexcept>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -3,6 +3,7 @@
 
 #include "tests/runtime/guest/guest.h"
 
+#include <cstdint>
 #include <nlohmann/json.hpp>
 #include <sstream>
 

@@ -3,6 +3,7 @@
 #include "base/output_file.h"
 #include "vm/streams.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 

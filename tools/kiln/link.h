@@ -3,6 +3,8 @@
 
 #include "tools/kiln/staging.h"
 
+#include <string>
+
 namespace kiln {
 
 struct Linkage {

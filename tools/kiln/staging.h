@@ -4,6 +4,7 @@
 #include "tools/kiln/interruption.h"
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace kiln {

@@ -8,6 +8,8 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <stdexcept>
+
 namespace pyre {
 
 namespace {

@@ -5,6 +5,8 @@
 
 #include "pyre_mpi.h"
 
+#include <stdexcept>
+
 namespace pyre {
 
 namespace {

@@ -4,6 +4,7 @@
 #include "runtime/support/text.h"
 
 #include <cmath>
+#include <stdexcept>
 
 namespace pyre {
 

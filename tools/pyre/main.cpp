@@ -5,6 +5,10 @@
 
 #include <CLI/CLI.hpp>
 #include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <map>
 
 namespace pyre {
 

@@ -5,8 +5,10 @@
 #include "runtime/support/text.h"
 
 #include <cmath>
+#include <cstdlib>
 #include <fcntl.h>
 #include <functional>
+#include <stdexcept>
 #include <unistd.h>
 
 namespace pyre {

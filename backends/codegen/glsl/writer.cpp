@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <sstream>
 #include <stdexcept>
 
@@ -23,6 +24,18 @@ using std::to_string;
 string hexOf(uint64_t bits) {
     char digits[16];
     return "0x" + string(digits, std::to_chars(digits, std::end(digits), bits, 16).ptr) + "UL";
+}
+
+string digitsOf(double value) {
+    char digits[32];
+    return {digits, std::to_chars(digits, std::end(digits), value).ptr};
+}
+
+// Drivers have rules for zeros, infinities, NaNs and powers of two, and may flush a subnormal as they
+// compile.
+bool isOrdinary(double value) {
+    int exponent = 0;
+    return std::isnormal(value) && std::fabs(std::frexp(value, &exponent)) != 0.5;
 }
 
 string typeName(Type type) {
@@ -140,11 +153,9 @@ private:
         if (constant.type == Type::Whole)
             return constant.bits <= INT32_MAX ? to_string(constant.bits) + "L"
                                               : "int64_t(" + hexOf(constant.bits) + ")";
-        if (!declarations.contains(ref)) {
-            char digits[32];
+        if (!declarations.contains(ref))
             declarations[ref] = "double " + nameOf(ref) + " = real(" + hexOf(constant.bits) + "); // " +
-                                string(digits, std::to_chars(digits, std::end(digits), constant.real()).ptr);
-        }
+                                digitsOf(constant.real());
         return nameOf(ref);
     }
 
@@ -155,11 +166,24 @@ private:
         return nameOf(ref) + (kernel.code[ref].op == Op::Philox ? ".x" : "");
     }
 
+    // A hidden constant holds registers for the whole shader, and a polynomial's worth of them spill. So the
+    // driver sees those with which it can do nothing: ordinary numbers, added to or multiplied by a variable.
+    string operandOf(const ir::Instruction& user, Ref ref) {
+        const auto isConstant = [&](Ref which) { return kernel.code[which].op == Op::Constant; };
+        const bool sumOrProduct =
+            user.op == Op::Add || user.op == Op::Subtract || user.op == Op::Multiply || user.op == Op::Fma;
+        if (user.type != Type::Real || !sumOrProduct || !isConstant(ref) ||
+            (isConstant(user.a) && isConstant(user.b)) || !isOrdinary(kernel.code[ref].real()))
+            return operand(ref);
+        return "uint64BitsToDouble(" + hexOf(kernel.code[ref].bits) + ") /* " +
+               digitsOf(kernel.code[ref].real()) + " */";
+    }
+
     string filled(std::string_view pattern, const ir::Instruction& instruction) {
         string text;
         for (size_t at = 0; at < pattern.size(); ++at)
-            text +=
-                pattern[at] == '$' ? operand(instruction.operand(pattern[++at] - 'a')) : string{pattern[at]};
+            text += pattern[at] == '$' ? operandOf(instruction, instruction.operand(pattern[++at] - 'a'))
+                                       : string{pattern[at]};
         return text;
     }
 

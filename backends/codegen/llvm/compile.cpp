@@ -2,6 +2,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include <algorithm>
 #include <charconv>
 #include <sstream>
 

@@ -1,7 +1,3 @@
-set(name "gpu_check.The pack holds all that configuring needs")
-add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pack_test.sh ${PROJECT_SOURCE_DIR} ${CMAKE_COMMAND})
-set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
-
 if(NOT TARGET pyre_cuda)
   foreach(name cuda.backend simulated_cuda.driver)
     add_test(NAME ${name} COMMAND sh -c "echo \"skipped: $0\"; exit 77" "${ASH_CUDA_ABSENCE}")
@@ -19,11 +15,11 @@ if(TARGET pyre_llvm)
 endif()
 add_executable(cuda_client client.cpp)
 target_link_libraries(cuda_client PRIVATE pyre test_conformance)
-add_dependencies(cuda_tests cuda_client pyre_tool)
+add_dependencies(cuda_tests cuda_client products)
 find_package(CUDAToolkit QUIET)
 target_compile_definitions(cuda_tests PRIVATE ASH_CUDA_PLUGIN="$<TARGET_FILE:pyre_cuda>"
   ASH_CUDA_CLIENT="$<TARGET_FILE:cuda_client>" ASH_CUDA_STUB="${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so"
-  ASH_PTXAS="${CUDAToolkit_BIN_DIR}/ptxas")
+  ASH_CUDA_IMAGES="${PROJECT_BINARY_DIR}/backends/cuda" ASH_PTXAS="${CUDAToolkit_BIN_DIR}/ptxas")
 foreach(target simulated_cuda_tests cuda_tests)
   ash_room(${target})
   # An RPATH, unlike a RUNPATH, beats a real driver on LD_LIBRARY_PATH.

@@ -5,6 +5,7 @@
 
 #include <catch2/catch.hpp>
 
+#include <cstdint>
 #include <map>
 #include <sstream>
 
@@ -20,11 +21,13 @@ struct SimulatedRun : Outcome {
 };
 
 // Fails the test if the program breaks a rule of the driver, or leaves anything behind.
-SimulatedRun runOnCuda(const std::vector<std::string>& arguments, const std::string& settings) {
+SimulatedRun runOnCuda(const std::vector<std::string>& arguments, const std::string& settings,
+                       const std::vector<std::string>& variables = {}) {
     const ScratchDir scratch;
     const std::string report = scratch.path() / "report";
     Command command{arguments, simulatedCuda("report=" + report + "," + settings)};
     command.environment.emplace_back("PYRE_TARGETS=cuda");
+    command.environment.insert(command.environment.end(), variables.begin(), variables.end());
     SimulatedRun result{run(command), {}};
     std::istringstream lines(readFile(report));
     for (std::string name; lines >> name;)
@@ -65,6 +68,30 @@ TEST_CASE("through libpyre, whichever driver call fails, an answer is right or r
             break;
     }
     CHECK(call > 200);
+}
+
+TEST_CASE("the threads that feed a card do not inherit the core to which OpenMP pins the first") {
+    const uint64_t unpinned = runOnCuda({ASH_CUDA_CLIENT}, "").counts.at("fewest_processors");
+    if (unpinned < 2)
+        skip("it takes two cores");
+    const SimulatedRun pinned =
+        runOnCuda({ASH_CUDA_CLIENT}, "", {"OMP_PROC_BIND=true", "OMP_PLACES=threads"});
+    CHECK(pinned.out == kAllRight);
+    CHECK(pinned.counts.at("fewest_processors") == unpinned);
+}
+
+TEST_CASE("a script's wide rows take few launches on a large card") {
+    if (!std::filesystem::exists(program("../lib/pyre/libpyre-llvm.so")))
+        skip("there is no code generator");
+    const auto launchesFor = [](const std::string& count) {
+        const std::string script = "say len(parallel_map(" + count + ", forge(i) { yield zeros(252); }));";
+        const SimulatedRun result =
+            runOnCuda({program("ashvm"), "-e", script}, "card=large", {"PYRE_KERNELS=require"});
+        CHECK(result.out == count + "\n");
+        return result.counts.at("launches");
+    };
+    // Twice the card's width. Launches that fit one slot of pinned memory would be 32 more.
+    CHECK(launchesFor("67584") <= launchesFor("100") + 4);
 }
 
 TEST_CASE("pyre verify passes on the simulated card") {

@@ -206,7 +206,8 @@ TEST_CASE("discovery says why a card is missing or unusable, and starts nothing"
 
     const auto [settings, reason] = GENERATE(table<std::string, std::string>({
         {"capability=61", "its compute capability is 6.1, and 7.5 is the lowest supported"},
-        {"driver=11040", "the driver supports CUDA 11.4, but the kernels were built with CUDA"},
+        {"driver=11040",
+         "the driver supports CUDA 11.4, and driver 525, for CUDA 12.0, is the oldest that will do"},
     }));
     const CudaRig rig(settings);
     REQUIRE(rig.found.devices.size() == 1);

@@ -1,9 +1,11 @@
 // What users' kernels meet on CUDA alone. The cases for every GPU are in tests/backends/gpu_kernels.
+#include "runtime/exercise/exercise.h"
 #include "runtime/ir/lower.h"
 #include "tests/backends/cuda/rig.h"
 #include "tests/backends/gpu_kernels/gpu.h"
 #include "tests/simulated_cuda/environment.h"
 #include "tests/support/process.h"
+#include "tests/support/scratch.h"
 #include "tests/support/skip.h"
 
 #include <catch2/catch.hpp>
@@ -71,6 +73,48 @@ TEST_CASE("a kernel's launches overlap, in whatever order the card takes them") 
     gpu.check(busyExercise(Mode::Map, 40'000));
     gpu.check(busyExercise(Mode::Risk, 60'000));
     CHECK(driverReport().busyStreams >= 3);
+}
+
+TEST_CASE("launches of wide rows fill a real card, and hide its work behind the transfers") {
+    // The slow clocks make the arithmetic of this kernel about as long as its transfers.
+    const auto [card, multiprocessors, width] =
+        GENERATE(table<std::string, uint64_t, uint64_t>({{"card=large,kilohertz=40", 132, 252},
+                                                         {"card=small,kilohertz=4000", 20, 252},
+                                                         {"card=small,kilohertz=1000", 20, 1000}}));
+    CudaGpu gpu(card);
+    const sim::Timing before = driverReport().timing;
+    const uint64_t launchesBefore = driverReport().launches;
+    runWideRows(gpu, 5 * multiprocessors * 256, width);
+    const sim::Report report = driverReport();
+    const double launches = report.launches - launchesBefore;
+    const double computing = report.timing.computing - before.computing;
+    const double copying = report.timing.downloading - before.downloading;
+    const double seconds = report.timing.seconds - before.seconds;
+    CAPTURE(card, launches, computing, copying, seconds);
+    CHECK((report.timing.filled * report.launches - before.filled * launchesBefore) / launches > 0.999);
+    CHECK(report.busyStreams >= 3);
+    // Only the first launch goes alone, and only the last download.
+    CHECK(computing + copying - seconds > 0.5 * std::min(computing, copying));
+    CHECK(std::min(computing, copying) > 0.3 * std::max(computing, copying));
+}
+
+TEST_CASE("the oldest driver runs every kind of kernel on every kind of card") {
+    CudaGpu gpu(std::string("driver=12000,capability=") + GENERATE("75", "86", "90", "120"));
+    CHECK_THAT(selfCheck(gpu.card, runReference), kNothingWrong);
+    gpu.check(busyExercise(Mode::Risk, 9000));
+}
+
+TEST_CASE("ptxas agrees that the fixed kernels need only PTX 7.8") {
+    if (access(ASH_PTXAS, X_OK) != 0)
+        skip("ptxas is not installed");
+    const std::string operation = GENERATE("matmul", "chaos", "monte_carlo", "tree_sum");
+    const std::string capability = GENERATE("75", "80", "90");
+    const std::string path = ASH_CUDA_IMAGES "/" + operation + ".fatbin." + capability + ".ptx";
+    CHECK_THAT(readFile(path), Contains("\n.version 7.8\n"));
+    const Outcome outcome =
+        run({{ASH_PTXAS, "-arch=sm_" + capability, "-O0", "--warning-as-error", "-o", "/dev/null", path}});
+    CAPTURE(path, outcome.err);
+    CHECK(outcome.status == 0);
 }
 
 TEST_CASE("an endless kernel stays far from the watchdog") {

@@ -4,6 +4,8 @@
 
 #include <catch2/catch.hpp>
 
+#include <cstdlib>
+
 using namespace pyre;
 using namespace test;
 using Do = ir::Op;

@@ -69,4 +69,24 @@ KernelExercise busyExercise(ir::Mode mode, uint64_t count) {
     return exercise;
 }
 
+void runWideRows(Gpu& gpu, uint64_t count, uint64_t width) {
+    KernelWriter k;
+    k.output(k.toReal(k.sample()));
+    k.emit(Do::Output, k.whole(static_cast<int64_t>(width) - 1), k.toReal(k.sample()));
+    KernelExercise exercise = exerciseOf(k, count);
+    exercise.outputWidth = width;
+    const auto code = gpu.load(exercise);
+    std::vector<double> output(count * width);
+    KernelPiece piece{code.get(), exercise.arguments(), 0, count};
+    piece.arguments.output = output.data();
+    const KernelResult result = gpu.device().runKernel(piece, {});
+    REQUIRE(result.status == PieceStatus::Done);
+    REQUIRE(result.leftovers.empty());
+    uint64_t right = 0;
+    for (uint64_t row = 0; row < count; ++row)
+        right += output[row * width] == static_cast<double>(row) &&
+                 output[(row + 1) * width - 1] == static_cast<double>(row);
+    CHECK(right == count);
+}
+
 } // namespace test

@@ -44,4 +44,7 @@ pyre::KernelExercise exerciseOf(pyre::KernelWriter& writer, uint64_t count, uint
 // Uses data, a table, input rows and scratch. Risks have no input.
 pyre::KernelExercise busyExercise(pyre::ir::Mode mode, uint64_t count);
 
+// Runs a cheap kernel that writes both ends of each row, and fails the test unless they come back.
+void runWideRows(Gpu& gpu, uint64_t count, uint64_t width);
+
 } // namespace test

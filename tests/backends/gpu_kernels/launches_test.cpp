@@ -204,6 +204,18 @@ TEST_CASE("work larger than the device's memory goes through in tiles") {
     CHECK(Run(*gpu, tooMuch).leaves({{0, 10, Cause::TooLong}}));
 }
 
+TEST_CASE("rows that come back in several parts are repeated and failed as any others") {
+    KernelWriter k;
+    const Ref sample = k.sample(), total = k.variable(k.input(0));
+    k.repeat(k.masked(sample, 127), [&](Ref i, Ref) { k.set(total, k.plus(k.get(total), k.toReal(i))); });
+    k.emit(Do::Require, k.emit(Do::NotEqual, sample, k.whole(2900)));
+    for (int column = 0; column < 40; ++column)
+        k.output(k.get(total));
+    const auto gpu = makeGpu(uint64_t{4} << 20);
+    CHECK(gpu->check(exerciseOf(k, 3000, 1)).finished >= 2900);
+    CHECK(gpu->traffic().launches < 100);
+}
+
 TEST_CASE("rows may be empty, and a NaN comes back without its payload") {
     const auto gpu = makeGpu();
     KernelWriter silent;

@@ -18,13 +18,13 @@ set_target_properties(vulkan_shim PROPERTIES
 add_executable(vulkan_libpyre_user driver_leaks.cpp libpyre_user.cpp)
 target_link_libraries(vulkan_libpyre_user PRIVATE vulkan_shim vulkan_headers pyre test_conformance)
 
-ash_tests(vulkan SOURCES driver_leaks.cpp fault_test.cpp lavapipe.cpp specification_test.cpp user_kernel_test.cpp
-  vulkan_test.cpp
-  LINK pyre_vulkan_core test_conformance test_gpu_kernels)
+ash_tests(vulkan SOURCES driver_leaks.cpp fault_test.cpp hidden_cards_test.cpp lavapipe.cpp pace_test.cpp
+  specification_test.cpp user_kernel_test.cpp vulkan_test.cpp
+  LINK pyre_vulkan_core test_conformance test_gpu_kernels test_simulated_cuda)
 if(TARGET pyre_glsl)
   add_dependencies(vulkan_tests pyre_glsl)
 endif()
-add_dependencies(vulkan_tests vulkan_shim vulkan_libpyre_user pyre_vulkan)
+add_dependencies(vulkan_tests vulkan_shim vulkan_libpyre_user pyre_vulkan pyre_tool)
 target_compile_definitions(vulkan_tests PRIVATE
   LAVAPIPE_MANIFEST="${LAVAPIPE_MANIFEST}"
   LIBPYRE_USER="$<TARGET_FILE:vulkan_libpyre_user>"

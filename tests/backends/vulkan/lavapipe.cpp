@@ -10,6 +10,8 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace test {
 namespace {
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
 #include <map>
@@ -12,8 +13,19 @@
 
 namespace {
 
+test::Shim* makeShim() {
+    auto* made = new test::Shim;
+    if (const char* cards = std::getenv("VULKAN_SHIM_CARDS")) {
+        char* rest = nullptr;
+        made->settings.validate = false;
+        made->settings.vendor = std::strtoul(cards, &rest, 0);
+        made->settings.types.assign(std::strtoul(rest, nullptr, 0), VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU);
+    }
+    return made;
+}
+
 // Never destroyed, since the backend may call while the process exits.
-test::Shim& shim = *new test::Shim;
+test::Shim& shim = *makeShim();
 test::ShimSettings& settings = shim.settings;
 test::ShimRecord& record = shim.record;
 
@@ -136,16 +148,45 @@ void vkGetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProp
     REAL(vkGetPhysicalDeviceProperties)(device, properties);
     currentType = properties->deviceType = settings.types[devicesDescribed++ % settings.types.size()];
     std::snprintf(properties->deviceName, sizeof properties->deviceName, "lavapipe as type %d", currentType);
+    if (settings.vendor)
+        std::snprintf(properties->deviceName, sizeof properties->deviceName, "card %zu",
+                      (devicesDescribed - 1) % settings.types.size());
+    properties->vendorID = settings.vendor ? settings.vendor : properties->vendorID;
     properties->limits.maxStorageBufferRange = settings.bufferRange;
     properties->limits.maxComputeWorkGroupCount[0] = settings.groupCount;
 }
 
 VkResult vkEnumerateDeviceExtensionProperties(VkPhysicalDevice device, const char* layer, uint32_t* count,
                                               VkExtensionProperties* extensions) {
-    if (settings.hasFloatControls)
-        return REAL(vkEnumerateDeviceExtensionProperties)(device, layer, count, extensions);
-    *count = 0;
-    return VK_SUCCESS;
+    std::vector<VkExtensionProperties> all(512);
+    auto real = static_cast<uint32_t>(all.size());
+    const VkResult result = REAL(vkEnumerateDeviceExtensionProperties)(device, layer, &real, all.data());
+    all.resize(settings.hasFloatControls ? real : 0);
+    if (settings.vendor)
+        all.push_back({VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, 2});
+    if (settings.multiprocessors)
+        all.push_back({VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME, 1});
+    *count = all.size();
+    if (extensions)
+        std::ranges::copy(all, extensions);
+    return result;
+}
+
+void vkGetPhysicalDeviceProperties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2* properties) {
+    REAL(vkGetPhysicalDeviceProperties2)(device, properties);
+    const auto number = static_cast<uint32_t>((devicesDescribed - 1) % settings.types.size());
+    for (auto* next = static_cast<VkBaseOutStructure*>(properties->pNext); next; next = next->pNext) {
+        if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV) {
+            reinterpret_cast<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV*>(next)->shaderSMCount =
+                settings.multiprocessors;
+        } else if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT) {
+            reinterpret_cast<VkPhysicalDevicePCIBusInfoPropertiesEXT*>(next)->pciBus = 200 - number;
+        } else if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES && settings.vendor) {
+            char uuid[VK_UUID_SIZE] = {};
+            std::snprintf(uuid, sizeof uuid, "simulated %u", number % 1000);
+            std::memcpy(reinterpret_cast<VkPhysicalDeviceIDProperties*>(next)->deviceUUID, uuid, sizeof uuid);
+        }
+    }
 }
 
 void vkGetPhysicalDeviceFeatures(VkPhysicalDevice device, VkPhysicalDeviceFeatures* features) {
@@ -271,6 +312,8 @@ void vkCmdCopyBuffer(VkCommandBuffer commands, VkBuffer from, VkBuffer to, uint3
 void vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
     complainIf(x > settings.groupCount, "a dispatch has too many groups");
     ++record.dispatches;
+    if (settings.multiprocessors)
+        record.groups.push_back(x);
     REAL(vkCmdDispatch)(commands, x, y, z);
 }
 
@@ -348,7 +391,7 @@ PFN_vkVoidFunction hookFor(std::string_view wanted) {
     DISGUISE(vkDestroyInstance, Destroys, kNever)
     DISGUISE(vkEnumeratePhysicalDevices, Plain, VK_ERROR_INITIALIZATION_FAILED)
     DISGUISE(vkGetPhysicalDeviceProperties, Plain, kNever)
-    PASS(vkGetPhysicalDeviceProperties2, Plain, kNever)
+    DISGUISE(vkGetPhysicalDeviceProperties2, Plain, kNever)
     DISGUISE(vkEnumerateDeviceExtensionProperties, Plain, kNoHostMemory)
     DISGUISE(vkGetPhysicalDeviceFeatures, Plain, kNever)
     DISGUISE(vkGetPhysicalDeviceMemoryProperties, Plain, kNever)

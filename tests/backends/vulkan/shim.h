@@ -21,6 +21,10 @@ struct ShimSettings {
 
     // One device of each type is listed. A discrete one has a copy queue, and awkward types of memory.
     std::vector<VkPhysicalDeviceType> types{VK_PHYSICAL_DEVICE_TYPE_CPU};
+    // With a vendor, each is that vendor's card, and has the UUID of the simulated CUDA card of its number.
+    // They lie along the bus in reverse. VULKAN_SHIM_CARDS="VENDOR COUNT" sets both for another program.
+    uint32_t vendor = 0;
+    uint32_t multiprocessors = 0; // told as NVIDIA's driver tells them, unless 0
     bool hasFloat64 = true;
     bool hasFloatControls = true;
     uint64_t memoryBytes = uint64_t{4} << 30; // as reported
@@ -52,6 +56,7 @@ struct ShimRecord {
     uint64_t peakBytes = 0;
     uint64_t copiedBytes = 0;
     uint64_t dispatches = 0;
+    std::vector<uint32_t> groups;       // of each dispatch, if the device has multiprocessors
     std::set<uint32_t> modesForDoubles; // of the latest shader
 };
 

@@ -53,6 +53,18 @@ GpuForPrograms test::gpuForPrograms() {
     return {"vulkan:0", {"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"}};
 }
 
+TEST_CASE("launches of wide rows have a group for each multiprocessor that the driver tells of") {
+    ShimSettings card = discreteCard();
+    card.multiprocessors = GENERATE(20, 132);
+    card.validate = false; // the layer knows that lavapipe has no such extension
+    VulkanGpu gpu(card);
+    std::vector<uint32_t>& groups = gpu.lavapipe.shim.record.groups;
+    groups.clear();
+    runWideRows(gpu, uint64_t{3} * 256 * card.multiprocessors + 1000, 252);
+    REQUIRE(groups.size() >= 3);
+    CHECK(std::ranges::min(groups) >= card.multiprocessors);
+}
+
 TEST_CASE("a loop that lavapipe cuts is noticed, also when neighbours use up its rounds") {
     // Even samples take the first loop and odd ones the second. Whoever is cut would fail the Require.
     KernelWriter k;

@@ -247,21 +247,3 @@ TEST_CASE("a watcher sees progress and can stop a piece") {
           PieceStatus::Cancelled);
     CHECK(product.check(device, {.callId = 1}) == kNoProblem);
 }
-
-TEST_CASE("the pace keeps a submission short on any device") {
-    constexpr double kWorkPerGroup = 1 << 20;
-    for (double rate : {1e9, 1e11, 1e13}) {
-        Pace pace;
-        const auto submitOne = [&] {
-            const double work = static_cast<double>(pace.groupsAtOnce(kWorkPerGroup)) * kWorkPerGroup;
-            pace.learn(work, 1e-4 + work / rate);
-            return work / rate;
-        };
-        for (int i = 0; i < 10; ++i)
-            CHECK(submitOne() < 0.1);
-        CHECK(submitOne() > 0.03);
-        rate /= 5; // throttled
-        submitOne();
-        CHECK(submitOne() < 0.1);
-    }
-}

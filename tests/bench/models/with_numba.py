@@ -2,14 +2,13 @@
 
 `with_numba.py NAME SIZE` prints the seconds and the answer. Compilation is not timed.
 """
+
 import math
 import sys
 
 import numpy as np
 from numba import njit, prange
-
-from with_numpy import FREEDOM, INFECTION_RATES, POPULATION, RECOVERY_RATES
-from with_numpy import loan_book, portfolio, report, tail_figures
+from with_numpy import FREEDOM, INFECTION_RATES, POPULATION, RECOVERY_RATES, loan_book, portfolio, report, tail_figures
 
 Vector = tuple[float, float, float]
 

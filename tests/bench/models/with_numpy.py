@@ -2,10 +2,11 @@
 
 `with_numpy.py NAME SIZE` prints the seconds and the answer.
 """
+
 import sys
 import time
+from collections.abc import Callable
 from statistics import NormalDist
-from typing import Callable
 
 import numpy as np
 

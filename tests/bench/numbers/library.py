@@ -1,8 +1,9 @@
 """The twin of library.ash. `blas` names the library that NumPy has loaded."""
+
 import ctypes
 import sys
 import time
-from typing import Callable
+from collections.abc import Callable
 
 import numpy as np
 

@@ -2,6 +2,7 @@
 #include "tests/simulated_cuda/fault.h"
 #include "tests/simulated_cuda/ptx/statement.h"
 
+#include <algorithm>
 #include <tuple>
 
 namespace sim::ptx {

@@ -8,10 +8,12 @@
 #include "runtime/support/text.h"
 #include "runtime/trace/line.h"
 
+#include <cstdio>
 #include <cstring>
 #include <deque>
 #include <filesystem>
 #include <functional>
+#include <stdexcept>
 
 namespace pyre {
 

@@ -4,6 +4,10 @@
 
 #include <poll.h>
 
+#include <chrono>
+#include <cstring>
+#include <stdexcept>
+
 namespace pyre {
 
 namespace {

@@ -3,6 +3,7 @@
 #include "runtime/support/text.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <stdexcept>
 #include <unistd.h>
 

@@ -1,6 +1,7 @@
 // Runs `pyre COMMAND --json`, one at a time, and keeps the latest of what it prints.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <mutex>

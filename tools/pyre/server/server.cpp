@@ -10,6 +10,8 @@
 #include "runtime/support/json.h"
 #include "runtime/support/text.h"
 
+#include <stdexcept>
+
 namespace pyre {
 
 namespace {

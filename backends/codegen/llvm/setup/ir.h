@@ -4,6 +4,7 @@
 
 #include <llvm-c/Core.h>
 
+#include <cstdint>
 #include <initializer_list>
 #include <map>
 #include <span>

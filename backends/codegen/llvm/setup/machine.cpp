@@ -6,6 +6,7 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 
+#include <memory>
 #include <stdexcept>
 
 namespace pyre::codegen {

@@ -1,6 +1,8 @@
 #include "backends/codegen/llvm/vector/lowering.h"
 #include "runtime/math/philox.h"
 
+#include <algorithm>
+
 namespace pyre::codegen {
 
 namespace {

@@ -1,0 +1,59 @@
+// Cards that a scheduler hides through a vendor's variable are hidden through Vulkan too.
+#include "lavapipe.h"
+#include "tests/simulated_cuda/environment.h"
+#include "tests/support/process.h"
+
+#include <catch2/catch.hpp>
+
+#include <filesystem>
+#include <regex>
+
+using namespace test;
+using Words = std::vector<std::string>;
+
+namespace {
+
+constexpr const char* kThreeNvidias = "VULKAN_SHIM_CARDS=0x10DE 3";
+
+// Such as "vulkan:0 is card 2; ".
+std::string usableCards(Words environment, const std::string& simulatedCudaFolder = "") {
+    useLavapipe();
+    environment.push_back("LD_LIBRARY_PATH=" + std::filesystem::path(VULKAN_SHIM).parent_path().string() +
+                          ':' + simulatedCudaFolder);
+    environment.insert(environment.begin(),
+                       {"PYRE_SIMULATED_CUDA=devices=3", "PYRE_PROFILE=off", "ASAN_OPTIONS=detect_leaks=0"});
+    const Outcome outcome = run({{program("pyre"), "info", "--json"}, environment});
+    REQUIRE(outcome.status == 0);
+    const std::regex usable(R"x("id": ?"(vulkan:\d)",\s*"name": ?"(card \d)",\s*"usable": ?true)x");
+    std::string cards;
+    for (std::sregex_iterator each(outcome.out.begin(), outcome.out.end(), usable), end; each != end; ++each)
+        cards += each->format("$1 is $2; ");
+    return cards;
+}
+
+} // namespace
+
+TEST_CASE("CUDA_VISIBLE_DEVICES hides NVIDIA's cards from Vulkan, even where CUDA may not be used") {
+    const std::string cuda = simulatedCudaFolder();
+    const std::string targets = GENERATE("PYRE_TARGETS=", "PYRE_TARGETS=vulkan");
+    CHECK(usableCards({kThreeNvidias, targets, "CUDA_VISIBLE_DEVICES=2"}, cuda) == "vulkan:0 is card 2; ");
+    CHECK(usableCards({kThreeNvidias, targets, "CUDA_VISIBLE_DEVICES="}, cuda).empty());
+    CHECK(usableCards({kThreeNvidias, targets, "CUDA_VISIBLE_DEVICES=-1"}, cuda).empty());
+}
+
+TEST_CASE("without CUDA, only a card that is named by its UUID stays visible") {
+    const std::string noCuda = "PYRE_SIMULATED_CUDA=devices=0",
+                      cuda = ASH_SIMULATED_CUDA_DIR; // NOLINT(*-string-init)
+    CHECK(usableCards({kThreeNvidias, noCuda, "CUDA_VISIBLE_DEVICES=0"}, cuda).empty());
+    CHECK(usableCards({kThreeNvidias, noCuda, "CUDA_VISIBLE_DEVICES=GPU-73696d75-6c61-7465-6420-31"}, cuda) ==
+          "vulkan:0 is card 1; ");
+}
+
+TEST_CASE("each vendor's variables hide its own cards alone") {
+    const std::string amds = "VULKAN_SHIM_CARDS=0x1002 3";
+    CHECK(usableCards({amds, "CUDA_VISIBLE_DEVICES=", "ROCR_VISIBLE_DEVICES=0"}) == "vulkan:0 is card 2; ");
+    CHECK(usableCards({amds, "ROCR_VISIBLE_DEVICES=0,2", "HIP_VISIBLE_DEVICES=1"}) == "vulkan:0 is card 0; ");
+    CHECK(usableCards({amds, "ROCR_VISIBLE_DEVICES="}).empty());
+    CHECK(usableCards({"VULKAN_SHIM_CARDS=0x10DE 1", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES="}) ==
+          "vulkan:0 is card 0; ");
+}

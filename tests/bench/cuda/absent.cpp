@@ -1,5 +1,0 @@
-#include <cstdio>
-
-int main() {
-    std::puts("matmul beside cuBLAS: skipped, as " REASON);
-}
