@@ -1,4 +1,4 @@
-// Where a sequence of random draws stands. docs/math.md gives the counters that it stands for.
+// Where a sequence of random draws stands. docs/internals/math.md gives its counters.
 #pragma once
 
 #include <cstdint>

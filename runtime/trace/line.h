@@ -1,4 +1,4 @@
-// One line of a trace (docs/trace.md). JsonObject would take several microseconds over each, and would bring
+// One line of a trace (docs/internals/formats.md). JsonObject would take microseconds over each, and bring
 // its library into every executable.
 #pragma once
 

@@ -10,10 +10,40 @@ namespace fs = std::filesystem;
 
 namespace {
 
+// The page without its samples, in which #include would pass for a heading.
+std::string proseOf(const fs::path& page) {
+    std::string prose;
+    bool inSample = false;
+    std::istringstream lines(readFile(page));
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("```"))
+            inSample = !inSample;
+        else if (!inSample)
+            prose += line + "\n";
+    }
+    return prose;
+}
+
+// The targets of its links. Quoted code is skipped, since a C++ lambda looks like one.
+std::vector<std::string> linksOf(const fs::path& page) {
+    std::vector<std::string> links;
+    bool inCode = false;
+    const std::string text = proseOf(page);
+    for (size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '`')
+            inCode = !inCode;
+        else if (!inCode && text.compare(at, 2, "](") == 0)
+            links.push_back(text.substr(at + 2, text.find(')', at) - at - 2));
+    }
+    CAPTURE(page);
+    CHECK_FALSE(inCode); // a stray quote would hide the links after it
+    return links;
+}
+
 // As GitHub makes them from the headings.
 std::set<std::string> anchorsOf(const fs::path& page) {
     std::set<std::string> anchors;
-    std::istringstream lines(readFile(page));
+    std::istringstream lines(proseOf(page));
     for (std::string line; std::getline(lines, line);) {
         if (!line.starts_with('#'))
             continue;
@@ -91,10 +121,7 @@ TEST_CASE("the manual's run of tests goes as shown") {
 
 TEST_CASE("every link within the manual leads to a file and a heading") {
     for (const std::string& page : manualPages()) {
-        const std::string text = readFile(sourceDir() / page);
-        for (size_t at = 0; (at = text.find("](", at)) != std::string::npos;) {
-            at += 2;
-            const std::string link = text.substr(at, text.find(')', at) - at);
+        for (const std::string& link : linksOf(sourceDir() / page)) {
             if (link.starts_with("https://"))
                 continue;
             CAPTURE(page, link);

@@ -16,7 +16,7 @@ inline std::string simulatedCudaFolder() {
     return folder;
 }
 
-// For Command::environment. docs/cuda.md lists the settings, such as "devices=2,fail=40".
+// For Command::environment. docs/internals/cuda.md lists the settings, such as "devices=2,fail=40".
 inline std::vector<std::string> simulatedCuda(const std::string& settings = "") {
     return {"LD_LIBRARY_PATH=" + simulatedCudaFolder(), "PYRE_SIMULATED_CUDA=" + settings};
 }

@@ -1,4 +1,4 @@
-// The machine that is simulated. docs/cuda.md describes each setting.
+// The machine that is simulated. docs/internals/cuda.md describes each setting.
 #pragma once
 
 #include <cstdint>

@@ -42,10 +42,10 @@ inline std::string sampleWith(const std::string& page, const std::string& words)
 
 // As paths from the root.
 inline std::vector<std::string> manualPages() {
-    std::vector<std::string> pages = {"README.md"};
-    for (const auto& entry : std::filesystem::directory_iterator(sourceDir() / "docs"))
+    std::vector<std::string> pages = {"README.md", "CONTRIBUTING.md"};
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(sourceDir() / "docs"))
         if (entry.path().extension() == ".md")
-            pages.push_back("docs" / entry.path().filename());
+            pages.push_back(entry.path().lexically_relative(sourceDir()));
     return pages;
 }
 

@@ -1,4 +1,4 @@
-// The bits of one random draw. docs/math.md lists the counters, which are frozen.
+// The bits of one random draw. docs/internals/math.md lists the counters, which are frozen.
 #pragma once
 
 #include "runtime/math/generic/number.h"

@@ -1,4 +1,4 @@
-// The events of a trace, as docs/trace.md defines them. This one table drives the checking of lines, the
+// The events of a trace (docs/internals/formats.md). This one table drives the checking of lines, the
 // columns that the page gets, and the Trace Event export.
 #pragma once
 

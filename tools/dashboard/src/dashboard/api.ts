@@ -1,4 +1,4 @@
-// What the server sends (docs/dashboard.md). Times are in seconds.
+// What the server sends (docs/internals/dashboard.md). Times are in seconds.
 import type { Verification } from "../support/matrix";
 
 export type ByTarget = Record<string, number | null>;

@@ -1,4 +1,4 @@
-// One traced run (docs/trace.md). Times are in nanoseconds since it began, and absent text is empty.
+// One traced run (docs/internals/formats.md). Times are nanoseconds since it began; absent text is empty.
 import { entry, largest, sum } from "../ui/numbers";
 import { Events, type PackedTable } from "./unpack";
 
