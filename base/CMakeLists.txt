@@ -1,2 +1,3 @@
-add_library(base STATIC descriptor.cpp destination.cpp output_file.cpp)
+# What any program needs of the system. It depends on nothing of ours.
+add_library(base STATIC cgroup.cpp descriptor.cpp destination.cpp files.cpp output_file.cpp)
 ash_room(base)

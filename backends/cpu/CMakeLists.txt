@@ -1,7 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(pyre_cpu STATIC
-  chaos.cpp device.cpp matmul.cpp monte_carlo.cpp panel_store.cpp processors.cpp reference.cpp seating.cpp
+  chaos.cpp device.cpp matmul.cpp monte_carlo.cpp panel_store.cpp processors.cpp occupied_processors.cpp
   team.cpp thread_allowance.cpp
   cholesky.cpp elimination_solver.cpp solve.cpp
   kernel.cpp vector_kernel.cpp
@@ -12,4 +12,4 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   target_sources(pyre_cpu PRIVATE kernels/neon.cpp)
 endif()
 ash_room(pyre_cpu)
-target_link_libraries(pyre_cpu PUBLIC pyre_backend PRIVATE pyre_space OpenMP::OpenMP_CXX)
+target_link_libraries(pyre_cpu PUBLIC pyre_backend PRIVATE OpenMP::OpenMP_CXX)

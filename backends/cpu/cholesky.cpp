@@ -21,7 +21,7 @@ constexpr double kSlackPerRow = 0x1p-46;
 
 class Cholesky {
 public:
-    Cholesky(const CholeskyProblem& problem, const RunContext& context, Processor& processor)
+    Cholesky(const CholeskyPiece& problem, const RunContext& context, Processor& processor)
         : n(problem.n), a(problem.a), matrix(problem.factor), processor(processor),
           stages(context, workOf(n, n, static_cast<double>(n) / 6 + 2 * kWorkPerMove)),
           noise(static_cast<double>(n) * kNoisePerRow), slack(static_cast<double>(n) * kSlackPerRow),
@@ -153,8 +153,8 @@ private:
 } // namespace
 } // namespace cpu
 
-Verdict runOnCpu(Device& cpu, const CholeskyProblem& problem, const RunContext& context) {
-    return cpu::Cholesky(problem, context, cpu::processorOf(cpu)).run();
+PieceResult cpu::compute(const CholeskyPiece& piece, const RunContext& context, Processor& processor) {
+    return resultOf(Cholesky(piece, context, processor).run());
 }
 
 } // namespace pyre

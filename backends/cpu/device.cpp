@@ -78,17 +78,12 @@ public:
         return compute(piece, context, processor);
     }
 
-    Processor processor;
-
 private:
+    Processor processor;
     DeviceInfo details;
 };
 
 } // namespace
-
-Processor& processorOf(Device& cpu) {
-    return static_cast<CpuDevice&>(cpu).processor;
-}
 
 } // namespace cpu
 

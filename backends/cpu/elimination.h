@@ -4,7 +4,7 @@
 
 #include "backends/cpu/operations.h"
 #include "backends/cpu/team.h"
-#include "runtime/backend/factorisation.h"
+#include "runtime/backend/backend.h"
 
 namespace pyre::cpu {
 

@@ -208,7 +208,7 @@ private:
     }
 
     const Elimination& problem;
-    const LinearSystem& system;
+    const SolvePiece& system;
     const uint64_t n;
     const uint64_t width;
     Processor& processor;

@@ -8,7 +8,7 @@
 namespace pyre::cpu {
 
 struct Elimination {
-    LinearSystem system;
+    SolvePiece system;
 
     // Further columns beside b and x, for whoever wants to know how far to trust the result.
     uint64_t probes = 0;

@@ -38,7 +38,7 @@ double sumOf(uint64_t count, Term term) {
 
 class CheckedSolver {
 public:
-    CheckedSolver(const LinearSystem& system, const RunContext& context, Processor& processor)
+    CheckedSolver(const SolvePiece& system, const RunContext& context, Processor& processor)
         : system(system), n(system.n), context(context), processor(processor), rowSizes(n),
           probesB(n * kProbes), probesX(n * kProbes) {
         std::minstd_rand random; // NOLINT(cert-msc*): the same probes each time
@@ -100,7 +100,7 @@ private:
         std::vector<double> scales(n * n), inverse(n * n);
         for (uint64_t i = 0; i < n; ++i)
             scales[i * n + i] = rowSizes[i]; // keeps the inverse within range
-        const LinearSystem inversion{
+        const SolvePiece inversion{
             n, n, system.a, {.base = scales.data(), .stride = n}, {.base = inverse.data(), .stride = n}};
         const Verdict verdict =
             eliminate({.system = inversion, .rowExponents = rowExponents}, context, processor);
@@ -129,7 +129,7 @@ private:
         return {Verdict::Kind::NearlySingular};
     }
 
-    const LinearSystem& system;
+    const SolvePiece& system;
     const uint64_t n;
     const RunContext& context;
     Processor& processor;
@@ -141,8 +141,8 @@ private:
 } // namespace
 } // namespace cpu
 
-Verdict runOnCpu(Device& cpu, const LinearSystem& system, const RunContext& context) {
-    return cpu::CheckedSolver(system, context, cpu::processorOf(cpu)).run();
+PieceResult cpu::compute(const SolvePiece& piece, const RunContext& context, Processor& processor) {
+    return resultOf(CheckedSolver(piece, context, processor).run());
 }
 
 } // namespace pyre

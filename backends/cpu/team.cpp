@@ -1,6 +1,6 @@
 #include "backends/cpu/team.h"
 
-#include "backends/cpu/seating.h"
+#include "backends/cpu/occupied_processors.h"
 #include "backends/cpu/thread_allowance.h"
 #include "runtime/backend/processors.h"
 
@@ -112,8 +112,8 @@ void Team::awaitTeammates() {
 
 // Not instrumented, since the region's shared variables are read before receive() can run.
 [[gnu::no_sanitize("thread")]] void Team::runOnThreads(unsigned threads) {
-    Seating seating;
-    seating.takeSeat();
+    OccupiedProcessors occupied;
+    occupied.moveToFreeOne();
     std::atomic_flag failed;
     std::exception_ptr failure;
     int teammates = 0;
@@ -132,7 +132,7 @@ void Team::awaitTeammates() {
                 awaitTeammates();
             } else {
                 const StandardArithmetic arithmetic;
-                seating.takeSeat();
+                occupied.moveToFreeOne();
                 --absent;
                 takeTasks(number);
             }

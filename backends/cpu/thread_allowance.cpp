@@ -1,6 +1,6 @@
 #include "backends/cpu/thread_allowance.h"
 
-#include "runtime/space/address_space.h"
+#include "base/address_space.h"
 
 #include <algorithm>
 #include <array>
@@ -127,7 +127,7 @@ unsigned affordableThreads(unsigned wanted) {
     const size_t bytesEach = stackBytes();
     if (bytesEach < kSmallestStackBytes || bytesEach > SIZE_MAX / wanted)
         return 1;
-    while (wanted > kept && !hasAddressSpace((wanted - kept + 1) * bytesEach))
+    while (wanted > kept && !base::hasAddressSpace((wanted - kept + 1) * bytesEach))
         wanted = (wanted + kept) / 2;
     if (wanted > pool.proven && Clock::now() >= pool.nextProbe) {
         pool.proven = kept + probeThreads(wanted - kept, bytesEach);

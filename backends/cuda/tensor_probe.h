@@ -2,7 +2,7 @@
 // another order, round twice or not at all, flush subnormals, or lose the sign of a zero.
 #pragma once
 
-#include "runtime/backend/piece.h"
+#include "runtime/operations/piece.h"
 
 #include <vector>
 

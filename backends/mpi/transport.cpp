@@ -1,4 +1,4 @@
-// A letter begins with one short MPI message: its length, and then its bytes if they are few. Otherwise they
+// A message begins with one short MPI message: its length, and then its bytes if they are few. Otherwise they
 // follow in parts under another tag, since MPI counts in ints. Nothing here calls a function that waits for
 // another rank, but at the start and the end: MPI waits by spinning.
 #include "runtime/backend/transport.h"
@@ -84,40 +84,40 @@ public:
         return texts;
     }
 
-    void send(uint32_t rank, Parcel parcel) override {
+    void send(uint32_t rank, SharedBytes parcel) override {
         const uint64_t length = parcel->size();
         const bool isShort = length <= kMostInlineBytes;
-        Outgoing& letter = outgoing.emplace_back();
-        letter.head.assign(reinterpret_cast<const char*>(&length), sizeof length);
+        Outgoing& message = outgoing.emplace_back();
+        message.head.assign(reinterpret_cast<const char*>(&length), sizeof length);
         if (isShort)
-            letter.head += *parcel;
+            message.head += *parcel;
         else
-            letter.body = std::move(parcel);
-        check(MPI_Isend(letter.head.data(), static_cast<int>(letter.head.size()), MPI_BYTE,
-                        static_cast<int>(rank), kHeadTag, MPI_COMM_WORLD, letter.requests.add()));
+            message.body = std::move(parcel);
+        check(MPI_Isend(message.head.data(), static_cast<int>(message.head.size()), MPI_BYTE,
+                        static_cast<int>(rank), kHeadTag, MPI_COMM_WORLD, message.requests.add()));
         for (size_t offset = 0; !isShort && offset < length; offset += kPartBytes) {
-            check(MPI_Isend(letter.body->data() + offset, partAt(offset, length), MPI_BYTE,
-                            static_cast<int>(rank), kPartTag, MPI_COMM_WORLD, letter.requests.add()));
+            check(MPI_Isend(message.body->data() + offset, partAt(offset, length), MPI_BYTE,
+                            static_cast<int>(rank), kPartTag, MPI_COMM_WORLD, message.requests.add()));
         }
-        if (letter.requests.complete())
+        if (message.requests.complete())
             outgoing.pop_back();
     }
 
-    std::optional<Letter> poll() override {
-        outgoing.remove_if([](Outgoing& letter) { return letter.requests.complete(); });
+    std::optional<Message> poll() override {
+        outgoing.remove_if([](Outgoing& message) { return message.requests.complete(); });
         while (beginHead()) {
         }
         finishHeads();
         std::vector<uint32_t> unfinished;
         for (auto next = incoming.begin(); next != incoming.end(); ++next) {
-            if (std::ranges::count(unfinished, next->letter.sender) > 0)
+            if (std::ranges::count(unfinished, next->message.sender) > 0)
                 continue;
             if (next->requests.complete()) {
-                Letter letter = std::move(next->letter);
+                Message message = std::move(next->message);
                 incoming.erase(next);
-                return letter;
+                return message;
             }
-            unfinished.push_back(next->letter.sender);
+            unfinished.push_back(next->message.sender);
         }
         return std::nullopt;
     }
@@ -138,7 +138,7 @@ public:
 private:
     struct Outgoing {
         std::string head;
-        Parcel body;
+        SharedBytes body;
         Requests requests;
     };
 
@@ -149,7 +149,7 @@ private:
     };
 
     struct Incoming {
-        Letter letter;
+        Message message;
         Requests requests;
     };
 
@@ -169,7 +169,7 @@ private:
         return true;
     }
 
-    // In each sender's order, since that is all that matches parts with their letters.
+    // In each sender's order, since that is all that matches parts with their messages.
     void finishHeads() {
         std::vector<int> unfinished;
         for (auto head = heads.begin(); head != heads.end();) {
@@ -187,10 +187,10 @@ private:
         std::memcpy(&length, head, sizeof length);
         const bool isShort = length <= kMostInlineBytes;
         std::string bytes = isShort ? std::string(head + sizeof length, length) : std::string(length, '\0');
-        auto& [letter, requests] =
+        auto& [message, requests] =
             incoming.emplace_back(Incoming{{static_cast<uint32_t>(sender), std::move(bytes)}, {}});
         for (size_t offset = 0; !isShort && offset < length; offset += kPartBytes) {
-            check(MPI_Irecv(letter.bytes.data() + offset, partAt(offset, length), MPI_BYTE, sender, kPartTag,
+            check(MPI_Irecv(message.bytes.data() + offset, partAt(offset, length), MPI_BYTE, sender, kPartTag,
                             MPI_COMM_WORLD, requests.add()));
         }
     }
@@ -211,7 +211,7 @@ Transport* openTransport() {
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading));
     if (threading < MPI_THREAD_SERIALIZED) {
         MPI_Finalize();
-        throw std::runtime_error("this MPI library does not offer MPI_THREAD_SERIALIZED");
+        throw std::runtime_error("this MPI library does not candidate MPI_THREAD_SERIALIZED");
     }
     return new MpiTransport;
 }

@@ -4,7 +4,7 @@ add_subdirectory(analysis)
 
 add_library(ash_native_loader STATIC forecast.cpp jit.cpp jit_trace.cpp native_compiler.cpp)
 ash_room(ash_native_loader)
-target_link_libraries(ash_native_loader PUBLIC ash_analysis ${CMAKE_DL_LIBS} PRIVATE pyre_space)
+target_link_libraries(ash_native_loader PUBLIC ash_analysis ${CMAKE_DL_LIBS} PRIVATE base)
 target_compile_definitions(ash_native_loader PUBLIC ASH_NATIVE_VERSION="${PROJECT_VERSION}")
 
 if(NOT ASH_NATIVE)

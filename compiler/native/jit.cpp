@@ -1,7 +1,7 @@
 #include "compiler/native/jit.h"
 
+#include "base/address_space.h"
 #include "compiler/native/analysis/program_analysis.h"
-#include "runtime/space/address_space.h"
 #include "vm/diagnostic.h"
 #include "vm/text.h"
 
@@ -73,10 +73,10 @@ struct Jit::Job {
     void run() noexcept {
         begin = Clock::now();
         try {
-            if (pyre::hasAddressSpace(pyre::kSpaceForCompiler))
+            if (base::hasAddressSpace(base::kSpaceForCompiler))
                 compiler = openNativeCompiler(result.error);
             else
-                result.error = pyre::kNoSpaceForCompiler;
+                result.error = base::kNoSpaceForCompiler;
             if (compiler)
                 result = compiler->compile(request);
         } catch (const std::bad_alloc&) {

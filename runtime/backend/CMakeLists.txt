@@ -1,3 +1,3 @@
 add_library(pyre_backend STATIC result_builder.cpp)
 ash_room(pyre_backend)
-target_link_libraries(pyre_backend PUBLIC pyre_ir pyre_math)
+target_link_libraries(pyre_backend PUBLIC base pyre_ir pyre_operations)

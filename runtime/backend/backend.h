@@ -1,28 +1,19 @@
 // The contract between the runtime, which decides, and the backends, which compute.
 #pragma once
 
+#include "base/clock.h"
 #include "runtime/backend/codegen.h"
-#include "runtime/backend/piece.h"
 #include "runtime/math/tree_sum.h"
+#include "runtime/operations/piece.h"
 
 #include <array>
-#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
 
 namespace pyre {
 
-enum class PieceStatus { Done, Cancelled, OutOfMemory, DeviceLost };
-
-struct PieceResult {
-    PieceStatus status = PieceStatus::Done;
-    uint64_t risky = 0; // Monte Carlo
-    uint64_t steps = 0; // chaos: steps really taken, summed over the elements
-    // Chaos that failed: so many leading elements are final, and the other outputs are untouched, so that
-    // in-place data can be finished elsewhere. The other operations are simply run again.
-    uint64_t finished = 0;
-};
+using base::clockSeconds;
 
 class LoadedKernel;
 
@@ -42,7 +33,7 @@ public:
     // Cheap; call it at least every 20 ms or so. False asks for the piece to end as Cancelled.
     virtual bool keepGoing(double fractionOfPiece) = 0;
 
-    // See Transfer. `began` is in seconds of the steady clock.
+    // See Transfer. `began` is by clockSeconds().
     virtual void noteTransfer(Direction, uint64_t /*bytes*/, double /*began*/) noexcept {}
 
 protected:
@@ -56,8 +47,7 @@ public:
         : watcher(watcher), direction(direction), bytes(bytes) {}
     ~Transfer() {
         if (watcher)
-            watcher->noteTransfer(direction, bytes,
-                                  std::chrono::duration<double>(began.time_since_epoch()).count());
+            watcher->noteTransfer(direction, bytes, began);
     }
     Transfer(const Transfer&) = delete;
     Transfer& operator=(const Transfer&) = delete;
@@ -66,7 +56,7 @@ private:
     Watcher* watcher;
     Direction direction;
     uint64_t bytes;
-    std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
+    double began = clockSeconds();
 };
 
 struct RunContext {
@@ -172,7 +162,7 @@ struct Discovery {
 
 // A GPU backend is a plugin, lib/pyre/libpyre-KIND.so beside libpyre.so, that exports this one function.
 // It answers false, and touches nothing, if it was built for another version of this header.
-constexpr uint32_t kBackendVersion = 3;
+constexpr uint32_t kBackendVersion = 4;
 constexpr const char* kDiscoverSymbol = "pyre_backend_discover";
 using DiscoverFunction = bool (*)(uint32_t version, Discovery* found);
 
@@ -182,8 +172,5 @@ enum class InstructionSet { Portable, Neon, Avx2, Avx512 };
 
 // Tuned kernels for the best instruction set that the processor has, up to `highest`.
 std::unique_ptr<Device> makeCpuDevice(InstructionSet highest);
-
-// The plain loops that define each result, on the calling thread.
-PieceResult runReference(const Piece& piece);
 
 } // namespace pyre

@@ -11,9 +11,9 @@
 namespace pyre {
 
 // Shared, since many ranks may be sent the same bytes.
-using Parcel = std::shared_ptr<const std::string>;
+using SharedBytes = std::shared_ptr<const std::string>;
 
-struct Letter {
+struct Message {
     uint32_t sender = 0;
     std::string bytes;
 };
@@ -31,11 +31,11 @@ public:
     // it sends never changes.
     virtual std::vector<std::string> gather(const std::string& own) = 0;
 
-    // Neither waits. Letters may have any size, and those between two ranks keep their order.
-    virtual void send(uint32_t rank, Parcel parcel) = 0;
-    virtual std::optional<Letter> poll() = 0;
+    // Neither waits. Messages may have any size, and those between two ranks keep their order.
+    virtual void send(uint32_t rank, SharedBytes parcel) = 0;
+    virtual std::optional<Message> poll() = 0;
 
-    // Whether a letter is partly sent or received, so that poll() should be called again soon.
+    // Whether a message is partly sent or received, so that poll() should be called again soon.
     virtual bool moving() const = 0;
 
     // With all other ranks, once nothing is moving.

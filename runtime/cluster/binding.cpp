@@ -1,6 +1,6 @@
 #include "runtime/cluster/binding.h"
 
-#include "runtime/support/files.h"
+#include "base/files.h"
 #include "runtime/support/text.h"
 
 #include <algorithm>
@@ -42,7 +42,7 @@ std::string valueOf(const char* name) {
 }
 
 std::string aboutProcess(pid_t process, std::string_view file) {
-    return readFile(text("/proc/{}/{}", process, file), 65536).value_or("");
+    return base::readFile(text("/proc/{}/{}", process, file), 65536).value_or("");
 }
 
 // Zero if it is out of sight, as from a container. A script in between must have left the binding alone.
@@ -98,7 +98,8 @@ bool launcherBindsByDefault() {
 
 bool userPins() {
     const std::string command = valueOf("OMPI_COMMAND") + ' ' + valueOf("OMPI_ARGV");
-    return std::ranges::any_of(kChoosingVariables, std::getenv) || valueOf("OMP_PLACES").find_first_of("{(") != std::string::npos ||
+    return std::ranges::any_of(kChoosingVariables, std::getenv) ||
+           valueOf("OMP_PLACES").find_first_of("{(") != std::string::npos ||
            std::ranges::any_of(kPinningPrograms,
                                [&](std::string_view name) { return mentions(command, name); });
 }

@@ -26,28 +26,28 @@ std::string Cluster::failure() const {
     return refusal;
 }
 
-void Cluster::ask(size_t worker, const Parcel& question) {
+void Cluster::ask(size_t worker, const SharedBytes& question) {
     link.send(rankOf(worker), question);
     bytesSent += question->size();
     ++workers[worker].owed;
     workers[worker].asked = true;
 }
 
-void Cluster::askAll(const Parcel& question) {
+void Cluster::askAll(const SharedBytes& question) {
     for (size_t worker = 0; worker < workers.size(); ++worker)
         ask(worker, question);
 }
 
 // Nothing for an answer that leaves its rank with more to do.
 std::optional<Cluster::Answer> Cluster::await(double seconds) {
-    std::optional<Letter> letter = link.receive(seconds);
-    if (!letter)
+    std::optional<Message> message = link.receive(seconds);
+    if (!message)
         return std::nullopt;
-    bytesReceived += letter->bytes.size();
-    const size_t index = letter->sender - 1;
+    bytesReceived += message->bytes.size();
+    const size_t index = message->sender - 1;
     if (--workers[index].owed > 0)
         return std::nullopt;
-    return Answer{index, std::exchange(workers[index].asked, false), std::move(letter->bytes)};
+    return Answer{index, std::exchange(workers[index].asked, false), std::move(message->bytes)};
 }
 
 void Cluster::cancel(size_t worker) {
@@ -70,7 +70,7 @@ PieceStatus Cluster::deal(Job& job, Watcher* watcher) {
         else if (workers[worker].owed == 0)
             dealer.arrive(worker);
     }
-    Parcel shared;
+    SharedBytes shared;
     uint64_t itemsDone = 0;
     while (!dealer.done()) {
         if (dealer.stranded())
@@ -79,7 +79,7 @@ PieceStatus Cluster::deal(Job& job, Watcher* watcher) {
             return PieceStatus::DeviceLost;
         if (watcher && !watcher->keepGoing(static_cast<double>(itemsDone) / static_cast<double>(terms.count)))
             return PieceStatus::Cancelled;
-        while (const std::optional<Deal> next = dealer.next(linkSeconds())) {
+        while (const std::optional<Deal> next = dealer.next(clockSeconds())) {
             if (Worker& worker = workers[next->worker]; worker.holds != key) {
                 shared = shared ? shared : job.shared();
                 link.send(rankOf(next->worker), shared);
@@ -89,7 +89,7 @@ PieceStatus Cluster::deal(Job& job, Watcher* watcher) {
             ask(next->worker, job.request(*next));
         }
 
-        std::optional<Answer> answer = await(std::min(kLongestWait, dealer.nextLook() - linkSeconds()));
+        std::optional<Answer> answer = await(std::min(kLongestWait, dealer.nextLook() - clockSeconds()));
         if (!answer)
             continue;
         if (Reader reader(answer->bytes); !answer->awaited) {
@@ -98,7 +98,7 @@ PieceStatus Cluster::deal(Job& job, Watcher* watcher) {
             noteRefusal(answer->worker, reader);
             workers[answer->worker].refused = true;
             dealer.dismiss(answer->worker);
-        } else if (const std::optional<Deal> done = dealer.finished(answer->worker, linkSeconds())) {
+        } else if (const std::optional<Deal> done = dealer.finished(answer->worker, clockSeconds())) {
             itemsDone += done->count;
             if (!job.accept(*done, std::move(answer->bytes)))
                 dealer.stopAfter(done->first);
@@ -130,16 +130,16 @@ PieceStatus Cluster::carryOut(Job& job, const RunContext& context) {
         cancel(worker);
     // As sums, since a line for each message would swamp the trace of a large job.
     if (context.watcher) {
-        context.watcher->noteTransfer(Direction::In, bytesSent, linkSeconds());
-        context.watcher->noteTransfer(Direction::Out, bytesReceived, linkSeconds());
+        context.watcher->noteTransfer(Direction::In, bytesSent, clockSeconds());
+        context.watcher->noteTransfer(Direction::Out, bytesReceived, clockSeconds());
     }
     return status;
 }
 
 PieceResult Cluster::run(const Piece& piece, const RunContext& context) {
-    PieceResult result;
-    result.status = carryOut(*makeJob(piece, workers.size(), result), context);
-    return result;
+    OperationJob job(piece, workers.size());
+    job.result.status = carryOut(job, context);
+    return job.result;
 }
 
 KernelResult Cluster::runKernel(const KernelPiece& piece, const RunContext& context) {

@@ -40,9 +40,9 @@ private:
         std::string bytes;
     };
 
-    void ask(size_t worker, const Parcel& question);
+    void ask(size_t worker, const SharedBytes& question);
     std::optional<Answer> await(double seconds);
-    void askAll(const Parcel& question);
+    void askAll(const SharedBytes& question);
     void cancel(size_t worker);
     void noteRefusal(size_t worker, Reader& answer);
     PieceStatus carryOut(Job& job, const RunContext& context);

@@ -1,7 +1,7 @@
 #include "runtime/cluster/jobs.h"
 
 #include "runtime/backend/result_builder.h"
-#include "runtime/placement/work.h"
+#include "runtime/operations/work.h"
 
 #include <algorithm>
 
@@ -21,144 +21,109 @@ uint64_t mostItems(uint64_t numbersEach, uint64_t least) {
     return numbersEach == 0 ? UINT64_MAX : std::max(kMostNumbers / numbersEach, least);
 }
 
-Writer& putMatrix(Writer& writer, const MatrixView<const double>& matrix, uint64_t rows, uint64_t columns) {
-    auto* into = writer.room<double>(rows * columns);
+void copyMatrix(const MatrixView<const double>& from, const MatrixView<double>& to, uint64_t rows,
+                uint64_t columns) {
+    if (!from.table && !to.table && from.stride == columns && to.stride == columns) {
+        std::copy_n(from.base, rows * columns, to.base);
+        return;
+    }
     for (uint64_t row = 0; row < rows; ++row)
-        std::copy_n(matrix.row(row), columns, into + row * columns);
+        std::copy_n(from.row(row), columns, to.row(row));
+}
+
+Writer& putOperand(Writer& writer, const Piece& piece, bool byRow) {
+    const Operands operands = operandsOf(piece);
+    const Work work = Work::of(piece);
+    const uint64_t rows = byRow ? work.rows : operands.width, columns = byRow ? operands.width : work.columns;
+    copyMatrix(byRow ? operands.byRow : operands.byColumn,
+               {.base = writer.room<double>(rows * columns), .stride = columns}, rows, columns);
     return writer;
 }
 
 // The longer side is cut, so the smaller operand is the one that every rank gets. But a call's pieces are
-// mostly slabs of rows, and a few ranks do better to keep B for the next one than to be sent its columns
-// again.
-bool cutsRows(const MatmulPiece& product, size_t workers) {
+// mostly slabs of rows, and a few ranks do better to keep their operand for the next one than to be sent its
+// columns again.
+bool cutsRows(const Work& work, size_t workers) {
     constexpr uint64_t kFewWorkers = 8, kWidestSlab = 32;
-    return product.m >= product.n || (workers <= kFewWorkers && product.m >= kLeastSlab * workers &&
-                                      product.m >= product.n / kWidestSlab);
+    return work.rows >= work.columns || (workers <= kFewWorkers && work.rows >= kLeastSlab * workers &&
+                                         work.rows >= work.columns / kWidestSlab);
 }
-
-class MatmulJob final : public Job {
-public:
-    MatmulJob(const MatmulPiece& product, bool byRows) : product(product), byRows(byRows) {}
-
-    DealTerms terms() const override {
-        return {0, byRows ? product.m : product.n, kLeastSlab,
-                mostItems(product.k + wholeSide(), kLeastSlab)};
-    }
-
-    SharedKey sharedKey() const override {
-        const double* corner = (byRows ? product.b : product.a).row(0);
-        // Rows of a table may repeat, so its own address counts too.
-        const auto* table = (byRows ? product.b : product.a).table;
-        return {reinterpret_cast<uintptr_t>(corner), reinterpret_cast<uintptr_t>(table),
-                2 * wholeSide() + (byRows ? 1 : 0)};
-    }
-
-    Parcel shared() const override {
-        Writer writer(Subject::Shared);
-        return (byRows ? putMatrix(writer, product.b, product.k, product.n)
-                       : putMatrix(writer, product.a, product.m, product.k))
-            .seal();
-    }
-
-    Parcel request(const Deal& deal) const override {
-        const MatmulPiece part = partOf(deal);
-        Writer writer(byRows ? Subject::MatmulRows : Subject::MatmulColumns);
-        writer.put(part.m).put(part.k).put(part.n);
-        return (byRows ? putMatrix(writer, part.a, part.m, part.k)
-                       : putMatrix(writer, part.b, part.k, part.n))
-            .seal();
-    }
-
-    bool accept(const Deal& deal, std::string answer) override {
-        const MatmulPiece part = partOf(deal);
-        const auto* numbers = Reader(answer).getAll<double>(part.m * part.n);
-        for (uint64_t row = 0; row < part.m; ++row)
-            std::copy_n(numbers + row * part.n, part.n, part.c.row(row));
-        return true;
-    }
-
-private:
-    uint64_t wholeSide() const { return byRows ? product.n : product.m; }
-
-    MatmulPiece partOf(const Deal& deal) const {
-        const auto& [m, k, n, a, b, c] = product;
-        if (byRows)
-            return {deal.count, k, n, a.from(deal.first, 0), b, c.from(deal.first, 0)};
-        return {m, k, deal.count, a, b.from(0, deal.first), c.from(0, deal.first)};
-    }
-
-    const MatmulPiece& product;
-    const bool byRows;
-};
-
-// The data may be in place, and a piece that fails may only have written leading elements. So an answer waits
-// for those before it.
-class ChaosJob final : public Job {
-public:
-    ChaosJob(const ChaosPiece& chaos, PieceResult& result) : chaos(chaos), result(result) {
-        result.steps = static_cast<uint64_t>(Work::chaos(chaos.count, chaos.iterations).units());
-    }
-
-    DealTerms terms() const override {
-        return {0, chaos.count, kLeastElements, mostItems(2, kLeastElements)};
-    }
-
-    Parcel request(const Deal& deal) const override {
-        Writer writer(Subject::Chaos);
-        return writer.put(deal.count)
-            .put(chaos.iterations)
-            .putAll(chaos.input + deal.first, deal.count)
-            .seal();
-    }
-
-    bool accept(const Deal& deal, std::string answer) override {
-        waiting.emplace(deal.first, std::pair(deal.count, std::move(answer)));
-        for (; !waiting.empty() && waiting.begin()->first == result.finished;
-             waiting.erase(waiting.begin())) {
-            const auto& [count, bytes] = waiting.begin()->second;
-            std::copy_n(Reader(bytes).getAll<double>(count), count, chaos.output + result.finished);
-            result.finished += count;
-        }
-        return true;
-    }
-
-private:
-    const ChaosPiece& chaos;
-    PieceResult& result;
-    std::map<uint64_t, std::pair<uint64_t, std::string>> waiting;
-};
-
-class MonteCarloJob final : public Job {
-public:
-    MonteCarloJob(const MonteCarloPiece& samples, PieceResult& result) : samples(samples), result(result) {}
-
-    DealTerms terms() const override { return {0, samples.count, kLeastElements}; }
-
-    Parcel request(const Deal& deal) const override {
-        return Writer(Subject::MonteCarlo)
-            .put(MonteCarloPiece{samples.first + deal.first, deal.count, samples.bound, samples.seed})
-            .seal();
-    }
-
-    bool accept(const Deal&, std::string answer) override {
-        result.risky += Reader(answer).get<uint64_t>();
-        return true;
-    }
-
-private:
-    const MonteCarloPiece& samples;
-    PieceResult& result;
-};
 
 } // namespace
 
-std::unique_ptr<Job> makeJob(const Piece& piece, size_t workers, PieceResult& result) {
-    if (const auto* product = std::get_if<MatmulPiece>(&piece))
-        return std::make_unique<MatmulJob>(*product, cutsRows(*product, workers));
-    if (const auto* chaos = std::get_if<ChaosPiece>(&piece))
-        return std::make_unique<ChaosJob>(*chaos, result);
-    return std::make_unique<MonteCarloJob>(*std::get_if<MonteCarloPiece>(&piece), result);
+OperationJob::OperationJob(const Piece& piece, size_t workers)
+    : piece(piece), work(Work::of(piece)), operands(operandsOf(piece)), byRows(cutsRows(work, workers)) {}
+
+DealTerms OperationJob::terms() const {
+    const uint64_t least = work.operation().twoDimensional ? kLeastSlab : kLeastElements;
+    return {0, byRows ? work.rows : work.columns, least,
+            mostItems(operands.width == 0 ? 0 : operands.width + wholeSide(), least)};
+}
+
+Job::SharedKey OperationJob::sharedKey() const {
+    if (!work.operation().twoDimensional)
+        return {};
+    // Rows of a table may repeat, so its own address counts too.
+    const MatrixView<const double>& uncut = byRows ? operands.byColumn : operands.byRow;
+    return {reinterpret_cast<uintptr_t>(uncut.row(0)), reinterpret_cast<uintptr_t>(uncut.table),
+            2 * wholeSide() + (byRows ? 1 : 0)};
+}
+
+SharedBytes OperationJob::shared() const {
+    Writer writer(Subject::Shared);
+    return putOperand(writer, piece, !byRows).seal();
+}
+
+Piece OperationJob::partFor(const Deal& deal) const {
+    return partOf(piece, byRows ? Region{deal.first, deal.count, 0, work.columns}
+                                : Region{0, work.rows, deal.first, deal.count});
+}
+
+SharedBytes OperationJob::request(const Deal& deal) const {
+    const Piece part = partFor(deal);
+    Writer writer(Subject::Operation);
+    return putOperand(writer.put(withOperands(part, {})).put(byRows), part, byRows).seal();
+}
+
+// The data of a resumable operation may be in place, and a piece that fails may only have written leading
+// rows. So there an answer waits for those before it.
+bool OperationJob::accept(const Deal& deal, std::string answer) {
+    waiting.emplace(deal.first, std::pair(deal, std::move(answer)));
+    const bool inOrder = work.operation().resumable;
+    for (; !waiting.empty() && (!inOrder || waiting.begin()->first == result.finished);
+         waiting.erase(waiting.begin())) {
+        const auto& [done, bytes] = waiting.begin()->second;
+        const Piece part = partFor(done);
+        const Work size = Work::of(part);
+        const MatrixView<double> output = operandsOf(part).output;
+        Reader reader(bytes);
+        const uint64_t rows = operands.width == 0 ? 0 : size.rows;
+        const auto* numbers = reader.getAll<double>(rows * size.columns);
+        copyMatrix({.base = numbers, .stride = size.columns}, output, rows, size.columns);
+        result.add(reader.get<PieceResult>());
+        result.finished += inOrder ? done.count : 0;
+    }
+    return true;
+}
+
+Piece receivePiece(Reader& request, std::string_view shared, Writer& answer) {
+    const auto piece = request.get<Piece>();
+    const bool byRows = request.get<bool>();
+    const Work work = Work::of(piece);
+    const uint64_t width = operandsOf(piece).width;
+    if (width == 0)
+        return piece;
+    Operands own{.width = width,
+                 .output = {.base = answer.room<double>(work.rows * work.columns), .stride = work.columns}};
+    const auto receive = [&](bool isCut, uint64_t rows, uint64_t columns) {
+        return MatrixView<const double>{.base = isCut ? request.getAll<double>(rows * columns)
+                                                      : Reader(shared).getAll<double>(rows * columns),
+                                        .stride = columns};
+    };
+    own.byRow = receive(byRows, work.rows, width);
+    if (work.operation().twoDimensional)
+        own.byColumn = receive(!byRows, width, work.columns);
+    return withOperands(piece, own);
 }
 
 KernelJob::KernelJob(const KernelPiece& piece)
@@ -170,7 +135,7 @@ DealTerms KernelJob::terms() const {
             mostItems(piece.arguments.inputWidth + outputWidth, kLeastKernelSamples)};
 }
 
-Parcel KernelJob::shared() const {
+SharedBytes KernelJob::shared() const {
     const ir::Arguments& arguments = piece.arguments;
     return Writer(Subject::Shared)
         .put(KernelHeader{arguments.inputWidth, outputWidth, arguments.seed, arguments.repeats,
@@ -180,7 +145,7 @@ Parcel KernelJob::shared() const {
         .seal();
 }
 
-Parcel KernelJob::request(const Deal& deal) const {
+SharedBytes KernelJob::request(const Deal& deal) const {
     const uint64_t width = piece.arguments.inputWidth;
     return Writer(Subject::Kernel)
         .put(deal.first)

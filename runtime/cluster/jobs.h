@@ -2,8 +2,8 @@
 // answer goes.
 #pragma once
 
+#include "runtime/cluster/dealer.h"
 #include "runtime/cluster/wire.h"
-#include "runtime/placement/dealer.h"
 
 namespace pyre {
 
@@ -17,16 +17,41 @@ public:
     // none.
     using SharedKey = std::array<uint64_t, 3>;
     virtual SharedKey sharedKey() const { return {}; }
-    virtual Parcel shared() const { return nullptr; }
+    virtual SharedBytes shared() const { return nullptr; }
 
-    virtual Parcel request(const Deal& deal) const = 0;
+    virtual SharedBytes request(const Deal& deal) const = 0;
 
     // Each item's answer comes once. False if later items are no longer wanted.
     virtual bool accept(const Deal& deal, std::string answer) = 0;
 };
 
-// These fill in `result` as answers come, but for its status.
-std::unique_ptr<Job> makeJob(const Piece& piece, size_t workers, PieceResult& result);
+// Any divisible operation, by what it says of its operands.
+class OperationJob final : public Job {
+public:
+    OperationJob(const Piece& piece, size_t workers);
+
+    DealTerms terms() const override;
+    SharedKey sharedKey() const override;
+    SharedBytes shared() const override;
+    SharedBytes request(const Deal& deal) const override;
+    bool accept(const Deal& deal, std::string answer) override;
+
+    PieceResult result; // of the answers so far
+
+private:
+    uint64_t wholeSide() const { return byRows ? work.columns : work.rows; }
+    Piece partFor(const Deal& deal) const;
+
+    const Piece& piece;
+    const Work work;
+    const Operands operands;
+    const bool byRows;
+    std::map<uint64_t, std::pair<Deal, std::string>> waiting; // by first item
+};
+
+// On a serving rank: the piece that an OperationJob asks for, which reads the messages and writes to
+// `answer`.
+Piece receivePiece(Reader& request, std::string_view shared, Writer& answer);
 
 // The cluster's code for a kernel is its IR.
 struct RemoteKernel final : LoadedKernel {
@@ -40,8 +65,8 @@ public:
 
     DealTerms terms() const override;
     SharedKey sharedKey() const override { return {1, 0, 0}; }
-    Parcel shared() const override;
-    Parcel request(const Deal& deal) const override;
+    SharedBytes shared() const override;
+    SharedBytes request(const Deal& deal) const override;
     bool accept(const Deal& deal, std::string answer) override;
 
     // Samples without an answer are abandoned.

@@ -33,13 +33,9 @@ void sleepFor(double seconds) {
 
 } // namespace
 
-double linkSeconds() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 Link::Link(Transport& transport, std::vector<std::string> hostNames, double silenceSeconds)
     : rank(transport.rank()), hosts(std::move(hostNames)), transport(transport),
-      silenceSeconds(silenceSeconds), lastActive(linkSeconds()) {
+      silenceSeconds(silenceSeconds), lastActive(clockSeconds()) {
     for (uint32_t other = 0; other < (rank == 0 ? hosts.size() : 1); ++other) {
         if (other != rank)
             peers.push_back({other});
@@ -65,7 +61,7 @@ void Link::fail(const std::string& why) {
     abortJob(why);
 }
 
-// A letter that is half sent or half received cannot be taken back, so even a lack of memory ends the job.
+// A message that is half sent or half received cannot be taken back, so even a lack of memory ends the job.
 template <typename Action>
 void Link::locked(Action action) {
     const std::lock_guard held(mutex);
@@ -80,9 +76,9 @@ void Link::locked(Action action) {
 }
 
 void Link::collect() {
-    while (std::optional<Letter> letter = transport.poll()) {
-        const Subject subject = Reader(letter->bytes).subject();
-        Peer& peer = peers[rank == 0 ? letter->sender - 1 : 0];
+    while (std::optional<Message> message = transport.poll()) {
+        const Subject subject = Reader(message->bytes).subject();
+        Peer& peer = peers[rank == 0 ? message->sender - 1 : 0];
         if (subject == Subject::Bye && !closing)
             abortJob(nameOf(peer.rank) + " has left it");
         peer.silence = 0;
@@ -90,40 +86,40 @@ void Link::collect() {
         peer.gone |= subject == Subject::End || subject == Subject::Bye;
         if (subject == Subject::Beat || closing)
             continue;
-        inbox.push_back(std::move(*letter));
-        lastActive = linkSeconds();
+        inbox.push_back(std::move(*message));
+        lastActive = clockSeconds();
     }
 }
 
-void Link::send(uint32_t to, const Parcel& parcel) {
+void Link::send(uint32_t to, const SharedBytes& parcel) {
     locked([&] {
         if (!closing)
             transport.send(to, parcel);
-        lastActive = linkSeconds();
+        lastActive = clockSeconds();
     });
 }
 
 void Link::nap(double mostSeconds) {
     double quiet = kDeepNapAfter;
-    locked([&] { quiet = transport.moving() ? 0 : linkSeconds() - lastActive; });
+    locked([&] { quiet = transport.moving() ? 0 : clockSeconds() - lastActive; });
     const double seconds = quiet < kDeepNapAfter ? std::min(kNapShare * quiet, kLongestNap) : kDeepNap;
     sleepFor(std::max(std::min(seconds, mostSeconds), kShortestNap));
 }
 
-std::optional<Letter> Link::receive(double seconds) {
-    for (const double until = linkSeconds() + seconds;;) {
-        std::optional<Letter> letter;
+std::optional<Message> Link::receive(double seconds) {
+    for (const double until = clockSeconds() + seconds;;) {
+        std::optional<Message> message;
         locked([&] {
             if (inbox.empty())
                 collect();
             if (!inbox.empty()) {
-                letter = std::move(inbox.front());
+                message = std::move(inbox.front());
                 inbox.pop_front();
             }
         });
-        const double left = until - linkSeconds();
-        if (letter || left <= 0)
-            return letter;
+        const double left = until - clockSeconds();
+        if (message || left <= 0)
+            return message;
         nap(left);
     }
 }
@@ -131,7 +127,7 @@ std::optional<Letter> Link::receive(double seconds) {
 // Silence is counted in this thread's own rounds, so a job that is suspended as a whole goes on afterwards.
 void Link::keepWatch() {
     const double round = std::min(kWatchSeconds, silenceSeconds / kBeatsInASilence);
-    const Parcel beat = Writer(Subject::Beat).seal();
+    const SharedBytes beat = Writer(Subject::Beat).seal();
     double sinceBeat = 0;
     while (true) {
         sleepFor(round);
@@ -173,10 +169,10 @@ void Link::meet() {
 void Link::close(int status) {
     locked([&] {
         closing = true;
-        const Parcel last = Writer(rank == 0 ? Subject::End : Subject::Bye).put<int64_t>(status).seal();
+        const SharedBytes last = Writer(rank == 0 ? Subject::End : Subject::Bye).put<int64_t>(status).seal();
         for (const Peer& peer : peers)
             transport.send(peer.rank, last);
-        lastActive = linkSeconds();
+        lastActive = clockSeconds();
     });
     collectUntil([&] { return std::ranges::all_of(peers, &Peer::gone); });
     // From here on no silence is noticed.

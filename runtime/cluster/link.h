@@ -25,10 +25,10 @@ public:
     // Such as "rank 2 on node7".
     std::string nameOf(uint32_t other) const;
 
-    void send(uint32_t to, const Parcel& parcel);
+    void send(uint32_t to, const SharedBytes& parcel);
 
-    // Nothing if no letter comes within about so long.
-    std::optional<Letter> receive(double seconds);
+    // Nothing if no message comes within about so long.
+    std::optional<Message> receive(double seconds);
 
     // The first use, by every rank. On rank 0 it waits for the others to get here: one that is still in the
     // common start depends on all the rest.
@@ -46,7 +46,7 @@ private:
         uint32_t rank = 0;
         double silence = 0;
         bool heard = false;
-        bool gone = false; // it has sent its last letter
+        bool gone = false; // it has sent its last message
     };
 
     template <typename Action>
@@ -62,13 +62,11 @@ private:
     const double silenceSeconds;
     std::mutex mutex;
     std::vector<Peer> peers;
-    std::deque<Letter> inbox;
+    std::deque<Message> inbox;
     double lastActive;
     bool finished = false;
     std::atomic<bool> closing = false;
 };
 
 // Seconds of the steady clock.
-double linkSeconds();
-
 } // namespace pyre

@@ -1,4 +1,4 @@
-// The letters between rank 0 and the others. They hold values as they lie in memory, each padded to eight
+// The messages between rank 0 and the others. They hold values as they lie in memory, each padded to eight
 // bytes, so that numbers are read in place. Ranks have checked that they agree on that before the first one.
 #pragma once
 
@@ -12,10 +12,10 @@
 
 namespace pyre {
 
-// Raise it with any change to a letter, or to a type that one holds.
-#define PYRE_RANK_PROTOCOL "2"
+// Raise it with any change to a message, or to a type that one holds.
+#define PYRE_RANK_PROTOCOL "3"
 
-// A letter begins with one of these.
+// A message begins with one of these.
 enum class Subject : uint64_t {
     Beat, // its sender lives. The first to rank 0 also says that it has left the common start
     End,  // the exit status
@@ -26,14 +26,12 @@ enum class Subject : uint64_t {
     Cancel, // the piece that was sent last
 
     // Each of these gets one of the three answers below, in order.
-    Describe,      // done: a count, then the devices
-    Prepare,       // kernel IR
-    MatmulRows,    // m, k, n, rows of A; B is shared. Done: C
-    MatmulColumns, // m, k, n, columns of B; A is shared. Done: C
-    Chaos,         // count, iterations, elements. Done: elements
-    MonteCarlo,    // a MonteCarloPiece. Done: the risky samples
-    Kernel,        // first, count, input rows; a KernelHeader, the IR and the data are shared.
-                   // Done: output rows unless it is a risk model, nodes, leftovers
+    Describe,  // done: a count, then the devices
+    Prepare,   // kernel IR
+    Operation, // a Piece, whether it was cut by rows, and the operand that was cut; the other is shared.
+               // Done: the output, and a PieceResult
+    Kernel,    // first, count, input rows; a KernelHeader, the IR and the data are shared.
+               // Done: output rows unless it is a risk model, nodes, leftovers
     Done,
     Cancelled,
     Refused, // whether for want of memory, and why
@@ -86,16 +84,16 @@ public:
         return put<uint64_t>(list.size()).putAll(list.data(), list.size());
     }
 
-    Parcel seal() { return std::make_shared<const std::string>(std::move(bytes)); }
+    SharedBytes seal() { return std::make_shared<const std::string>(std::move(bytes)); }
 
 private:
     std::string bytes;
 };
 
-// Throws std::runtime_error if the letter is too short.
+// Throws std::runtime_error if the message is too short.
 class Reader {
 public:
-    explicit Reader(std::string_view letter) : rest(letter), about(get<Subject>()) {}
+    explicit Reader(std::string_view message) : rest(message), about(get<Subject>()) {}
 
     Subject subject() const { return about; }
 
@@ -120,8 +118,8 @@ public:
     }
 
     std::string_view getText() {
-        const std::span<const char> letters = getList<char>();
-        return {letters.data(), letters.size()};
+        const std::span<const char> messages = getList<char>();
+        return {messages.data(), messages.size()};
     }
 
 private:

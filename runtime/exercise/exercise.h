@@ -3,7 +3,7 @@
 
 #include "runtime/backend/backend.h"
 #include "runtime/exercise/values.h"
-#include "runtime/placement/work.h"
+#include "runtime/operations/work.h"
 
 #include <limits>
 
@@ -58,11 +58,6 @@ private:
     double threshold = 0;
     std::optional<uint64_t> expectedRisky;
 };
-
-// What a piece's run amounts to, in the units of Work: less than all of them where chaos stopped early.
-inline double executedShare(const Work& work, const PieceResult& result) {
-    return work.op == Op::Chaos ? static_cast<double>(result.steps) / work.units() : 1;
-}
 
 constexpr const char* kFailedSelfCheck = "failed its self-check";
 

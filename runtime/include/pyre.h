@@ -91,6 +91,18 @@ typedef struct pyre_window {
     uint64_t output_width;
 } pyre_window;
 
+/* What Pyre has seen of one function, over all its calls. The caller zeroes it once, and keeps it with the
+ * function. */
+typedef struct pyre_function {
+    uint64_t opaque[8];
+} pyre_function;
+
+typedef enum pyre_translation {
+    PYRE_TRANSLATION_DONE = 0,        /* `ir` is set, or else `reason` */
+    PYRE_TRANSLATION_OVER_BUDGET = 1, /* it may be asked again, with more time */
+    PYRE_TRANSLATION_RAISED = 2       /* ends the call as an error of run_on_host does */
+} pyre_translation;
+
 /* A user's function, applied to samples 0 up to `count`. */
 typedef struct pyre_kernel_call {
     size_t size;
@@ -133,6 +145,14 @@ typedef struct pyre_kernel_call {
      * with a count of at least 1. The last window's rows are there when the call returns. A nonzero answer
      * ends the call as an error of run_on_host does. */
     int (*open_window)(void* user, pyre_window* window);
+
+    /* Both may be NULL. For a caller whose IR and data take time to make: it leaves `ir` NULL, and Pyre calls
+     * `translate` once a kernel should pay, on the calling thread and while no sample runs. That gets the
+     * seconds that it may take, and a copy of this struct whose `done` is up to date. It fills in the fields
+     * from `ir` to `output_width` but for `count`, and `open_window`. Unless the function is a risk model, it
+     * may also run further samples and raise `done`. */
+    pyre_translation (*translate)(void* user, double seconds, struct pyre_kernel_call* call);
+    pyre_function* function;
 } pyre_kernel_call;
 
 /* PYRE_SAMPLE_RAISED says that run_on_host met an error, and that every earlier sample is free of one. */

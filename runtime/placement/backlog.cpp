@@ -1,13 +1,17 @@
 #include "runtime/placement/backlog.h"
 
+#include "runtime/placement/tuning.h"
+
 #include <cmath>
 
 namespace pyre {
 
 namespace {
 
-// A thinner slab of a product spends its time reading the other operand.
-constexpr double kThickSlab = 128;
+using tuning::kThickSlab;
+
+// With more regions, only the lowest is handed out, so that unfinished samples cannot pile up.
+constexpr size_t kMostRegions = 256;
 
 // Rounds to what kernels tile evenly, and leaves no sliver behind.
 uint64_t extent(double wanted, uint64_t available) {
@@ -40,7 +44,12 @@ Region corner(const Region& from, double items) {
 } // namespace
 
 Work partOf(const Work& whole, double fraction) {
-    return corner({0, whole.rows, 0, whole.columns}, whole.items() * fraction).of(whole);
+    return whole.part(corner({0, whole.rows, 0, whole.columns}, whole.items() * fraction));
+}
+
+uint64_t roundedRows(uint64_t first, uint64_t rows) {
+    const uint64_t grain = std::max<uint64_t>(std::bit_floor(rows) / 8, 1);
+    return ((first + rows + grain - 1) & ~(grain - 1)) - first;
 }
 
 double Backlog::items() const {
@@ -53,6 +62,27 @@ double Backlog::items() const {
 bool Backlog::sharesRowsWith(const Region& strip) const {
     return std::any_of(regions.begin(), regions.end(),
                        [&](const Region& region) { return region.sharesRowsWith(strip); });
+}
+
+const Region* Backlog::openTo(Region::Need met) const {
+    for (const Region& region : regions) {
+        if (region.need <= met)
+            return &region;
+        if (region.need == Region::Need::Host || regions.size() > kMostRegions)
+            break;
+    }
+    return nullptr;
+}
+
+Region Backlog::takeRows(const Region& from, uint64_t rows) {
+    Region taken = from;
+    taken.rows = std::min(rows, from.rows);
+    const auto rest = regions.begin() + (&from - regions.data());
+    rest->row += taken.rows;
+    rest->rows -= taken.rows;
+    if (rest->rows == 0)
+        regions.erase(rest);
+    return taken;
 }
 
 Region Backlog::take(double items, bool wholeRows) {
@@ -79,8 +109,16 @@ Region Backlog::take(double items, bool wholeRows) {
 }
 
 void Backlog::giveBack(const Region& region) {
-    if (region.rows > 0 && region.columns > 0)
-        regions.push_back(region);
+    if (region.rows == 0 || region.columns == 0)
+        return;
+    const auto next = std::ranges::upper_bound(regions, region.row, {}, &Region::row);
+    if (next != regions.end() && next->row == region.end() && next->need == region.need &&
+        next->column == region.column && next->columns == region.columns) {
+        next->row = region.row;
+        next->rows += region.rows;
+    } else {
+        regions.insert(next, region);
+    }
 }
 
 } // namespace pyre

@@ -1,44 +1,45 @@
 // The part of a call that no target has been given yet, and how pieces are cut from it.
 #pragma once
 
-#include "runtime/placement/work.h"
+#include "runtime/operations/work.h"
 
 #include <vector>
 
 namespace pyre {
 
-// A rectangle of a call's items. Only matmul has more than one column.
-struct Region {
-    uint64_t row = 0, rows = 0;
-    uint64_t column = 0, columns = 0;
-
-    double items() const { return static_cast<double>(rows) * static_cast<double>(columns); }
-    bool sharesRowsWith(const Region& other) const {
-        return row < other.row + other.rows && other.row < row + rows;
-    }
-    Work of(const Work& whole) const { return {whole.op, rows, whole.depth, columns}; }
-};
-
 // The shape of a piece that holds about `fraction` of the work.
 Work partOf(const Work& whole, double fraction);
 
+// About `rows`, such that a piece from `first` ends at a round number. That makes few nodes of a tree sum,
+// and whole tiles of a product.
+uint64_t roundedRows(uint64_t first, uint64_t rows);
+
 class Backlog {
 public:
-    explicit Backlog(const Work& whole) : regions{{0, whole.rows, 0, whole.columns}} {}
+    explicit Backlog(const Region& all) { giveBack(all); }
+    explicit Backlog(const Work& whole) : Backlog(Region{0, whole.rows, 0, whole.columns}) {}
 
     bool empty() const { return regions.empty(); }
     double items() const;
     bool sharesRowsWith(const Region& strip) const;
 
-    // About so many items, or fewer where no one region has them. The backlog must not be empty.
-    // With `wholeRows` they come as rows of the largest region, even if that makes more, so that a GPU keeps
-    // B.
+    // The region with the lowest rows.
+    const Region& front() const { return regions.front(); }
+
+    // The lowest region that a target may take now if it meets this need, or null.
+    const Region* openTo(Region::Need met) const;
+
+    // At most so many leading rows of one of the regions.
+    Region takeRows(const Region& from, uint64_t rows);
+
+    // About so many items, or fewer where no one region has them. The backlog must not be empty. With
+    // `wholeRows` they come as rows of the largest region, even if that makes more.
     Region take(double items, bool wholeRows = false);
 
     void giveBack(const Region& region);
 
 private:
-    std::vector<Region> regions;
+    std::vector<Region> regions; // by first row
 };
 
 } // namespace pyre

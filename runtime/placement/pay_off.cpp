@@ -3,9 +3,9 @@
 namespace pyre {
 
 PayOff payOff(const Placer& placer, size_t target, Op op) {
-    return payOff(placer.targets[target].memory.rates,
-                  std::span(placer.targets).first(std::min(target, kFirstGpu)),
-                  target == kCpuAll ? "cpu:1" : "the CPU", op);
+    return payOff(placer.targets[target].learned.rates,
+                  std::span(placer.targets).subspan(kOneThread, target == kAllThreads ? 1 : 2),
+                  target == kAllThreads ? "cpu:1" : "the CPU", op);
 }
 
 PayOff payOff(const Rates& rates, std::span<const Target> rivals, const char* baseline, Op op) {
@@ -15,7 +15,7 @@ PayOff payOff(const Rates& rates, std::span<const Target> rivals, const char* ba
         const Work work = Work::typical(op, std::min(units, 0x1p62));
         double other = -1;
         for (const Target& rival : rivals) {
-            const Estimate estimate = rival.memory.rates.estimate(work);
+            const Estimate estimate = rival.learned.rates.estimate(work);
             if (estimate.known() && (other < 0 || estimate.seconds < other))
                 other = estimate.seconds;
         }

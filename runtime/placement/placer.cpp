@@ -4,23 +4,9 @@
 
 namespace pyre {
 
+using namespace tuning;
+
 namespace {
-
-// Until both are measured, threads are taken to pay from here on.
-constexpr double kThreadedSeconds = 40e-6;
-constexpr double kThreadedUnits = 1 << 19;
-
-// A small call is over before a GPU could answer, and never makes the case for one.
-constexpr double kSmallSeconds = 50e-6;
-constexpr double kSmallUnits = 1 << 16;
-
-// Work is heavy after so long in long calls. Shorter ones have less to gain, and count for less.
-constexpr double kHeavySeconds = 0.02;
-constexpr double kLongCallSeconds = 1e-3;
-constexpr double kShortCallWeight = 1.0 / 16;
-
-// A rank that has been idle may take so long just to notice a piece.
-constexpr double kShortestClusterCall = 4e-3;
 
 // How much heavy work it takes to look again at what the profile says is no use.
 double secondLookAfter(double costSeconds) {
@@ -39,39 +25,37 @@ bool oneThreadWins(const Estimate& one, const Estimate& all, const Work& work) {
 
 } // namespace
 
-const Offer* bestCpuOffer(std::span<const Offer> offers, const Work& work) {
-    if (offers.empty() || offers[0].target >= kFirstGpu)
+const Candidate* bestCpuCandidate(std::span<const Candidate> candidates, const Work& work) {
+    if (candidates.empty() || candidates[0].remote)
         return nullptr;
-    if (offers.size() == 1 || offers[1].target != kCpuAll)
-        return &offers[0];
-    return &offers[oneThreadWins(offers[0].estimate, offers[1].estimate, work) ? 0 : 1];
+    if (candidates.size() == 1 || candidates[1].target != kAllThreads)
+        return &candidates[0];
+    return &candidates[oneThreadWins(candidates[0].estimate, candidates[1].estimate, work) ? 0 : 1];
 }
 
-const Offer* bestOffer(std::span<const Offer> offers, const Work& work) {
-    const Offer* best = bestCpuOffer(offers, work);
-    for (const Offer& offer : offers) {
-        if (offer.target < kFirstGpu)
+const Candidate* bestCandidate(std::span<const Candidate> candidates, const Work& work) {
+    const Candidate* best = bestCpuCandidate(candidates, work);
+    for (const Candidate& candidate : candidates) {
+        if (!candidate.remote)
             continue;
-        if (!best || (best->estimate.known() ? offer.estimate.known() && offer.seconds() < best->seconds()
-                                             : offer.estimate.trusted()))
-            best = &offer;
+        if (!best ||
+            (best->estimate.known() ? candidate.estimate.known() && candidate.seconds() < best->seconds()
+                                    : candidate.estimate.trusted()))
+            best = &candidate;
     }
     return best;
 }
 
 std::optional<size_t> Placer::pick(const Work& work) const {
-    std::vector<Offer> offers;
+    std::vector<Candidate> candidates;
     for (size_t index = 0; index < targets.size(); ++index) {
-        if (targets[index].readiness == Readiness::Ready &&
-            (offers.empty() || !tooFar(index, offers.back().estimate)))
-            offers.push_back({index, targets[index].memory.rates.estimate(work)});
+        if (targets[index].readiness == Readiness::Ready && targets[index].runs(work.op) &&
+            (candidates.empty() || !tooFar(index, candidates.back().estimate)))
+            candidates.push_back(
+                {index, targets[index].isRemote(), targets[index].learned.rates.estimate(work)});
     }
-    const Offer* best = bestOffer(offers, work);
+    const Candidate* best = bestCandidate(candidates, work);
     return best ? std::optional(best->target) : std::nullopt;
-}
-
-Estimate Placer::estimateOn(size_t target, const Work& work, std::span<const KernelSite> sites) const {
-    return (target < sites.size() ? sites[target].memory : targets[target].memory).rates.estimate(work);
 }
 
 bool Placer::tooFar(size_t target, const Estimate& home) const {
@@ -83,14 +67,13 @@ bool Placer::sameHardware(size_t a, size_t b) const {
     return hardware(a) == hardware(b);
 }
 
-bool Placer::outshone(size_t target, const Work& work, std::span<const KernelSite> sites) const {
-    const Estimate own = estimateOn(target, work, sites);
-    for (size_t other = kFirstGpu; other < targets.size(); ++other) {
+bool Placer::hasBetterApi(size_t target, const Work& work, const KernelState* kernel) const {
+    const Estimate own = ratesOf(target, kernel).estimate(work);
+    for (size_t other = 0; other < targets.size(); ++other) {
         if (other == target || targets[other].card != targets[target].card ||
-            targets[other].readiness == Readiness::Out ||
-            (other < sites.size() && sites[other].code == Readiness::Out))
+            targets[other].readiness == Readiness::Out || (kernel && kernel->code(other) == Readiness::Out))
             continue;
-        const Estimate twin = estimateOn(other, work, sites);
+        const Estimate twin = ratesOf(other, kernel).estimate(work);
         if (own.known() && twin.known() && own.seconds != twin.seconds ? twin.seconds < own.seconds
                                                                        : other < target)
             return true;
@@ -98,25 +81,23 @@ bool Placer::outshone(size_t target, const Work& work, std::span<const KernelSit
     return false;
 }
 
-// `second` says that the target is outshone.
-double Placer::urgeFor(size_t target, const Estimate& estimate, bool second, double seconds, double spent,
-                       double heavy) const {
-    const DeviceMemory& memory = targets[target].memory;
-    const double start = memory.startSeconds + searchSeconds;
-    if (second)
-        return heavy / secondLookAfter(start);
+// How far this work goes towards starting the target, where 1 is all the way.
+double Placer::demandFor(size_t target, const Estimate& estimate, double seconds, double spent,
+                         double heavy) const {
+    const Learned& learned = targets[target].learned;
+    const double start = learned.startSeconds + searchSeconds;
 
     // A start runs in the background, so a small gain is worth one. But a program that ends has to wait
     // for it, so each start that was in vain asks for four times the gain.
     const double patience =
-        std::ldexp(std::max(start, kHeavySeconds), 2 * std::min<int>(memory.idleStarts, 5) - 7);
+        std::ldexp(std::max(start, kHeavySeconds), 2 * std::min<int>(learned.idleStarts, 5) - 7);
     if (estimate.known() && estimate.cautious() < 0.9 * seconds)
         return spent * (1 - estimate.cautious() / seconds) / patience;
     const bool couldShare = sharing && !targets[target].software && seconds > kHeavySeconds;
     if (estimate.known() && couldShare && estimate.cautious() < 8 * seconds)
         return spent * seconds / (seconds + estimate.cautious()) / std::max(kHeavySeconds, patience);
     // A card that repaid its last start, and now seems to lose, may only have been hot.
-    if (memory.idleStarts == 0 || (!estimate.trusted() && estimate.low < 0.9 * seconds))
+    if (learned.idleStarts == 0 || (!estimate.trusted() && estimate.low < 0.9 * seconds))
         return heavy / std::max(kHeavySeconds, patience);
     return heavy / secondLookAfter(start);
 }
@@ -127,51 +108,60 @@ void Placer::want(Target& target) {
         search = Search::Wanted;
 }
 
-void Placer::noteDemand(const Work& work, double seconds, double spent, std::span<const KernelSite> sites) {
-    if (seconds < kSmallSeconds || (work.units() < kSmallUnits && work.op != Op::Kernel))
+void Placer::noteDemand(const Work& work, double seconds, double spent, const KernelState* kernel) {
+    if (!work.operation().runsOnGpus || seconds < kSmallSeconds ||
+        (work.units() < kSmallUnits && !work.operation().costVaries))
         return;
-    const double heavy = seconds >= kLongCallSeconds ? spent : spent * kShortCallWeight;
+    const double heavy = seconds >= kShortCallSeconds ? spent : spent * kShortCallWeight;
     if (search == Search::NotYet) {
-        searchUrge += heavy / (searchSeconds > 0 ? secondLookAfter(searchSeconds) : kHeavySeconds);
-        if (searchUrge >= 1)
+        searchDemand += heavy / (searchSeconds > 0 ? secondLookAfter(searchSeconds) : kHeavySeconds);
+        if (searchDemand >= 1)
             search = Search::Wanted;
     }
-    for (size_t index = kFirstGpu; index < targets.size(); ++index) {
+    for (size_t index = 0; index < targets.size(); ++index) {
         Target& target = targets[index];
         if (target.readiness != Readiness::Cold)
             continue;
-        target.urge += urgeFor(index, estimateOn(index, work, sites), outshone(index, work, sites), seconds,
-                               spent, heavy);
-        if (target.urge >= 1)
+        target.demand += hasBetterApi(index, work, kernel)
+                             ? heavy / secondLookAfter(target.learned.startSeconds + searchSeconds)
+                             : demandFor(index, ratesOf(index, kernel).estimate(work), seconds, spent, heavy);
+        if (target.demand >= 1)
             want(target);
     }
 }
 
 bool Placer::demandAny(const Work& work, TargetSet barred) {
-    std::vector<Offer> cold;
+    std::vector<Candidate> cold;
     for (size_t index = 0; index < targets.size(); ++index) {
         const Target& target = targets[index];
-        if (barred[index] || target.readiness == Readiness::Out)
+        if (index == kHost || barred[index] || !target.runs(work.op) || target.readiness == Readiness::Out)
             continue;
         if (target.readiness != Readiness::Cold)
             return true;
-        cold.push_back({index, target.memory.rates.estimate(work)});
+        cold.push_back({index, target.isRemote(), target.learned.rates.estimate(work)});
     }
-    if (const Offer* best = bestOffer(cold, work))
+    if (!work.operation().runsOnGpus)
+        return false;
+    if (const Candidate* best = bestCandidate(cold, work))
         want(targets[best->target]);
     else if (search == Search::NotYet)
         search = Search::Wanted;
     return !cold.empty() || search != Search::Done;
 }
 
+size_t Placer::countBeforeGpus() const {
+    return std::ranges::find_if(targets, &Target::isGpu) - targets.begin();
+}
+
 void Placer::found(std::vector<Target> gpus) {
-    const bool heavy = searchUrge >= 1 || std::any_of(targets.begin(), targets.end(),
-                                                      [](const Target& target) { return target.urge >= 1; });
-    const size_t first = firstFound();
+    const bool heavy =
+        searchDemand >= 1 ||
+        std::any_of(targets.begin(), targets.end(), [](const Target& target) { return target.demand >= 1; });
+    const size_t first = countBeforeGpus();
     TargetSet unforeseen;
     for (size_t index = 0; index < gpus.size(); ++index) {
         Target& gpu = gpus[index];
-        const auto presumed = std::find_if(targets.begin() + kFirstGpu, targets.end(),
+        const auto presumed = std::find_if(targets.begin(), targets.end(),
                                            [&](const Target& target) { return target.key == gpu.key; });
         if (gpu.readiness == Readiness::Out)
             continue;
@@ -179,16 +169,16 @@ void Placer::found(std::vector<Target> gpus) {
             unforeseen.set(first + index);
             continue;
         }
-        gpu.urge = presumed->urge;
+        gpu.demand = presumed->demand;
         if (presumed->readiness == Readiness::Wanted)
             gpu.readiness = Readiness::Wanted;
     }
     targets.resize(first);
     targets.insert(targets.end(), std::make_move_iterator(gpus.begin()), std::make_move_iterator(gpus.end()));
     search = Search::Done;
-    for (size_t index = kFirstGpu; heavy && index < targets.size(); ++index) {
-        if (unforeseen[index] && !outshone(index, Work::typical(Op::Matmul, 1 << 30))) {
-            targets[index].urge = 1;
+    for (size_t index = 0; heavy && index < targets.size(); ++index) {
+        if (unforeseen[index] && !hasBetterApi(index, Work::typical(Op::Matmul, 1 << 30))) {
+            targets[index].demand = 1;
             want(targets[index]);
         }
     }
@@ -197,33 +187,34 @@ void Placer::found(std::vector<Target> gpus) {
 void Placer::started(size_t index, double seconds) {
     Target& target = targets[index];
     target.readiness = Readiness::Ready;
-    target.memory.startSeconds = seconds;
+    target.learned.startSeconds = seconds;
     target.suspect.set();
-    if (target.urge >= 1)
-        ++target.memory.idleStarts; // until it has repaid this one
+    if (target.demand >= 1)
+        ++target.learned.idleStarts; // until it has repaid this one
 }
 
 void Placer::noteService(size_t index, double cpuSeconds) {
     Target& target = targets[index];
     target.served += cpuSeconds;
-    if (target.served > target.memory.startSeconds + searchSeconds)
-        target.memory.idleStarts = 0;
+    if (target.served > target.learned.startSeconds + searchSeconds)
+        target.learned.idleStarts = 0;
 }
 
 bool Placer::cardBusy(size_t target) const {
-    return target >= kFirstGpu &&
-           std::any_of(targets.begin() + kFirstGpu, targets.end(),
-                       [&](const Target& other) { return other.busy && other.card == targets[target].card; });
+    return targets[target].isRemote() && std::ranges::any_of(targets, [&](const Target& other) {
+               return other.busy && other.card == targets[target].card;
+           });
 }
 
-bool Placer::gpuPossible() const {
-    return search != Search::Done ||
-           std::any_of(targets.begin() + kFirstGpu, targets.end(),
-                       [](const Target& target) { return target.readiness != Readiness::Out; });
+bool Placer::remotePossible() const {
+    return search != Search::Done || std::ranges::any_of(targets, [](const Target& target) {
+               return target.isRemote() && target.readiness != Readiness::Out;
+           });
 }
 
 bool Placer::cpuAllowed() const {
-    return targets[kCpuOne].readiness != Readiness::Out || targets[kCpuAll].readiness != Readiness::Out;
+    return targets[kOneThread].readiness != Readiness::Out ||
+           targets[kAllThreads].readiness != Readiness::Out;
 }
 
 bool Placer::chance(double probability) {

@@ -6,7 +6,7 @@
 // uses those bounds to tell what it knows from what it guesses.
 #pragma once
 
-#include "runtime/placement/work.h"
+#include "runtime/operations/work.h"
 
 #include <vector>
 

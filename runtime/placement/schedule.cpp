@@ -1,6 +1,9 @@
+// Which target leads a call.
 #include "runtime/placement/schedule.h"
 
 namespace pyre {
+
+using namespace tuning;
 
 const char* describe(Reason reason) {
     switch (reason) {
@@ -13,6 +16,7 @@ const char* describe(Reason reason) {
     case Reason::Trial: return "a target that is not the predicted best was tried, to learn its rate";
     case Reason::Switched: return "moved to a target that proved faster during the call";
     case Reason::CodeJoined: return "compiled code joined the running call";
+    case Reason::LeftKernel: return "went back to ordinary calls, which proved faster than compiled code";
     case Reason::Shared: return "shared, which was predicted to end sooner";
     case Reason::Joined: return "a GPU became ready and joined the running call";
     case Reason::Redone: return "a device failed, and its work was redone";
@@ -20,132 +24,227 @@ const char* describe(Reason reason) {
     return "";
 }
 
-Schedule::Schedule(Placer& placer, const Work& whole, uint32_t calls)
-    : placer(placer), whole(whole), calls(calls), backlog(whole), rest(whole) {}
+Schedule::Schedule(Placer& placer, const Work& whole, const CallTerms& terms)
+    : placer(placer), whole(whole), terms(terms),
+      backlog(Region{terms.firstRow, whole.rows, 0, whole.columns}), workers(placer.targets.size()),
+      rest(whole), mayTranslate(terms.history != nullptr) {
+    workers[kHost].mostRows = 1;
+}
+
+Reason Schedule::reason() const {
+    if (why == Reason::Redone || !isFunction())
+        return why;
+    return leftKernel ? Reason::LeftKernel : usedDevice() ? why : Reason::OrdinaryCalls;
+}
+
+// For this call, so a kernel's code counts too.
+Readiness Schedule::readinessOf(size_t index) const {
+    const Target& target = placer.targets[index];
+    if (barred[index] || !target.runs(whole.op) || (isFunction() && !kernel && index != kHost))
+        return Readiness::Out;
+    // What only the CPU can do runs there, whatever PYRE_TARGETS says.
+    if (index == kAllThreads && !whole.operation().runsOnGpus && !placer.cpuAllowed())
+        return Readiness::Ready;
+    if (kernel && (target.readiness == Readiness::Ready || kernel->code(index) == Readiness::Out))
+        return kernel->code(index);
+    return target.readiness;
+}
 
 bool Schedule::hardwareFree(size_t target) const {
-    for (size_t other = 0; other < lanes.size(); ++other) {
-        if (lanes[other].running && placer.sameHardware(target, other))
+    for (size_t other = 0; other < workers.size(); ++other) {
+        if (workers[other].running && placer.sameHardware(target, other))
             return false;
     }
     return true;
 }
 
+bool Schedule::heldUp() const {
+    return workers[kHost].running ||
+           (!backlog.empty() && std::ranges::none_of(workers, [&](const Worker& worker) {
+               return worker.running && worker.region.row < backlog.front().row;
+           }));
+}
+
+void Schedule::skipTo(uint64_t row) {
+    if (!backlog.empty() && row > backlog.front().row)
+        backlog.takeRows(backlog.front(), row - backlog.front().row);
+}
+
+void Schedule::withholdAll() {
+    withheld = backlog.empty() ? 0 : backlog.takeRows(backlog.front(), UINT64_MAX).rows;
+}
+
+void Schedule::release(const Region& rows) {
+    withheld -= rows.rows;
+    backlog.giveBack(rows);
+}
+
 Estimate Schedule::estimateRest(size_t target, double items) const {
-    const Lane& lane = lanes[target];
-    const double measured = lane.secondsPerItem * items;
-    if (lane.steady)
+    const Worker& worker = workers[target];
+    const double measured = worker.secondsPerItem * items;
+    if (worker.steady)
         return {measured, measured, measured, kEnoughSamples};
-    const Estimate estimate =
-        placer.targets[target].memory.rates.estimate(rest).scaled(lane.pace * items / rest.items());
-    const bool bounded = measured > 0 && items >= lane.region.items() && estimate.seconds > measured;
+    const double pace = target == kHost ? 1 : worker.pace * dataPace;
+    const Estimate estimate = ratesOf(target).estimate(rest).scaled(pace * items / rest.items());
+    const bool bounded = measured > 0 && items >= worker.region.items() && estimate.seconds > measured;
     return bounded ? estimate.scaled(measured / estimate.seconds) : estimate;
 }
 
-void Schedule::collectOffers(double now) {
-    lanes.resize(placer.targets.size());
+void Schedule::collectCandidates(double now) {
+    workers.resize(placer.targets.size());
     const double left = backlog.items();
     rest = left == whole.items() ? whole : partOf(whole, left / whole.items());
-    offers.clear();
+    candidates.clear();
     for (const bool evenResting : {false, true}) {
-        for (size_t index = 0; index < lanes.size(); ++index) {
+        for (size_t index = kHost + 1; index < workers.size(); ++index) {
             const Target& target = placer.targets[index];
-            if (target.readiness != Readiness::Ready || barred[index] ||
-                (now < target.restUntil && !evenResting) || (placer.cardBusy(index) && hardwareFree(index))) {
-                lateTargets[index] = lateTargets[index] || target.readiness != Readiness::Ready;
+            if (readinessOf(index) != Readiness::Ready) {
+                lateTargets.set(index);
                 continue;
             }
-            if (offers.empty() || !placer.tooFar(index, offers.back().estimate.scaled(whole.items() / left)))
-                offers.push_back({index, estimateRest(index, left)});
+            if ((now < target.restUntil && !evenResting) || (placer.cardBusy(index) && hardwareFree(index)) ||
+                !backlog.openTo(target.meets()))
+                continue;
+            if (candidates.empty() ||
+                !placer.tooFar(index, candidates.back().estimate.scaled(whole.items() / left)))
+                candidates.push_back({index, target.isRemote(), estimateRest(index, left)});
+            if (kernel && index == kAllThreads && candidates.size() == 2)
+                keepOneCpuCandidate();
         }
-        if (!offers.empty())
+        if (!candidates.empty())
             return;
     }
 }
 
+// A kernel's least piece may take any time, so one thread is never tried on part of a long call.
+void Schedule::keepOneCpuCandidate() {
+    // Its units mean nothing, and with nothing known it is safer to wake the threads.
+    const Candidate* cpu = bestCpuCandidate(candidates, Work::kernel(UINT32_MAX, 1));
+    bool threaded = cpu->target == kAllThreads;
+    if (cpu->seconds() >= kAlwaysThreadedSeconds)
+        threaded = true;
+    else if (!usedDevice() && idle() && cpu->seconds() > kAlwaysThreadedSeconds / 64)
+        threaded ^= placer.chance(kThreadRetrialChance);
+    // The one that is chosen may never have run.
+    const Estimate known = candidates[candidates[0].estimate.known() ? 0 : 1].estimate;
+    candidates.erase(candidates.begin() + (threaded ? 0 : 1));
+    if (!candidates[0].estimate.known())
+        candidates[0].estimate = known;
+}
+
 // The estimate of an unknown call firms up as its first pieces end.
-void Schedule::noteDemand(const Offer& best) {
+void Schedule::noteDemand(const Candidate& best) {
     const double seconds = best.estimate.modest() * whole.items() / backlog.items();
     if (seconds <= 1.5 * demandNoted)
         return;
-    placer.noteDemand(whole, seconds, (seconds - demandNoted) * calls);
+    placer.noteDemand(whole, seconds, (seconds - demandNoted) * terms.calls);
     demandNoted = seconds;
 }
 
+// The backlog will take `restSeconds`, which is negative if that is unknown.
+void Schedule::predictFrom(double now, double restSeconds) {
+    prediction = restSeconds < 0
+                     ? restSeconds
+                     : now - began + restSeconds * (1 + static_cast<double>(withheld) / backlog.items());
+}
+
 std::optional<Assignment> Schedule::next(double now) {
-    if (backlog.empty())
+    if (backlog.empty() || workers[kHost].running || translationBudget())
         return std::nullopt;
     began = began < 0 ? now : began;
-    collectOffers(now);
-    const Offer* best = bestOffer(offers, rest);
-    hopeless = !best && !placer.demandAny(rest, barred);
+    collectCandidates(now);
+    const Candidate* best = bestCandidate(candidates, rest);
+    if (isFunction()) {
+        requestCode(best ? best->target : kHost, false);
+        if (hostsTurn(best, now)) {
+            if (!heldUp() || !hardwareFree(kHost))
+                return std::nullopt;
+            const Candidate host{kHost, false, kernel ? estimateRest(kHost, rest.items()) : Estimate()};
+            if (usedTargets.none())
+                predictFrom(now, host.estimate.seconds);
+            leader = kHost;
+            ++workers[kHost].pieces;
+            return assign(host, 1, now);
+        }
+    } else if (best) {
+        noteDemand(*best);
+    } else {
+        hopeless = !placer.demandAny(rest, barred);
+    }
     if (!best)
         return std::nullopt;
+    hopeless = false;
     if (usedTargets.none())
-        prediction = best->estimate.seconds;
-    noteDemand(*best);
+        predictFrom(now, best->estimate.seconds);
 
     if (const auto second = followUp(now))
         return second;
     if (const auto trial = explore(*best, now)) {
         if (backlog.empty() && usedTargets.count() == 1)
-            prediction = lanes[trial->target].expected.seconds;
+            prediction = workers[trial->target].expected.seconds;
         return trial;
     }
-    const bool known = best->estimate.known();
-    if (placer.sharing && known && offers.back().target >= kFirstGpu && offers.size() > 1) {
+    if (placer.sharing && best->estimate.known() && candidates.back().remote && candidates.size() > 1) {
         bool sharing = false;
         if (const auto assignment = share(*best, now, sharing); sharing)
             return assignment;
     }
-    if (!hardwareFree(best->target))
-        return std::nullopt;
+    return hardwareFree(best->target) ? std::optional(lead(*best, now)) : std::nullopt;
+}
 
+// A piece for the best target, which works alone.
+Assignment Schedule::lead(const Candidate& best, double now) {
+    const bool known = best.estimate.known();
     double fraction = 1;
     if (known) {
-        const double longest = longestPiece(*best, now);
-        fraction = best->seconds() / 2 > longest ? longest / best->seconds() : 1;
-    } else if (rest.units() > 4 * kFirstPieceUnits && placer.gpuPossible() &&
-               (best->target < kFirstGpu || placer.targets.size() > kFirstGpu + 1)) {
+        const double longest = longestPiece(best, now);
+        fraction = best.seconds() / 2 > longest ? longest / best.seconds() : 1;
+    } else if (kernel && hasAlternative(best.target)) {
+        fraction = (best.remote ? kFirstGpuSamples : 1) / rest.items();
+    } else if (!kernel && rest.units() > 4 * kFirstPieceUnits && placer.remotePossible() &&
+               (!best.remote || std::ranges::count_if(placer.targets, &Target::isRemote) > 1)) {
         fraction = kFirstPieceUnits / rest.units();
     }
 
-    if (leader && !placer.sameHardware(*leader, best->target)) {
-        explain(lateTargets[best->target] ? Reason::Joined : Reason::Switched);
-    } else if (helpMayCome(best->seconds())) {
+    const bool joins = lateTargets[best.target] && workers[best.target].pieces == 0;
+    if (leader == kHost && joins) {
+        explain(best.remote ? Reason::Joined : Reason::CodeJoined);
+    } else if (leader && leader != kHost && !placer.sameHardware(*leader, best.target)) {
+        explain(lateTargets[best.target] ? Reason::Joined : Reason::Switched);
+    } else if (helpMayCome(best.seconds())) {
         explain(Reason::WhileStarting);
-    } else if (usedTargets.none()) {
-        explain(offers.size() == 1         ? Reason::OnlyTarget
-                : best->estimate.trusted() ? Reason::Fastest
-                                           : Reason::Guess);
+    } else if (!usedDevice()) {
+        explain(candidates.size() == 1 && !kernel ? Reason::OnlyTarget
+                : best.estimate.trusted()         ? Reason::Fastest
+                                                  : Reason::Guess);
     }
     // What was predicted without this target no longer holds.
-    if (lateTargets[best->target] && lanes[best->target].pieces == 0)
-        prediction = known ? now - began + best->estimate.seconds : best->estimate.seconds;
-    leader = best->target;
-    const Assignment assignment = assign(*best, fraction, now, !known || guessing(*best));
-    ++lanes[best->target].pieces;
+    if (joins)
+        predictFrom(now, best.estimate.seconds);
+    leader = best.target;
+    const Assignment assignment = assign(best, fraction, now, !known || guessing(best));
+    ++workers[best.target].pieces;
     return assignment;
 }
 
 TargetSet planTargets(const Placer& placer, const Work& work) {
     // A dry run on a copy that has nothing to spend on exploring, with the GPUs that would start in time.
-    Placer stage = placer;
-    stage.spend(kForever / 2);
-    stage.search = Search::Done;
+    Placer copy = placer;
+    copy.spend(kForever / 2);
+    copy.search = Search::Done;
     const std::optional<size_t> first = placer.pick(work);
-    const double seconds = first ? placer.targets[*first].memory.rates.estimate(work).seconds : kForever;
+    const double seconds = first ? placer.targets[*first].learned.rates.estimate(work).seconds : kForever;
     TargetSet late;
-    for (size_t index = kFirstGpu; index < stage.targets.size(); ++index) {
-        Target& target = stage.targets[index];
+    for (size_t index = 0; index < copy.targets.size(); ++index) {
+        Target& target = copy.targets[index];
         target.busy = false;
         if (target.readiness == Readiness::Ready || target.readiness == Readiness::Out)
             continue;
         late.set(index);
         target.readiness =
-            seconds > target.memory.startSeconds + placer.searchSeconds ? Readiness::Ready : Readiness::Out;
+            seconds > target.learned.startSeconds + placer.searchSeconds ? Readiness::Ready : Readiness::Out;
     }
-    Schedule schedule(stage, work);
+    Schedule schedule(copy, work);
     TargetSet planned;
     while (const auto assignment = schedule.next(0))
         planned.set(assignment->target);

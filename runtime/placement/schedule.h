@@ -1,8 +1,15 @@
 // Places one call, piece by piece.
 //
 // Whoever drives it asks for assignments until there are none, and again after anything has changed: a piece
-// has ended, a device has started, a card has come free. Most calls are one piece. A call is cut only to
-// try a target, to share the work, or to leave room for a device that may yet join or overtake.
+// has ended, a device has started, code has been compiled. Most calls are one piece. A call is cut only to
+// try a target, to share the work, or to leave room for a target that may yet join or overtake.
+//
+// A user's function is an operation like any other, but for three things.
+// - Its code comes late. It begins on the host, and the schedule says when translating and compiling pay.
+// - Its cost depends on its data. Stored rates only size the first pieces and rank the targets.
+// - Its errors come in order. The host cannot be interrupted, so it runs only the lowest unfinished samples,
+// and
+//   a piece with later ones can be cancelled.
 #pragma once
 
 #include "runtime/placement/backlog.h"
@@ -15,12 +22,6 @@ namespace pyre {
 
 constexpr double kForever = std::numeric_limits<double>::max();
 
-// In seconds, so far into a call. Each of a cluster's pieces ends with ranks that wait for the last one, so
-// they grow with the call.
-inline double pieceBesideCluster(double elapsed) {
-    return std::max(0.25, elapsed / 8);
-}
-
 struct Assignment {
     size_t target = 0;
     Region region;
@@ -28,6 +29,11 @@ struct Assignment {
     // A small tile cut from a product would leave thin strips, which cost more than the tile. So it is
     // computed into scratch memory, only to be timed.
     bool rehearsal = false;
+    bool trial = false;
+
+    // The seconds after which it is to be cancelled: in any case, and while Schedule::heldUp().
+    double deadline = kForever;
+    double patience = kForever;
 };
 
 // In rising order of what there is to tell.
@@ -41,6 +47,7 @@ enum class Reason : uint8_t {
     Trial,
     Switched,
     CodeJoined,
+    LeftKernel,
     Shared,
     Joined,
     Redone
@@ -48,64 +55,112 @@ enum class Reason : uint8_t {
 
 const char* describe(Reason reason);
 
-// Where the next few calls of one size class may run without a decision; see habit.h.
-struct StandingOrder {
+// Where the next few calls of one size class may run without a schedule; see decision_cache.h.
+struct Decision {
     size_t target = 0;
     uint32_t uses = 0;
     double secondsPerUnit = 0;
     Reason reason = Reason::NoWork;
 };
 
+// What all the calls of one function have shown, whichever kernels it became. All zeros at first.
+struct FunctionHistory {
+    double secondsPerStep = 0;       // as ordinary calls, lately
+    double translationSeconds = 0;   // which each call as a kernel pays anew
+    double ordinarySeconds = 0;      // of all its ordinary calls
+    double secondsAtTranslation = 0; // the same, as of the latest translation
+    double untranslatedCalls = 0;    // since then
+    bool inVain = false;             // that translation gave no kernel, or one that lost to ordinary calls
+};
+
+enum class Translated { Kernel, Refused, OverBudget };
+
+struct CallTerms {
+    uint32_t calls = 1;     // this one, and those like it that reused the last decision
+    uint64_t firstRow = 0;  // of the work
+    unsigned threads = 1;   // of cpu:all
+    bool needsCode = false; // a function waits for compiled code whatever that costs, and keeps to it
+
+    FunctionHistory* history = nullptr; // of a function that can be translated during the call
+};
+
 class Schedule {
 public:
-    // `calls` counts this one and those like it that a habit has placed since the last decision.
-    Schedule(Placer& placer, const Work& whole, uint32_t calls = 1);
+    Schedule(Placer& placer, const Work& whole, const CallTerms& terms = {});
 
     std::optional<Assignment> next(double now);
 
-    // `executed` is the share of the piece's units that were really run.
-    void finished(size_t target, double seconds, double executed = 1);
+    // `executed` is the share of the piece's units that were really run. With no seconds, nothing is learned.
+    void finished(size_t target, double seconds, double executed = 1, std::span<const Region> leftovers = {});
 
     // The piece goes back, but for its finished leading rows, and the target gets no more of this call.
-    void failed(size_t target, uint64_t finishedRows);
+    void failed(size_t target, uint64_t finishedRows = 0);
+
+    // The piece was overdue, and goes back.
+    void cancelled(size_t target, double seconds);
+
+    // For a call that will not be finished: the target is free, and its piece is forgotten.
+    void abandoned(size_t target) noexcept;
 
     // The call's end, after `seconds` in all: feeds back what was measured.
     void close(double seconds);
 
+    // When it is time to translate the function, the seconds that this may take. Nothing is assigned until
+    // translated() is called.
+    std::optional<double> translationBudget() const;
+    void translated(Translated outcome, double seconds);
+
+    // From now on the function is this kernel. The state must have an entry for each target whenever next()
+    // or close() is called.
+    void useKernel(KernelState& state);
+
+    // The rows before this one were done elsewhere.
+    void skipTo(uint64_t row);
+
+    // For a call whose output has room for only some rows at a time: none is handed out until released.
+    void withholdAll();
+    void release(const Region& rows);
+
     bool idle() const { return running == 0; }
     bool allAssigned() const { return backlog.empty(); }
+
+    // Whether the lowest unfinished sample is on no device, so that later pieces may be hiding its error.
+    bool heldUp() const;
 
     // No target is left that could do the rest.
     bool stranded() const { return hopeless && idle(); }
     Backlog& unassigned() { return backlog; }
 
     TargetSet used() const { return usedTargets; }
-    Reason reason() const { return why; }
+    bool usedDevice() const { return TargetSet(usedTargets).reset(kHost).any(); }
+    Reason reason() const;
     double predicted() const { return prediction; }
 
     // After close(). Its `uses` are zero unless the call was short and its place is beyond doubt.
-    StandingOrder standingOrder() const;
+    Decision decision() const;
 
 private:
-    static constexpr double kShortCallSeconds = 1e-3;
-
     // One target's part in the call.
-    struct Lane {
+    struct Worker {
         // Its latest piece.
         bool running = false;
         bool trial = false;
         bool rehearsal = false;
-        bool sendsB = false;
-        bool setUp = false; // it paid a cost that later pieces will not
+        bool uploads = false; // the operand that all rows share, which then stays on the device
+        bool setUp = false;   // it paid a cost that later pieces will not
         Region region;
-        Estimate expected;      // by the rates alone
+        Estimate expected; // by the rates alone
+        double began = 0;
         double due = 0;         // when it should end
+        double took = 0;        // once it has ended
         double bestSeconds = 0; // what the best target would have taken for it
 
         // What its pieces have shown, which outranks the rates for the rest of the call.
-        double pace = 1;           // measured over expected time
-        double secondsPerItem = 0; // an upper bound
-        bool steady = false;       // and the truth too: the piece was long, and had no set-up in it
+        double pace = 1;                // measured over expected time
+        double secondsPerItem = 0;      // an upper bound
+        bool steady = false;            // and taken for the truth
+        uint64_t measuredOn = 0;        // the rows of the piece that showed it
+        uint64_t mostRows = UINT64_MAX; // in a piece
 
         unsigned pieces = 0, trials = 0;
         bool contributed = false;
@@ -117,38 +172,64 @@ private:
         bool fedBack = true;
     };
 
-    Estimate estimateRest(size_t target, double items) const;
-    void collectOffers(double now);
-    void noteDemand(const Offer& best);
+    bool isFunction() const { return whole.op == Op::Kernel; }
+    Rates& ratesOf(size_t target) {
+        return (kernel ? kernel->on[target].learned : placer.targets[target].learned).rates;
+    }
+    const Rates& ratesOf(size_t target) const { return placer.ratesOf(target, kernel); }
+    Readiness readinessOf(size_t target) const;
     bool hardwareFree(size_t target) const;
+    Estimate estimateRest(size_t target, double items) const;
+    void collectCandidates(double now);
+    void keepOneCpuCandidate();
+    void noteDemand(const Candidate& best);
+    Assignment lead(const Candidate& best, double now);
+    void predictFrom(double now, double restSeconds);
+    void explain(Reason reason) { why = std::max(why, reason); }
+
+    // schedule_code.cpp
+    bool cpuMayHaveCode() const;
+    bool hostMayCompete() const { return kernel && !terms.needsCode && placer.cpuAllowed(); }
+    double hostSecondsPerItem(const Candidate& rival) const;
+    bool hostsTurn(const Candidate* best, double now);
+    bool awaitCode();
+    void requestCode(size_t leading, bool closing);
+    void updateHistory();
 
     // schedule_trials.cpp
-    std::optional<Trial> trialFor(const Offer& offer, TrialTerms terms, double retrialSeconds);
-    std::optional<Assignment> explore(const Offer& best, double now);
+    std::optional<Trial> trialFor(const Candidate& candidate, TrialTerms trialTerms, double retrialSeconds);
+    std::optional<Trial> kernelTrialFor(const Candidate& candidate, const Candidate& best, double credit,
+                                        double now);
+    std::optional<Assignment> explore(const Candidate& best, double now);
     std::optional<Assignment> followUp(double now);
 
     // schedule_pieces.cpp
     bool helpMayCome(double seconds) const;
-    bool guessing(const Offer& offer) const;
-    double longestPiece(const Offer& offer, double now, bool teamwork = false) const;
+    bool guessing(const Candidate& candidate) const;
+    bool hasAlternative(size_t target) const;
+    double longestPiece(const Candidate& candidate, double now, bool teamwork = false) const;
     bool worthWidening(const Region& strip) const;
-    Assignment assign(const Offer& offer, double fraction, double now, bool measuring = false);
-    std::optional<Assignment> share(const Offer& best, double now, bool& sharing);
+    Region cutSamples(size_t target, double items);
+    void cutGrid(const Candidate& candidate, double fraction, bool measuring);
+    Assignment assign(const Candidate& candidate, double fraction, double now, bool measuring = false);
+    std::optional<Assignment> share(const Candidate& best, double now, bool& sharing);
 
-    void explain(Reason reason) { why = std::max(why, reason); }
+    // schedule_feedback.cpp
+    void learnFromGrid(size_t target, double seconds, double executed);
+    void learnFromSamples(size_t target, double seconds, uint64_t done);
 
     Placer& placer;
     const Work whole;
-    const uint32_t calls;
+    const CallTerms terms;
     Backlog backlog;
-    std::vector<Lane> lanes; // by target
+    std::vector<Worker> workers; // by target
     TargetSet barred, usedTargets, lateTargets;
     unsigned running = 0;
     bool hopeless = false;
 
     // As of the latest next().
     Work rest;
-    std::vector<Offer> offers;
+    std::vector<Candidate> candidates;
 
     std::optional<size_t> leader;
     double began = -1;
@@ -157,6 +238,18 @@ private:
     bool rivalInDoubt = false;
     Reason why = Reason::NoWork;
     double prediction = -1;
+
+    // Of a user's function.
+    KernelState* kernel = nullptr;
+    bool mayTranslate;
+    double missedBudget = 0; // that a translation ran over
+    bool leftKernel = false; // the host leads although there is code
+    int codeRetries = 0;
+    uint64_t withheld = 0;    // rows
+    double dataPace = 1;      // of this call's samples, over those that the rates came from
+    double hostSpell = 0;     // seconds for which the host goes on alone, since devices leave it so much
+    double lastChunkRate = 0; // the host's seconds for a sample, in its latest chunk
+    double bestChunkRate = kForever; // and in its fastest
 };
 
 // What a call would do, for people: the targets that would get real work.

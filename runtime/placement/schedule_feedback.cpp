@@ -1,121 +1,200 @@
 // What finished pieces teach: the rest of their call at once, and the rates at its end.
 #include "runtime/placement/schedule.h"
 
+#include <utility>
+
 namespace pyre {
 
-namespace {
+using namespace tuning;
 
-// A piece this long shows a rate, and not just the time to wake a thread.
-constexpr double kSteadySeconds = 1e-3;
+void Schedule::abandoned(size_t target) noexcept {
+    if (std::exchange(workers[target].running, false)) {
+        placer.targets[target].busy = false;
+        --running;
+    }
+}
 
-// A standing order ends after so much compute time, or so many calls.
-constexpr double kHabitSeconds = 8e-3;
-constexpr double kMostHabitUses = 1024;
-
-} // namespace
-
-void Schedule::finished(size_t index, double seconds, double executed) {
-    Target& target = placer.targets[index];
-    Rates& rates = target.memory.rates;
-    Lane& lane = lanes[index];
-    lane.running = target.busy = false;
-    --running;
-    lane.contributed |= !lane.rehearsal;
+void Schedule::finished(size_t target, double seconds, double executed, std::span<const Region> leftovers) {
+    Worker& worker = workers[target];
+    abandoned(target);
+    uint64_t done = worker.region.rows;
+    for (const Region& leftover : leftovers) {
+        done -= leftover.rows;
+        backlog.giveBack(leftover);
+    }
+    worker.contributed |= !worker.rehearsal && done > 0;
+    usedTargets[target] = worker.contributed;
     if (!(seconds > 0))
         return;
-    const double items = lane.region.items();
-    const bool measuring = lane.trial || lane.rehearsal;
-    const bool minor = items < whole.items() / 2;
-    if (lane.trial)
-        placer.spend(std::max(0.0, seconds - lane.bestSeconds));
-    if (!measuring || !minor) {
-        lane.fedBack = false;
-        lane.items += items;
-        lane.seconds += seconds;
-        lane.executedItems += items * executed;
+    worker.took = seconds;
+    // A kernel's trial is sized to run beside the leader for nothing.
+    const bool free =
+        kernel && leader && !placer.sameHardware(target, *leader) && !(idle() && backlog.empty());
+    if (worker.trial && !free)
+        placer.spend(std::max(0.0, seconds - worker.bestSeconds));
+    const double items = worker.region.items();
+    const bool typical = isFunction() ? leftovers.empty() && worker.region.need == Region::Need::Any
+                                      : !(worker.trial || worker.rehearsal) || items >= whole.items() / 2;
+    if (typical) {
+        worker.fedBack = false;
+        worker.items += items;
+        worker.seconds += seconds;
+        worker.executedItems += items * executed;
     }
-    if (lane.region.of(whole) == whole)
-        return;
-    if (index == kCpuOne && !measuring && seconds > 10 * kSteadySeconds)
-        lanes[kCpuAll].deservesRetrial = true;
-    if (lane.sendsB && lane.pieces == 1) {
-        lane.secondsPerItem = seconds / items; // followUp() will tell the rest
+    if (isFunction())
+        learnFromSamples(target, seconds, done);
+    else if (whole.part(worker.region) != whole)
+        learnFromGrid(target, seconds, executed);
+}
+
+void Schedule::learnFromGrid(size_t index, double seconds, double executed) {
+    Target& target = placer.targets[index];
+    Rates& rates = ratesOf(index);
+    Worker& worker = workers[index];
+    const double items = worker.region.items();
+    const bool measuring = worker.trial || worker.rehearsal;
+    if (index == kOneThread && !measuring && seconds > 10 * kSteadySeconds)
+        workers[kAllThreads].deservesRetrial = true;
+    if (worker.uploads && worker.pieces == 1) {
+        worker.secondsPerItem = seconds / items; // followUp() will tell the rest
         return;
     }
 
     // What the rest of the call needs to know is learned at once.
     const Estimate before = rates.estimate(whole);
-    if (minor && (measuring || (lane.expected.samples == 0 && lane.pieces == 1))) {
-        rates.learn(lane.region.of(whole), seconds, executed);
-        lane.fedBack |= lane.items == items;
+    if (items < whole.items() / 2 && (measuring || (worker.expected.samples == 0 && worker.pieces == 1))) {
+        rates.learn(whole.part(worker.region), seconds, executed);
+        worker.fedBack |= worker.items == items;
     }
-    if (lane.expected.samples > 0 && before.trusted())
-        lane.pace = seconds / lane.expected.seconds * before.seconds / rates.estimate(whole).seconds;
+    if (worker.expected.samples > 0 && before.trusted())
+        worker.pace = seconds / worker.expected.seconds * before.seconds / rates.estimate(whole).seconds;
     // One slow piece may be chance, and must not cost the target the rest of a long call.
-    const double former = lane.steady ? lane.secondsPerItem * items : lane.expected.seconds;
-    lane.deservesRetrial =
-        !measuring && former > 0 && seconds > 2 * former && (lane.steady || lane.pieces == 1);
-    const bool telling =
-        !lane.setUp && seconds >= std::clamp(8 * rates.latency(whole.op), kSteadySeconds, 4 * kSteadySeconds);
-    if (telling || !lane.steady || seconds < former)
-        lane.secondsPerItem = seconds / items;
-    lane.steady |= telling;
+    const double former = worker.steady ? worker.secondsPerItem * items : worker.expected.seconds;
+    worker.deservesRetrial =
+        !measuring && former > 0 && seconds > 2 * former && (worker.steady || worker.pieces == 1);
+    const bool telling = !worker.setUp && seconds >= std::clamp(8 * rates.latency(whole.op), kSteadySeconds,
+                                                                4 * kSteadySeconds);
+    if (telling || !worker.steady || seconds < former)
+        worker.secondsPerItem = seconds / items;
+    worker.steady |= telling;
 
     // Far faster than its rates say: it has cooled down. A tile that merely keeps up is that too.
-    if (index >= kFirstGpu && before.trusted() && (target.served > 0 || target.memory.idleStarts < 2) &&
-        lane.secondsPerItem * whole.items() < before.seconds / (lane.setUp ? 0.8 : 1.3)) {
+    if (target.isRemote() && before.trusted() && (target.served > 0 || target.learned.idleStarts < 2) &&
+        worker.secondsPerItem * whole.items() < before.seconds / (worker.setUp ? 0.8 : 1.3)) {
         target.suspect.set();
-        lane.deservesLargerTrial = lane.trial && lane.pieces == 0 && !lane.steady;
+        worker.deservesLargerTrial = worker.trial && worker.pieces == 0 && !worker.steady;
     }
 }
 
-void Schedule::failed(size_t index, uint64_t finishedRows) {
-    Lane& lane = lanes[index];
-    lane.running = placer.targets[index].busy = false;
-    --running;
-    barred.set(index);
-    Region left = lane.region;
+// Any piece of a function says more than its stored rates, which may have come from other data.
+void Schedule::learnFromSamples(size_t target, double seconds, uint64_t done) {
+    Worker& worker = workers[target];
+    const Worker& host = workers[kHost];
+    const uint64_t rows = worker.region.rows;
+    const double perItem = seconds / static_cast<double>(std::max<uint64_t>(done, 1));
+    const bool first = !std::exchange(worker.steady, true);
+    if (target == kHost) {
+        const uint64_t most = std::min(std::max(worker.mostRows, kGrowth * rows), kMostChunkSamples);
+        worker.mostRows =
+            static_cast<uint64_t>(std::clamp(kChunkSeconds / perItem, 1.0, static_cast<double>(most)));
+        hostSpell -= hostSpell > 0 ? seconds : 0;
+        // One slow chunk may be chance.
+        worker.secondsPerItem = first ? perItem : std::min(perItem, lastChunkRate);
+        lastChunkRate = perItem;
+        bestChunkRate = std::min(bestChunkRate, perItem);
+    } else {
+        worker.deservesLargerTrial = done == rows && (first || 1.5 * perItem < worker.secondsPerItem);
+        if (first || perItem < worker.secondsPerItem || seconds >= kTellingSeconds ||
+            rows >= worker.measuredOn / 2) {
+            worker.secondsPerItem = perItem;
+            worker.measuredOn = rows;
+        }
+        // A device that leaves most of a piece gets smaller ones, and the host goes on if it would do better.
+        if (done < rows / 2)
+            worker.mostRows = std::max(2 * done, kLeastSamplesAfterFailures);
+        else if (rows >= worker.mostRows / 2 && worker.mostRows < UINT64_MAX / 4)
+            worker.mostRows *= 2;
+        if (done < std::min(rows, kMostChunkSamples) && target == leader && host.steady &&
+            host.secondsPerItem * static_cast<double>(done) < seconds)
+            hostSpell = kHostSpellFactor * seconds;
+    }
+    if (kernel && seconds >= kTellingSeconds && done == rows && !backlog.empty()) {
+        if (const Estimate stored = ratesOf(target).estimate(whole); stored.trusted())
+            dataPace = worker.secondsPerItem * whole.items() / stored.seconds;
+    }
+}
+
+void Schedule::cancelled(size_t target, double seconds) {
+    Worker& worker = workers[target];
+    abandoned(target);
+    usedTargets[target] = worker.contributed;
+    worker.took = seconds;
+    worker.steady = true;
+    worker.deservesLargerTrial = false;
+    worker.secondsPerItem = std::max(worker.secondsPerItem, 2 * seconds / worker.region.items());
+    if (worker.trial)
+        placer.spend(seconds);
+    else
+        workers[kHost].mostRows = 1; // these samples may be dear for the host too
+    backlog.giveBack(worker.region);
+}
+
+void Schedule::failed(size_t target, uint64_t finishedRows) {
+    Worker& worker = workers[target];
+    abandoned(target);
+    barred.set(target);
+    Region left = worker.region;
     finishedRows = std::min(finishedRows, left.rows);
     left.row += finishedRows;
     left.rows -= finishedRows;
-    usedTargets[index] = lane.contributed || finishedRows > 0;
-    if (!lane.rehearsal)
+    usedTargets[target] = worker.contributed || finishedRows > 0;
+    if (!worker.rehearsal)
         backlog.giveBack(left);
     explain(Reason::Redone);
 }
 
 void Schedule::close(double seconds) {
+    workers.resize(placer.targets.size());
+    if (terms.history)
+        updateHistory();
+    if (isFunction() && !kernel)
+        return;
     placer.earn(seconds);
-    for (size_t index = 0; index < lanes.size(); ++index) {
-        const Lane& lane = lanes[index];
-        if (lane.items == 0)
+    for (size_t index = 0; index < workers.size(); ++index) {
+        const Worker& worker = workers[index];
+        // Code that was cancelled on the CPU has shown how slow it is.
+        const bool lost = leftKernel && worker.steady && !placer.targets[index].isRemote();
+        if (worker.items == 0 && !lost)
             continue;
         // Where it can, a target speaks for the whole call, which is the size that will come again.
-        Rates& rates = placer.targets[index].memory.rates;
-        const double fraction = std::min(lane.items / whole.items(), 1.0);
-        const double executed = lane.executedItems / lane.items;
+        Rates& rates = ratesOf(index);
+        const double fraction = std::min(worker.items / whole.items(), 1.0);
+        const double executed = worker.items > 0 ? worker.executedItems / worker.items : 1;
+        const bool telling =
+            !kernel || lost || (worker.seconds >= 4 * kTellingSeconds && !worker.deservesLargerTrial);
         if (fraction >= 0.5)
-            rates.learn(whole, lane.seconds / fraction, executed);
-        else if (lane.steady)
-            rates.learn(whole, lane.seconds + lane.secondsPerItem * (whole.items() - lane.items), executed);
-        else if (const Work part = partOf(whole, fraction); !lane.fedBack)
-            rates.learn(part, lane.seconds * part.items() / lane.items, executed);
-        if (index >= kFirstGpu && lane.pieces > 0) {
-            const double onCpu =
-                std::max(placer.targets[kCpuAll].memory.rates.estimate(whole).seconds, seconds);
-            placer.noteService(index, fraction * onCpu);
-        }
+            rates.learn(whole, worker.seconds / fraction, executed);
+        else if (worker.steady && telling)
+            rates.learn(whole, worker.seconds + worker.secondsPerItem * (whole.items() - worker.items),
+                        executed);
+        else if (const Work part = partOf(whole, fraction); !worker.fedBack)
+            rates.learn(part, worker.seconds * part.items() / worker.items, executed);
+        if (placer.targets[index].isRemote() && worker.pieces > 0)
+            placer.noteService(index,
+                               fraction * std::max(ratesOf(kAllThreads).estimate(whole).seconds, seconds));
     }
+    if (leader)
+        requestCode(*leader, true);
 }
 
-StandingOrder Schedule::standingOrder() const {
-    if (!leader || *leader >= kFirstGpu || why > Reason::WhileStarting || rivalInDoubt)
+Decision Schedule::decision() const {
+    if (!leader || placer.targets[*leader].isRemote() || why > Reason::WhileStarting || rivalInDoubt)
         return {};
-    const Cell* cell = placer.targets[*leader].memory.rates.find(whole);
+    const Cell* cell = ratesOf(*leader).find(whole);
     if (!cell || cell->seconds > kShortCallSeconds)
         return {};
     const double uses =
-        std::min({static_cast<double>(cell->agreeing - 1), kHabitSeconds / cell->seconds, kMostHabitUses});
+        std::min({static_cast<double>(cell->agreeing - 1), kReuseSeconds / cell->seconds, kMostReuses});
     return {*leader, static_cast<uint32_t>(uses), cell->seconds / cell->shape.units(), why};
 }
 

@@ -5,92 +5,117 @@
 
 namespace pyre {
 
-namespace {
-
-// Nothing could beat one thread on a call this short.
-constexpr double kTinySeconds = 2e-6;
-
-// The share of compute time that goes to checking again on each target that is known to lose.
-constexpr double kRetrialShare = 0.002;
-
-// More for a GPU that has won before, and whose piece runs beside the best target's.
-constexpr double kWatchedShare = 0.01;
-
-constexpr double kLongestThreadRetrial = 0.02;
-constexpr unsigned kMostTrialsInACall = 8;
-
-} // namespace
+using namespace tuning;
 
 // `retrialSeconds` is the compute time that this chance of checking on a known loser stands for.
-std::optional<Trial> Schedule::trialFor(const Offer& offer, TrialTerms terms, double retrialSeconds) {
-    const Target& target = placer.targets[offer.target];
-    const Rates& rates = target.memory.rates;
-    Lane& lane = lanes[offer.target];
-    terms.seen = lane.trials > 0;
+std::optional<Trial> Schedule::trialFor(const Candidate& candidate, TrialTerms trialTerms,
+                                        double retrialSeconds) {
+    const Target& target = placer.targets[candidate.target];
+    const Rates& rates = target.learned.rates;
+    Worker& worker = workers[candidate.target];
+    trialTerms.seen = worker.trials > 0;
     // One thread has no latency to hide a better rate behind, so its small samples are to be believed.
-    const bool outclassed =
-        offer.target == kCpuOne && rates.confirmed(whole.op) && offer.seconds() > 2 * terms.bestSeconds;
-    if (lane.pieces == 0 && !outclassed) {
-        if (const auto trial = learningTrial(rates, offer.estimate, terms))
+    const bool outclassed = candidate.target == kOneThread && rates.confirmed(whole.op) &&
+                            candidate.seconds() > 2 * trialTerms.bestSeconds;
+    if (worker.pieces == 0 && !outclassed) {
+        if (const auto trial = learningTrial(rates, candidate.estimate, trialTerms))
             return trial;
     }
     // A trial that beat the rates, but was too small to say by how much, is followed by a larger one.
-    if (std::exchange(lane.deservesLargerTrial, false)) {
-        const double items = 4 * lane.region.items();
-        const Trial larger{items / rest.items(), items * lane.secondsPerItem};
-        if (larger.fraction < 0.25 && larger.risk <= terms.credit)
+    if (std::exchange(worker.deservesLargerTrial, false)) {
+        const double items = 4 * worker.region.items();
+        const Trial larger{items / rest.items(), items * worker.secondsPerItem};
+        if (larger.fraction < 0.25 && larger.risk <= trialTerms.credit)
             return larger;
     }
     // Threads that were slow a moment ago are given what they could afford even at that speed.
-    if (offer.target == kCpuAll && lane.steady && std::exchange(lane.deservesRetrial, false)) {
-        const double seconds = std::min({terms.credit / 2, terms.bestSeconds / 8, kLongestThreadRetrial});
-        return seconds > kShortCallSeconds ? std::optional(Trial{seconds / offer.seconds(), seconds})
+    if (candidate.target == kAllThreads && worker.steady && std::exchange(worker.deservesRetrial, false)) {
+        const double seconds =
+            std::min({trialTerms.credit / 2, trialTerms.bestSeconds / 8, kLongestThreadRetrial});
+        return seconds > kShortCallSeconds ? std::optional(Trial{seconds / candidate.seconds(), seconds})
                                            : std::nullopt;
     }
-    const bool due = std::exchange(lane.deservesRetrial, false) ||
-                     (target.suspect[static_cast<size_t>(whole.op)] && lane.trials == 0 &&
-                      terms.bestSeconds > kShortCallSeconds);
+    const bool due = std::exchange(worker.deservesRetrial, false) ||
+                     (target.suspect[static_cast<size_t>(whole.op)] && worker.trials == 0 &&
+                      trialTerms.bestSeconds > kShortCallSeconds);
     if (!due && retrialSeconds == 0)
         return std::nullopt;
     const auto trial =
-        repeatTrial(rates, lane.secondsPerItem > 0 ? rates.estimate(rest) : offer.estimate, terms);
+        repeatTrial(rates, worker.secondsPerItem > 0 ? rates.estimate(rest) : candidate.estimate, trialTerms);
     if (!trial || due)
         return trial;
     // By chance, at odds that make the expected loss a fixed share, so no size class starves another.
-    const double cost = std::max(trial->risk, 0.05 * terms.bestSeconds * trial->fraction);
+    const double cost = std::max(trial->risk, 0.05 * trialTerms.bestSeconds * trial->fraction);
     const bool watched = target.served > 0 && trial->fraction < 1;
     return placer.chance((watched ? kWatchedShare : kRetrialShare) * retrialSeconds / cost) ? trial
                                                                                             : std::nullopt;
 }
 
-std::optional<Assignment> Schedule::explore(const Offer& best, double now) {
+// A kernel's stored rates say little, but its trials can be cancelled. So they start small, and grow for as
+// long as the rate improves.
+std::optional<Trial> Schedule::kernelTrialFor(const Candidate& candidate, const Candidate& best,
+                                              double credit, double now) {
+    const Worker& worker = workers[candidate.target];
+    const Estimate& own = candidate.estimate;
+    const double seconds = best.seconds(), left = rest.items();
+    if (seconds < 4 * kShortSlice) {
+        // Too short to cut, so the whole call is the trial.
+        const double risk = own.trusted() ? own.seconds : std::max(own.seconds, kShortSlice);
+        if (risk > credit || seconds < kSmallSeconds || left < whole.items())
+            return std::nullopt;
+        const bool due =
+            own.trusted() ? placer.chance(kRetrialShare * seconds / own.seconds) : own.low < seconds;
+        return due ? std::optional(Trial{1, risk}) : std::nullopt;
+    }
+    // Beside the leader it costs nothing, unless it holds up the end or takes the leader's cores.
+    const bool beside = !placer.sameHardware(candidate.target, best.target);
+    if (beside && placer.sharing && own.known() && candidate.seconds() < kRivalRange * seconds)
+        return std::nullopt; // it gets a share
+    const double risk = beside ? seconds / 2 : credit;
+    const bool grows = worker.deservesLargerTrial && kGrowth * worker.took < risk;
+    const bool again = now - worker.began > std::max(kWatchedGpuPiece, worker.took / kRetrialShare);
+    if (!workers[best.target].steady || credit <= 0 ||
+        !(worker.pieces + worker.trials == 0 || grows || again))
+        return std::nullopt;
+    const double fraction = grows ? kGrowth * worker.region.items() / left
+                                  : std::min(kShortSlice / 2, seconds / 256) / std::max(seconds, own.seconds);
+    return std::max(fraction, kLeastSamples / left) <= 0.25 ? std::optional(Trial{fraction, risk})
+                                                            : std::nullopt;
+}
+
+std::optional<Assignment> Schedule::explore(const Candidate& best, double now) {
     const double seconds = best.seconds();
-    if (!best.estimate.known() || (best.target == kCpuOne && seconds < kTinySeconds))
+    if (!best.estimate.known() || (best.target == kOneThread && seconds < kTinySeconds))
         return std::nullopt;
     const double modest = best.estimate.modest();
-    const TrialTerms terms{rest, seconds, placer.credit() + Placer::kExploringShare * (now - began + modest)};
-    const Offer* cpu = bestCpuOffer(offers, rest);
-    const double retrialSeconds = std::exchange(retrialsDrawn, true) ? 0 : modest * calls;
+    const TrialTerms trialTerms{rest, seconds, placer.credit() + kExploringShare * (now - began + modest)};
+    const Candidate* cpu = bestCpuCandidate(candidates, rest);
+    const double retrialSeconds = std::exchange(retrialsDrawn, true) ? 0 : modest * terms.calls;
     // GPUs first: they have the most to gain from the credit.
-    for (auto offer = offers.rbegin(); offer != offers.rend(); ++offer) {
-        Lane& lane = lanes[offer->target];
-        const bool gpu = offer->target >= kFirstGpu;
+    for (auto candidate = candidates.rbegin(); candidate != candidates.rend(); ++candidate) {
+        Worker& worker = workers[candidate->target];
+        const bool gpu = candidate->remote;
         const bool spareCpu =
-            !gpu && &*offer != cpu && (&best != cpu || rivalInDoubt || helpMayCome(seconds));
-        if (&*offer == &best || spareCpu)
+            !gpu && &*candidate != cpu && (&best != cpu || rivalInDoubt || helpMayCome(seconds));
+        if (&*candidate == &best || spareCpu)
             continue;
-        rivalInDoubt |= gpu && promising(placer.targets[offer->target].memory.rates, offer->estimate, terms);
-        if (!hardwareFree(offer->target) || lane.trials >= kMostTrialsInACall)
+        rivalInDoubt |=
+            gpu && !kernel && promising(ratesOf(candidate->target), candidate->estimate, trialTerms);
+        if (!hardwareFree(candidate->target) || (!kernel && worker.trials >= kMostTrialsInACall))
             continue;
-        const std::optional<Trial> trial = trialFor(*offer, terms, retrialSeconds);
+        const std::optional<Trial> trial = kernel ? kernelTrialFor(*candidate, best, trialTerms.credit, now)
+                                                  : trialFor(*candidate, trialTerms, retrialSeconds);
         // Where items are few, the smallest piece may still be far more than was meant.
-        if (!trial || (seconds > kShortCallSeconds && trial->fraction * rest.items() < 0.25))
+        if (!trial || (!kernel && seconds > kShortCallSeconds && trial->fraction * rest.items() < 0.25) ||
+            (trial->fraction < 1 && !whole.operation().divisible))
             continue;
         const double left = backlog.items();
-        const Assignment assignment = assign(*offer, trial->fraction, now, true);
-        lane.trial = true;
-        lane.bestSeconds = assignment.rehearsal ? 0 : seconds * assignment.region.items() / left;
-        ++lane.trials;
+        Assignment assignment = assign(*candidate, trial->fraction, now, true);
+        worker.trial = assignment.trial = true;
+        if (kernel)
+            assignment.deadline = std::max(kLongSlice, trial->risk);
+        worker.bestSeconds = assignment.rehearsal ? 0 : seconds * assignment.region.items() / left;
+        ++worker.trials;
         if (!assignment.rehearsal)
             explain(Reason::Trial);
         return assignment;
@@ -98,14 +123,22 @@ std::optional<Assignment> Schedule::explore(const Offer& best, double now) {
     return std::nullopt;
 }
 
-// A GPU that has just paid for B shows its real rate only with a second piece, even if it now seems to lose.
+// Pieces that go to a target whether or not it is the best.
 std::optional<Assignment> Schedule::followUp(double now) {
-    for (const Offer& offer : offers) {
-        Lane& lane = lanes[offer.target];
-        if (lane.sendsB && lane.pieces == 1 && hardwareFree(offer.target) &&
-            backlog.items() > 8 * lane.region.items()) {
-            ++lane.pieces;
-            return assign(offer, lane.region.items() / backlog.items(), now);
+    // What was too long for a GPU goes to the CPU, however slow that is.
+    if (const Candidate& cpu = candidates[0];
+        backlog.front().need == Region::Need::Cpu && hardwareFree(cpu.target)) {
+        explain(Reason::Shared);
+        ++workers[cpu.target].pieces;
+        return assign(cpu, backlog.front().items() / backlog.items(), now);
+    }
+    // A device that has just paid for an upload shows its real rate only with a second piece.
+    for (const Candidate& candidate : candidates) {
+        Worker& worker = workers[candidate.target];
+        if (worker.uploads && worker.pieces == 1 && hardwareFree(candidate.target) &&
+            backlog.items() > 8 * worker.region.items()) {
+            ++worker.pieces;
+            return assign(candidate, worker.region.items() / backlog.items(), now);
         }
     }
     return std::nullopt;

@@ -5,7 +5,8 @@
 namespace pyre {
 
 const char* nameOf(Kind kind) {
-    return kind == Kind::Cpu ? "cpu" : kind == Kind::Cuda ? "cuda" : kind == Kind::Vulkan ? "vulkan" : "mpi";
+    constexpr const char* kNames[] = {"cpu", "cuda", "vulkan", "mpi", "host"};
+    return kNames[static_cast<size_t>(kind)];
 }
 
 std::string_view kindOfId(std::string_view id) {

@@ -4,15 +4,7 @@
 
 namespace pyre {
 
-namespace {
-
-// Only a call that the target can finish within this time is handed over whole.
-constexpr double kLongestWholeTrial = 0.01;
-
-// What a first piece is feared to lose, with threads to wake or a kernel to load.
-constexpr double kFirstTrialRisk = 200e-6;
-
-} // namespace
+using namespace tuning;
 
 bool promising(const Rates& rates, const Estimate& estimate, const TrialTerms& terms) {
     if (!rates.confirmed(terms.work.op))

@@ -5,12 +5,6 @@
 
 namespace pyre {
 
-// The size of the first piece for a target of which nothing is known.
-constexpr double kFirstPieceUnits = 1 << 22;
-
-// One sample may have been slow by chance; three are believed.
-constexpr uint64_t kEnoughSamples = 3;
-
 struct TrialTerms {
     Work work;          // what is left of the call
     double bestSeconds; // for that on the best target

@@ -1,6 +1,6 @@
 #include "runtime/profile/code_cache.h"
 
-#include "runtime/support/files.h"
+#include "base/files.h"
 #include "runtime/support/text.h"
 
 #include <algorithm>
@@ -98,7 +98,7 @@ std::optional<std::string> CodeCache::find(const std::string& key) const {
     if (!place)
         return std::nullopt;
     const PrivateFile file(*place, nameFor(key), O_RDONLY);
-    const std::optional<std::string> entry = file ? readOpenFile(*file, kMostEntryBytes) : std::nullopt;
+    const std::optional<std::string> entry = file ? base::readOpenFile(*file, kMostEntryBytes) : std::nullopt;
     const size_t headerBytes = headerFor(key, "").size();
     if (!entry || entry->size() < headerBytes)
         return std::nullopt;
@@ -113,7 +113,7 @@ void CodeCache::put(const std::string& key, const std::string& code) const {
     const std::string entry = headerFor(key, code) + code;
     if (!enabled() || entry.size() > kMostEntryBytes || !base::fitsSizeLimit(entry.size()))
         return;
-    makeFoldersFor(folder);
+    base::makeFoldersFor(folder);
     mkdir(folder.c_str(), 0700);
     const PrivateFile place(folder);
     if (!place)

@@ -47,20 +47,18 @@ private:
 
 bool readRate(Fields& fields, DeviceEntry* device) {
     const std::string_view name = fields.word();
-    const std::optional<Op> op = name == nameOf(Op::Kernel) ? Op::Kernel : opNamed(name);
+    const std::optional<Op> op = opNamed(name, kAllOps);
     Cell cell;
     cell.shape.op = op.value_or(Op::Matmul);
     cell.shape.rows = fields.whole(1);
-    cell.shape.depth = fields.whole(1, op == Op::Matmul || op == Op::Kernel ? UINT64_MAX
-                                       : op == Op::Chaos                    ? kChaosSettlingSteps
-                                                                            : 1);
-    cell.shape.columns = fields.whole(1, op == Op::Matmul ? UINT64_MAX : 1);
+    cell.shape.depth = fields.whole(1, cell.shape.operation().mostDepth);
+    cell.shape.columns = fields.whole(1, cell.shape.operation().twoDimensional ? UINT64_MAX : 1);
     cell.seconds = fields.seconds(1e-12);
     cell.executed = fields.number(0.0, 1e18);
     cell.samples = fields.whole(1, UINT64_MAX / 2);
     if (!op || !fields.complete() || !device)
         return false;
-    device->memory.rates.put(cell);
+    device->learned.rates.put(cell);
     return true;
 }
 
@@ -106,14 +104,14 @@ void Profile::absorb(const Profile& news, uint64_t now, size_t mostEntries) {
     for (const auto& [key, ours] : news.devices) {
         DeviceEntry& entry = devices[key];
         entry.used = now;
-        if (ours.memory.startSeconds > 0) {
-            entry.memory.startSeconds = ours.memory.startSeconds;
-            entry.memory.idleStarts = ours.memory.idleStarts;
+        if (ours.learned.startSeconds > 0) {
+            entry.learned.startSeconds = ours.learned.startSeconds;
+            entry.learned.idleStarts = ours.learned.idleStarts;
         }
         for (const Op op : kAllOps) {
-            for (const Cell& cell : ours.memory.rates.cells(op)) {
+            for (const Cell& cell : ours.learned.rates.cells(op)) {
                 if (cell.changed)
-                    entry.memory.rates.put(merged(entry.memory.rates.find(cell.shape), cell));
+                    entry.learned.rates.put(merged(entry.learned.rates.find(cell.shape), cell));
             }
         }
     }
@@ -170,11 +168,11 @@ std::string profileText(const Profile& profile) {
             contents += text("seen {} {} {:d} {}\n", seen.id, seen.uuid, seen.software, seen.key);
     }
     for (const auto& [key, device] : profile.devices) {
-        const DeviceMemory& memory = device.memory;
+        const Learned& learned = device.learned;
         contents +=
-            text("device {} {:.4g} {} {}\n", device.used, memory.startSeconds, memory.idleStarts, key);
+            text("device {} {:.4g} {} {}\n", device.used, learned.startSeconds, learned.idleStarts, key);
         for (const Op op : kAllOps) {
-            for (const Cell& cell : memory.rates.cells(op)) {
+            for (const Cell& cell : learned.rates.cells(op)) {
                 contents +=
                     text("rate {} {} {} {} {:.5g} {:.5g} {}\n", nameOf(op), cell.shape.rows, cell.shape.depth,
                          cell.shape.columns, cell.seconds, cell.executed, cell.samples);

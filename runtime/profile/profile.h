@@ -38,7 +38,7 @@ struct SearchEntry {
 
 struct DeviceEntry {
     uint64_t used = 0;
-    DeviceMemory memory;
+    Learned learned;
 };
 
 struct Profile {

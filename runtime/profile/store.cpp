@@ -26,7 +26,7 @@ double unixSeconds() {
 // Empty if there is no such file. Nothing if there may be one that cannot be read, which must not be
 // replaced.
 std::optional<std::string> contentsToExtend(const std::string& path) {
-    std::optional<std::string> contents = readFile(path, kMostFileBytes);
+    std::optional<std::string> contents = base::readFile(path, kMostFileBytes);
     return !contents && access(path.c_str(), F_OK) != 0 && errno == ENOENT ? "" : std::move(contents);
 }
 
@@ -42,7 +42,7 @@ bool appendRecords(const std::string& path, const std::vector<JsonObject>& recor
     for (const JsonObject& record : records)
         lines.push_back(record.dump());
     lines.erase(lines.begin(), lines.end() - static_cast<ptrdiff_t>(std::min(most, lines.size())));
-    return replaceFile(path, join(lines, "\n") + '\n');
+    return base::replaceFile(path, join(lines, "\n") + '\n');
 }
 
 } // namespace
@@ -54,7 +54,8 @@ JsonObject newRecord(double secondsAgo) {
 }
 
 Profile ProfileStore::load() const {
-    return enabled() ? parseProfile(readFile(file, kMostFileBytes).value_or(""), mostEntries) : Profile();
+    return enabled() ? parseProfile(base::readFile(file, kMostFileBytes).value_or(""), mostEntries)
+                     : Profile();
 }
 
 // Nothing may appear beside a "profile" such as /dev/null.
@@ -72,14 +73,14 @@ CodeCache ProfileStore::codeCache() const {
 }
 
 bool ProfileStore::newer() const {
-    return enabled() && profileVersion(readFile(file, 64).value_or("")) > kProfileVersion;
+    return enabled() && profileVersion(base::readFile(file, 64).value_or("")) > kProfileVersion;
 }
 
-FileLock ProfileStore::lock(double patienceSeconds) const {
+base::FileLock ProfileStore::lock(double patienceSeconds) const {
     return {hasNeighbours() ? beside("pyre.lock") : "", patienceSeconds};
 }
 
-bool ProfileStore::merge(const FileLock& held, const Profile& news) const {
+bool ProfileStore::merge(const base::FileLock& held, const Profile& news) const {
     const std::optional<std::string> old = contentsToExtend(file);
     const std::optional<uint64_t> version = profileVersion(old.value_or(""));
     if (!held || !old || version > kProfileVersion)
@@ -89,25 +90,25 @@ bool ProfileStore::merge(const FileLock& held, const Profile& news) const {
         const std::string kept = file + ".damaged";
         unlink(kept.c_str());
         if (link(file.c_str(), kept.c_str()) != 0)
-            replaceFile(kept, *old);
+            base::replaceFile(kept, *old);
     }
     Profile profile = parseProfile(*old, mostEntries);
     profile.absorb(news, static_cast<uint64_t>(unixSeconds()), mostEntries);
-    return replaceFile(file, profileText(profile));
+    return base::replaceFile(file, profileText(profile));
 }
 
-bool ProfileStore::addRecent(const FileLock& held, const std::vector<JsonObject>& calls) const {
+bool ProfileStore::addRecent(const base::FileLock& held, const std::vector<JsonObject>& calls) const {
     return held && appendRecords(beside(kRecentFile), calls, kMostRecentCalls);
 }
 
 bool ProfileStore::addHistory(const JsonObject& record) const {
-    const FileLock held = lock(kToolPatienceSeconds);
+    const base::FileLock held = lock(kToolPatienceSeconds);
     return held && appendRecords(beside(kHistoryFile), {record}, kMostHistoryLines);
 }
 
 bool ProfileStore::put(const char* name, const JsonObject& record) const {
-    const FileLock held = lock(kToolPatienceSeconds);
-    return held && replaceFile(beside(name), record.dump() + '\n');
+    const base::FileLock held = lock(kToolPatienceSeconds);
+    return held && base::replaceFile(beside(name), record.dump() + '\n');
 }
 
 bool ProfileStore::putVerification(const JsonObject& record) const {
@@ -126,9 +127,9 @@ bool ProfileStore::forget() const {
     }
     if (!enabled() || (access(file.c_str(), F_OK) != 0 && errno == ENOENT))
         return true;
-    const FileLock held = lock(kToolPatienceSeconds);
+    const base::FileLock held = lock(kToolPatienceSeconds);
     // One reading settles both, so that a failed one cannot let a later release's profile pass for ours.
-    const std::string old = readFile(file, 64).value_or("?");
+    const std::string old = base::readFile(file, 64).value_or("?");
     if (!held || profileVersion(old) > kProfileVersion)
         return false;
     unlink(beside(kRecentFile).c_str());

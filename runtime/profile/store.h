@@ -1,9 +1,9 @@
 // The profile's file, and the records that lie beside it. No failure here fails a program.
 #pragma once
 
+#include "base/files.h"
 #include "runtime/profile/code_cache.h"
 #include "runtime/profile/profile.h"
-#include "runtime/support/files.h"
 #include "runtime/support/json.h"
 
 namespace pyre {
@@ -27,7 +27,7 @@ public:
 
     const std::string& path() const { return file; }
     bool enabled() const { return !file.empty(); }
-    std::string beside(const char* name) const { return folderOf(file) + name; }
+    std::string beside(const char* name) const { return base::folderOf(file) + name; }
 
     Profile load() const;
 
@@ -39,11 +39,11 @@ public:
     bool newer() const;
 
     // Holds off other processes that save. False if that cannot be done in time.
-    FileLock lock(double patienceSeconds) const;
+    base::FileLock lock(double patienceSeconds) const;
 
     // Each of these answers whether it was done.
-    bool merge(const FileLock& held, const Profile& news) const;
-    bool addRecent(const FileLock& held, const std::vector<JsonObject>& calls) const;
+    bool merge(const base::FileLock& held, const Profile& news) const;
+    bool addRecent(const base::FileLock& held, const std::vector<JsonObject>& calls) const;
     bool addHistory(const JsonObject& record) const;
     bool putVerification(const JsonObject& record) const;
     bool putCheck(const JsonObject& record) const;

@@ -1,7 +1,7 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
-add_library(pyre_support STATIC files.cpp json.cpp text.cpp)
+add_library(pyre_support STATIC json.cpp text.cpp)
 ash_room(pyre_support)
 # Only text.cpp compiles fmt's implementation; every other file needs just its light front header.
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)

@@ -1,5 +1,5 @@
 // What needs no MPI: the dealer, the whole of rank 0's placement on a virtual clock, and the seats on a host.
-#include "runtime/cluster/seat.h"
+#include "runtime/cluster/host_share.h"
 #include "tests/bench/mpi/simulation.h"
 
 #include <catch2/catch.hpp>
@@ -21,7 +21,7 @@ std::vector<unsigned> threadsOf(const std::vector<RankFacts>& ranks) {
     std::vector<unsigned> threads;
     threads.reserve(ranks.size());
     for (size_t rank = 0; rank < ranks.size(); ++rank)
-        threads.push_back(seatOf(rank, ranks).threads);
+        threads.push_back(hostShareOf(rank, ranks).threads);
     return threads;
 }
 
@@ -133,10 +133,10 @@ TEST_CASE("ranks on a host divide its cores") {
 TEST_CASE("a default binding is undone where it leaves cores idle, and a chosen one never") {
     const std::vector alone{rankOn("a", 0, 1, 64), rankOn("b", 0, 1, 64)};
     CHECK(threadsOf(alone) == Threads{64, 64});
-    CHECK(seatOf(1, alone).processors == span(0, 64));
+    CHECK(hostShareOf(1, alone).processors == span(0, 64));
     CHECK(threadsOf({rankOn("a", 0, 1, 64), rankOn("a", 1, 1, 64)}) == Threads{32, 32});
     const std::vector onSockets{rankOn("a", 0, 32, 64), rankOn("a", 32, 32, 64)};
-    CHECK(seatOf(1, onSockets).processors == span(32, 32));
+    CHECK(hostShareOf(1, onSockets).processors == span(32, 32));
     CHECK(threadsOf({rankOn("a", 0, 1), rankOn("b", 0, 1, 64)}) == Threads{1, 1});
 }
 

@@ -38,9 +38,9 @@ void require(bool kept, const char* rule) {
 }
 
 void stopAt(const std::string& step) {
-    const char* wish = std::getenv("STRICT_STOP_AT");
+    const char* setting = std::getenv("STRICT_STOP_AT");
     for (const char* name : {"PMI_RANK", "OMPI_COMM_WORLD_RANK"})
-        if (const char* rank = std::getenv(name); wish && rank && wish == rank + (' ' + step))
+        if (const char* rank = std::getenv(name); setting && rank && setting == rank + (' ' + step))
             std::raise(SIGSTOP);
 }
 

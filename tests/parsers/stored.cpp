@@ -49,7 +49,7 @@ bool tryProfile(std::string_view input) {
     Profile saved = parseProfile(written, kMostKernelEntries);
     expect(profileText(saved) == written, "a profile comes back from its text:\n" + written);
     for (auto& [key, device] : profile.devices)
-        checkRates(device.memory.rates);
+        checkRates(device.learned.rates);
     saved.absorb(profile, 1'700'000'000, kMostKernelEntries);
     const std::string merged = profileText(saved);
     expect(parseProfile(merged, kMostKernelEntries).devices.size() == saved.devices.size(),

@@ -1,6 +1,6 @@
 ash_tests(placement
   SOURCES code_cache_test.cpp kernel_exercise_test.cpp kernel_policy_test.cpp policy_test.cpp profile_test.cpp
-  LINK placement_simulation pyre_core test_guest_headers)
+  LINK placement_simulation pyre_execution test_guest_headers)
 
 add_subdirectory(guest)
 ash_tests(runtime SOURCES interface_test.cpp kernel_process_test.cpp process_test.cpp LINK pyre test_guest)

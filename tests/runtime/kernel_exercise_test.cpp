@@ -1,4 +1,4 @@
-#include "runtime/core/outcome_tree.h"
+#include "runtime/execution/outcome_tree.h"
 #include "runtime/exercise/kernel_exercise.h"
 #include "runtime/ir/validate.h"
 #include "tests/runtime/guest/evaluated_kernel.h"

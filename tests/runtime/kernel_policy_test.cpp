@@ -1,238 +1,181 @@
-// The real schedule of kernels, on a virtual clock.
-#include "runtime/placement/kernel_schedule.h"
+// The schedule of users' functions, on a virtual clock.
+#include "tests/bench/placement/simulation.h"
 
 #include <catch2/catch.hpp>
 
-#include <functional>
-#include <map>
-
 using namespace pyre;
+using namespace simulation;
 
 namespace {
 
-using Need = SampleRange::Need;
+constexpr double kCompileSeconds = 0.05, kStartSeconds = 0.25;
 
-constexpr double kCompileSeconds = 0.05, kStartSeconds = 0.2, kNever = 1e9;
-constexpr size_t kGpu = kFirstGpu;
+// A sample of cost 1 takes a microsecond on one thread, and 40 as an ordinary call. Each GPU has so many
+// times the speed of all eight threads.
+Process processWith(const std::vector<double>& gpuSpeeds = {}) {
+    Machine machine{"",
+                    {{.instructionsPerSecond = 1e6 / 40},
+                     {.latency = 1e-6, .instructionsPerSecond = 1e6, .compileSeconds = kCompileSeconds},
+                     {.latency = 10e-6, .instructionsPerSecond = 8e6}}};
+    for (const double speed : gpuSpeeds)
+        machine.targets.push_back({.latency = 50e-6,
+                                   .startSeconds = kStartSeconds,
+                                   .instructionsPerSecond = 8e6 * speed,
+                                   .width = 16384,
+                                   .compileSeconds = kCompileSeconds});
+    return {machine, "", true, 1};
+}
 
-// A sample takes a microsecond on one thread, times `cost`.
-class Machine {
-public:
-    // Each GPU has so many times the speed of all eight threads.
-    explicit Machine(std::vector<double> gpuSpeeds = {}) : gpuSpeeds(std::move(gpuSpeeds)) {
-        placer.search = Search::Done;
-        for (size_t index = 0; index < kFirstGpu + this->gpuSpeeds.size(); ++index) {
-            const bool gpu = index >= kFirstGpu;
-            placer.targets.push_back({.id = "",
-                                      .key = "",
-                                      .card = gpu ? index : 0,
-                                      .readiness = gpu ? Readiness::Cold : Readiness::Ready});
-            state.sites.push_back({.key = "", .codeSeconds = kCompileSeconds});
-        }
-    }
+Call samples(uint64_t count, double cost = 1) {
+    return {.work = Work::kernel(count, 1), .instructions = cost, .translationSeconds = 1e-6};
+}
 
-    // Returns the time that it took.
-    double call(uint64_t count, bool insists = false) {
-        KernelSchedule schedule(placer, state, Work::kernel(count, repeats), 0, {insists, 8});
-        const double began = now;
-        std::map<size_t, Flight> flights;
-        samples.clear();
-        for (bool raised = false; !raised && !(schedule.idle() && schedule.allAssigned()) && now < kNever;) {
-            while (const auto assignment = schedule.next(now))
-                flights[assignment->worker] = {*assignment, now, now + secondsFor(*assignment)};
-            const auto endOf = [&](const Flight& flight) {
-                const double due = std::max(now, flight.began + flight.assignment.patience);
-                const bool watched =
-                    flight.assignment.worker != kHost && (flight.assignment.trial || schedule.heldUp());
-                return watched ? std::min(flight.end, due) : flight.end;
-            };
-            grantWishes();
-            const auto first =
-                std::ranges::min_element(flights, {}, [&](const auto& entry) { return endOf(entry.second); });
-            if (!arrivals.empty() && (flights.empty() || arrivals.begin()->first < endOf(first->second))) {
-                now = std::max(now, arrivals.begin()->first);
-                arrivals.extract(arrivals.begin()).mapped()();
-                continue;
-            }
-            REQUIRE(!flights.empty());
-            const Flight flight = flights.extract(first).mapped();
-            now = endOf(flight);
-            raised = land(schedule, flight);
-        }
-        schedule.close(now - began);
-        predicted = schedule.predicted();
-        return now - began;
-    }
+double ideal(const Call& call, double threads) {
+    return call.work.items() * call.instructions * 1e-6 / threads;
+}
 
-    double ideal(uint64_t count, double threads) const {
-        return static_cast<double>(count) * cost * 1e-6 / threads;
-    }
-
-    Placer placer;
-    KernelState state;
-    double cost = 1;
-    uint64_t repeats = 1;
-    uint64_t raising = UINT64_MAX; // this sample fails on a device, and raises on the host
-    uint64_t endlessFrom = UINT64_MAX;
-    uint64_t tooLong = 0;               // leading samples of each GPU piece
-    std::map<size_t, uint64_t> samples; // of the latest call, by worker
-    unsigned compiles = 0;
-    double predicted = -1; // for the latest call
-
-private:
-    struct Flight {
-        KernelAssignment assignment;
-        double began, end;
-    };
-
-    double secondsFor(const KernelAssignment& assignment) const {
-        const auto [worker, range, patience, trial] = assignment;
-        if (range.end() > endlessFrom && range.first > raising)
-            return 2 * kNever;
-        const double work = ideal(range.count, 1) * static_cast<double>(repeats);
-        if (worker == kHost || worker < kFirstGpu)
-            return worker == kHost ? 40 * work : worker == kCpuOne ? 1e-6 + work : 10e-6 + work / 8;
-        // A GPU takes as long for a few samples as for enough to fill it.
-        return 50e-6 + std::max(work, ideal(16384, 1)) / (8 * gpuSpeeds[worker - kFirstGpu]);
-    }
-
-    // True if a sample raised.
-    bool land(KernelSchedule& schedule, const Flight& flight) {
-        const auto [worker, range, patience, trial] = flight.assignment;
-        if (now < flight.end) {
-            schedule.calledOff(worker, now - flight.began);
-            return false;
-        }
-        std::vector<SampleRange> leftovers;
-        const bool fails = raising - range.first < range.count;
-        if (fails && worker != kHost)
-            leftovers = {{raising, 1, Need::Host}, {raising + 1, range.end() - raising - 1}};
-        else if (worker >= kFirstGpu && worker != kHost && tooLong > 0)
-            leftovers = {{range.first, std::min(tooLong, range.count), Need::Cpu}};
-        samples[worker] += range.count;
-        for (const SampleRange& leftover : leftovers)
-            samples[worker] -= leftover.count;
-        schedule.finished(worker, now - flight.began, leftovers);
-        return fails && worker == kHost;
-    }
-
-    void grantWishes() {
-        for (size_t index = 0; index < state.sites.size(); ++index) {
-            if (placer.targets[index].readiness == Readiness::Wanted) {
-                placer.targets[index].readiness = Readiness::Starting;
-                arrivals.emplace(now + kStartSeconds, [=, this] { placer.started(index, kStartSeconds); });
-            }
-            if (state.sites[index].code == Readiness::Wanted) {
-                state.sites[index].code = Readiness::Starting;
-                ++compiles;
-                arrivals.emplace(now + kCompileSeconds,
-                                 [=, this] { state.sites[index].code = Readiness::Ready; });
-            }
-        }
-    }
-
-    std::vector<double> gpuSpeeds;
-    double now = 0;
-    std::multimap<double, std::function<void()>> arrivals;
-};
+double secondsOf(Process& process, const Call& call, int times) {
+    double spent = 0;
+    while (times-- > 0)
+        spent += process.call(call);
+    return spent;
+}
 
 } // namespace
 
 TEST_CASE("a kernel is compiled once its calls have cost about as much") {
-    Machine machine({10});
-    double spent = 0;
-    while (machine.compiles == 0)
-        spent += machine.call(20);
-    CHECK(spent == Approx(kCompileSeconds).epsilon(0.1));
-    for (int call = 0; call < 1000; ++call)
-        machine.call(20);
-    CHECK(machine.call(20) < 25e-6);
-    CHECK(machine.placer.targets[kGpu].readiness == Readiness::Cold);
+    Process process = processWith({10});
+    while (process.compiles == 0)
+        process.call(samples(20));
+    CHECK(process.now == Approx(kCompileSeconds).epsilon(0.1));
+    secondsOf(process, samples(20), 1000);
+    CHECK(process.call(samples(20)) < 25e-6);
+    CHECK(process.placer.search == Search::NotYet);
+}
+
+TEST_CASE("many short calls get a kernel, however long the first translation took") {
+    Process process = processWith();
+    Call call = samples(50); // 2 ms as ordinary calls
+    call.translationSeconds = GENERATE(0.3e-3, 1.1e-3, 3e-3, 20e-3);
+    process.call(call);
+    call.translationSeconds = 0.3e-3;
+    CHECK(secondsOf(process, call, 771) < 0.3 * 771 * 2e-3);
+}
+
+TEST_CASE("a function whose calls are shorter than its translation is seldom translated") {
+    Process process = processWith();
+    Call call = samples(1);
+    call.translationSeconds = 1e-3;
+    CHECK(secondsOf(process, call, 100'000) < 1.01 * 100'000 * 40e-6);
+    CHECK(process.compiles == 0);
+}
+
+TEST_CASE("a kernel that is slower than ordinary calls is left within the call") {
+    Process process = processWith();
+    const uint64_t count = GENERATE(300, 7500, 1'000'000);
+    Call call = samples(count, 7500.0 / static_cast<double>(count)); // 0.3 s as ordinary calls
+    call.codeSlowdown = GENERATE(640, 28'000);                       // 0.6 s and 26 s on all threads
+    const double first = process.call(call);
+    CAPTURE(count, call.codeSlowdown);
+    CHECK(process.compiles == 1);
+    CHECK(first < (count < 2048 ? 0.65 : 0.45));
+    CHECK(secondsOf(process, call, 20) < 20 * 0.33);
+}
+
+TEST_CASE("one slow piece does not cost a call its kernel") {
+    Placer placer = processWith().placer;
+    KernelState kernel{{{}, {.key = "", .code = Readiness::Ready}, {}}};
+    kernel.on[kHost].learned.rates.learn(Work::kernel(8'000'000, 1), 320);
+    Schedule schedule(placer, Work::kernel(8'000'000, 1), {.threads = 8});
+    schedule.useKernel(kernel);
+    double now = 0;
+    while (const auto piece = schedule.next(now)) {
+        const bool stalls = now == 0;
+        const double seconds =
+            stalls ? piece->deadline : piece->region.items() * (piece->target == kHost ? 40e-6 : 1e-6 / 8);
+        stalls ? schedule.cancelled(piece->target, seconds) : schedule.finished(piece->target, seconds);
+        now += seconds;
+    }
+    CHECK(now < 1.4);
+    CHECK(schedule.used()[kHost]);
 }
 
 TEST_CASE("a long call of a new kernel loses little more than its compile time") {
-    Machine machine;
-    CHECK(machine.call(8'000'000) < 1 + kCompileSeconds + 0.005);
-    CHECK(machine.samples[kHost] > 0);
+    Process process = processWith();
+    CHECK(process.call(samples(8'000'000)) < 1 + kCompileSeconds + 0.005);
+    CHECK(process.itemsOn(kHost) > 0);
 }
 
 TEST_CASE("a call is predicted again when compiled code or a GPU joins it") {
-    Machine machine(GENERATE(std::vector<double>{}, std::vector{1.0}, std::vector{10.0}));
-    machine.call(20);
-    machine.call(8'000'000);
+    Process process = processWith(GENERATE(std::vector<double>{}, std::vector{1.0}, std::vector{10.0}));
+    process.call(samples(20));
+    process.call(samples(8'000'000));
     // As in a new process, which has the rates but not the code.
-    for (KernelSite& site : machine.state.sites)
-        site.code = Readiness::Cold;
-    const double seconds = machine.call(8'000'000);
-    CHECK(machine.samples[kHost] > 0);
-    CHECK(machine.predicted == Approx(seconds).epsilon(0.1));
+    for (size_t target = 0; target < process.machine.targets.size(); ++target)
+        process.codeOf(0, target).code = Readiness::Cold;
+    const double seconds = process.call(samples(8'000'000));
+    CHECK(process.itemsOn(kHost) > 0);
+    CHECK(process.predicted == Approx(seconds).epsilon(0.1));
 }
 
 TEST_CASE("a call that unknown code joins has no prediction") {
-    Machine machine;
-    machine.call(20);
-    machine.call(8'000'000);
-    CHECK(machine.predicted < 0);
+    Process process = processWith();
+    process.call(samples(20));
+    process.call(samples(8'000'000));
+    CHECK(process.predicted < 0);
 }
 
 TEST_CASE("the host does not begin a sample that takes longer than compiling") {
-    Machine machine;
-    machine.repeats = 100'000'000;
-    machine.call(2);
-    CHECK(machine.samples[kHost] == 0);
+    Process process = processWith();
+    process.call({.work = Work::kernel(2, 100'000'000), .instructions = 1});
+    CHECK(process.itemsOn(kHost) == 0);
 }
 
 TEST_CASE("a GPU joins a kernel's long call, and a slow one does not hold it up") {
     const double speed = GENERATE(0.001, 0.05, 0.3, 1.0, 10.0, 100.0);
-    Machine machine({speed});
-    const uint64_t count = 80'000'000;
-    const double best = machine.ideal(count, 8 * (speed < 0.07 ? 1 : 1 + speed));
+    Process process = processWith({speed});
+    const Call call = samples(80'000'000);
+    const double best = ideal(call, 8 * (speed < 0.07 ? 1 : 1 + speed));
     INFO(speed);
-    CHECK(machine.call(count) < 1.05 * best + kStartSeconds + 2 * kCompileSeconds + 0.05);
-    CHECK(machine.call(count) < 1.05 * best + 0.005);
+    CHECK(process.call(call) < 1.05 * best + kStartSeconds + 2 * kCompileSeconds + 0.05);
+    CHECK(process.call(call) < 1.05 * best + 0.005);
 }
 
 TEST_CASE("short calls of a kernel find the faster target") {
     const double speed = GENERATE(0.1, 10.0);
-    Machine machine({speed});
-    for (int call = 0; call < 1000; ++call)
-        machine.call(24'000);
-    double spent = 0;
-    for (int call = 0; call < 1000; ++call)
-        spent += machine.call(24'000);
-    CHECK(spent <
-          1000 * 1.03 * (machine.ideal(24'000, 8 * std::max(1.0, speed)) + (speed > 1 ? 50e-6 : 10e-6)));
+    Process process = processWith({speed});
+    const Call call = samples(24'000);
+    secondsOf(process, call, 1000);
+    CHECK(secondsOf(process, call, 1000) <
+          1000 * 1.03 * (ideal(call, 8 * std::max(1.0, speed)) + (speed > 1 ? 50e-6 : 10e-6)));
 }
 
 TEST_CASE("a kernel's cost may change a thousandfold between calls") {
-    Machine machine(GENERATE(std::vector<double>{}, std::vector<double>{4.0}));
-    for (int call = 0; call < 3; ++call)
-        machine.call(4'000'000, true);
+    Process process = processWith(GENERATE(std::vector<double>{}, std::vector<double>{4.0}));
+    secondsOf(process, samples(4'000'000), 3);
     for (const uint64_t count : {100'000, 3000, 3000}) {
         for (const double cost : {1.0, 1000.0, 1.0, 0.01, 10.0}) {
-            machine.cost = cost;
             INFO(count << " samples at " << cost);
-            CHECK(machine.call(count) < 1.5 * machine.ideal(count, 8) + 0.001);
+            CHECK(process.call(samples(count, cost)) < 1.5 * ideal(samples(count, cost), 8) + 0.001);
         }
     }
 }
 
 TEST_CASE("an endless later sample on one device hides no error on another") {
-    Machine machine({GENERATE(0.2, 1.0, 5.0), 2.0});
-    machine.call(80'000'000);
+    Process process = processWith({GENERATE(0.2, 1.0, 5.0), 2.0});
+    process.call(samples(80'000'000));
     for (const uint64_t raising : {0, 5000, 200'000, 3'000'000, 30'000'000}) {
-        machine.raising = raising;
-        machine.endlessFrom = raising + 1;
-        CHECK(machine.call(80'000'000) < 5);
-        for (Target& target : machine.placer.targets)
-            target.busy = false;
+        process.raising = raising;
+        CHECK(process.call(samples(80'000'000)) < 5);
     }
 }
 
 TEST_CASE("what is too long for a GPU goes to the CPU's code") {
-    Machine machine({10});
-    machine.tooLong = GENERATE(100, UINT64_MAX);
-    CHECK(machine.call(16'000'000, true) < 2.2);
-    CHECK(machine.samples[kHost] == 0);
-    CHECK(machine.samples[kCpuOne] + machine.samples[kCpuAll] + machine.samples[kGpu] == 16'000'000);
+    Process process = processWith({10});
+    process.needsCode = true;
+    process.tooLong = GENERATE(100, UINT64_MAX);
+    CHECK(process.call(samples(16'000'000)) < 2.2);
+    CHECK(process.itemsOn(kHost) == 0);
+    CHECK(process.itemsOn(kOneThread) + process.itemsOn(kAllThreads) + process.itemsOn(kFirstCard) ==
+          16'000'000);
 }

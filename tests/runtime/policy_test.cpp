@@ -22,7 +22,7 @@ Rates ratesOf(std::initializer_list<double> samples) {
 double secondsOn(const Process& process, size_t target) {
     double total = 0;
     for (const Process::Piece& piece : process.pieces)
-        total += piece.target == target ? piece.seconds : 0;
+        total += piece.assignment.target == target ? piece.seconds : 0;
     return total;
 }
 
@@ -30,7 +30,7 @@ void checkTargets(Sizes sizes, uint32_t seeds) {
     const std::vector<Machine> machines = allMachines();
     std::vector<double> first(machines.size()), second(machines.size());
     for (uint32_t seed = 101; seed <= 100 + seeds; ++seed) {
-        const std::vector<Work> stream = makeStream(sizes, seed);
+        const std::vector<Call> stream = makeStream(sizes, seed);
         for (size_t index = 0; index < machines.size(); ++index) {
             const Comparison result = compare(machines[index], stream, seed);
             first[index] += result.percentLost(result.firstRun) / seeds;
@@ -50,9 +50,14 @@ void checkTargets(Sizes sizes, uint32_t seeds) {
 Placer placerKnowing(const std::vector<std::pair<size_t, double>>& cardsAndSeconds) {
     Placer placer;
     placer.search = Search::Done;
+    placer.targets.push_back({.id = "", .key = "", .kind = Kind::Host, .readiness = Readiness::Ready});
     for (const auto& [card, seconds] : cardsAndSeconds) {
-        placer.targets.push_back({.id = "", .key = "", .card = card, .readiness = Readiness::Ready});
-        placer.targets.back().memory.rates = ratesOf({seconds, seconds, seconds});
+        placer.targets.push_back({.id = "",
+                                  .key = "",
+                                  .kind = card == 0 ? Kind::Cpu : Kind::Cuda,
+                                  .card = card,
+                                  .readiness = Readiness::Ready});
+        placer.targets.back().learned.rates = ratesOf({seconds, seconds, seconds});
     }
     return placer;
 }
@@ -130,16 +135,18 @@ TEST_CASE("pieces cover a call exactly once, whatever is given back") {
 
 TEST_CASE("a shared product is computed whole, and no part of it by two devices at once") {
     Process process(unequalCards(), "", true, 1);
-    for (const Work& work : makeStream(Sizes::Large, 3)) {
-        process.call(work);
-        std::erase_if(process.pieces, [](const Process::Piece& piece) { return piece.rehearsal; });
+    for (const Call& call : makeStream(Sizes::Large, 3)) {
+        const Work& work = call.work;
+        process.call(call);
+        std::erase_if(process.pieces, [](const Process::Piece& piece) { return piece.assignment.rehearsal; });
         double items = 0;
         for (const Process::Piece& a : process.pieces) {
-            items += a.region.items();
+            items += a.assignment.region.items();
             for (const Process::Piece& b : process.pieces) {
-                const bool overlap = a.region.sharesRowsWith(b.region) &&
-                                     a.region.column < b.region.column + b.region.columns &&
-                                     b.region.column < a.region.column + a.region.columns;
+                const bool overlap =
+                    a.assignment.region.sharesRowsWith(b.assignment.region) &&
+                    a.assignment.region.column < b.assignment.region.column + b.assignment.region.columns &&
+                    b.assignment.region.column < a.assignment.region.column + a.assignment.region.columns;
                 if (&a < &b && overlap)
                     CHECK(a.began + a.seconds <= b.began);
             }
@@ -157,7 +164,7 @@ TEST_CASE("one card seen through two APIs gets one piece at a time") {
     // Another call cannot have it either.
     Schedule other(placer, kCall);
     while (const auto assignment = other.next(0))
-        CHECK(assignment->target < kFirstGpu);
+        CHECK(assignment->target < kFirstCard);
 }
 
 TEST_CASE("heavy work starts a new card through one of its APIs") {
@@ -165,19 +172,20 @@ TEST_CASE("heavy work starts a new card through one of its APIs") {
     placer.search = Search::NotYet;
     placer.noteDemand(kCall, 0.1, 0.1);
     REQUIRE(placer.search == Search::Wanted);
-    placer.found({{.id = "cuda:0", .key = "a", .card = 1}, {.id = "vulkan:0", .key = "b", .card = 1}});
+    placer.found({{.id = "cuda:0", .key = "a", .kind = Kind::Cuda, .card = 1},
+                  {.id = "vulkan:0", .key = "b", .kind = Kind::Vulkan, .card = 1}});
     placer.noteDemand(kCall, 0.1, 0.1);
-    CHECK(placer.targets[kFirstGpu].readiness == Readiness::Wanted);
-    CHECK(placer.targets[kFirstGpu + 1].readiness == Readiness::Cold);
+    CHECK(placer.targets[kFirstCard].readiness == Readiness::Wanted);
+    CHECK(placer.targets[kFirstCard + 1].readiness == Readiness::Cold);
 }
 
 TEST_CASE("a plan names the targets that would share a call") {
-    CHECK(planTargets(placerKnowing({{0, 4}, {0, 1}, {1, 1}}), kCall) == TargetSet(0b110));
-    CHECK(planTargets(placerKnowing({{0, 4}, {0, 1}, {1, 0.01}}), kCall) == TargetSet(0b100));
-    CHECK(planTargets(placerKnowing({{0, 1e-6}, {0, 1e-5}, {1, 1e-4}}), kCall) == TargetSet(0b001));
+    CHECK(planTargets(placerKnowing({{0, 4}, {0, 1}, {1, 1}}), kCall) == TargetSet(0b1100));
+    CHECK(planTargets(placerKnowing({{0, 4}, {0, 1}, {1, 0.01}}), kCall) == TargetSet(0b1000));
+    CHECK(planTargets(placerKnowing({{0, 1e-6}, {0, 1e-5}, {1, 1e-4}}), kCall) == TargetSet(0b0010));
 
     Placer novice = placerKnowing({{0, 1}, {0, 1}, {1, 1}});
-    CHECK(planTargets(novice, Work::matmul(4096, 4096, 4096)) == TargetSet(0b010));
+    CHECK(planTargets(novice, Work::matmul(4096, 4096, 4096)) == TargetSet(0b0100));
 }
 
 TEST_CASE("all threads win a long call back once the other cores are free") {
@@ -186,39 +194,39 @@ TEST_CASE("all threads win a long call back once the other cores are free") {
     placer.search = Search::Running; // it takes a core for the first 0.1 s
     double now = 0;
     while (const auto assignment = schedule.next(now)) {
-        const double whole = assignment->target == kCpuOne ? 4 : now < 0.1 ? 10 : 1;
+        const double whole = assignment->target == kOneThread ? 4 : now < 0.1 ? 10 : 1;
         const double seconds = whole * assignment->region.items() / kCall.items();
         schedule.finished(assignment->target, seconds);
         now += seconds;
         placer.search = now < 0.1 ? Search::Running : Search::Done;
     }
-    CHECK(schedule.used()[kCpuOne]);
+    CHECK(schedule.used()[kOneThread]);
     CHECK(now < 1.4);
 }
 
 TEST_CASE("a first product is cut into only a few pieces") {
     for (const uint64_t side : {200, 300, 500, 800, 1200}) {
         Process process(laptop(), "", true, 1);
-        process.call(Work::matmul(side, side, side));
+        process.call({Work::matmul(side, side, side)});
         CHECK(process.pieces.size() <= 8);
     }
 }
 
 TEST_CASE("a slow device does not hold up the end of a shared call") {
     Process process(laptop(), "", true, 1);
-    process.call(Work::monteCarlo(200000000000));
+    process.call({Work::monteCarlo(200000000000)});
     const double together = 0.2 + (200e9 - 0.2 * 7e9) / (40e9 + 7e9);
     CHECK(process.now < 1.02 * together);
-    CHECK(secondsOn(process, kCpuAll) > 0.9 * together);
+    CHECK(secondsOn(process, kAllThreads) > 0.9 * together);
 }
 
 TEST_CASE("exploring stays within 2% of compute time, and never takes a whole long call") {
     Process process(integrated(), "", false, 1);
     double explored = 0;
-    for (const Work& work : makeStream(Sizes::Large, 2)) {
+    for (const Call& call : makeStream(Sizes::Large, 2)) {
         const double began = process.now;
-        process.call(work);
-        const double seconds = secondsOn(process, kFirstGpu) + secondsOn(process, kCpuOne);
+        process.call(call);
+        const double seconds = secondsOn(process, kFirstCard) + secondsOn(process, kOneThread);
         CHECK(seconds < 0.25 * (process.now - began));
         explored += seconds;
     }
@@ -232,7 +240,7 @@ TEST_CASE("starts that are in vain grow rare") {
     std::vector<double> seconds;
     for (uint32_t run = 0; run < 8; ++run) {
         Process process(dataCentre(), profile, true, run);
-        seconds.push_back(process.runAll({Work::monteCarlo(700000000)}));
+        seconds.push_back(process.runAll({{Work::monteCarlo(700000000)}}));
         profile = process.profile();
     }
     CHECK(seconds.front() > 0.5);

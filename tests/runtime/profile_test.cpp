@@ -1,4 +1,4 @@
-#include "runtime/core/host.h"
+#include "base/cgroup.h"
 #include "runtime/profile/profile.h"
 #include "tests/support/scratch.h"
 
@@ -22,7 +22,7 @@ const std::string kProfile = "pyre-profile 1\n"
 
 Profile newsOf(const std::string& key, const Work& work, double seconds) {
     Profile news;
-    news.devices[key].memory.rates.learn(work, seconds);
+    news.devices[key].learned.rates.learn(work, seconds);
     return news;
 }
 
@@ -31,7 +31,7 @@ Profile newsOf(const std::string& key, const Work& work, double seconds) {
 TEST_CASE("a profile of version 1 reads and writes back unchanged") {
     Profile profile = parseProfile(kProfile);
     CHECK(profileText(profile) == kProfile);
-    CHECK(profile.devices["cpu|Some CPU|one thread"].memory.rates.cells(Op::Chaos).at(0).work() == 31500);
+    CHECK(profile.devices["cpu|Some CPU|one thread"].learned.rates.cells(Op::Chaos).at(0).work() == 31500);
     CHECK(parseProfile("pyre-profile 2" + kProfile.substr(14)).devices.empty());
 }
 
@@ -47,7 +47,7 @@ TEST_CASE("rates after a damaged device line are not given to another device") {
     damaged[damaged.find("device 9")] = '#';
     Profile profile = parseProfile(damaged);
     REQUIRE(profile.devices.size() == 1);
-    CHECK(profile.devices.begin()->second.memory.rates.cells(Op::MonteCarlo).empty());
+    CHECK(profile.devices.begin()->second.learned.rates.cells(Op::MonteCarlo).empty());
 }
 
 TEST_CASE("whatever is done to a profile, its estimates stay numbers") {
@@ -61,7 +61,7 @@ TEST_CASE("whatever is done to a profile, its estimates stay numbers") {
                             pieces[random() % std::size(pieces)]);
         for (const auto& [key, device] : parseProfile(damaged).devices) {
             for (const Op op : kOps) {
-                const Estimate estimate = device.memory.rates.estimate(Work::typical(op, 1e7));
+                const Estimate estimate = device.learned.rates.estimate(Work::typical(op, 1e7));
                 if (!std::isfinite(estimate.seconds) || estimate.seconds == 0)
                     FAIL(damaged);
             }
@@ -73,10 +73,10 @@ TEST_CASE("saving merges with what others saved") {
     const Work work = Work::monteCarlo(1000000);
     Profile saved = parseProfile(kProfile);
     saved.absorb(newsOf("cuda|Some GPU|1", work, 0.002), 100);
-    const DeviceMemory& memory = saved.devices["cuda|Some GPU|1"].memory;
-    CHECK(memory.rates.find(work)->samples == 13);
-    CHECK(memory.rates.find(work)->seconds == Approx(0.00106).epsilon(0.01));
-    CHECK(memory.startSeconds == 0.25);
+    const Learned& learned = saved.devices["cuda|Some GPU|1"].learned;
+    CHECK(learned.rates.find(work)->samples == 13);
+    CHECK(learned.rates.find(work)->seconds == Approx(0.00106).epsilon(0.01));
+    CHECK(learned.startSeconds == 0.25);
     CHECK(saved.devices.size() == 2);
 }
 
@@ -105,9 +105,16 @@ TEST_CASE("the tightest cgroup quota counts") {
     mount.write("cpu/old/cpu.cfs_period_us", "100000\n");
     mount.write("cpu/cpu.cfs_quota_us", "-1\n");
     mount.write("cpu/cpu.cfs_period_us", "100000\n");
-    CHECK(cgroupQuota("0::/jobs/one\n", mount.path()) == 3);
-    CHECK(cgroupQuota("0::/\n", mount.path()) == 0);
-    CHECK(cgroupQuota("3:cpuset:/old\n2:cpu,cpuacct:/\n", mount.path()) == 0);
-    CHECK(cgroupQuota("2:cpu,cpuacct:/old\n0::/jobs\n", mount.path()) == 1);
-    CHECK(cgroupQuota("nonsense", mount.path()) == 0);
+    CHECK(base::cpuQuota("0::/jobs/one\n", mount.path()) == 3);
+    CHECK(base::cpuQuota("0::/\n", mount.path()) == 0);
+    CHECK(base::cpuQuota("3:cpuset:/old\n2:cpu,cpuacct:/\n", mount.path()) == 0);
+    CHECK(base::cpuQuota("2:cpu,cpuacct:/old\n0::/jobs\n", mount.path()) == 1);
+    CHECK(base::cpuQuota("nonsense", mount.path()) == 0);
+
+    mount.write("jobs/memory.max", "5000\n");
+    mount.write("jobs/one/memory.max", "max\n");
+    mount.write("memory/old/memory.limit_in_bytes", "4000\n");
+    CHECK(base::memoryLimit("0::/jobs/one\n", mount.path()) == 5000);
+    CHECK(base::memoryLimit("4:memory:/old\n0::/jobs\n", mount.path()) == 4000);
+    CHECK(base::memoryLimit("0::/\n", mount.path()) == SIZE_MAX);
 }

@@ -9,7 +9,8 @@ configure_file(pyre.pc.in pyre.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pyre.pc DESTINATION lib/pkgconfig)
 
 if(PROJECT_IS_TOP_LEVEL)
-  install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/ash-lang)
+  install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+    ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md DESTINATION share/doc/ash-lang)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/ash-lang OPTIONAL)
 endif()
 if(ASH_LANGUAGE)

@@ -34,13 +34,13 @@ std::optional<double> benchOne(Lab& lab, Exercise& exercise, const DeviceReport&
         lab.reportFailure(device, work, measured.failure);
         return std::nullopt;
     }
-    if (const std::string wrong = exercise.mismatch(measured.result, reference, kCheckedUnits);
+    if (const std::string wrong = exercise.mismatch(measured.result, runReference, kCheckedUnits);
         !wrong.empty()) {
         lab.reportFailure(device, work, "gave a wrong answer: " + wrong);
         return std::nullopt;
     }
     const double seconds = measured.median();
-    const double done = work.units() * executedShare(work, measured.result);
+    const double done = work.units() * work.executedShare(measured.result);
     JsonObject fields = caseFields(work, device.id).number("work", done).number("seconds", seconds);
     if (work.op == Op::Matmul)
         fields.number("gflops", 2 * done / seconds / 1e9);
@@ -120,9 +120,9 @@ int bench(Console& console, const Scope& scope) {
     Lab lab(console, scope);
     lab.requireTargets();
     for (const DeviceReport& device : lab.usable) {
-        console.result("target", JsonObject().string("target", device.id).string("name", device.name),
-                       text("{}: {}{}", device.id, device.name,
-                            device.target >= kFirstGpu ? " (times include transfers)" : ""));
+        console.result(
+            "target", JsonObject().string("target", device.id).string("name", device.name),
+            text("{}: {}{}", device.id, device.name, !device.isCpu() ? " (times include transfers)" : ""));
     }
     bool failed = false;
     double stepsDone = 0;

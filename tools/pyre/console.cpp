@@ -1,6 +1,6 @@
 #include "tools/pyre/console.h"
 
-#include "runtime/core/host.h"
+#include "runtime/devices/host.h"
 #include "runtime/support/text.h"
 
 #include <algorithm>

@@ -44,7 +44,7 @@ int showPlan(Console& console, Op op, const std::vector<uint64_t>& sizes) {
     }
 
     const Placer placer = openWorkbench().knowledge();
-    const std::string& pick = placer.targets[placer.pick(work).value_or(kCpuOne)].id;
+    const std::string& pick = placer.targets[placer.pick(work).value_or(kOneThread)].id;
     JsonObject seconds;
     std::vector<std::vector<std::string>> rows;
     bool unknown = false;

@@ -1,6 +1,6 @@
 #include "tools/pyre/kernel_lab.h"
 
-#include "runtime/core/host.h"
+#include "runtime/devices/host.h"
 #include "runtime/ir/lower.h"
 #include "runtime/support/text.h"
 
@@ -9,7 +9,8 @@ namespace pyre {
 KernelLab::KernelLab(Lab& lab, bool everyIsa) : lab(lab) {
     for (const DeviceReport& device : lab.usable)
         targets.push_back({&device, lab.workbench.kernelDevice(device.target)});
-    if (!everyIsa || targets.empty() || lab.usable[0].target != kCpuOne || !targets[0].unit.generator.plugin)
+    if (!everyIsa || targets.empty() || lab.usable[0].target != kOneThread ||
+        !targets[0].unit.generator.plugin)
         return;
     for (const KernelDevice& lower : lab.workbench.lowerInstructionSets())
         targets.push_back({lab.usable.data(), lower});

@@ -1,6 +1,6 @@
 #include "tools/pyre/lab.h"
 
-#include "runtime/core/host.h"
+#include "runtime/devices/host.h"
 #include "runtime/support/text.h"
 
 #include <cmath>
@@ -21,11 +21,6 @@ Workbench& openWorkbench(double threadShare) {
     if (!workbench)
         throw std::runtime_error(pyre_error_message());
     return *workbench;
-}
-
-PieceResult reference(const Piece& piece) {
-    static Workbench& workbench = openWorkbench();
-    return workbench.reference(piece);
 }
 
 double medianOf(std::vector<double> values) {
@@ -90,7 +85,7 @@ Timing Lab::runOnce(size_t target, const Piece& piece) {
 
 Measurement Lab::measure(size_t target, Exercise& exercise, int repeats) {
     const Piece piece = exercise.prepare();
-    const int load = target < kFirstGpu ? scope.cpuLoad : scope.gpuLoad;
+    const int load = target <= kAllThreads ? scope.cpuLoad : scope.gpuLoad;
     Measurement measurement;
     for (int repeat = 0; repeat < repeats; ++repeat) {
         std::vector<double> runs;

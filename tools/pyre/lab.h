@@ -3,15 +3,12 @@
 
 #include "tools/pyre/commands.h"
 
+#include "runtime/api/workbench.h"
 #include "runtime/exercise/exercise.h"
-#include "runtime/interface/workbench.h"
 
 namespace pyre {
 
 Workbench& openWorkbench(double threadShare = 1);
-
-// The plain loops inside libpyre.
-PieceResult reference(const Piece& piece);
 
 struct Measurement {
     std::vector<double> seconds; // one for each repeat; empty if the device failed

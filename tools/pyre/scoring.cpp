@@ -1,6 +1,6 @@
 #include "tools/pyre/scoring.h"
 
-#include "runtime/core/host.h"
+#include "runtime/devices/host.h"
 #include "runtime/support/text.h"
 
 #include <cmath>
@@ -118,19 +118,19 @@ std::vector<HeldOutCase> timeFreshSizes(Lab& lab, FreshSizes& fresh, double long
     return cases;
 }
 
-Verdict judge(const Placer& placer, const HeldOutCase& held) {
-    std::vector<Offer> offers;
-    Verdict verdict;
+PickResult judge(const Placer& placer, const HeldOutCase& held) {
+    std::vector<Candidate> candidates;
+    PickResult verdict;
     verdict.best = held.seconds.begin()->first;
     for (const auto& [target, seconds] : held.seconds) {
-        const Estimate estimate = placer.targets[target].memory.rates.estimate(held.work);
-        offers.push_back({target, estimate});
+        const Estimate estimate = placer.targets[target].learned.rates.estimate(held.work);
+        candidates.push_back({target, placer.targets[target].isRemote(), estimate});
         if (seconds < held.seconds.at(verdict.best))
             verdict.best = target;
         if (!held.extrapolated[target])
             verdict.errors.push_back(estimate.known() ? std::abs(estimate.seconds - seconds) / seconds : 1);
     }
-    verdict.pick = bestOffer(offers, held.work)->target;
+    verdict.pick = bestCandidate(candidates, held.work)->target;
     const double picked = held.seconds.at(verdict.pick);
     const double best = held.seconds.at(verdict.best);
     verdict.right = picked <= best * kRightRatio || picked <= best + kRightSeconds;
@@ -142,7 +142,7 @@ Score scoreOf(const Placer& placer, const std::vector<HeldOutCase>& cases) {
     double right = 0, lost = 0, best = 0;
     std::vector<double> errors;
     for (const HeldOutCase& held : cases) {
-        const Verdict verdict = judge(placer, held);
+        const PickResult verdict = judge(placer, held);
         right += verdict.right ? 1 : 0;
         lost += verdict.lostSeconds;
         best += held.seconds.at(verdict.best);
@@ -153,12 +153,12 @@ Score scoreOf(const Placer& placer, const std::vector<HeldOutCase>& cases) {
 }
 
 JsonObject judgement(const Placer& placer, const HeldOutCase& held) {
-    const Verdict verdict = judge(placer, held);
+    const PickResult verdict = judge(placer, held);
     JsonObject seconds, predicted;
     for (const auto& [index, time] : held.seconds) {
         const Target& target = placer.targets[index];
         seconds.seconds(target.id.c_str(), held.extrapolated[index] ? -1 : time);
-        predicted.seconds(target.id.c_str(), target.memory.rates.estimate(held.work).seconds);
+        predicted.seconds(target.id.c_str(), target.learned.rates.estimate(held.work).seconds);
     }
     return caseFields(held.work, placer.targets[verdict.pick].id)
         .string("best", placer.targets[verdict.best].id)
@@ -183,14 +183,14 @@ int check(Console& console, const Scope& scope) {
     FreshSizes fresh;
     const std::vector<HeldOutCase> cases = timeFreshSizes(lab, fresh, scope.maxProbe);
     for (const HeldOutCase& held : cases) {
-        const Verdict verdict = judge(placer, held);
+        const PickResult verdict = judge(placer, held);
         const Target& pick = placer.targets[verdict.pick];
         const std::string& best = placer.targets[verdict.best].id;
         console.result("case", judgement(placer, held),
                        text("{:5} {:6} {:16} {:9} took {:>8}, predicted {:>8}{}",
                             verdict.right ? "right" : "WRONG", nameOf(held.work.op), held.work.shape(),
                             pick.id, durationText(held.seconds.at(verdict.pick)),
-                            durationText(pick.memory.rates.estimate(held.work).seconds),
+                            durationText(pick.learned.rates.estimate(held.work).seconds),
                             verdict.right
                                 ? ""
                                 : text("; {} took {}", best, durationText(held.seconds.at(verdict.best)))));

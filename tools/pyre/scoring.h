@@ -13,7 +13,7 @@ struct HeldOutCase {
     TargetSet extrapolated;           // too slow to run at this size
 };
 
-struct Verdict {
+struct PickResult {
     size_t pick = 0, best = 0;
     bool right = false;
     double lostSeconds = 0;
@@ -52,7 +52,7 @@ bool worthProbing(const Lab& lab, const Work& work);
 
 std::vector<HeldOutCase> timeFreshSizes(Lab& lab, FreshSizes& fresh, double longestSeconds);
 
-Verdict judge(const Placer& placer, const HeldOutCase& held);
+PickResult judge(const Placer& placer, const HeldOutCase& held);
 Score scoreOf(const Placer& placer, const std::vector<HeldOutCase>& cases);
 
 // The fields of a `case` event.

@@ -1,6 +1,6 @@
 #include "tools/pyre/site.h"
 
-#include "runtime/support/files.h"
+#include "base/files.h"
 #include "runtime/support/text.h"
 
 #include <climits>
@@ -54,14 +54,14 @@ std::string ownPath() {
 }
 
 std::string installFolder() {
-    const std::string bin = folderOf(ownPath());
-    return folderOf(bin.substr(0, bin.size() - 1));
+    const std::string bin = base::folderOf(ownPath());
+    return base::folderOf(bin.substr(0, bin.size() - 1));
 }
 
 Site::Site(std::string_view command) {
     const auto load = [&](const char* name) {
         const std::string path = installFolder() + "share/pyre/" + name;
-        std::optional<std::string> contents = readFile(path, kMostAssetBytes);
+        std::optional<std::string> contents = base::readFile(path, kMostAssetBytes);
         if (!contents)
             throw std::runtime_error(text("{} needs the front end, and {} is missing. Building it takes "
                                           "Node.js 20.19 or later with npm: "

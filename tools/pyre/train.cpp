@@ -1,7 +1,7 @@
 // Training teaches a copy of what is known, and keeps the copy only if it scores no worse.
 #include "tools/pyre/scoring.h"
 
-#include "runtime/core/host.h"
+#include "runtime/devices/host.h"
 #include "runtime/support/text.h"
 
 #include <cmath>
@@ -86,9 +86,9 @@ private:
             lab.reportFailure(device, work, measured.failure);
             return false;
         }
-        const double executed = executedShare(work, measured.result);
+        const double executed = work.executedShare(measured.result);
         for (const double seconds : measured.seconds)
-            pupil.targets[device.target].memory.rates.learn(work, seconds, executed);
+            pupil.targets[device.target].learned.rates.learn(work, seconds, executed);
         ++probes;
         const double seconds = measured.median();
         lab.console.detail(
@@ -100,7 +100,7 @@ private:
     }
 
     bool wouldBeSlow(const Placer& pupil, const DeviceReport& device, const Work& work) const {
-        const Estimate estimate = pupil.targets[device.target].memory.rates.estimate(work);
+        const Estimate estimate = pupil.targets[device.target].learned.rates.estimate(work);
         return lab.lost(device) || estimate.modest() > lab.scope.maxProbe;
     }
 
@@ -178,7 +178,7 @@ private:
     void practise(Placer& pupil, const std::vector<HeldOutCase>& cases, size_t count) {
         std::vector<std::pair<double, Work>> weak;
         for (const HeldOutCase& held : cases) {
-            const Verdict verdict = judge(pupil, held);
+            const PickResult verdict = judge(pupil, held);
             const double worstError =
                 verdict.errors.empty() ? 0 : *std::max_element(verdict.errors.begin(), verdict.errors.end());
             weak.emplace_back(verdict.lostSeconds / held.seconds.at(verdict.best) + worstError / 10,
@@ -205,7 +205,7 @@ private:
         for (const Op op : lab.scope.ops) {
             std::vector<DeviceReport> novices = lab.usable;
             std::erase_if(novices, [&](const DeviceReport& device) {
-                return pupil.targets[device.target].memory.rates.cells(op).size() >= kFewSizes;
+                return pupil.targets[device.target].learned.rates.cells(op).size() >= kFewSizes;
             });
             probeGrid(pupil, op, novices);
         }

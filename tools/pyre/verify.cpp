@@ -79,7 +79,7 @@ void resetPeakMemory() {
 }
 
 uint64_t peakMemoryBytes() {
-    const std::string status = readFile("/proc/self/status", 16384).value_or("");
+    const std::string status = base::readFile("/proc/self/status", 16384).value_or("");
     const size_t label = status.find("VmHWM:");
     return label == std::string::npos ? 0 : std::strtoull(&status[label + 6], nullptr, 10) * 1024;
 }
@@ -156,7 +156,7 @@ private:
             timing = lab.runOnce(device.target, piece);
         const uint64_t peak = peakMemoryBytes();
         const std::string note =
-            timing.failure.empty() ? exercise.mismatch(timing.result, reference) : timing.failure;
+            timing.failure.empty() ? exercise.mismatch(timing.result, runReference) : timing.failure;
         addCell(exercise.work(), exercise.name(), device, lost, timing.seconds, peak, note);
     }
 

@@ -1,4 +1,4 @@
-#include "backends/cpu/seating.h"
+#include "backends/cpu/occupied_processors.h"
 #include "tests/backends/conformance/conformance.h"
 #include "tests/support/skip.h"
 
@@ -185,10 +185,10 @@ TEST_CASE("a thread leaves a teammate's processor and keeps its affinity") {
     // The scheduler may move the thread at any moment, so one success is all that can be asked.
     int moves = 0;
     for (int attempt = 0; attempt < 20; ++attempt) {
-        cpu::Seating seating;
+        cpu::OccupiedProcessors occupied;
         const int first = sched_getcpu();
-        seating.takeSeat();
-        seating.takeSeat();
+        occupied.moveToFreeOne();
+        occupied.moveToFreeOne();
         moves += sched_getcpu() != first;
         cpu_set_t after;
         sched_getaffinity(0, sizeof after, &after);

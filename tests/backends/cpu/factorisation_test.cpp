@@ -1,5 +1,5 @@
 // The blocked, threaded factorisations against the plain loops that the manual describes.
-#include "runtime/backend/factorisation.h"
+#include "runtime/backend/backend.h"
 
 #include <catch2/catch.hpp>
 
@@ -106,6 +106,10 @@ public:
     double latest = 0;
 };
 
+Verdict verdictOf(Device& cpu, const Piece& piece, const RunContext& context) {
+    return cpu.run(piece, context).verdict;
+}
+
 } // namespace
 
 TEST_CASE("cholesky has the bits of the plain loops") {
@@ -118,8 +122,7 @@ TEST_CASE("cholesky has the bits of the plain loops") {
     const Dense expected = plainCholesky(a);
     onEveryCpu([&](Device& cpu, const RunContext& context) {
         Dense l = randomMatrix(n, n);
-        REQUIRE(runOnCpu(cpu, CholeskyProblem{n, a.input(), l.output()}, context).kind ==
-                Verdict::Kind::Done);
+        REQUIRE(verdictOf(cpu, CholeskyPiece{n, a.input(), l.output()}, context).kind == Verdict::Kind::Done);
         CHECK(l.sameBits(expected));
     });
 }
@@ -135,7 +138,7 @@ TEST_CASE("solve has the bits of the plain loops") {
     const Dense expected = plainSolve(a, b);
     onEveryCpu([&](Device& cpu, const RunContext& context) {
         Dense x(n, b.columns);
-        REQUIRE(runOnCpu(cpu, LinearSystem{n, b.columns, a.input(), b.input(), x.output()}, context).kind ==
+        REQUIRE(verdictOf(cpu, SolvePiece{n, b.columns, a.input(), b.input(), x.output()}, context).kind ==
                 Verdict::Kind::Done);
         CHECK(x.sameBits(expected));
     });
@@ -153,11 +156,11 @@ TEST_CASE("a factorisation names the lowest row at fault") {
         dependent[i][200] = dependent[i][3] - dependent[i][150];
     onEveryCpu([&](Device& cpu, const RunContext& context) {
         Dense out(kSize, kSize);
-        const Verdict indefinite = runOnCpu(cpu, CholeskyProblem{kSize, a.input(), out.output()}, context);
+        const Verdict indefinite = verdictOf(cpu, CholeskyPiece{kSize, a.input(), out.output()}, context);
         CHECK(indefinite.kind == Verdict::Kind::NotSemidefinite);
         CHECK(indefinite.row == 250);
         const Verdict singular =
-            runOnCpu(cpu, LinearSystem{kSize, 1, dependent.input(), a.input(), out.output()}, context);
+            verdictOf(cpu, SolvePiece{kSize, 1, dependent.input(), a.input(), out.output()}, context);
         CHECK(singular.kind == Verdict::Kind::Singular);
         CHECK(singular.row == 200);
     });
@@ -170,10 +173,10 @@ TEST_CASE("a factorisation can be cancelled") {
     const auto cpu = makeCpuDevice(InstructionSet::Avx512);
     Canceller watcher;
     const RunContext context{.watcher = &watcher};
-    CHECK(runOnCpu(*cpu, CholeskyProblem{kSize, a.input(), out.output()}, context).kind ==
+    CHECK(verdictOf(*cpu, CholeskyPiece{kSize, a.input(), out.output()}, context).kind ==
           Verdict::Kind::Cancelled);
     CHECK(watcher.latest < 0.5);
-    CHECK(runOnCpu(*cpu, LinearSystem{kSize, 1, a.input(), a.input(), out.output()}, context).kind ==
+    CHECK(verdictOf(*cpu, SolvePiece{kSize, 1, a.input(), a.input(), out.output()}, context).kind ==
           Verdict::Kind::Cancelled);
     CHECK(watcher.latest < 0.5);
 }

@@ -11,7 +11,7 @@ namespace {
 constexpr double kUnitsPerSecond = 1e8;
 constexpr double kHostSlowdown = 40;
 constexpr double kCompileSeconds = 0.1;
-constexpr size_t kRemote = kFirstGpu;
+constexpr size_t kRemote = kAllThreads + 1;
 
 // An idle rank sleeps between looks, as in runtime/cluster/link.cpp. This is the longest that it oversleeps.
 double napAfter(double quiet) {
@@ -24,10 +24,11 @@ Cluster::Cluster(const Network& network, uint64_t seed)
     : network(network), random(seed), freeAt(network.ranks - 1) {
     placer.search = Search::Done;
     placer.seed = seed;
-    placer.targets = {{.id = "cpu:1", .key = "", .readiness = Readiness::Ready},
+    placer.targets = {{.id = "host", .key = "", .kind = Kind::Host, .readiness = Readiness::Ready},
+                      {.id = "cpu:1", .key = "", .readiness = Readiness::Ready},
                       {.id = "cpu:all", .key = "", .readiness = Readiness::Out},
                       {.id = "mpi", .key = "", .kind = Kind::Mpi, .card = 1, .readiness = Readiness::Ready}};
-    kernel.sites.assign(placer.targets.size(), {.key = "", .codeSeconds = kCompileSeconds});
+    kernel.on.assign(placer.targets.size(), {.key = "", .codeSeconds = kCompileSeconds});
 }
 
 double Cluster::speedOf(size_t rank) const {
@@ -110,61 +111,34 @@ double Cluster::pieceSeconds(size_t target, const Work& piece) {
     return computeSeconds(0, piece) * (target == kHost ? kHostSlowdown : 1);
 }
 
-void Cluster::beginCall() {
+double Cluster::call(const Work& work) {
+    struct Event {
+        enum class Kind { Finished, Cancelled, Compiled } kind;
+        size_t target;
+        double seconds = 0;
+    };
     speeds.assign(freeAt.size(), {});
     itemsAway = itemsAtHome = 0;
     piecesDealt = 0;
-}
-
-double Cluster::call(const Work& work) {
-    struct Flight {
-        size_t target;
-        double seconds;
-    };
-    beginCall();
     const double began = now;
     Schedule schedule(placer, work);
-    std::multimap<double, Flight> flights;
-    while (!schedule.idle() || !schedule.allAssigned()) {
-        while (const std::optional<Assignment> next = schedule.next(now)) {
-            const double seconds = pieceSeconds(next->target, next->region.of(work));
-            flights.insert({now + seconds, {next->target, seconds}});
-            (next->target == kRemote ? itemsAway : itemsAtHome) += next->rehearsal ? 0 : next->region.items();
-        }
-        if (flights.empty())
-            throw std::logic_error("the schedule is stuck");
-        const auto flight = flights.extract(flights.begin());
-        now = flight.key();
-        schedule.finished(flight.mapped().target, flight.mapped().seconds);
-    }
-    schedule.close(now - began);
-    return now - began;
-}
-
-double Cluster::callKernel(uint64_t samples) {
-    struct Event {
-        enum class Kind { Finished, CalledOff, Compiled } kind;
-        size_t worker;
-        double seconds = 0;
-    };
-    beginCall();
-    const double began = now;
-    KernelSchedule schedule(placer, kernel, Work::kernel(samples, 1), 0, {});
+    if (work.op == Op::Kernel)
+        schedule.useKernel(kernel);
     std::multimap<double, Event> events;
     while (!schedule.idle() || !schedule.allAssigned()) {
-        while (const std::optional<KernelAssignment> next = schedule.next(now)) {
-            const Work piece = Work::kernel(next->samples.count, 1);
-            const double needed = pieceSeconds(next->worker, piece);
-            const bool overdue = next->trial && needed > next->patience;
-            const double seconds = overdue ? next->patience : needed;
+        while (const std::optional<Assignment> next = schedule.next(now)) {
+            const double needed = pieceSeconds(next->target, work.part(next->region));
+            const bool overdue = needed > next->deadline;
+            const double seconds = overdue ? next->deadline : needed;
             events.insert(
                 {now + seconds,
-                 {overdue ? Event::Kind::CalledOff : Event::Kind::Finished, next->worker, seconds}});
-            (next->worker == kRemote ? itemsAway : itemsAtHome) += overdue ? 0 : piece.items();
+                 {overdue ? Event::Kind::Cancelled : Event::Kind::Finished, next->target, seconds}});
+            (next->target == kRemote ? itemsAway : itemsAtHome) +=
+                overdue || next->rehearsal ? 0 : next->region.items();
         }
-        for (size_t target = 0; target < kernel.sites.size(); ++target) {
-            if (kernel.sites[target].code == Readiness::Wanted) {
-                kernel.sites[target].code = Readiness::Starting;
+        for (size_t target = 0; target < kernel.on.size(); ++target) {
+            if (kernel.on[target].code == Readiness::Wanted) {
+                kernel.on[target].code = Readiness::Starting;
                 events.insert({now + kCompileSeconds, {Event::Kind::Compiled, target}});
             }
         }
@@ -174,14 +148,14 @@ double Cluster::callKernel(uint64_t samples) {
         const Event& event = next.mapped();
         now = next.key();
         if (event.kind == Event::Kind::Compiled)
-            kernel.sites[event.worker].code = Readiness::Ready;
-        else if (event.kind == Event::Kind::CalledOff)
-            schedule.calledOff(event.worker, event.seconds);
+            kernel.on[event.target].code = Readiness::Ready;
+        else if (event.kind == Event::Kind::Cancelled)
+            schedule.cancelled(event.target, event.seconds);
         else
-            schedule.finished(event.worker, event.seconds);
+            schedule.finished(event.target, event.seconds);
     }
     for (const auto& [time, event] : events)
-        kernel.sites[event.worker].code = Readiness::Ready;
+        kernel.on[event.target].code = Readiness::Ready;
     schedule.close(now - began);
     return now - began;
 }

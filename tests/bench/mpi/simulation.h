@@ -1,8 +1,8 @@
-// A job on a virtual clock. Rank 0's schedules, its learned rates and the dealer are the real ones.
+// A job on a virtual clock. Rank 0's schedule, its learned rates and the dealer are the real ones.
 #pragma once
 
-#include "runtime/placement/dealer.h"
-#include "runtime/placement/kernel_schedule.h"
+#include "runtime/cluster/dealer.h"
+#include "runtime/placement/schedule.h"
 
 #include <random>
 
@@ -25,7 +25,7 @@ public:
 
     // These give the call's seconds.
     double call(const pyre::Work& work);
-    double callKernel(uint64_t samples);
+    double callKernel(uint64_t samples) { return call(pyre::Work::kernel(samples, 1)); }
 
     // With every rank busy all the time.
     double idealSeconds(const pyre::Work& work) const;
@@ -41,7 +41,6 @@ private:
     double computeSeconds(size_t rank, const pyre::Work& work);
     double pieceSeconds(size_t target, const pyre::Work& piece);
     double deal(const pyre::Work& piece);
-    void beginCall();
 
     const Network network;
     std::mt19937_64 random;

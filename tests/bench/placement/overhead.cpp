@@ -1,5 +1,5 @@
 // What deciding and learning cost: short calls through pyre.h beside the same kernels called directly.
-#include "runtime/core/host.h"
+#include "runtime/devices/host.h"
 #include "runtime/exercise/exercise.h"
 #include "runtime/support/text.h"
 

@@ -30,11 +30,11 @@ int main(int argc, char** argv) {
     const std::vector<Machine> machines = allMachines();
     std::vector<std::vector<std::string>> rows{
         {"machine", "calls", "first run", "second run", "always CPU", "always GPU", "threshold"}};
-    rows.resize(1 + 3 * machines.size());
-    for (const Sizes sizes : {Sizes::Small, Sizes::Large, Sizes::Mixed}) {
+    rows.resize(1 + 4 * machines.size());
+    for (const Sizes sizes : {Sizes::Small, Sizes::Large, Sizes::Mixed, Sizes::Kernels}) {
         std::vector<std::array<Loss, 5>> losses(machines.size());
         for (uint32_t seed = 1; seed <= seeds; ++seed) {
-            const std::vector<Work> stream = makeStream(sizes, seed);
+            const std::vector<Call> stream = makeStream(sizes, seed);
             for (size_t index = 0; index < machines.size(); ++index) {
                 const Comparison result = compare(machines[index], stream, seed);
                 const double times[] = {result.firstRun, result.secondRun, result.alwaysCpu, result.alwaysGpu,
@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
             }
         }
         for (size_t index = 0; index < machines.size(); ++index) {
-            std::vector<std::string>& row = rows[1 + 3 * index + static_cast<size_t>(sizes)];
+            std::vector<std::string>& row = rows[1 + 4 * index + static_cast<size_t>(sizes)];
             row = {machines[index].name, nameOf(sizes)};
             for (const Loss& loss : losses[index])
                 row.push_back(row.size() < 4 ? text("{:.1f} ({:.1f})", loss.sum / seeds, loss.worst)

@@ -1,7 +1,7 @@
 // `guest SCENARIO [NUMBER]` uses libpyre as a program would, and checks every answer against the reference.
 // It prints where each call ran, and ends with status 1 at the first thing that is wrong.
+#include "runtime/api/workbench.h"
 #include "runtime/exercise/exercise.h"
-#include "runtime/interface/workbench.h"
 
 #include "ash_gpu.h"
 
@@ -133,7 +133,7 @@ void forkAndCall(long) {
         if (id == 0) {
             callEach(8);
             require(std::string(lastCall().target) == "cpu", "the child used a GPU");
-            require(readFile("/proc/self/status", 16384).value_or("").find("Threads:\t1\n") !=
+            require(base::readFile("/proc/self/status", 16384).value_or("").find("Threads:\t1\n") !=
                         std::string::npos,
                     "the child made threads");
             std::exit(0);

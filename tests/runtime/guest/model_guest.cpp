@@ -98,7 +98,10 @@ public:
                                            return static_cast<Model*>(model)->onHost(first, samples,
                                                                                      outcomes);
                                        },
-                                       this};
+                                       this,
+                                       nullptr,
+                                       nullptr,
+                                       nullptr};
         const pyre_options options{
             sizeof options,
             [](void* model, double share) { return static_cast<Model*>(model)->progress(share); }, this};

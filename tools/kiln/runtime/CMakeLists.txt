@@ -38,6 +38,6 @@ ash_archive(ashrt lib
 
 ash_archive(pyre_static lib/ash
   SOURCES no_plugins.cpp
-  LINK pyre_interface pyre_cpu
+  LINK pyre_api pyre_cpu
   WITHOUT "/plugin[.]cpp[.]o$")
 set_target_properties(pyre_static PROPERTIES OUTPUT_NAME pyre-static)

@@ -1,5 +1,5 @@
 // Takes the place of Pyre's plugin loader in a static executable, which cannot share its C library with one.
-#include "runtime/core/plugin.h"
+#include "runtime/devices/plugin.h"
 
 namespace pyre {
 

@@ -15,7 +15,6 @@ constexpr double kMostUnits = 0x1p62;
 // Each answer is computed afresh, and the page draws a chart for each.
 constexpr size_t kMostUserKernels = 48;
 
-// For a user's kernel the host comes last.
 Placer placerOf(const std::vector<KnownDevice>& devices, const Profile& profile,
                 std::optional<uint64_t> kernel) {
     Placer placer;
@@ -23,16 +22,15 @@ Placer placerOf(const std::vector<KnownDevice>& devices, const Profile& profile,
     const auto add = [&](const KnownDevice& device) {
         Target& target = placer.targets.emplace_back();
         target.id = device.id;
-        for (const Kind kind : kGpuKinds)
+        for (const Kind kind : {Kind::Cuda, Kind::Vulkan, Kind::Mpi, Kind::Host})
             target.kind = kindOfId(device.id) == nameOf(kind) ? kind : target.kind;
         target.readiness = device.usable ? Readiness::Ready : Readiness::Out;
         const auto entry = profile.devices.find(kernel ? kernelKey(*kernel, device.key) : device.key);
         if (entry != profile.devices.end())
-            target.memory = entry->second.memory;
+            target.learned = entry->second.learned;
     };
+    add({nameOf(Kind::Host), "", hostKey(devices.front().name), true});
     std::ranges::for_each(devices, add);
-    if (kernel)
-        add({"host", "", hostKey(devices.front().name), true});
     return placer;
 }
 
@@ -44,7 +42,7 @@ std::string winnerOf(const Placer& placer, const Work& work) {
     }
     std::pair<double, std::string> best{INFINITY, ""};
     for (const Target& target : placer.targets) {
-        const Estimate estimate = target.memory.rates.estimate(work);
+        const Estimate estimate = target.learned.rates.estimate(work);
         if (target.readiness == Readiness::Ready && estimate.known())
             best = std::min(best, {estimate.seconds, target.id});
     }
@@ -54,7 +52,7 @@ std::string winnerOf(const Placer& placer, const Work& work) {
 std::vector<uint64_t> latestKernels(const Profile& ofKernels) {
     std::map<uint64_t, uint64_t> used;
     for (const auto& [key, entry] : ofKernels.devices) {
-        if (const auto parts = splitKernelKey(key); parts && !entry.memory.rates.empty())
+        if (const auto parts = splitKernelKey(key); parts && !entry.learned.rates.empty())
             used[parts->first] = std::max(used[parts->first], entry.used);
     }
     std::vector<uint64_t> hashes;
@@ -73,18 +71,19 @@ JsonObject sizeFields(const Work& work) {
 JsonObject pointAt(const Placer& placer, const Work& work) {
     JsonObject seconds;
     for (const Target& target : placer.targets) {
-        const std::vector<Cell>& cells = target.memory.rates.cells(work.op);
+        const std::vector<Cell>& cells = target.learned.rates.cells(work.op);
         if (!cells.empty() && work.units() >= cells.front().shape.units() / 2 &&
             work.units() <= cells.back().shape.units() * 2)
-            seconds.seconds(target.id.c_str(), target.memory.rates.estimate(work).seconds);
+            seconds.seconds(target.id.c_str(), target.learned.rates.estimate(work).seconds);
     }
     return sizeFields(work).object("seconds", seconds).string("winner", winnerOf(placer, work));
 }
 
 JsonObject payOffFields(const Placer& placer, size_t target, Op op) {
-    const PayOff found = target != kCpuOne ? payOff(placer, target, op)
-                                           : payOff(placer.targets[target].memory.rates,
-                                                    std::span(placer.targets).last(1), "ordinary calls", op);
+    const PayOff found = target != kOneThread
+                             ? payOff(placer, target, op)
+                             : payOff(placer.targets[target].learned.rates,
+                                      std::span(placer.targets).first(1), "ordinary calls", op);
     JsonObject fields;
     fields.string("id", placer.targets[target].id)
         .string("against", found.baseline)
@@ -98,7 +97,7 @@ std::string describe(const Placer& placer, Op op, const std::string& name) {
     double least = kMostUnits, most = 0;
     for (size_t index = 0; index < placer.targets.size(); ++index) {
         const Target& target = placer.targets[index];
-        const std::vector<Cell>& cells = target.memory.rates.cells(op);
+        const std::vector<Cell>& cells = target.learned.rates.cells(op);
         for (const Cell& cell : cells) {
             rates.push_back(sizeFields(cell.shape)
                                 .string("id", target.id)
@@ -107,7 +106,7 @@ std::string describe(const Placer& placer, Op op, const std::string& name) {
             least = std::min(least, cell.shape.units());
             most = std::max(most, std::min(cell.shape.units(), kMostUnits));
         }
-        const bool baseline = op == Op::Kernel ? target.id == "host" : index == kCpuOne;
+        const bool baseline = index == (op == Op::Kernel ? kHost : kOneThread);
         if (!baseline && !cells.empty())
             payOffs.push_back(payOffFields(placer, index, op));
     }

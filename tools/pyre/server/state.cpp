@@ -24,7 +24,7 @@ std::string dump(const Json& value) {
 // The lines that are whole and of our version, as JSON.
 std::vector<std::string> recordsIn(const ProfileStore& store, const char* name) {
     const std::string contents =
-        store.enabled() ? readFile(store.beside(name), kMostRecordBytes).value_or("") : "";
+        store.enabled() ? base::readFile(store.beside(name), kMostRecordBytes).value_or("") : "";
     std::vector<std::string> records;
     for (const std::string_view line : split(contents, '\n')) {
         const auto shallow = [](int depth, Json::parse_event_t, const Json&) {
@@ -72,7 +72,7 @@ std::string State::now(const std::string& info) {
     for (Json& device : devices) {
         const std::string key = device.at("key");
         known.push_back({device.at("id"), device.at("name"), key, device.at("usable")});
-        device["start_seconds"] = profile.devices[key].memory.startSeconds;
+        device["start_seconds"] = profile.devices[key].learned.startSeconds;
     }
     const Json about{{"path", store.enabled() ? Json(store.path()) : Json()}, {"newer", store.newer()}};
     return text(

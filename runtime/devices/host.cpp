@@ -1,0 +1,39 @@
+#include "runtime/devices/host.h"
+
+#include "base/cgroup.h"
+#include "runtime/backend/processors.h"
+
+#include <algorithm>
+#include <cfenv>
+#include <unistd.h>
+
+namespace pyre {
+
+unsigned availableCores() {
+    // A machine with more processors than a mask holds tells no affinity.
+    const size_t usable = usableProcessors().count();
+    long cores = usable > 0 ? static_cast<long>(usable) : sysconf(_SC_NPROCESSORS_ONLN);
+    if (const unsigned quota = base::cpuQuota())
+        cores = std::min<long>(cores, quota);
+    return static_cast<unsigned>(std::max(cores, 1L));
+}
+
+std::string hostName() {
+    char name[256] = {};
+    gethostname(name, sizeof name - 1);
+    return name;
+}
+
+#if !defined(__x86_64__) && !defined(__aarch64__)
+const uint64_t StandardFloats::kStandard = FE_TONEAREST;
+
+uint64_t StandardFloats::control() {
+    return std::fegetround();
+}
+
+void StandardFloats::setControl(uint64_t wanted) {
+    std::fesetround(static_cast<int>(wanted));
+}
+#endif
+
+} // namespace pyre

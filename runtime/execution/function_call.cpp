@@ -1,0 +1,245 @@
+#include "runtime/execution/function_call.h"
+
+#include "runtime/backend/result_builder.h"
+#include "runtime/devices/failure.h"
+#include "runtime/exercise/kernel_exercise.h"
+#include "runtime/support/text.h"
+
+namespace pyre {
+
+namespace {
+
+bool insistsOnCode(const pyre_kernel_call& request, const Settings& settings) {
+    return settings.kernels == PYRE_KERNELS_ALWAYS || settings.kernels == PYRE_KERNELS_REQUIRE ||
+           !request.run_on_host;
+}
+
+} // namespace
+
+FunctionCall::FunctionCall(Fleet& fleet, KernelCache& kernels, KernelCompiler& compiler,
+                           const pyre_kernel_call& request, const pyre_options* options,
+                           const Settings& settings, FunctionHistory* history)
+    : Call(fleet, Work::kernel(request.count - request.done, request.repeats),
+           {.firstRow = request.done,
+            .threads = fleet.threadsFor(kAllThreads),
+            .needsCode = insistsOnCode(request, settings),
+            .history = history},
+           options),
+      kernels(kernels), compiler(compiler), settings(settings), request(request),
+      needsCode(insistsOnCode(request, settings)), windowEnd(request.count),
+      tree(request.run_on_host ? OutcomeTree(request.threshold) : OutcomeTree::ofPart(request.threshold)) {
+    if (request.run_on_host && request.tally && request.done > 0)
+        tree.add(0, {request.output, request.done});
+}
+
+CallRecord FunctionCall::execute(Lock& lock) {
+    if (settings.kernels == PYRE_KERNELS_OFF && request.run_on_host)
+        noKernel = "PYRE_KERNELS is off";
+    else if (request.ir)
+        useKernel(lock);
+    else if (request.translate && needsCode)
+        translate(lock, kForever);
+    if (!kernel && !request.run_on_host)
+        throw Failure(PYRE_INVALID_ARGUMENT, "it cannot read the kernel's IR");
+    if (trace && !kernel)
+        trace->nameCallee("");
+    CallRecord record = run(lock);
+    record.work.rows = request.run_on_host ? request.count : record.work.rows;
+    record.kernel = kernel ? std::optional(kernel->hash()) : std::nullopt;
+    record.compiled = schedule.usedDevice();
+    return record;
+}
+
+void FunctionCall::translate(Lock& lock, double budget) {
+    request.done = schedule.allAssigned() ? request.count : schedule.unassigned().front().row;
+    lock.unlock();
+    const double start = clockSeconds();
+    const pyre_translation outcome = request.translate(request.user, budget, &request);
+    const double seconds = clockSeconds() - start;
+    lock.lock();
+    if (outcome == PYRE_TRANSLATION_RAISED)
+        throw Failure(PYRE_SAMPLE_RAISED, "translating the function raised an error");
+    const bool overBudget = outcome == PYRE_TRANSLATION_OVER_BUDGET;
+    noKernel = overBudget ? "handing over its data would take longer than the calls" : nullptr;
+    if (!overBudget && request.ir)
+        useKernel(lock);
+    if (!needsCode)
+        schedule.translated(kernel       ? Translated::Kernel
+                            : overBudget ? Translated::OverBudget
+                                         : Translated::Refused,
+                            seconds);
+}
+
+void FunctionCall::useKernel(Lock& lock) {
+    schedule.skipTo(request.done);
+    if (schedule.allAssigned()) {
+        noKernel = "no sample was left to run";
+        return;
+    }
+    std::shared_ptr<CachedKernel> found =
+        kernels.find(lock, {static_cast<const char*>(request.ir), request.ir_bytes});
+    if (!found) {
+        noKernel = "its kernel IR is not of a version that this library reads";
+        return;
+    }
+    if ((found->kernel.mode == ir::Mode::Risk) != (request.tally != nullptr))
+        throw Failure(PYRE_INVALID_ARGUMENT,
+                      "tally must be set for a risk model, and NULL for any other kernel");
+    fleet.requireTarget(lock);
+    kernel = std::move(found);
+    kernels.update(*kernel);
+    arguments = {request.data,
+                 request.data_words,
+                 request.input,
+                 request.input_width,
+                 request.tally ? nullptr : request.output,
+                 request.output_width,
+                 request.seed,
+                 request.repeats,
+                 request.threshold};
+    schedule.useKernel(kernel->state);
+    if (request.open_window) {
+        windowEnd = request.done;
+        schedule.withholdAll();
+    }
+    if (settings.trace)
+        predictions = predictionsText(fleet.placer, work, &kernel->state);
+    if (trace) {
+        trace->nameCallee(kernelName(kernel->hash()));
+        trace->predict(fleet.placer, work, &kernel->state);
+        compiler.trace.meet(*activeTrace, *kernel);
+    }
+}
+
+void FunctionCall::openWindow(Lock& lock) {
+    pyre_window window{windowEnd, 0, nullptr, 0};
+    lock.unlock();
+    const int refused = request.open_window(request.user, &window);
+    lock.lock();
+    if (refused != 0)
+        throw Failure(PYRE_SAMPLE_RAISED, text("there is no window for sample {}", windowEnd));
+    if (window.count == 0 || !window.output)
+        throw Failure(PYRE_INVALID_ARGUMENT, "open_window gave no room");
+    const uint64_t count = std::min(window.count, request.count - windowEnd);
+    arguments.output = ir::rowsFromZero(window.output, windowEnd, window.output_width);
+    arguments.outputWidth = window.output_width;
+    renewId();
+    schedule.release({windowEnd, count});
+    windowEnd += count;
+}
+
+bool FunctionCall::makeWay(Lock& lock) {
+    if (const std::optional<double> budget = schedule.translationBudget())
+        translate(lock, *budget);
+    else if (schedule.allAssigned() && windowEnd < request.count)
+        openWindow(lock);
+    else
+        return false;
+    return true;
+}
+
+void FunctionCall::synchronise() {
+    if (!kernel)
+        return;
+    kernels.update(*kernel);
+    kernel->unsaved = true;
+    compiler.startRequested(kernel);
+}
+
+bool FunctionCall::begin(Run& run) {
+    if (run.assignment.target != kHost) {
+        run.code = kernel->code[KernelState::codeOwner(run.assignment.target)].loaded.get();
+        return true;
+    }
+    // Whoever insists on a GPU is told that there is none. One that is lost on the way loses no call.
+    if (kernel && needsCode && !schedule.usedDevice() && failures.empty() && !fleet.placer.cpuAllowed() &&
+        !fleet.placer.remotePossible())
+        throw Failure(PYRE_NO_TARGET, fleet.noTargetMessage());
+    if (request.run_on_host)
+        return true;
+    if (run.assignment.region.need == Region::Need::Any)
+        throw Failure(PYRE_NO_TARGET, failures.empty() ? kernelReason() : failures);
+    handedBack = run.assignment.region;
+    return false;
+}
+
+void FunctionCall::compute(Run& run) {
+    const Region& samples = run.assignment.region;
+    if (run.assignment.target == kHost) {
+        outcomes.resize(request.tally ? samples.rows : 0);
+        const uint64_t finished = request.run_on_host(request.user, samples.row, samples.rows,
+                                                      request.tally ? outcomes.data() : nullptr);
+        if (finished < samples.rows)
+            throw Failure(PYRE_SAMPLE_RAISED, text("sample {} raised an error", samples.row + finished));
+        return;
+    }
+    const KernelPiece piece{run.code, arguments, samples.row, samples.rows};
+    KernelResult result = run.device.runKernel(piece, run.context);
+    if (result.status == PieceStatus::Done)
+        run.failure = malformation(piece, result, kernel->kernel.mode);
+    run.result.status = run.failure.empty() ? result.status : PieceStatus::DeviceLost;
+    if (run.result.status != PieceStatus::Done)
+        return;
+    const bool onCpu = &run.device == &fleet.cpuDevice();
+    run.leftovers.reserve(result.leftovers.size());
+    for (const auto& [first, count, cause] : result.leftovers) {
+        const Region::Need need = cause == Leftover::Cause::Abandoned           ? samples.need
+                                  : cause == Leftover::Cause::TooLong && !onCpu ? Region::Need::Cpu
+                                                                                : Region::Need::Host;
+        run.leftovers.push_back({.row = first, .rows = count, .need = need});
+    }
+    run.nodes = std::move(result.nodes);
+}
+
+void FunctionCall::accept(Run& run) {
+    if (run.assignment.target == kHost)
+        tree.add(run.assignment.region.row, outcomes);
+    for (const TreeNode& node : run.nodes)
+        tree.add(node);
+}
+
+KernelResult FunctionCall::part() const {
+    ResultBuilder builder(arguments.threshold);
+    builder.result.nodes = tree.nodesBefore(handedBack ? handedBack->row : request.count);
+    if (handedBack) {
+        const bool failed = handedBack->need == Region::Need::Host;
+        builder.addLeftover(
+            {handedBack->row, handedBack->rows, failed ? Leftover::Cause::Failed : Leftover::Cause::TooLong});
+        builder.addLeftover(
+            {handedBack->end(), request.count - handedBack->end(), Leftover::Cause::Abandoned});
+    }
+    return std::move(builder.result);
+}
+
+std::string FunctionCall::kernelReason() const {
+    if (!kernel)
+        return noKernel                            ? noKernel
+               : request.reason && *request.reason ? request.reason
+               : request.translate                 ? "the call is too small to repay a kernel"
+                                                   : "the call came without kernel IR";
+    std::string reason;
+    bool underWay = false, ready = false;
+    for (size_t target = 0; target < kernel->code.size(); ++target) {
+        const CachedKernel::Code& code = kernel->code[target];
+        const Target& where = fleet.placer.targets[target];
+        underWay |= kernel->state.on[target].code == Readiness::Starting ||
+                    (where.readiness == Readiness::Starting && !fleet.placer.cpuAllowed());
+        ready |= code.loaded != nullptr;
+        if (!code.loaded && code.failure.empty())
+            continue;
+        reason += reason.empty() ? "" : "; ";
+        reason += !code.loaded ? "no code for " : code.fromCache ? "from the cache for " : "compiled for ";
+        reason += where.isRemote() ? where.id : "cpu";
+        reason += code.loaded ? "" : ": " + code.failure;
+    }
+    if (schedule.usedDevice())
+        return reason;
+    const char* why = underWay            ? "the call ended before the code was ready"
+                      : !failures.empty() ? "its device failed"
+                      : ready             ? "the samples needed the host, or were faster there"
+                      : reason.empty()    ? "too little work so far to pay for compiling"
+                                          : "";
+    return text("{}{}{}", why, *why && !reason.empty() ? "; " : "", reason);
+}
+
+} // namespace pyre

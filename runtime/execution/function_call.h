@@ -1,0 +1,58 @@
+// A call of a user's function: as ordinary calls on the host, and as a kernel once it has been translated and
+// compiled.
+#pragma once
+
+#include "runtime/execution/call.h"
+#include "runtime/execution/outcome_tree.h"
+#include "runtime/kernels/kernel_compiler.h"
+
+namespace pyre {
+
+class FunctionCall final : public Call {
+public:
+    // `history` is null unless the schedule decides when to translate. A request without run_on_host ends at
+    // the first sample that needs the host.
+    FunctionCall(Fleet& fleet, KernelCache& kernels, KernelCompiler& compiler,
+                 const pyre_kernel_call& request, const pyre_options* options, const Settings& settings,
+                 FunctionHistory* history);
+
+    CallRecord execute(Lock& lock);
+
+    Tally tally() const { return tree.total(); }
+
+    // In place of the tally, without run_on_host.
+    KernelResult part() const;
+
+    // Why it ran as compiled code, or did not.
+    std::string kernelReason() const;
+
+    // For PYRE_TRACE=1.
+    std::string predictions = "nothing";
+
+private:
+    bool begin(Run& run) override;
+    void compute(Run& run) override;
+    void accept(Run& run) override;
+    void synchronise() override;
+    bool makeWay(Lock& lock) override;
+
+    void translate(Lock& lock, double budget);
+    void useKernel(Lock& lock);
+    void openWindow(Lock& lock);
+
+    KernelCache& kernels;
+    KernelCompiler& compiler;
+    const Settings& settings;
+    pyre_kernel_call request;
+    const bool needsCode;
+
+    std::shared_ptr<CachedKernel> kernel;
+    const char* noKernel = nullptr; // why there is none, unless the request says
+    ir::Arguments arguments;
+    uint64_t windowEnd;
+    std::vector<double> outcomes; // of a risk model's latest ordinary calls
+    OutcomeTree tree;
+    std::optional<Region> handedBack; // for want of a host
+};
+
+} // namespace pyre

@@ -1,0 +1,151 @@
+#include "runtime/kernels/kernel_compiler.h"
+
+#include "base/address_space.h"
+#include "runtime/cluster/cluster.h"
+#include "runtime/devices/failure.h"
+#include "runtime/devices/host.h"
+#include "runtime/exercise/kernel_exercise.h"
+#include "runtime/ir/lower.h"
+#include "runtime/support/text.h"
+
+namespace pyre {
+
+namespace {
+
+// Runs the action without the lock, and gives its failure, thrown or returned.
+template <typename Action>
+std::string unlocked(Lock& lock, Action action) {
+    lock.unlock();
+    std::string failure = failureOf([&] {
+        const StandardFloats floats; // a driver may have changed them
+        return action();
+    });
+    guardProcessExit();
+    lock.lock();
+    return failure;
+}
+
+} // namespace
+
+Generator generatorFor(const Device& device) {
+    const std::string plugin = device.codeTarget().plugin;
+    if (plugin.empty())
+        return {nullptr, "", "it runs no generated code"};
+    return base::hasAddressSpace(base::kSpaceForCompiler) ? openGenerator(plugin)
+                                                          : Generator{nullptr, "", base::kNoSpaceForCompiler};
+}
+
+void KernelCompiler::startRequested(const std::shared_ptr<CachedKernel>& kernel) {
+    for (size_t target = 0; target < kernel->state.on.size(); ++target) {
+        KernelOnTarget& onTarget = kernel->state.on[target];
+        if (onTarget.code != Readiness::Wanted)
+            continue;
+        // A call may wait for as long as the code is Starting, so that has to end whatever happens.
+        const bool launched = fleet.startCompilerTask([this, kernel, target](Lock& lock) {
+            if (!hadMemoryFor(lock, [&] { build(lock, *kernel, target); })) {
+                kernel->state.on[target].code = Readiness::Out;
+                kernel->code[target].failure = kNoMemory;
+            }
+        });
+        onTarget.code = launched ? Readiness::Starting : Readiness::Out;
+        if (!launched)
+            kernel->code[target].failure = "no thread can be started to compile it";
+    }
+}
+
+// The key holds the lowered kernel's fingerprint, so any change to the math makes a new one.
+CachedKernel::Code KernelCompiler::fetch(const ir::Kernel& kernel, Device& device,
+                                         const Generator& generator) const {
+    const ir::Kernel lowered = ir::lower(kernel);
+    const CodeTarget target = device.codeTarget();
+    const std::string key =
+        text("{} {} {} {}", ir::fingerprintOf(lowered).hex(), target.plugin, generator.build, target.name);
+    const CodeCache cache = profile.codeCache();
+    if (const std::optional<std::string> bytes = cache.find(key)) {
+        if (KernelLoad load = device.load(lowered, *bytes, *generator.plugin); load.code)
+            return {std::move(load.code), "", true};
+    }
+    const GeneratedCode generated = generator.plugin->generate(lowered, target.name, false);
+    if (!generated.failure.empty())
+        return {nullptr, "compiling failed: " + generated.failure};
+    KernelLoad load = device.load(lowered, generated.bytes, *generator.plugin);
+    if (!load.code)
+        return {nullptr, "loading failed: " + load.failure};
+    cache.put(key, generated.bytes);
+    return {std::move(load.code), ""};
+}
+
+std::string KernelCompiler::selfCheck(Lock& lock, size_t target, const Generator& generator) {
+    Device& device = fleet.device(target);
+    std::vector<KernelExercise> exercises;
+    std::vector<std::shared_ptr<LoadedKernel>> code;
+    std::string failure = unlocked(lock, [&]() -> std::string {
+        exercises = selfCheckKernelExercises();
+        for (const KernelExercise& exercise : exercises) {
+            const CachedKernel::Code fetched = fetch(exercise.kernel, device, generator);
+            if (!fetched.loaded)
+                return fetched.failure;
+            code.push_back(fetched.loaded);
+        }
+        return {};
+    });
+    const bool occupied = failure.empty() && fleet.occupy(lock, target);
+    std::string mismatch = unlocked(lock, [&]() -> std::string {
+        const std::vector<std::shared_ptr<LoadedKernel>> loaded = std::move(code);
+        for (size_t index = 0; occupied && index < exercises.size(); ++index) {
+            const std::string wrong =
+                KernelChecker(exercises[index]).mismatch(loaded[index].get(), [&](const KernelPiece& piece) {
+                    return device.runKernel(piece, {});
+                });
+            if (!wrong.empty())
+                return text("{} for kernels: in {}, {}", kFailedSelfCheck, exercises[index].name, wrong);
+        }
+        return {};
+    });
+    if (occupied)
+        fleet.placer.targets[target].busy = false;
+    return std::move(failure.empty() ? mismatch : failure);
+}
+
+std::string KernelCompiler::earnTrust(Lock& lock, size_t target, const Generator& generator) {
+    Trust& own = trust[target];
+    fleet.changed.wait(lock, [&] { return own.state != Trust::State::Checking; });
+    if (own.state == Trust::State::Unchecked) {
+        own.state = Trust::State::Checking;
+        own.failure = selfCheck(lock, target, generator);
+        own.state = Trust::State::Checked;
+        fleet.announce();
+    }
+    return own.failure;
+}
+
+void KernelCompiler::build(Lock& lock, CachedKernel& kernel, size_t target) {
+    const double began = clockSeconds();
+    Device& device = fleet.device(target);
+    Generator generator;
+    CachedKernel::Code code;
+    std::string failure;
+    if (Cluster* cluster = fleet.cluster(); cluster == &device) {
+        failure = unlocked(lock, [&] {
+            const KernelLoad load = cluster->prepare(kernel.kernel);
+            code.loaded = load.code;
+            return load.failure;
+        });
+    } else {
+        failure = unlocked(lock, [&] { return (generator = generatorFor(device)).absence; });
+        if (failure.empty() && fleet.placer.targets[target].isRemote())
+            failure = earnTrust(lock, target, generator);
+        if (failure.empty())
+            failure =
+                unlocked(lock, [&] { return (code = fetch(kernel.kernel, device, generator)).failure; });
+    }
+    code.failure = std::move(failure);
+    kernel.state.on[target].code = code.loaded ? Readiness::Ready : Readiness::Out;
+    if (code.loaded)
+        kernels.noteBuild(kernel, target, clockSeconds() - began, code.fromCache);
+    trace.noteBuild(kernel, target == kOneThread ? "cpu" : fleet.placer.targets[target].id,
+                    device.codeTarget(), generator.plugin, began, code);
+    kernel.code[target] = std::move(code);
+}
+
+} // namespace pyre
