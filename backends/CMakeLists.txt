@@ -1,5 +1,5 @@
 # Each backend is a folder; an optional one says why when it is left out.
-add_subdirectory(launch)
+add_subdirectory(gpu)
 add_subdirectory(codegen)
 add_subdirectory(cpu)
 add_subdirectory(cuda)

@@ -1,4 +1,4 @@
-// What every shader that is generated from a user's kernel begins with. backends/launch/layout.h explains the
+// What every shader that is generated from a user's kernel begins with. backends/gpu/layout.h explains the
 // arguments, the buffers and the markers.
 
 #include "arithmetic.glsl"

@@ -13,7 +13,7 @@ const uint kSharedBytes = 16384;
 const uint kMatmulTile = 64;         // a group computes so many rows and columns of c
 const uint kPairsPerInvocation = 64; // of Monte Carlo samples
 
-// As in backends/launch/layout.h.
+// As in backends/gpu/layout.h.
 const uint kGauges = 32;
 const uint kSamplesPerSummingThread = 16;
 

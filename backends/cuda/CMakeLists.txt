@@ -14,7 +14,7 @@ target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_D
 # What needs no driver, so that tests can link it.
 add_library(pyre_cuda_core STATIC copy_team.cpp matmul_plan.cpp tensor_probe.cpp)
 ash_room(pyre_cuda_core)
-target_link_libraries(pyre_cuda_core PUBLIC pyre_launch Threads::Threads)
+target_link_libraries(pyre_cuda_core PUBLIC pyre_gpu Threads::Threads)
 
 add_library(pyre_cuda MODULE
   card.cpp chaos.cpp context.cpp device.cpp driver.cpp kernel.cpp matmul.cpp monte_carlo.cpp pipeline.cpp

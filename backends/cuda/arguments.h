@@ -42,7 +42,7 @@ struct MonteCarloArguments {
     uint32_t count; // at least 1
 };
 
-// See backends/launch/layout.h.
+// See backends/gpu/layout.h.
 struct TreeSumArguments {
     uint64_t results, returned;
     int64_t thresholdRank;

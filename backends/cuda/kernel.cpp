@@ -14,7 +14,7 @@ namespace {
 constexpr uint64_t kWord = sizeof(uint64_t);
 constexpr uint64_t kAlignment = 256;
 constexpr uint64_t kAreas = 4;
-static_assert(launch::kMostInFlight <= kLanes);
+static_assert(gpu::kMostInFlight <= kLanes);
 constexpr uint64_t kLargestRegionBytes = uint64_t{16} << 30;
 
 // What a multiprocessor burns in a cycle: half its rate for doubles, or all of it where those are slow.
@@ -26,15 +26,15 @@ struct Replan {};
 
 } // namespace
 
-class Kernels::Launcher final : public launch::Launcher {
+class Kernels::Launcher final : public gpu::Launcher {
 public:
     Launcher(Kernels& kernels, const KernelPiece& piece, uint64_t callId, Residence found)
         : held(found), kernels(kernels), pipeline(kernels.engine.pipeline),
           workspace(kernels.engine.workspace),
-          entry(kernels.entryOf(static_cast<launch::Program&>(*piece.code))), resident(piece),
+          entry(kernels.entryOf(static_cast<gpu::Program&>(*piece.code))), resident(piece),
           dataBytes(roundUp(resident.words() * kWord, kAlignment)), callId(callId) {}
 
-    launch::Capacity capacity() const override {
+    gpu::Capacity capacity() const override {
         const uint64_t regionWords = (largestRegion() - kAreas * kAlignment) / kWord;
         return {.resident = workspace.budget().residentBytes() / 2 / kWord,
                 .rows = regionWords,
@@ -43,12 +43,12 @@ public:
                 .part = workspace.budget().slotBytes() / kWord};
     }
 
-    void launch(const launch::Launch& launch, Receiver receiver) override {
+    void launch(const gpu::Launch& launch, Receiver receiver) override {
         const auto bytesOf = [](uint64_t words) { return roundUp(words * kWord, kAlignment); };
         const uint64_t inputBytes = bytesOf(launch.inputWords()), resultBytes = bytesOf(launch.resultWords());
         const uint64_t sumBytes = launch.summed ? bytesOf(launch.returnedWords()) : 0;
         reserve(inputBytes + resultBytes + sumBytes + bytesOf(launch.scratchWords));
-        const unsigned lane = launches++ % launch::kMostInFlight;
+        const unsigned lane = launches++ % gpu::kMostInFlight;
         const CUdeviceptr input = workspace.resident() + dataBytes + lane * regionBytes;
         const CUdeviceptr results = input + inputBytes, sums = results + resultBytes;
 
@@ -56,16 +56,15 @@ public:
         upload(lane, input, launch.inputWords(), [&](uint64_t first, uint64_t count, std::byte* slot) {
             pipeline.copyWords(slot, launch.input + first, count);
         });
-        pipeline.launch(lane, {.kernel = entry, .blocksX = launch.groups(), .threads = launch::kGroupThreads},
-                        launch::CudaArguments{.common = launch.arguments,
-                                              .resident = workspace.resident(),
-                                              .input = input,
-                                              .results = results,
-                                              .scratch = sums + sumBytes});
+        pipeline.launch(lane, {.kernel = entry, .blocksX = launch.groups(), .threads = gpu::kGroupThreads},
+                        gpu::CudaArguments{.common = launch.arguments,
+                                           .resident = workspace.resident(),
+                                           .input = input,
+                                           .results = results,
+                                           .scratch = sums + sumBytes});
         if (launch.summed) {
             pipeline.launch(
-                lane,
-                {.kernel = kernels.treeSum(), .blocksX = launch.nodes(), .threads = launch::kGroupThreads},
+                lane, {.kernel = kernels.treeSum(), .blocksX = launch.nodes(), .threads = gpu::kGroupThreads},
                 TreeSumArguments{results, sums, launch.thresholdRank});
         }
         flights.push_back({launch, std::move(receiver), lane, launch.summed ? sums : results});
@@ -88,7 +87,7 @@ public:
 
 private:
     struct Flight {
-        launch::Launch launch;
+        gpu::Launch launch;
         Receiver receiver;
         unsigned lane;
         CUdeviceptr returned;
@@ -97,8 +96,7 @@ private:
 
     uint64_t largestRegion() const {
         const uint64_t all = workspace.budget().residentBytes();
-        const uint64_t each =
-            (all - std::min(dataBytes, roundUp(all / 2, kAlignment))) / launch::kMostInFlight;
+        const uint64_t each = (all - std::min(dataBytes, roundUp(all / 2, kAlignment))) / gpu::kMostInFlight;
         return std::min(each, kLargestRegionBytes) / kAlignment * kAlignment;
     }
 
@@ -110,10 +108,10 @@ private:
             awaitOldest();
         // As much as the buffer already has, so that later launches need not wait here.
         const uint64_t spare = workspace.residentBytes() - std::min(dataBytes, workspace.residentBytes());
-        const uint64_t present = spare / launch::kMostInFlight / kAlignment * kAlignment;
+        const uint64_t present = spare / gpu::kMostInFlight / kAlignment * kAlignment;
         regionBytes =
             std::min(present >= wantedRegion ? present : std::bit_ceil(wantedRegion), largestRegion());
-        if (!workspace.tryToReserve({.residentBytes = dataBytes + launch::kMostInFlight * regionBytes}))
+        if (!workspace.tryToReserve({.residentBytes = dataBytes + gpu::kMostInFlight * regionBytes}))
             throw Replan{};
     }
 
@@ -162,7 +160,7 @@ private:
     Pipeline& pipeline;
     Workspace& workspace;
     CUfunction entry;
-    launch::Resident resident;
+    gpu::Resident resident;
     uint64_t dataBytes;
     uint64_t callId;
     uint64_t regionBytes = 0;
@@ -173,16 +171,14 @@ private:
 
 // Nothing in the code depends on the card, so one text serves them all.
 CodeTarget kernelTarget() {
-    return {"llvm", "ptx sm_75 layout=" + std::to_string(launch::kLayoutVersion)};
+    return {"llvm", "ptx sm_75 layout=" + std::to_string(gpu::kLayoutVersion)};
 }
 
-std::shared_ptr<launch::Program> makeProgram(const Card& card, const ir::Kernel& kernel,
-                                             std::string_view ptx) {
+std::shared_ptr<gpu::Program> makeProgram(const Card& card, const ir::Kernel& kernel, std::string_view ptx) {
     const auto cycles = static_cast<double>(card.cyclesPerSecond * card.multiprocessors);
-    const launch::Strength strength{uint64_t{card.multiprocessors} * launch::kGroupThreads,
-                                    cycles *
-                                        (card.fastDoubles ? kFuelPerCycle : kFuelPerCycleWithSlowDoubles)};
-    return std::make_shared<launch::Program>(kernel, ptx, strength);
+    const gpu::Strength strength{uint64_t{card.multiprocessors} * gpu::kGroupThreads,
+                                 cycles * (card.fastDoubles ? kFuelPerCycle : kFuelPerCycleWithSlowDoubles)};
+    return std::make_shared<gpu::Program>(kernel, ptx, strength);
 }
 
 CUfunction Kernels::treeSum() {
@@ -192,10 +188,10 @@ CUfunction Kernels::treeSum() {
     return treeSumEntry;
 }
 
-CUfunction Kernels::entryOf(launch::Program& program) {
+CUfunction Kernels::entryOf(gpu::Program& program) {
     const auto compile = [&] {
         Context::Module module = engine.context.loadApart(program.bytes.c_str());
-        CUfunction entry = kernelOf(module.get(), launch::kCudaEntry);
+        CUfunction entry = kernelOf(module.get(), gpu::kCudaEntry);
         return Compiled{std::move(module), entry};
     };
     return compiled.get(program, compile).entry;
@@ -208,7 +204,7 @@ KernelResult Kernels::run(const KernelPiece& piece, uint64_t callId) {
         const Residence found = std::exchange(residence, {});
         try {
             Launcher launcher(*this, piece, callId, callId == 0 ? Residence{} : found);
-            KernelResult result = launch::runPiece(piece, launcher);
+            KernelResult result = gpu::runPiece(piece, launcher);
             engine.pipeline.finish();
             residence = launcher.held;
             return result;

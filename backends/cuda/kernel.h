@@ -2,21 +2,20 @@
 #pragma once
 
 #include "backends/cuda/engine.h"
-#include "backends/launch/shelf.h"
+#include "backends/gpu/shelf.h"
 
 namespace pyre::cuda {
 
 CodeTarget kernelTarget();
 
-std::shared_ptr<launch::Program> makeProgram(const Card& card, const ir::Kernel& kernel,
-                                             std::string_view ptx);
+std::shared_ptr<gpu::Program> makeProgram(const Card& card, const ir::Kernel& kernel, std::string_view ptx);
 
 class Kernels {
 public:
     explicit Kernels(Engine& engine) : engine(engine) {}
 
     // Compiles on first use. Safe beside a running piece, on any thread that has the context current.
-    CUfunction entryOf(launch::Program& program);
+    CUfunction entryOf(gpu::Program& program);
 
     KernelResult run(const KernelPiece& piece, uint64_t callId);
 
@@ -39,7 +38,7 @@ private:
 
     Engine& engine;
     CUfunction treeSumEntry = nullptr;
-    launch::Shelf<Compiled> compiled;
+    gpu::Shelf<Compiled> compiled;
     Residence residence;
 };
 

@@ -1,9 +1,9 @@
 // A block turns the outcomes of its samples into one node of runtime/math/tree_sum.h.
 #include "backends/cuda/kernel_support.cuh"
-#include "backends/launch/layout.h"
+#include "backends/gpu/layout.h"
 
 using namespace pyre::cuda;
-using namespace pyre::launch;
+using namespace pyre::gpu;
 
 namespace {
 

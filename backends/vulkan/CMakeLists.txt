@@ -25,7 +25,7 @@ add_library(pyre_vulkan_core STATIC
   adapter.cpp api.cpp arithmetic.cpp buffer.cpp chaos.cpp context.cpp device.cpp engine.cpp hard_operands.cpp
   kernel.cpp matmul.cpp monte_carlo.cpp pipelines.cpp stream.cpp strict_floats.cpp ${VOLK_FOLDER}/volk.c)
 ash_room(pyre_vulkan_core)
-target_link_libraries(pyre_vulkan_core PUBLIC pyre_launch pyre_shaders vulkan_headers ${CMAKE_DL_LIBS})
+target_link_libraries(pyre_vulkan_core PUBLIC pyre_gpu pyre_shaders vulkan_headers ${CMAKE_DL_LIBS})
 set_target_properties(pyre_vulkan_core PROPERTIES C_VISIBILITY_PRESET hidden)
 
 add_library(pyre_vulkan MODULE plugin.cpp)

@@ -6,7 +6,7 @@
 // all.
 #pragma once
 
-#include "backends/launch/shelf.h"
+#include "backends/gpu/shelf.h"
 #include "backends/vulkan/stream.h"
 
 namespace pyre::vulkan {
@@ -66,7 +66,7 @@ public:
 
     const Context context;
     Pipelines pipelines;
-    launch::Shelf<Pipeline> kernels;
+    gpu::Shelf<Pipeline> kernels;
     Workspace workspace;
     Stream stream; // last, so that it waits for the device before anything else is destroyed
 

@@ -5,14 +5,14 @@
 namespace pyre::vulkan {
 namespace {
 
-static_assert(launch::kGroupThreads == shaders::kGroupSize && launch::kGauges == shaders::kGauges &&
-              launch::kSamplesPerSummingThread == shaders::kSamplesPerSummingThread);
-static_assert(launch::kGroupThreads * sizeof(launch::Node) <= shaders::kSharedBytes);
+static_assert(gpu::kGroupThreads == shaders::kGroupSize && gpu::kGauges == shaders::kGauges &&
+              gpu::kSamplesPerSummingThread == shaders::kSamplesPerSummingThread);
+static_assert(gpu::kGroupThreads * sizeof(gpu::Node) <= shaders::kSharedBytes);
 
 constexpr uint64_t kWord = sizeof(uint64_t);
 
 // Vulkan does not tell how fast a device is. These rates of fuel are only where the tuning begins.
-constexpr launch::Strength kSoftware{16, 5e8};
+constexpr gpu::Strength kSoftware{16, 5e8};
 constexpr double kFuelRateOfAMultiprocessor = 5e8;
 constexpr double kSlowdownOfEmulation = 4;
 
@@ -25,19 +25,19 @@ ShaderArguments packed(const Fields& fields) {
     return arguments;
 }
 
-class VulkanLauncher final : public launch::Launcher {
+class VulkanLauncher final : public gpu::Launcher {
 public:
     VulkanLauncher(Engine& engine, Ways ways, const KernelPiece& piece, uint64_t callId)
         : engine(engine), workspace(engine.workspace), ways(ways), resident(piece), callId(callId),
-          pipeline(pipelineOf(engine, static_cast<launch::Program&>(*piece.code))) {}
+          pipeline(pipelineOf(engine, static_cast<gpu::Program&>(*piece.code))) {}
 
-    launch::Capacity capacity() const override {
+    gpu::Capacity capacity() const override {
         const uint64_t rows = engine.rowBufferBytes() / kWord;
         const uint64_t large = engine.largeBufferBytes() / kWord;
         return {.resident = large, .rows = rows, .scratch = large, .launch = UINT64_MAX, .part = rows};
     }
 
-    void launch(const launch::Launch& launch, Receiver receiver) override {
+    void launch(const gpu::Launch& launch, Receiver receiver) override {
         Buffer& returned = engine.nextReadback(launch.returnedWords() * kWord);
         Buffer& results = launch.summed ? grown(workspace.outcomes, launch.resultWords()) : returned;
         Job job{
@@ -87,7 +87,7 @@ private:
         return &workspace.data;
     }
 
-    Buffer* inputOf(const launch::Launch& launch) {
+    Buffer* inputOf(const gpu::Launch& launch) {
         if (launch.inputWords() == 0)
             return nullptr;
         Buffer& input = engine.nextUpload(launch.inputWords() * kWord);
@@ -99,7 +99,7 @@ private:
     Engine& engine;
     Workspace& workspace;
     Ways ways;
-    launch::Resident resident;
+    gpu::Resident resident;
     uint64_t callId;
     Pipeline& pipeline;
     bool uploaded = false;
@@ -108,7 +108,7 @@ private:
 } // namespace
 
 CodeTarget codeTargetFor(Ways ways) {
-    std::string name = "spirv layout=" + std::to_string(launch::kLayoutVersion);
+    std::string name = "spirv layout=" + std::to_string(gpu::kLayoutVersion);
     const std::pair<const char*, Way> operations[] = {{" fma", ways.fma},           {" add", ways.add},
                                                       {" multiply", ways.multiply}, {" divide", ways.divide},
                                                       {" sqrt", ways.sqrt},         {" round", ways.round}};
@@ -119,26 +119,26 @@ CodeTarget codeTargetFor(Ways ways) {
     return {"glsl", name};
 }
 
-std::shared_ptr<launch::Program> makeProgram(const Adapter& adapter, Ways ways, const ir::Kernel& kernel,
-                                             std::string_view bytes) {
+std::shared_ptr<gpu::Program> makeProgram(const Adapter& adapter, Ways ways, const ir::Kernel& kernel,
+                                          std::string_view bytes) {
     spirvWordsOf(bytes); // the pipeline may be built later, when nothing can be refused
-    launch::Strength strength =
-        adapter.info.software ? kSoftware
-                              : launch::Strength{uint64_t{adapter.multiprocessors} * launch::kGroupThreads,
+    gpu::Strength strength = adapter.info.software
+                                 ? kSoftware
+                                 : gpu::Strength{uint64_t{adapter.multiprocessors} * gpu::kGroupThreads,
                                                  adapter.multiprocessors * kFuelRateOfAMultiprocessor};
     if (ways != Ways{})
         strength.fuelPerSecond /= kSlowdownOfEmulation;
-    return std::make_shared<launch::Program>(kernel, bytes, strength);
+    return std::make_shared<gpu::Program>(kernel, bytes, strength);
 }
 
-Pipeline& pipelineOf(Engine& engine, launch::Program& program) {
+Pipeline& pipelineOf(Engine& engine, gpu::Program& program) {
     return engine.kernels.get(
         program, [&] { return Pipeline{engine.pipelines.build(spirvWordsOf(program.bytes), {}), Pace(1)}; });
 }
 
 KernelResult runOn(Engine& engine, Ways ways, const KernelPiece& piece, uint64_t callId) {
     VulkanLauncher launcher(engine, ways, piece, callId);
-    return launch::runPiece(piece, launcher);
+    return gpu::runPiece(piece, launcher);
 }
 
 } // namespace pyre::vulkan

@@ -8,10 +8,10 @@ namespace pyre::vulkan {
 CodeTarget codeTargetFor(Ways ways);
 
 // Throws std::runtime_error if the bytes are not SPIR-V.
-std::shared_ptr<launch::Program> makeProgram(const Adapter& adapter, Ways ways, const ir::Kernel& kernel,
-                                             std::string_view bytes);
+std::shared_ptr<gpu::Program> makeProgram(const Adapter& adapter, Ways ways, const ir::Kernel& kernel,
+                                          std::string_view bytes);
 
-Pipeline& pipelineOf(Engine& engine, launch::Program& program);
+Pipeline& pipelineOf(Engine& engine, gpu::Program& program);
 
 // After an exception the caller abandons the stream, and may call again.
 KernelResult runOn(Engine& engine, Ways ways, const KernelPiece& piece, uint64_t callId);

@@ -22,7 +22,7 @@ add_library(pyre_glsl MODULE plugin.cpp regions.cpp spirv.cpp writer.cpp)
 ash_room(pyre_glsl)
 target_include_directories(pyre_glsl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pyre_glsl PRIVATE
-  pyre_launch glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
+  pyre_gpu glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
 if(ASH_SANITIZE MATCHES undefined)
   target_compile_options(pyre_glsl PRIVATE -fno-sanitize=vptr) # glslang is built without type information
 endif()

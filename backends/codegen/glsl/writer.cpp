@@ -3,8 +3,8 @@
 #include "backends/codegen/glsl/writer.h"
 
 #include "backends/codegen/glsl/regions.h"
-#include "backends/launch/layout.h"
-#include "backends/launch/shape.h"
+#include "backends/gpu/layout.h"
+#include "backends/gpu/shape.h"
 
 #include <algorithm>
 #include <charconv>
@@ -126,7 +126,7 @@ public:
                             {"#extension GL_GOOGLE_include_directive : require"},
                             {"#include \"common.glsl\""},
                             {""}};
-        using namespace launch;
+        using namespace gpu;
         const std::pair<const char*, uint64_t> agreed[] = {{"kFailed", kFailed},
                                                            {"kCut", kCut},
                                                            {"kOutOfFuel", kOutOfFuel},
@@ -192,7 +192,7 @@ private:
     }
 
     string element(Ref array, Ref index) {
-        const launch::ArrayHome home = shape.arrays.at(array);
+        const gpu::ArrayHome home = shape.arrays.at(array);
         const uint64_t length = kernel.code[array].bits;
         const string within = clamped(index, length == 0 ? "room" : to_string(length));
         if (home.local)
@@ -253,7 +253,7 @@ private:
     }
 
     const ir::Kernel& kernel;
-    const launch::Shape shape;
+    const gpu::Shape shape;
     std::map<Op, const char*> emulated;
     std::map<Ref, string> declarations; // of constants and local arrays
     Regions body;

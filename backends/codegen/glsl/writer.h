@@ -4,7 +4,7 @@
 
 namespace pyre::glsl {
 
-// A whole compute shader, on the terms of backends/launch/layout.h. Each word of the target that looks like
+// A whole compute shader, on the terms of backends/gpu/layout.h. Each word of the target that looks like
 // "fma=split" picks a way of shaders/kernel.glsl for that operation. Throws std::runtime_error.
 ir::Listing writeShader(const ir::Kernel& kernel, const std::string& target);
 

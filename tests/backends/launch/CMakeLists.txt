@@ -1,1 +1,1 @@
-ash_tests(launch SOURCES virtual_card_test.cpp LINK pyre_launch pyre_exercise)
+ash_tests(launch SOURCES virtual_card_test.cpp LINK pyre_gpu pyre_exercise)

@@ -1,5 +1,5 @@
 // How launches are planned for cards of real shapes, on a virtual clock. No sample is really run.
-#include "backends/launch/runner.h"
+#include "backends/gpu/runner.h"
 #include "runtime/exercise/kernel_writer.h"
 
 #include <catch2/catch.hpp>
@@ -7,7 +7,7 @@
 #include <deque>
 
 using namespace pyre;
-using namespace pyre::launch;
+using namespace pyre::gpu;
 
 namespace {
 

@@ -1,8 +1,8 @@
 #include "backends/codegen/llvm/ptx/lower_thread.h"
 
 #include "backends/codegen/llvm/values.h"
-#include "backends/launch/layout.h"
-#include "backends/launch/shape.h"
+#include "backends/gpu/layout.h"
+#include "backends/gpu/shape.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -12,10 +12,10 @@ namespace pyre::codegen {
 
 namespace {
 
+using gpu::Arguments;
+using gpu::CudaArguments;
 using ir::Op;
 using ir::Ref;
-using launch::Arguments;
-using launch::CudaArguments;
 
 constexpr unsigned kGlobalSpace = 1;
 constexpr size_t kWord = sizeof(uint64_t);
@@ -86,9 +86,9 @@ private:
 
     void begin() {
         const IrType parameters[] = {LLVMArrayType2(code.i64, sizeof(CudaArguments) / kWord)};
-        function = code.addFunction(launch::kCudaEntry, code.nothing, parameters, {"nounwind"});
+        function = code.addFunction(gpu::kCudaEntry, code.nothing, parameters, {"nounwind"});
         annotate("kernel", 1);
-        annotate("maxntidx", launch::kGroupThreads);
+        annotate("maxntidx", gpu::kGroupThreads);
         code.start(function);
         cells = code.block();
         start = code.newBlock();
@@ -100,7 +100,7 @@ private:
         const auto special = [&](const char* name) {
             return code.cast(LLVMZExt, code.callIntrinsic(name, {}, {}), code.i64);
         };
-        thread = plus(times(special("llvm.nvvm.read.ptx.sreg.ctaid.x"), code.word(launch::kGroupThreads)),
+        thread = plus(times(special("llvm.nvvm.read.ptx.sreg.ctaid.x"), code.word(gpu::kGroupThreads)),
                       special("llvm.nvvm.read.ptx.sreg.tid.x"));
         count = field(offsetof(Arguments, count));
         code.expect(code.compare(LLVMIntULT, thread, count), exit);
@@ -110,8 +110,7 @@ private:
         input =
             at(area(offsetof(CudaArguments, input)), times(thread, field(offsetof(Arguments, inputWidth))));
         results = area(offsetof(CudaArguments, results));
-        row = at(results,
-                 plus(code.word(launch::kGauges), times(thread, field(offsetof(Arguments, rowWidth)))));
+        row = at(results, plus(code.word(gpu::kGauges), times(thread, field(offsetof(Arguments, rowWidth)))));
         scratch = at(area(offsetof(CudaArguments, scratch)), thread);
         ration = code.cast(LLVMTrunc, field(offsetof(Arguments, fuel)), code.i32);
         fuel = variable(ration);
@@ -139,7 +138,7 @@ private:
     Ssa stopUnless(Ssa condition, Reason reason) {
         IrBlock stop = code.newBlock();
         code.within(stop, [&] {
-            set(head, plus(code.word(launch::kPlainNan), reason()));
+            set(head, plus(code.word(gpu::kPlainNan), reason()));
             code.jump(ending);
         });
         code.expect(condition, stop);
@@ -148,7 +147,7 @@ private:
 
     Ssa reserve(Ssa wanted) {
         return stopUnless(code.compare(LLVMIntULE, wanted, room), [&] {
-            return plus(code.word(launch::kOutgrown),
+            return plus(code.word(gpu::kOutgrown),
                         code.callIntrinsic("llvm.umin", {code.i64}, {wanted, code.word(ir::kMaxRoom + 1)}));
         });
     }
@@ -157,12 +156,12 @@ private:
         Ssa left = code.binary(LLVMSub, get(fuel), code.integer(code.i32, static_cast<int64_t>(cost)));
         set(fuel, left);
         stopUnless(code.compare(LLVMIntSGE, left, code.integer(code.i32, 0)),
-                   [&] { return code.word(launch::kOutOfFuel); });
+                   [&] { return code.word(gpu::kOutOfFuel); });
     }
 
     // The first word of the row stays in `head`, where a marker may yet replace it.
     Ssa output(Ssa index, Ssa value) {
-        Ssa bits = code.select(code.compare(LLVMRealUNO, value, value), code.word(launch::kPlainNan),
+        Ssa bits = code.select(code.compare(LLVMRealUNO, value, value), code.word(gpu::kPlainNan),
                                code.cast(LLVMBitCast, value, code.i64));
         Ssa isHead = code.compare(LLVMIntEQ, index, code.word(0));
         set(head, code.select(isHead, bits, get(head)));
@@ -173,7 +172,7 @@ private:
 
     // A local array, or else the thread's first element in scratch.
     Ssa array(Ref position) {
-        const launch::ArrayHome home = shape.arrays.at(position);
+        const gpu::ArrayHome home = shape.arrays.at(position);
         if (home.local)
             return cell(LLVMArrayType2(code.f64, kernel.code[position].bits));
         return at(scratch,
@@ -243,7 +242,7 @@ private:
         case Op::Load: return code.load(code.f64, element(instruction.a, b), kindOf(instruction.a));
         case Op::Store: code.store(c, element(instruction.a, b), kindOf(instruction.a)); return nullptr;
         case Op::Reserve: return reserve(a);
-        case Op::Require: return stopUnless(a, [&] { return code.word(launch::kFailed); });
+        case Op::Require: return stopUnless(a, [&] { return code.word(gpu::kFailed); });
         case Op::Block:
         case Op::Loop:
         case Op::If: return open(position, a);
@@ -258,7 +257,7 @@ private:
     static std::string kindOf(Ref array) { return "array" + std::to_string(array); }
 
     const ir::Kernel& kernel;
-    const launch::Shape shape;
+    const gpu::Shape shape;
     Ir& code;
     Places& places;
     std::vector<Ssa> values;

@@ -4,7 +4,7 @@
 
 namespace pyre::codegen {
 
-// PTX text with one entry, on the terms of backends/launch/layout.h. The target is "ptx sm_NN", and perhaps
+// PTX text with one entry, on the terms of backends/gpu/layout.h. The target is "ptx sm_NN", and perhaps
 // further words. Throws std::runtime_error.
 GeneratedCode generatePtx(const ir::Kernel& kernel, const std::string& target, bool withStages);
 

@@ -1,10 +1,10 @@
-#include "backends/launch/tuning.h"
+#include "backends/gpu/tuning.h"
 
-#include "backends/launch/layout.h"
+#include "backends/gpu/layout.h"
 
 #include <algorithm>
 
-namespace pyre::launch {
+namespace pyre::gpu {
 namespace {
 
 // What a launch takes if every sample burns all its fuel. The longer is for the narrowest launch, before its
@@ -101,4 +101,4 @@ void Tuning::learn(double work, double seconds, double transferSeconds) {
         rate = std::max(seen, rate / 2);
 }
 
-} // namespace pyre::launch
+} // namespace pyre::gpu

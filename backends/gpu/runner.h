@@ -2,14 +2,14 @@
 // keeps nothing on the device, so any range of samples can be run again with more room or fuel.
 #pragma once
 
-#include "backends/launch/layout.h"
-#include "backends/launch/tuning.h"
+#include "backends/gpu/layout.h"
+#include "backends/gpu/tuning.h"
 #include "runtime/backend/backend.h"
 
 #include <algorithm>
 #include <functional>
 
-namespace pyre::launch {
+namespace pyre::gpu {
 
 // What a backend's load() gives. It holds nothing of the driver's, so it may outlive the device.
 class Program final : public LoadedKernel, public std::enable_shared_from_this<Program> {
@@ -89,4 +89,4 @@ protected:
 // The piece's code is a Program. After an exception the backend must forget the receivers.
 KernelResult runPiece(const KernelPiece& piece, Launcher& launcher);
 
-} // namespace pyre::launch
+} // namespace pyre::gpu

@@ -6,7 +6,7 @@
 
 #include <map>
 
-namespace pyre::launch {
+namespace pyre::gpu {
 
 // In scratch, an array's first element is number `fixedBefore + roomsBefore * room`.
 struct ArrayHome {
@@ -33,4 +33,4 @@ struct Shape {
     uint64_t straightCost = 0;              // of what is in no loop
 };
 
-} // namespace pyre::launch
+} // namespace pyre::gpu

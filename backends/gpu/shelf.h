@@ -1,12 +1,12 @@
 // What a started device has built from each Program. It goes with the device, and is built again on need.
 #pragma once
 
-#include "backends/launch/runner.h"
+#include "backends/gpu/runner.h"
 
 #include <map>
 #include <mutex>
 
-namespace pyre::launch {
+namespace pyre::gpu {
 
 template <typename Built>
 class Shelf {
@@ -34,4 +34,4 @@ private:
     std::map<std::weak_ptr<Program>, Built, std::owner_less<>> entries;
 };
 
-} // namespace pyre::launch
+} // namespace pyre::gpu

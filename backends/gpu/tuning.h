@@ -2,9 +2,9 @@
 // device burns in a second. From those follows a size of launch that stays short even if no sample ends.
 #pragma once
 
-#include "backends/launch/shape.h"
+#include "backends/gpu/shape.h"
 
-namespace pyre::launch {
+namespace pyre::gpu {
 
 // A device's speed, as far as it is known before any launch.
 struct Strength {
@@ -59,4 +59,4 @@ private:
     bool proven = false;
 };
 
-} // namespace pyre::launch
+} // namespace pyre::gpu

@@ -5,7 +5,7 @@
 
 #include <map>
 
-namespace pyre::launch {
+namespace pyre::gpu {
 
 class Ledger {
 public:
@@ -36,4 +36,4 @@ private:
     uint64_t tooLong = 0, leftovers = 0;
 };
 
-} // namespace pyre::launch
+} // namespace pyre::gpu

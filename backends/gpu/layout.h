@@ -11,7 +11,7 @@
 
 #include <cstdint>
 
-namespace pyre::launch {
+namespace pyre::gpu {
 
 // Part of each code target's name. Raise it when this file or Shape changes.
 constexpr int kLayoutVersion = 1;
@@ -74,4 +74,4 @@ struct CudaArguments {
 
 constexpr const char* kCudaEntry = "samples";
 
-} // namespace pyre::launch
+} // namespace pyre::gpu

@@ -1,12 +1,12 @@
-#include "backends/launch/runner.h"
+#include "backends/gpu/runner.h"
 
-#include "backends/launch/ledger.h"
+#include "backends/gpu/ledger.h"
 
 #include <chrono>
 #include <cstring>
 #include <utility>
 
-namespace pyre::launch {
+namespace pyre::gpu {
 namespace {
 
 using Cause = Leftover::Cause;
@@ -382,4 +382,4 @@ KernelResult runPiece(const KernelPiece& piece, Launcher& launcher) {
     return Runner(piece, launcher).run();
 }
 
-} // namespace pyre::launch
+} // namespace pyre::gpu

@@ -1,6 +1,6 @@
-#include "backends/launch/ledger.h"
+#include "backends/gpu/ledger.h"
 
-namespace pyre::launch {
+namespace pyre::gpu {
 
 Ledger::Ledger(const KernelPiece& piece)
     : builder(piece.arguments.threshold), frontier(piece.first), horizon(piece.first + piece.count),
@@ -26,4 +26,4 @@ KernelResult Ledger::close() {
     return std::move(builder.result);
 }
 
-} // namespace pyre::launch
+} // namespace pyre::gpu

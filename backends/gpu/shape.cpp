@@ -1,6 +1,6 @@
-#include "backends/launch/shape.h"
+#include "backends/gpu/shape.h"
 
-namespace pyre::launch {
+namespace pyre::gpu {
 namespace {
 
 using ir::Op;
@@ -67,4 +67,4 @@ Shape::Shape(const ir::Kernel& kernel) : straightCost(kCostOfStarting) {
         loopsCost += cost;
 }
 
-} // namespace pyre::launch
+} // namespace pyre::gpu
