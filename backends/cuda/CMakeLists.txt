@@ -12,13 +12,11 @@ add_library(cuda_headers INTERFACE)
 target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 
 # What needs no driver, so that tests can link it.
-add_library(pyre_cuda_core STATIC copy_team.cpp matmul_plan.cpp tensor_probe.cpp)
+add_library(pyre_cuda_core STATIC tensor_probe.cpp)
 ash_room(pyre_cuda_core)
-target_link_libraries(pyre_cuda_core PUBLIC pyre_gpu Threads::Threads)
+target_link_libraries(pyre_cuda_core PUBLIC pyre_gpu)
 
-add_library(pyre_cuda MODULE
-  card.cpp chaos.cpp context.cpp device.cpp driver.cpp kernel.cpp matmul.cpp monte_carlo.cpp pipeline.cpp
-  workspace.cpp)
+add_library(pyre_cuda MODULE card.cpp context.cpp device.cpp driver.cpp engine.cpp launches.cpp)
 target_link_libraries(pyre_cuda PRIVATE pyre_cuda_core cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(pyre_cuda PROPERTIES OUTPUT_NAME pyre-cuda)
 ash_product(pyre_cuda lib/pyre)

@@ -9,6 +9,8 @@ namespace pyre::cuda {
 constexpr int kKernelVersion = 1;
 
 // Rows on the device have an even pitch, in elements, so that every access can be 16 bytes wide.
+constexpr unsigned kPitchUnit = 2;
+
 struct MatmulArguments {
     uint64_t a, b, c;
     uint32_t aPitch, bPitch, cPitch;
@@ -31,13 +33,13 @@ struct alignas(16) MatmulStage {
 };
 
 struct ChaosArguments {
-    uint64_t data, steps;
+    uint64_t input, output;
     uint64_t iterations;
     uint32_t count;
 };
 
 struct MonteCarloArguments {
-    uint64_t risky;
+    uint64_t counts;
     uint64_t first, bound, seed;
     uint32_t count; // at least 1
 };

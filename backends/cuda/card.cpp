@@ -71,7 +71,7 @@ Card examineCard(int ordinal) {
         measure(card);
         card.info.speedKey = "cuda " + driverText(card) + ", kernels " + std::to_string(kKernelVersion);
         card.info.unusable = obstacle(card);
-    } catch (const DriverError& error) {
+    } catch (const gpu::DriverError& error) {
         card.info.unusable = error.what();
     }
     return card;

@@ -8,8 +8,7 @@ extern "C" __global__ void __launch_bounds__(kSumThreads) chaos(const ChaosArgum
     const uint32_t index = blockIdx.x * kSumThreads + threadIdx.x;
     uint32_t steps = 0;
     if (index < arguments.count) {
-        double* element = globalPointer<double>(arguments.data) + index;
-        double x = *element;
+        double x = globalPointer<double>(arguments.input)[index];
         bool moving = true;
         while (moving && steps < arguments.iterations) {
             const double next = withoutPayload(sqrt(fabs(x) + 1) * 0.99999 + 0.00001);
@@ -17,7 +16,7 @@ extern "C" __global__ void __launch_bounds__(kSumThreads) chaos(const ChaosArgum
             x = next;
             ++steps;
         }
-        *element = withoutPayload(x);
+        globalPointer<double>(arguments.output)[index] = withoutPayload(x);
     }
-    addBlockSum(arguments.steps, steps);
+    storeBlockSum(globalPointer<uint64_t>(arguments.output) + arguments.count, steps);
 }

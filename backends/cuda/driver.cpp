@@ -38,7 +38,10 @@ const Driver& driver() {
     return *kOpened;
 }
 
-DriverError::DriverError(CUresult code, const char* call)
-    : std::runtime_error(std::string(call) + " failed with " + nameOf(code)), code(code) {}
+void check(CUresult code, const char* call) {
+    if (code != CUDA_SUCCESS)
+        throw gpu::DriverError(std::string(call) + " failed with " + nameOf(code),
+                               code == CUDA_ERROR_OUT_OF_MEMORY);
+}
 
 } // namespace pyre::cuda

@@ -1,9 +1,10 @@
 // The CUDA driver API, opened at run time so that the plugin loads on a machine without it.
 #pragma once
 
+#include "backends/gpu/error.h"
+
 #include <cuda.h>
 
-#include <stdexcept>
 #include <string>
 
 namespace pyre::cuda {
@@ -38,7 +39,6 @@ namespace pyre::cuda {
     F(cuMemFreeHost)                                                                                         \
     F(cuMemcpyHtoDAsync)                                                                                     \
     F(cuMemcpyDtoHAsync)                                                                                     \
-    F(cuMemsetD8Async)                                                                                       \
     F(cuStreamCreate)                                                                                        \
     F(cuStreamDestroy)                                                                                       \
     F(cuStreamSynchronize)                                                                                   \
@@ -62,18 +62,8 @@ struct Driver {
 // Opens libcuda.so.1 on first use, and never closes it: the driver runs threads of its own.
 const Driver& driver();
 
-// Thrown inside the plugin only; the Device turns it into a status.
-class DriverError : public std::runtime_error {
-public:
-    DriverError(CUresult code, const char* call);
-
-    CUresult code;
-};
-
-inline void check(CUresult code, const char* call) {
-    if (code != CUDA_SUCCESS)
-        throw DriverError(code, call);
-}
+// Throws gpu::DriverError unless the code is success.
+void check(CUresult code, const char* call);
 
 #define PYRE_CUDA_CALL(function, ...) check(driver().function(__VA_ARGS__), #function)
 

@@ -25,8 +25,9 @@ __device__ inline uint32_t warpSum(uint32_t value) {
     return value;
 }
 
-// Every thread of the block must call it, and the block's sum must fit 32 bits. One atomic add a block.
-__device__ inline void addBlockSum(uint64_t total, uint32_t value) {
+// Every thread of the block must call it, and the block's sum must fit 32 bits.
+template <typename Count>
+__device__ inline void storeBlockSum(Count* sumOfEachBlock, uint32_t value) {
     constexpr unsigned kWarps = kSumThreads / kWarpSize;
     __shared__ uint32_t sums[kWarps];
     value = warpSum(value);
@@ -37,7 +38,7 @@ __device__ inline void addBlockSum(uint64_t total, uint32_t value) {
         return;
     value = warpSum(threadIdx.x < kWarps ? sums[threadIdx.x] : 0);
     if (threadIdx.x == 0)
-        atomicAdd(globalPointer<unsigned long long>(total), value);
+        sumOfEachBlock[blockIdx.x] = value;
 }
 
 } // namespace pyre::cuda

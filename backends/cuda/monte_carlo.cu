@@ -35,5 +35,5 @@ extern "C" __global__ void __launch_bounds__(kSumThreads) monte_carlo(const Mont
         risky -= riskOf(firstPair, arguments).even;
     if (thread == (pairs - 1) % (gridDim.x * kSumThreads) && last % 2 == 0)
         risky -= riskOf(last / 2, arguments).odd;
-    addBlockSum(arguments.risky, risky);
+    storeBlockSum(globalPointer<uint32_t>(arguments.counts), risky);
 }

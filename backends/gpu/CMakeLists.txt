@@ -1,4 +1,6 @@
-# How a user's kernel runs on a GPU, whichever API drives it.
-add_library(pyre_gpu STATIC ledger.cpp runner.cpp shape.cpp tuning.cpp)
+# What the GPU backends share. See docs/internals/gpu-backends.md.
+add_library(pyre_gpu STATIC
+  collector.cpp copy_threads.cpp device.cpp matmul.cpp matmul_plan.cpp operations.cpp runner.cpp session.cpp
+  shape.cpp tuning.cpp workspace.cpp)
 ash_room(pyre_gpu)
-target_link_libraries(pyre_gpu PUBLIC pyre_backend)
+target_link_libraries(pyre_gpu PUBLIC pyre_backend Threads::Threads)

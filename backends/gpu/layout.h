@@ -16,6 +16,7 @@ namespace pyre::gpu {
 // Part of each code target's name. Raise it when this file or Shape changes.
 constexpr int kLayoutVersion = 1;
 
+constexpr uint64_t kWordBytes = sizeof(uint64_t);
 constexpr unsigned kGroupThreads = 256;
 
 // Thread t, if 2^gaugeShift divides it, leaves the fuel that it burnt in gauge t >> gaugeShift.

@@ -1,6 +1,6 @@
 #include "backends/gpu/runner.h"
 
-#include "backends/gpu/ledger.h"
+#include "backends/gpu/collector.h"
 
 #include <chrono>
 #include <cstring>
@@ -67,14 +67,14 @@ class Runner {
 public:
     Runner(const KernelPiece& piece, Launcher& launcher)
         : piece(piece), given(piece.arguments), program(static_cast<Program&>(*piece.code)),
-          tuning(program.tuning), launcher(launcher), capacity(launcher.capacity()), ledger(piece),
+          tuning(program.tuning), launcher(launcher), capacity(launcher.capacity()), collector(piece),
           risk(program.mode == ir::Mode::Risk),
           stepwise(program.mode == ir::Mode::Iterate && given.inputWidth == given.outputWidth),
           rowWidth(risk ? 1 : std::max<uint64_t>(given.outputWidth, 1)) {}
 
     KernelResult run() {
         if (Resident(piece).words() > capacity.resident)
-            ledger.leave({piece.first, piece.count, Cause::TooLong});
+            collector.leave({piece.first, piece.count, Cause::TooLong});
         else
             enqueue({piece.first, piece.count, 0, risk});
         while (hasTask() || inFlight > 0) {
@@ -83,13 +83,13 @@ public:
             else
                 launcher.awaitOldest();
         }
-        if (ledger.samplesTooLong() > 0)
+        if (collector.samplesTooLong() > 0)
             tuning.takeBack(tuningBefore);
-        return ledger.close();
+        return collector.close();
     }
 
 private:
-    bool hasTask() const { return !tasks.empty() && ledger.wants(tasks.begin()->first); }
+    bool hasTask() const { return !tasks.empty() && collector.wants(tasks.begin()->first); }
 
     // Neighbours are joined, or the parts of one launch would each become a narrow one.
     void enqueue(Task task) {
@@ -100,7 +100,7 @@ private:
                    left.summed == right.summed;
         };
         auto next = tasks.upper_bound(task.first);
-        if (next != tasks.end() && joins(task, next->second) && ledger.wants(next->first)) {
+        if (next != tasks.end() && joins(task, next->second) && collector.wants(next->first)) {
             task.count += next->second.count;
             next = tasks.erase(next);
         }
@@ -160,7 +160,7 @@ private:
         const Ration ration = tuning.rationFor(whole.count, stepwise ? given.repeats - whole.stepsDone : 1);
         const Task task = frontOf(whole, ration);
         if (task.count == 0) {
-            ledger.leave({whole.first, whole.count, Cause::TooLong});
+            collector.leave({whole.first, whole.count, Cause::TooLong});
             return;
         }
         enqueue({task.first + task.count, whole.count - task.count, whole.stepsDone, whole.summed});
@@ -209,7 +209,7 @@ private:
             --inFlight;
             learnRate(flight);
         }
-        if (!ledger.wants(part.first))
+        if (!collector.wants(part.first))
             return;
         flight.repeated |= !(part.summed ? takeNodes(flight, words) : takeRows(flight, part, words));
         if (flight.repeated)
@@ -248,7 +248,7 @@ private:
         uint64_t begin = 0;
         const auto settleUpTo = [&](uint64_t end) {
             if (end > begin)
-                ledger.settle(task.first + begin, end - begin, std::exchange(sums.result, {}));
+                collector.settle(task.first + begin, end - begin, std::exchange(sums.result, {}));
         };
         for (uint64_t at = 0; at < task.count; at += kNodeSamples) {
             const Node node = nodeAt(at);
@@ -292,7 +292,7 @@ private:
         const uint64_t stepsDone = task.stepsDone + flight.ration.steps;
         const bool unfinished = stepwise && stepsDone < given.repeats;
         bool hostIsNeeded = false; // and nothing later may keep it waiting
-        const uint64_t tooLongBefore = ledger.samplesTooLong();
+        const uint64_t tooLongBefore = collector.samplesTooLong();
         uint64_t begin = 0;
         for (uint64_t end = 0; begin < task.count; begin = end) {
             const uint32_t stop = stopAt(begin);
@@ -309,14 +309,14 @@ private:
                 const Task good{task.first + begin, end - begin, stepsDone, false};
                 keep(good, rows + begin * rowWidth, unfinished);
             } else {
-                ledger.leave({task.first + begin, end - begin, causeOf(stop)});
+                collector.leave({task.first + begin, end - begin, causeOf(stop)});
                 hostIsNeeded |= causeOf(stop) == Cause::Failed || unfinished;
             }
         }
-        const uint64_t tooLong = ledger.samplesTooLong() - tooLongBefore;
+        const uint64_t tooLong = collector.samplesTooLong() - tooLongBefore;
         if (begin < task.count || hostIsNeeded || 2 * tooLong > std::max(task.count, kFewestToJudge) ||
-            ledger.crowded())
-            ledger.abandonFrom(task.first + begin);
+            collector.crowded())
+            collector.abandonFrom(task.first + begin);
         // The others would crawl on, one step a launch.
         if (unfinished && tooLong > 0)
             tuning.takeBack(tuningBefore);
@@ -324,7 +324,7 @@ private:
     }
 
     // The first row is always taken, so that the piece gets on.
-    bool isOverrun(uint64_t index) const { return index > 0 && ledger.crowded(); }
+    bool isOverrun(uint64_t index) const { return index > 0 && collector.crowded(); }
 
     void keep(const Task& good, const uint64_t* rows, bool unfinished) {
         ResultBuilder sums(given.threshold);
@@ -335,7 +335,7 @@ private:
         if (unfinished)
             enqueue(good);
         else
-            ledger.settle(good.first, good.count, std::move(sums.result));
+            collector.settle(good.first, good.count, std::move(sums.result));
     }
 
     const KernelPiece& piece;
@@ -345,7 +345,7 @@ private:
     const Tuning tuningBefore = tuning;
     Launcher& launcher;
     const Capacity capacity;
-    Ledger ledger;
+    Collector collector;
     const bool risk, stepwise;
     const uint64_t rowWidth;
 

@@ -22,8 +22,8 @@ target_compile_options(vulkan_headers INTERFACE -Wno-missing-field-initializers)
 
 # All but the entry point, so that tests can link it.
 add_library(pyre_vulkan_core STATIC
-  adapter.cpp api.cpp arithmetic.cpp buffer.cpp chaos.cpp context.cpp device.cpp engine.cpp hard_operands.cpp
-  kernel.cpp matmul.cpp monte_carlo.cpp pipelines.cpp stream.cpp strict_floats.cpp ${VOLK_FOLDER}/volk.c)
+  adapter.cpp api.cpp arithmetic.cpp buffer.cpp context.cpp device.cpp engine.cpp hard_operands.cpp launches.cpp
+  pipelines.cpp stream.cpp strict_floats.cpp ${VOLK_FOLDER}/volk.c)
 ash_room(pyre_vulkan_core)
 target_link_libraries(pyre_vulkan_core PUBLIC pyre_gpu pyre_shaders vulkan_headers ${CMAKE_DL_LIBS})
 set_target_properties(pyre_vulkan_core PROPERTIES C_VISIBILITY_PRESET hidden)

@@ -21,7 +21,13 @@ std::string meaningOf(VkResult code) {
 
 } // namespace
 
-VulkanError::VulkanError(const char* call, VkResult code)
-    : std::runtime_error(std::string(call) + " failed: " + meaningOf(code)), code(code) {}
+void check(VkResult code, const char* call) {
+    if (code == VK_SUCCESS)
+        return;
+    // A mapping fails for want of address space.
+    const bool outOfMemory = code == VK_ERROR_OUT_OF_HOST_MEMORY || code == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
+                             code == VK_ERROR_MEMORY_MAP_FAILED;
+    throw gpu::DriverError(std::string(call) + " failed: " + meaningOf(code), outOfMemory);
+}
 
 } // namespace pyre::vulkan

@@ -1,7 +1,11 @@
 #include "backends/vulkan/arithmetic.h"
 
+#include "backends/gpu/session.h"
+#include "backends/vulkan/engine.h"
+
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 namespace pyre::vulkan {
 namespace {
@@ -14,6 +18,20 @@ bool differ(double a, double b) {
 
 int64_t wholeOf(double value) {
     return std::fabs(value) < 0x1p63 ? static_cast<int64_t>(value) : INT64_MIN;
+}
+
+void compare(const Operands& operands, const Answers& found, Mistakes& mistakes) {
+    const auto [a, b, c, square] = operands;
+    mistakes.fma += differ(found.fma, std::fma(a, b, c));
+    mistakes.add += differ(found.sum, a + c);
+    mistakes.multiply += differ(found.product, a * b);
+    mistakes.sqrt += differ(found.root, std::sqrt(square));
+    mistakes.divide += differ(found.quotient, a / b);
+    mistakes.round += differ(found.floor, std::floor(c)) || differ(found.ceil, std::ceil(c)) ||
+                      differ(found.trunc, std::trunc(c));
+    mistakes.others += found.whole != wholeOf(c) ||
+                       differ(found.converted, static_cast<double>(std::bit_cast<int64_t>(a))) ||
+                       differ(found.order, (a == c) + 2 * (a != c) + 4 * (a < c) + 8 * (a <= c));
 }
 
 const char* nameOf(Way way) {
@@ -33,37 +51,41 @@ std::string Arithmetic::description() const {
                 : "; it runs no user's function, since it is not exact on every value");
 }
 
+CodeTarget codeTargetFor(Ways ways) {
+    std::string name = "spirv layout=" + std::to_string(gpu::kLayoutVersion);
+    const std::pair<const char*, Way> operations[] = {{" fma", ways.fma},           {" add", ways.add},
+                                                      {" multiply", ways.multiply}, {" divide", ways.divide},
+                                                      {" sqrt", ways.sqrt},         {" round", ways.round}};
+    for (const auto& [operation, way] : operations) {
+        if (way != Way::Native)
+            name.append(operation).append(way == Way::Split ? "=split" : "=integer");
+    }
+    return {"glsl", name};
+}
+
 Mistakes countMistakes(Engine& engine, Ways ways, const std::vector<Operands>& operands) {
     Mistakes mistakes;
-    const uint64_t chunk = engine.bufferBytes() / sizeof(Answers);
-    for (uint64_t first = 0; first < operands.size(); first += chunk) {
-        const auto count = static_cast<uint32_t>(std::min<uint64_t>(chunk, operands.size() - first));
-        const Operands* given = operands.data() + first;
-        Buffer& input = engine.nextUpload(count * sizeof(Operands));
-        Buffer& output = engine.nextReadback(count * sizeof(Answers));
-        std::copy_n(given, count, static_cast<Operands*>(input.mapped()));
-        engine.stream.submit({.pipeline = engine.pipelines.get(Shader::Probe, ways),
-                              .buffers = {&input, &output},
-                              .arguments = {count},
-                              .groups = blocksFor(count, shaders::kGroupSize),
-                              .workPerGroup = 4 * shaders::kGroupSize});
-        engine.stream.finish();
-        const auto* answers = static_cast<const Answers*>(output.mapped());
-        for (uint32_t i = 0; i < count; ++i) {
-            const auto [a, b, c, square] = given[i];
-            mistakes.fma += differ(answers[i].fma, std::fma(a, b, c));
-            mistakes.add += differ(answers[i].sum, a + c);
-            mistakes.multiply += differ(answers[i].product, a * b);
-            mistakes.sqrt += differ(answers[i].root, std::sqrt(square));
-            mistakes.divide += differ(answers[i].quotient, a / b);
-            mistakes.round += differ(answers[i].floor, std::floor(c)) ||
-                              differ(answers[i].ceil, std::ceil(c)) ||
-                              differ(answers[i].trunc, std::trunc(c));
-            mistakes.others += answers[i].whole != wholeOf(c) ||
-                               differ(answers[i].converted, static_cast<double>(std::bit_cast<int64_t>(a))) ||
-                               differ(answers[i].order, (a == c) + 2 * (a != c) + 4 * (a < c) + 8 * (a <= c));
+    gpu::Session session(engine);
+    session.run({}, [&] {
+        mistakes = {};
+        const uint64_t chunk = std::min<uint64_t>(
+            session.workspace.budget().laneBufferBytes() / sizeof(Answers), operands.size());
+        session.reserve(
+            {{gpu::Use::Input, 1, chunk * sizeof(Operands)}, {gpu::Use::Output, 1, chunk * sizeof(Answers)}});
+        const gpu::BufferId input = session.workspace.buffer(gpu::Use::Input, 0);
+        const gpu::BufferId output = session.workspace.buffer(gpu::Use::Output, 0);
+        for (uint64_t first = 0; first < operands.size(); first += chunk) {
+            const uint64_t count = std::min<uint64_t>(chunk, operands.size() - first);
+            engine.upload({.buffer = input}, [&](std::byte* to) {
+                std::memcpy(to, &operands[first], count * sizeof(Operands));
+            });
+            engine.launchProbe(ways, input, output, count);
+            const auto* answers = reinterpret_cast<const Answers*>(engine.awaitDownload({.buffer = output}));
+            for (uint64_t i = 0; i < count; ++i)
+                compare(operands[first + i], answers[i], mistakes);
         }
-    }
+    });
+    session.workspace.freeAll();
     return mistakes;
 }
 

@@ -1,12 +1,14 @@
 // Finds out which of a device's instructions round correctly, and what to use in place of the others.
 #pragma once
 
-#include "backends/vulkan/engine.h"
 #include "backends/vulkan/hard_operands.h"
+#include "backends/vulkan/pipelines.h"
 
 #include <optional>
 
 namespace pyre::vulkan {
+
+class Engine;
 
 struct Arithmetic {
     Ways general;
@@ -16,6 +18,9 @@ struct Arithmetic {
 
     std::string description() const;
 };
+
+// Names the emulations that generated code must use.
+CodeTarget codeTargetFor(Ways ways);
 
 struct Answers {
     double fma;     // of a, b and c

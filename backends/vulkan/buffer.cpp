@@ -1,7 +1,6 @@
 #include "backends/vulkan/buffer.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace pyre::vulkan {
 namespace {
@@ -44,29 +43,17 @@ uint32_t chooseMemoryType(const Adapter& adapter, Residence residence, const VkM
         }
     }
     // Vulkan promises a type that is mappable, so its heap is too small.
-    throw VulkanError("the search for a heap", VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    throw gpu::DriverError("the search for a heap failed: out of device memory", true);
 }
 
-void Buffer::reserve(const Context& context, Residence residence, uint64_t bytes) {
-    if (bytes <= capacity)
-        return;
-    *this = {};
-    try {
-        allocate(context, residence, std::bit_ceil(std::max(bytes, kLeastBytes)));
-    } catch (const VulkanError& error) {
-        if (error.outOfMemory())
-            throw NoRoom(error);
-        throw;
-    }
-}
-
-void Buffer::allocate(const Context& context, Residence residence, uint64_t bytes) {
+Buffer::Buffer(const Context& context, Residence residence, uint64_t bytes) try
+    : capacity(std::max(bytes, kLeastBytes)) {
     const Adapter& adapter = context.adapter;
     const uint32_t families[] = {adapter.computeFamily, adapter.uploadFamily};
     const bool twoFamilies = families[0] != families[1];
     const VkBufferCreateInfo request{
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = bytes,
+        .size = capacity,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                  VK_BUFFER_USAGE_TRANSFER_DST_BIT,
         .sharingMode = twoFamilies ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
@@ -84,7 +71,10 @@ void Buffer::allocate(const Context& context, Residence residence, uint64_t byte
     PYRE_VULKAN_CALL(context, vkBindBufferMemory, context.device, *buffer, *memory, 0);
     if (wishFor(adapter, residence).needed == kMappable)
         PYRE_VULKAN_CALL(context, vkMapMemory, context.device, *memory, 0, VK_WHOLE_SIZE, 0, &address);
-    capacity = bytes;
+} catch (const gpu::DriverError& error) {
+    if (error.outOfMemory)
+        throw gpu::AllocationError(error);
+    throw;
 }
 
 } // namespace pyre::vulkan

@@ -2,6 +2,8 @@
 
 #include "backends/vulkan/context.h"
 
+#include <cstddef>
+
 namespace pyre::vulkan {
 
 enum class Residence {
@@ -13,28 +15,21 @@ enum class Residence {
 // Throws if no heap is large enough.
 uint32_t chooseMemoryType(const Adapter& adapter, Residence residence, const VkMemoryRequirements& needs);
 
-// There was no room for a buffer. Nothing else is amiss, so smaller tiles may still do.
-struct NoRoom : VulkanError {
-    explicit NoRoom(const VulkanError& cause) : VulkanError(cause) {}
-};
-
-// Memory that grows on demand and is kept for later pieces.
 class Buffer {
 public:
-    // Loses the contents if it has to grow. The device must be done with it.
-    void reserve(const Context& context, Residence residence, uint64_t bytes);
+    Buffer() = default;
+    // Throws gpu::AllocationError if there is no room.
+    Buffer(const Context& context, Residence residence, uint64_t bytes);
 
     bool holds(uint64_t bytes) const { return bytes <= capacity; }
 
     VkBuffer handle() const { return *buffer; }
     // Null if the host cannot reach it. Coherent, so it needs no flush.
-    void* mapped() const { return address; }
+    std::byte* mapped() const { return static_cast<std::byte*>(address); }
 
     uint64_t lastUse = 0; // the latest submission that touches it
 
 private:
-    void allocate(const Context& context, Residence residence, uint64_t bytes);
-
     Owned<VkDeviceMemory> memory;
     Owned<VkBuffer> buffer;
     void* address = nullptr;

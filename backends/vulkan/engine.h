@@ -1,79 +1,63 @@
-// A started device with its memory: all that an operation needs.
+// A started device. engine.cpp has the memory and the transfers, and launches.cpp the shaders.
 //
 // Only inputs that a shader reads many times go to device memory. What crosses the bus just once, results
 // included, the shader reads or writes in the host's memory, so that the transfer overlaps its own work.
-// The device never touches the caller's memory: whatever goes wrong, an output is written whole or not at
-// all.
+// All lanes share one stream, which knows when each buffer is free.
 #pragma once
 
-#include "backends/gpu/shelf.h"
+#include "backends/gpu/program_cache.h"
+#include "backends/vulkan/arithmetic.h"
 #include "backends/vulkan/stream.h"
 
 namespace pyre::vulkan {
 
-// Buffers that take turns, so that the host fills or drains one while the device works on others.
-template <size_t Size>
-struct Ring {
-    std::array<Buffer, Size> buffers;
-    size_t turn = 0;
+gpu::Limits limitsFor(const Adapter& adapter);
 
-    Buffer& next() { return buffers[turn++ % Size]; }
-};
-
-// A tile of a product's right factor, which stays on the device for later rows and later pieces.
-struct ResidentTile {
-    Buffer buffer;
-    std::array<uint64_t, 5> identity{}; // of the call and of the part of the factor; zero if it holds none
-    bool moderate = false;
-};
-
-struct Workspace {
-    Ring<4> uploads;
-    Ring<3> readbacks;
-    Ring<3> panels; // of a product's left factor
-    Buffer carried; // a product's sums between two blocks of k
-    std::vector<ResidentTile> tiles;
-
-    // For users' kernels. Dispatches run one after another, so they can share the last two.
-    Buffer data;
-    uint64_t callOfData = 0;
-    Buffer scratch, outcomes;
-};
-
-class Engine {
+class Engine final : public gpu::Engine {
 public:
     explicit Engine(const Adapter& adapter);
 
-    // No buffer of a fixed operation is larger, and there are at most residentTiles() and eleven more.
-    uint64_t bufferBytes() const;
-    uint64_t residentTiles() const { return budget / 2 / bufferBytes(); }
-    // The most for each of a kernel's data and scratch, and for each of its eight buffers of rows.
-    uint64_t largeBufferBytes() const { return shareOfBudget(4); }
-    uint64_t rowBufferBytes() const { return shareOfBudget(16); }
-    // Frees every buffer and plans for half the memory. False if the plan was already the smallest.
-    bool shrink();
-    // Ends a piece early: waits for the device, and forgets its results and what it holds.
-    void abandon();
+    bool abandon() noexcept override;
 
-    // Waits until the device is done with `buffer`, and makes it hold at least `bytes`.
-    Buffer& prepare(Buffer& buffer, Residence residence, uint64_t bytes);
-    Buffer& nextUpload(uint64_t bytes) { return prepare(workspace.uploads.next(), Residence::Upload, bytes); }
-    Buffer& nextReadback(uint64_t bytes) {
-        return prepare(workspace.readbacks.next(), Residence::Readback, bytes);
+    gpu::BufferId allocate(gpu::Use use, uint64_t bytes) override;
+    void free(gpu::BufferId buffer) override { buffers.erase(buffer); }
+
+    void upload(const gpu::Copy& copy, const std::function<void(std::byte*)>& fill) override;
+    const std::byte* awaitDownload(const gpu::Copy& copy) override;
+    bool hasArrived(const gpu::Copy& copy) const override {
+        return stream.isDoneWith(buffers.at(copy.buffer));
     }
-    // Returns where to write, before the next job, what that job is to find in the device buffer `to`.
-    double* stage(Buffer& to, uint64_t elements);
 
-    const Context context;
-    Pipelines pipelines;
-    gpu::Shelf<Pipeline> kernels;
-    Workspace workspace;
-    Stream stream; // last, so that it waits for the device before anything else is destroyed
+    bool hasExtremes(const double* values, uint64_t count) const override;
+    void launchMatmul(unsigned lane, const gpu::MatmulStep& step) override;
+    void launchChaos(unsigned lane, gpu::BufferId input, gpu::BufferId output, uint64_t count,
+                     uint64_t iterations) override;
+    gpu::Batch launchMonteCarlo(unsigned lane, const MonteCarloPiece& samples, gpu::BufferId counts,
+                                uint64_t mostGroups) override;
+    void launchProbe(Ways ways, gpu::BufferId operands, gpu::BufferId answers, uint64_t count);
+
+    void compile(gpu::Program& program) override { pipelineOf(program); }
+    void freeUnusedCode() override { programs.sweep(); }
+    void launchKernel(unsigned lane, gpu::Program& program, const gpu::Launch& launch,
+                      const gpu::KernelBuffers& ids) override;
+
+    Arithmetic arithmetic;
 
 private:
-    uint64_t shareOfBudget(uint64_t parts) const;
+    Buffer* find(gpu::BufferId id) { return &buffers.at(id); }
+    // Waits for the device only if the buffer has to be replaced.
+    void grow(Buffer& buffer, Residence residence, uint64_t bytes);
+    Pipeline& pipelineOf(gpu::Program& program);
 
-    uint64_t budget;
+    const Adapter adapter;
+    const Context context{adapter};
+    Pipelines pipelines{context};
+    gpu::ProgramCache<Pipeline> programs;
+    std::map<gpu::BufferId, Buffer> buffers;
+    gpu::BufferId latestId = 0;
+    std::array<Buffer, 4> staging;
+    Buffer carried;                              // a product's sums between two steps
+    Stream stream{context, pipelines, progress}; // last, so that it waits for the device before the rest goes
 };
 
 } // namespace pyre::vulkan

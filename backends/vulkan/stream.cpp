@@ -14,8 +14,9 @@ double now() {
 
 } // namespace
 
-Stream::Stream(const Context& context, const Pipelines& pipelines)
-    : context(context), layout(pipelines.layout()), uploadPool(makePool(context.adapter.uploadFamily)),
+Stream::Stream(const Context& context, const Pipelines& pipelines, gpu::Progress& progress)
+    : context(context), progress(progress), layout(pipelines.layout()),
+      uploadPool(makePool(context.adapter.uploadFamily)),
       computePool(makePool(context.adapter.computeFamily)) {
     const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kInFlight * kBindings};
     const VkDescriptorPoolCreateInfo poolRequest{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
@@ -29,7 +30,7 @@ Stream::Stream(const Context& context, const Pipelines& pipelines)
                                                  .descriptorPool = *descriptorPool,
                                                  .descriptorSetCount = 1,
                                                  .pSetLayouts = &setLayout};
-    receipts.reserve(context, Residence::Readback, kInFlight * sizeof kSigned);
+    receipts = Buffer(context, Residence::Readback, kInFlight * sizeof kSigned);
     for (Slot& slot : slots) {
         slot.receiptOffset = (&slot - slots.data()) * sizeof kSigned;
         PYRE_VULKAN_CALL(context, vkAllocateDescriptorSets, context.device, &setRequest, &slot.descriptors);
@@ -71,11 +72,6 @@ void Stream::beginCommands(VkCommandBuffer commands) const {
     const VkCommandBufferBeginInfo once{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     PYRE_VULKAN_CALL(context, vkBeginCommandBuffer, commands, &once);
-}
-
-void Stream::beginPiece(Watcher* pieceWatcher) {
-    watcher = pieceWatcher;
-    progress = 0;
 }
 
 void Stream::copy(Buffer& from, Buffer& to, uint64_t bytes) {
@@ -149,11 +145,12 @@ void Stream::recordEnding(const Slot& slot) const {
 }
 
 uint32_t& Stream::receiptOf(const Slot& slot) const {
-    return static_cast<uint32_t*>(receipts.mapped())[slot.receiptOffset / sizeof kSigned];
+    return reinterpret_cast<uint32_t*>(receipts.mapped())[slot.receiptOffset / sizeof kSigned];
 }
 
-Stream::Slot& Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups) {
+void Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups) {
     Slot& slot = slots[submitted % kInFlight];
+    sending = true;
     const bool uploads = !copies.empty();
     if (uploads)
         sendCopies(slot);
@@ -169,17 +166,16 @@ Stream::Slot& Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups)
     slot.pace = &job.pipeline.pace;
     slot.groups = groups;
     slot.workPerGroup = job.workPerGroup;
-    slot.shareOfPiece = job.shareOfPiece * static_cast<double>(groups) / static_cast<double>(job.groups);
-    slot.whenDone = nullptr;
+    slot.shareOfPiece = job.shareOfPiece * gpu::shareOf(groups, job.groups);
     slot.sent = now();
     receiptOf(slot) = 0;
     PYRE_VULKAN_CALL(context, vkResetFences, context.device, 1, &*slot.done);
     PYRE_VULKAN_CALL(context, vkQueueSubmit, context.computeQueue, 1, &batch, *slot.done);
     ++submitted;
-    return slot;
+    sending = false;
 }
 
-void Stream::submit(Job job) {
+void Stream::submit(const Job& job) {
     const uint64_t mostGroups = context.adapter.properties.limits.maxComputeWorkGroupCount[0];
     for (uint64_t first = 0; first < job.groups;) {
         if (submitted - retired == kInFlight)
@@ -187,22 +183,15 @@ void Stream::submit(Job job) {
         const uint64_t paced =
             job.workPerGroup > 0 ? job.pipeline.pace.groupsAtOnce(job.workPerGroup) : mostGroups;
         const uint64_t groups = std::min({job.groups - first, mostGroups, paced});
-        Slot& slot = send(job, first, groups);
+        send(job, first, groups);
         first += groups;
-        if (first == job.groups)
-            slot.whenDone.swap(job.whenDone);
     }
-}
-
-void Stream::askWatcher() const {
-    if (watcher && !watcher->keepGoing(std::min(progress, 1.0)))
-        throw Cancelled{};
 }
 
 void Stream::retireOldest() {
     const Slot& slot = slots[retired % kInFlight];
     const auto wait = [&](uint64_t nanoseconds) {
-        askWatcher();
+        progress.report();
         return context.api.vkWaitForFences(context.device, 1, &*slot.done, VK_TRUE, nanoseconds);
     };
     VkResult outcome = wait(0);
@@ -215,22 +204,21 @@ void Stream::retireOldest() {
     const Duration took = stopwatch.retire(slot.sent, now(), waited);
     if (slot.workPerGroup > 0)
         slot.pace->learn(slot.groups, slot.workPerGroup, took);
-    progress += slot.shareOfPiece;
-    if (slot.whenDone)
-        slot.whenDone();
+    progress.computed += slot.shareOfPiece;
 }
 
-void Stream::await(uint64_t submission) {
-    while (retired < submission)
+void Stream::await(const Buffer& buffer) {
+    while (!isDoneWith(buffer))
         retireOldest();
 }
 
-void Stream::abandon() {
-    watcher = nullptr;
+bool Stream::abandon() noexcept try {
     copies.clear();
-    for (Slot& slot : slots)
-        slot.whenDone = nullptr;
-    finish();
+    while (!sending && retired < submitted)
+        retireOldest();
+    return !sending;
+} catch (const std::exception&) {
+    return false;
 }
 
 } // namespace pyre::vulkan

@@ -8,15 +8,11 @@
 // is to sign a receipt, and no result is read without one.
 #pragma once
 
+#include "backends/gpu/engine.h"
 #include "backends/vulkan/buffer.h"
 #include "backends/vulkan/pipelines.h"
 
-#include <functional>
-
 namespace pyre::vulkan {
-
-// Thrown when the watcher asks to stop.
-struct Cancelled {};
 
 struct Job {
     Pipeline& pipeline;
@@ -25,31 +21,26 @@ struct Job {
     uint64_t groups = 0;
     double workPerGroup = 0; // for the pace; zero if the job is known to be short
     double shareOfPiece = 0; // for the watcher
-    // Runs once the results can be read, in the order of the jobs, or never if the piece is abandoned.
-    std::function<void()> whenDone{};
+};
 };
 
 class Stream {
 public:
-    Stream(const Context& context, const Pipelines& pipelines);
+    Stream(const Context& context, const Pipelines& pipelines, gpu::Progress& progress);
     ~Stream();
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
 
-    void beginPiece(Watcher* pieceWatcher);
-
-    Transfer transfer(Direction direction, uint64_t bytes) const { return {watcher, direction, bytes}; }
-
     // The copy goes with the next job, and is made before that runs.
     void copy(Buffer& from, Buffer& to, uint64_t bytes);
     // In as many submissions as the pace and the device's limit on groups ask for.
-    void submit(Job job);
+    void submit(const Job& job);
 
-    void await(uint64_t submission);
-    void awaitOldest() { await(std::min(retired + 1, submitted)); }
-    void finish() { await(submitted); }
-    // Waits for the device and forgets the results.
-    void abandon();
+    // Whether the submissions that touch a buffer are known to have ended.
+    bool isDoneWith(const Buffer& buffer) const { return buffer.lastUse <= retired; }
+    void await(const Buffer& buffer);
+    // Waits for the device. False if that fails, or if a submission went out only in part.
+    bool abandon() noexcept;
 
 private:
     static constexpr uint32_t kInFlight = 4;
@@ -73,7 +64,6 @@ private:
         double workPerGroup = 0;
         double shareOfPiece = 0;
         double sent = 0;
-        std::function<void()> whenDone;
     };
 
     Owned<VkCommandPool> makePool(uint32_t family) const;
@@ -83,11 +73,11 @@ private:
     void recordDispatch(const Slot& slot, const Job& job, uint64_t firstGroup, uint64_t groups) const;
     void recordEnding(const Slot& slot) const;
     uint32_t& receiptOf(const Slot& slot) const;
-    Slot& send(const Job& job, uint64_t firstGroup, uint64_t groups);
+    void send(const Job& job, uint64_t firstGroup, uint64_t groups);
     void retireOldest();
-    void askWatcher() const;
 
     const Context& context;
+    gpu::Progress& progress;
     VkPipelineLayout layout;
     Owned<VkCommandPool> uploadPool;
     Owned<VkCommandPool> computePool;
@@ -98,8 +88,7 @@ private:
     Stopwatch stopwatch;
     uint64_t submitted = 0;
     uint64_t retired = 0;
-    Watcher* watcher = nullptr;
-    double progress = 0;
+    bool sending = false;
 };
 
 } // namespace pyre::vulkan

@@ -1,6 +1,7 @@
 // The CUDA backend's results and traffic, with its real kernels on the simulated driver.
-#include "backends/cuda/copy_team.h"
-#include "backends/cuda/matmul_plan.h"
+#include "backends/cuda/limits.h"
+#include "backends/gpu/copy_threads.h"
+#include "backends/gpu/matmul_plan.h"
 #include "runtime/math/philox.h"
 #include "tests/backends/conformance/conformance.h"
 #include "tests/backends/cuda/rig.h"
@@ -91,7 +92,7 @@ TEST_CASE("a large matmul keeps every stream busy, and sends each input once") {
     const uint64_t before = driverReport().bytesUploaded;
     CHECK_THAT(MatmulProblem(513, 300, 512).check(device, {.threads = 4}), kNothingWrong);
     CHECK(driverReport().bytesUploaded - before == (513 + 512) * 300 * sizeof(double));
-    CHECK(driverReport().busyStreams == pyre::cuda::kLanes);
+    CHECK(driverReport().busyStreams == pyre::gpu::kLanes);
 }
 
 TEST_CASE("a card with much memory gets slots and tiles of full size") {
@@ -135,21 +136,22 @@ TEST_CASE("b stays on the card for the pieces of one call, and no longer") {
 }
 
 TEST_CASE("every matmul plan fits its budget") {
-    using namespace pyre::cuda;
+    using namespace pyre::gpu;
+    const auto budgetOf = [](uint64_t bytes) { return Budget{pyre::cuda::limitsFor(2 * bytes)}; };
     for (uint32_t trial = 0; trial < 20000; ++trial) {
         const pyre::PhiloxBlock random = pyre::philox({trial, 0, 0, 0}, 1);
         const auto size = [&](int word) { return uint64_t{1} + (random[word] >> 8 >> random[word] % 24); };
-        const Budget budget{Budget::kSmallest + (size(3) << 13) + random[3] % 1000};
+        const Budget budget = budgetOf(Budget::kSmallest + (size(3) << 13) + random[3] % 1000);
         const MatmulPlan plan = planMatmul(size(0), size(1), size(2), budget);
         const bool fits = plan.rows > 0 && plan.residentTiles > 0 &&
                           std::max(plan.aPanelBytes(), plan.cPanelBytes()) <= budget.laneBufferBytes() &&
                           plan.residentTiles * plan.bTileBytes() <= budget.residentBytes() &&
-                          MatmulPlan::pitchOf(std::max(plan.depth, plan.columns)) * 8 <= budget.slotBytes() &&
+                          plan.rowBytes(std::max(plan.depth, plan.columns)) <= budget.limits.transferBytes &&
                           plan.bTileBytes() / 8 < uint64_t{1} << 31;
         if (!fits)
             FAIL(size(0) << " x " << size(1) << " x " << size(2) << " in " << budget.bytes);
     }
-    const MatmulPlan large = planMatmul(4096, 4096, 4096, {uint64_t{2} << 30});
+    const MatmulPlan large = planMatmul(4096, 4096, 4096, budgetOf(uint64_t{2} << 30));
     CHECK((large.rows == 256 && large.tilesPerStrip == 1 && large.strips == 1));
 }
 
@@ -200,13 +202,13 @@ TEST_CASE("a slow card gets short launches, however long the piece") {
     CHECK_THAT(checkMonteCarlo(device, {1, 500001, uint64_t{1} << 62, 3}), kNothingWrong);
 }
 
-TEST_CASE("the copy team covers each item once, and alone when given one thread") {
-    pyre::cuda::CopyTeam team;
+TEST_CASE("the copy threads cover each item once, and one works alone if told to") {
+    pyre::gpu::CopyThreads team;
     for (unsigned round = 0; round < 300; ++round) {
         const unsigned threads = 1 + round % 5;
         std::vector<int> visits(round * 7 % 101);
         std::vector<std::thread::id> visitors(visits.size(), std::this_thread::get_id());
-        team.share(visits.size(), 50000, threads, [&](uint64_t first, uint64_t count) {
+        team.run(visits.size(), 50000, threads, [&](uint64_t first, uint64_t count) {
             for (uint64_t item = first; item < first + count; ++item) {
                 ++visits[item];
                 visitors[item] = std::this_thread::get_id();

@@ -1,6 +1,6 @@
 // What Vulkan allows a device, and lavapipe does not happen to do.
 #include "backends/vulkan/arithmetic.h"
-#include "backends/vulkan/kernel.h"
+#include "backends/vulkan/buffer.h"
 #include "lavapipe.h"
 #include "runtime/ir/lower.h"
 #include "tests/backends/conformance/conformance.h"
@@ -173,7 +173,7 @@ TEST_CASE("the driver of a real GPU compiles the shaders") {
     std::vector<Adapter> adapters;
     try {
         adapters = findAdapters();
-    } catch (const VulkanError&) {
+    } catch (const gpu::DriverError&) {
         adapters.clear();
     }
     if (adapters.empty())

@@ -1,6 +1,9 @@
+#include "backends/gpu/matmul_plan.h"
+#include "backends/gpu/operations.h"
 #include "backends/vulkan/device.h"
-#include "backends/vulkan/operations.h"
+#include "backends/vulkan/engine.h"
 #include "lavapipe.h"
+#include "runtime/math/philox.h"
 #include "tests/backends/conformance/conformance.h"
 
 #include <catch2/catch.hpp>
@@ -114,9 +117,8 @@ TEST_CASE("matmul works with a native fma") {
     Engine engine(adapter);
     const MatmulProblem problem(70, 1100, 65, Values::Short);
     const GuardedMatrix c = problem.blankResult();
-    PieceResult result;
-    submit(problem.pieceInto(c), {engine, Arithmetic{}, 0, result});
-    engine.stream.finish();
+    gpu::Session session(engine);
+    session.run({}, [&] { gpu::runMatmul(session, problem.pieceInto(c)); });
     CHECK(problem.checkResult(c) == kNoProblem);
     CHECK(shim.record.complaints == 0);
 }
@@ -187,6 +189,30 @@ TEST_CASE("work goes through a small device in tiles") {
     CHECK(lavapipe.shim.record.peakBytes <= settings.memoryBytes / 2);
     CHECK((lavapipe.shim.record.copiedBytes > 0) ==
           (settings.types[0] == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU));
+}
+
+TEST_CASE("every matmul plan fits the device's buffers, also after the budget was cut") {
+    Adapter adapter;
+    for (uint32_t trial = 0; trial < 20000; ++trial) {
+        const PhiloxBlock random = philox({trial, 0, 0, 0}, 1);
+        const auto size = [&](int word) { return uint64_t{1} + (random[word] >> 8 >> random[word] % 24); };
+        adapter.info.memoryBytes = size(3) << 13;
+        adapter.properties.limits.maxStorageBufferRange = trial % 2 ? 70000 : UINT32_MAX;
+        gpu::Budget budget{limitsFor(adapter)};
+        budget.bytes = std::max(budget.bytes >> trial % 7, gpu::Budget::kSmallest);
+        const gpu::MatmulPlan plan = gpu::planMatmul(size(0), size(1), size(2), budget);
+        const bool fits = plan.rows > 0 && plan.depth <= 1024 && plan.residentTiles > 0 &&
+                          plan.residentTiles <= 512 &&
+                          std::max(plan.aPanelBytes(), plan.cPanelBytes()) <= budget.laneBufferBytes() &&
+                          plan.bTileBytes() <= budget.limits.tileBytes &&
+                          plan.residentTiles * plan.bTileBytes() <= budget.residentBytes();
+        if (!fits)
+            FAIL(size(0) << " x " << size(1) << " x " << size(2) << " in " << budget.bytes);
+    }
+    adapter.info.memoryBytes = 4096 * kMiB;
+    adapter.properties.limits.maxStorageBufferRange = UINT32_MAX;
+    const gpu::MatmulPlan large = gpu::planMatmul(4096, 4096, 4096, {limitsFor(adapter)});
+    CHECK((large.rows == 1024 && large.depth == 1024 && large.columns == 2048 && large.residentTiles == 8));
 }
 
 TEST_CASE("a device without any free memory says so and recovers") {

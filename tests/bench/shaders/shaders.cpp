@@ -2,7 +2,7 @@
 // It fails if one does not compile, or if a fixed one leaves its registers. --test takes fewer generated
 // ones.
 #include "amd_compiler.h"
-#include "backends/vulkan/kernel.h"
+#include "backends/vulkan/arithmetic.h"
 #include "models.h"
 
 #include <algorithm>

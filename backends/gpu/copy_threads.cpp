@@ -1,29 +1,32 @@
-#include "backends/cuda/copy_team.h"
+#include "backends/gpu/copy_threads.h"
 
-#include "backends/cuda/budget.h"
+#include "backends/gpu/budget.h"
 
 #include <chrono>
 #include <csignal>
 
-namespace pyre::cuda {
+namespace pyre::gpu {
 namespace {
 
 constexpr uint64_t kPartBytes = uint64_t{128} << 10;
 
-// Slots follow each other faster than a sleeping thread wakes, so a helper lingers this long.
-constexpr std::chrono::microseconds kLinger{200};
+// Beyond this many threads, copying gains nothing: it has reached the speed of the bus.
+constexpr unsigned kMostCopyThreads = 8;
+
+// Slots follow each other faster than a sleeping thread wakes, so a helper spins this long.
+constexpr std::chrono::microseconds kSpin{200};
 
 } // namespace
 
-CopyTeam::~CopyTeam() {
-    leaving = true;
-    ++announcements;
-    announcements.notify_all();
+CopyThreads::~CopyThreads() {
+    stopping = true;
+    ++generation;
+    generation.notify_all();
     for (std::thread& helper : helpers)
         helper.join();
 }
 
-void CopyTeam::share(uint64_t items, uint64_t itemBytes, unsigned threads, const Copy& copy) {
+void CopyThreads::run(uint64_t items, uint64_t itemBytes, unsigned threads, const Job& copy) {
     const uint64_t perPart = divideUp(kPartBytes, itemBytes);
     const uint64_t parts = divideUp(items, perPart);
     const auto team = static_cast<unsigned>(std::min<uint64_t>({threads, kMostCopyThreads, parts / 2}));
@@ -31,21 +34,21 @@ void CopyTeam::share(uint64_t items, uint64_t itemBytes, unsigned threads, const
         copy(0, items);
         return;
     }
-    hire(team - 1);
+    startHelpers(team - 1);
     job = &copy;
     jobItems = items;
     itemsPerPart = perPart;
-    invited = team - 1;
+    helpersWanted = team - 1;
     unfinished = static_cast<int64_t>(parts);
     unclaimed = static_cast<int64_t>(parts);
-    ++announcements;
-    announcements.notify_all();
+    ++generation;
+    generation.notify_all();
     takeParts();
     while (unfinished > 0)
         std::this_thread::yield();
 }
 
-void CopyTeam::hire(unsigned wanted) {
+void CopyThreads::startHelpers(unsigned wanted) {
     if (helpers.size() >= wanted)
         return;
     helpers.reserve(wanted);
@@ -56,28 +59,28 @@ void CopyTeam::hire(unsigned wanted) {
     pthread_sigmask(SIG_SETMASK, &all, &before);
     try {
         while (helpers.size() < wanted)
-            helpers.emplace_back(&CopyTeam::help, this, static_cast<unsigned>(helpers.size()));
+            helpers.emplace_back(&CopyThreads::help, this, static_cast<unsigned>(helpers.size()));
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): a smaller team copies the same bytes
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-void CopyTeam::help(unsigned rank) {
+void CopyThreads::help(unsigned rank) {
     for (;;) {
-        const uint32_t seen = announcements;
-        if (leaving)
+        const uint32_t seen = generation;
+        if (stopping)
             return;
-        if (rank < invited) {
+        if (rank < helpersWanted) {
             takeParts();
-            const auto until = std::chrono::steady_clock::now() + kLinger;
-            while (announcements == seen && std::chrono::steady_clock::now() < until)
+            const auto until = std::chrono::steady_clock::now() + kSpin;
+            while (generation == seen && std::chrono::steady_clock::now() < until)
                 std::this_thread::yield();
         }
-        announcements.wait(seen);
+        generation.wait(seen);
     }
 }
 
-void CopyTeam::takeParts() {
+void CopyThreads::takeParts() {
     // Counting down needs nothing of the job, so a helper that comes late reads none of it.
     for (int64_t left = unclaimed--; left > 0; left = unclaimed--) {
         const uint64_t first = static_cast<uint64_t>(left - 1) * itemsPerPart;
@@ -86,4 +89,4 @@ void CopyTeam::takeParts() {
     }
 }
 
-} // namespace pyre::cuda
+} // namespace pyre::gpu

@@ -7,9 +7,9 @@
 
 namespace pyre::gpu {
 
-class Ledger {
+class Collector {
 public:
-    explicit Ledger(const KernelPiece& piece);
+    explicit Collector(const KernelPiece& piece);
 
     // `part` holds the range's nodes or its leftover, if it has any.
     void settle(uint64_t first, uint64_t count, KernelResult part = {});

@@ -1,12 +1,12 @@
-#include "backends/gpu/ledger.h"
+#include "backends/gpu/collector.h"
 
 namespace pyre::gpu {
 
-Ledger::Ledger(const KernelPiece& piece)
+Collector::Collector(const KernelPiece& piece)
     : builder(piece.arguments.threshold), frontier(piece.first), horizon(piece.first + piece.count),
       end(horizon) {}
 
-void Ledger::settle(uint64_t first, uint64_t count, KernelResult part) {
+void Collector::settle(uint64_t first, uint64_t count, KernelResult part) {
     early.emplace(first, Part{count, std::move(part)});
     for (; !early.empty() && early.begin()->first == frontier && wants(frontier);
          early.erase(early.begin())) {
@@ -15,13 +15,13 @@ void Ledger::settle(uint64_t first, uint64_t count, KernelResult part) {
     }
 }
 
-void Ledger::leave(const Leftover& leftover) {
+void Collector::leave(const Leftover& leftover) {
     ++leftovers;
     tooLong += leftover.cause == Leftover::Cause::TooLong ? leftover.count : 0;
     settle(leftover.first, leftover.count, {.nodes = {}, .leftovers = {leftover}});
 }
 
-KernelResult Ledger::close() {
+KernelResult Collector::close() {
     builder.addLeftover({frontier, end - frontier, Leftover::Cause::Abandoned});
     return std::move(builder.result);
 }

@@ -9,7 +9,7 @@
 namespace pyre::gpu {
 
 template <typename Built>
-class Shelf {
+class ProgramCache {
 public:
     // Safe beside a running piece, which does not wait while another program is built.
     template <typename Build>
