@@ -17,7 +17,7 @@ const uint kPairsPerInvocation = 64; // of Monte Carlo samples
 const uint kGauges = 32;
 const uint kSamplesPerSummingThread = 16;
 
-// Ways to do one operation on doubles.
+// Methods to do one operation on doubles.
 const uint kNative = 0;
 const uint kSplit = 1; // fma only, from exact sums and products; for operands of moderate size
 const uint kInteger = 2;

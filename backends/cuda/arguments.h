@@ -50,7 +50,4 @@ struct TreeSumArguments {
     int64_t thresholdRank;
 };
 
-// The block size of the kernels that end in a sum.
-constexpr unsigned kSumThreads = 256;
-
 } // namespace pyre::cuda

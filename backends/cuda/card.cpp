@@ -50,8 +50,7 @@ void measure(Card& card) {
 
 std::string obstacle(const Card& card) {
     if (card.capability < kLowestCapability)
-        return "its compute capability is " + dotted(card.capability / 10, card.capability % 10) +
-               ", and 7.5 is the lowest supported";
+        return "its compute capability is " + card.capabilityText() + ", and 7.5 is the lowest supported";
     if (card.driverVersion < kOldestDriver)
         return "the driver supports CUDA " + driverText(card) + ", and " + kDriverAdvice;
     if (attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED)
@@ -60,6 +59,10 @@ std::string obstacle(const Card& card) {
 }
 
 } // namespace
+
+std::string Card::capabilityText() const {
+    return dotted(capability / 10, capability % 10);
+}
 
 Card examineCard(int ordinal) {
     Card card;

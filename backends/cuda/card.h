@@ -15,6 +15,8 @@ struct Card {
     uint64_t cyclesPerSecond = 0;
     bool fastDoubles = false; // a data-centre card; the others run doubles at 1/32 of floats or less
 
+    std::string capabilityText() const;
+
     // The cycles that all multiprocessors together may spend on one launch: 10 ms of them. That leaves a
     // wide margin to a watchdog, and lets the queue run empty soon after a cancellation.
     uint64_t cyclesPerLaunch() const { return cyclesPerSecond / 100 * multiprocessors; }

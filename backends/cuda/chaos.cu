@@ -4,8 +4,8 @@ using namespace pyre::cuda;
 
 // After one step x is positive, and there each rounded operation is monotonic. So the sequence cannot
 // cycle: it reaches a fixed point, in a few dozen steps, however many iterations were asked for.
-extern "C" __global__ void __launch_bounds__(kSumThreads) chaos(const ChaosArguments arguments) {
-    const uint32_t index = blockIdx.x * kSumThreads + threadIdx.x;
+extern "C" __global__ void __launch_bounds__(kGroupThreads) chaos(const ChaosArguments arguments) {
+    const uint32_t index = blockIdx.x * kGroupThreads + threadIdx.x;
     uint32_t steps = 0;
     if (index < arguments.count) {
         double x = globalPointer<double>(arguments.input)[index];

@@ -1,40 +1,33 @@
 #include "backends/cuda/context.h"
 
+#include <algorithm>
+
 namespace pyre::cuda {
-namespace {
 
-// The list has room before the driver is asked, so that nothing can be made and then lost.
-template <typename Handle, typename Make>
-Handle track(std::vector<Handle>& owned, Make make) {
-    owned.reserve(owned.size() + 1);
-    Handle made{};
-    make(&made);
-    owned.push_back(made);
-    return made;
-}
-
-template <typename Handle>
-void releaseEach(const std::vector<Handle>& owned, CUresult (*release)(Handle)) {
-    for (Handle each : owned)
-        release(each);
+Context::Context(CUdevice device) : device(device) {
+    PYRE_CUDA_CALL(cuDevicePrimaryCtxRetain, &handle, device);
+    const CUresult identified = driver().cuCtxGetId(handle, &id);
+    if (identified != CUDA_SUCCESS)
+        driver().cuDevicePrimaryCtxRelease(device);
+    check(identified, "cuCtxGetId");
 }
 
 // Errors are ignored: a lost card refuses every call, and so does a driver that exit() has shut down.
 // Whatever is left goes with the context's last release.
-template <typename Release>
-void releaseIn(const Context::Identity& context, const Release& release) noexcept try {
-    if (context.wasReset())
-        return;
-    const Context::Current current(context);
-    release(driver());
-} catch (const std::exception&) {
-    return;
+Context::~Context() {
+    try {
+        if (!wasReset()) {
+            const Current current(*this);
+            for (const Owned& each : owned)
+                each.destroy(each.handle);
+        }
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): see above
+    }
+    driver().cuDevicePrimaryCtxRelease(device);
 }
 
-} // namespace
-
 // The handle of a context that is not active may not be used, even to ask.
-bool Context::Identity::wasReset() const {
+bool Context::wasReset() const {
     unsigned flags = 0;
     int active = 0;
     PYRE_CUDA_CALL(cuDevicePrimaryCtxGetState, device, &flags, &active);
@@ -45,28 +38,9 @@ bool Context::Identity::wasReset() const {
     return present != id;
 }
 
-Context::Context(CUdevice device) : identity{device} {
-    PYRE_CUDA_CALL(cuDevicePrimaryCtxRetain, &identity.handle, device);
-    const CUresult identified = driver().cuCtxGetId(identity.handle, &identity.id);
-    if (identified != CUDA_SUCCESS)
-        driver().cuDevicePrimaryCtxRelease(device);
-    check(identified, "cuCtxGetId");
-}
-
-Context::~Context() {
-    releaseIn(identity, [&](const Driver& cuda) {
-        releaseEach(streams, cuda.cuStreamDestroy);
-        releaseEach(events, cuda.cuEventDestroy);
-        releaseEach(allocations, cuda.cuMemFree);
-        releaseEach(pinned, cuda.cuMemFreeHost);
-        releaseEach(modules, cuda.cuModuleUnload);
-    });
-    driver().cuDevicePrimaryCtxRelease(identity.device);
-}
-
 // While the program captures a graph, allocating or waiting on any thread would fail and spoil that graph,
 // unless the thread's mode is relaxed.
-Context::Current::Current(const Identity& context) {
+Context::Current::Current(const Context& context) {
     PYRE_CUDA_CALL(cuCtxPushCurrent, context.handle);
     driver().cuThreadExchangeStreamCaptureMode(&callersMode);
 }
@@ -78,48 +52,12 @@ Context::Current::~Current() {
     driver().cuCtxPopCurrent(&popped);
 }
 
-void Context::Unload::operator()(CUmodule module) const {
-    releaseIn(context, [&](const Driver& cuda) { cuda.cuModuleUnload(module); });
-}
-
-Context::Module Context::loadApart(const void* image) const {
-    CUmodule module = nullptr;
-    PYRE_CUDA_CALL(cuModuleLoadData, &module, image);
-    return {module, Unload{identity}};
-}
-
-CUstream Context::makeStream() {
-    // Non-blocking, so that it never waits for what the program itself puts on the default stream.
-    return track(streams,
-                 [](CUstream* made) { PYRE_CUDA_CALL(cuStreamCreate, made, CU_STREAM_NON_BLOCKING); });
-}
-
-CUevent Context::makeEvent() {
-    return track(events, [](CUevent* made) { PYRE_CUDA_CALL(cuEventCreate, made, CU_EVENT_DISABLE_TIMING); });
-}
-
-CUmodule Context::load(const void* image) {
-    return track(modules, [&](CUmodule* made) { PYRE_CUDA_CALL(cuModuleLoadData, made, image); });
-}
-
-std::byte* Context::allocatePinned(uint64_t bytes) {
-    return static_cast<std::byte*>(
-        track(pinned, [&](void** made) { PYRE_CUDA_CALL(cuMemHostAlloc, made, bytes, 0); }));
-}
-
-CUdeviceptr Context::allocate(uint64_t bytes) {
-    return track(allocations, [&](CUdeviceptr* made) { PYRE_CUDA_CALL(cuMemAlloc, made, bytes); });
-}
-
-void Context::free(CUdeviceptr address) {
-    std::erase(allocations, address);
-    PYRE_CUDA_CALL(cuMemFree, address);
-}
-
-CUfunction kernelOf(CUmodule module, const char* name) {
-    CUfunction kernel = nullptr;
-    PYRE_CUDA_CALL(cuModuleGetFunction, &kernel, module, name);
-    return kernel;
+void Context::release(uint64_t made) {
+    const std::lock_guard lock(mutex);
+    const auto found = std::ranges::find(owned, made, &Owned::handle);
+    const CUresult result = found->destroy(made);
+    owned.erase(found);
+    check(result, "freeing a buffer or a module");
 }
 
 } // namespace pyre::cuda

@@ -3,15 +3,15 @@
 
 #include "backends/cuda/driver.h"
 
-#include <cstddef>
+#include <bit>
 #include <cstdint>
-#include <memory>
-#include <vector>
+#include <functional>
+#include <list>
+#include <mutex>
 
 namespace pyre::cuda {
 
 // It is the primary context, so a program that uses CUDA itself shares it and pays for one only.
-// Every member but the constructor and destructor needs the context to be current.
 class Context {
 public:
     explicit Context(CUdevice device);
@@ -19,24 +19,14 @@ public:
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
 
-    // A reset keeps the handle, and changes the id.
-    struct Identity {
-        CUdevice device = 0;
-        CUcontext handle = nullptr;
-        unsigned long long id = 0;
-
-        bool wasReset() const;
-    };
-
     // Whether the program has reset the card, as cudaDeviceReset does. Then all that was made here is gone,
-    // the pinned memory too, and only the destructor may be called. It needs no current context.
-    bool wasReset() const { return identity.wasReset(); }
+    // the pinned memory too, and only the destructor may be called.
+    bool wasReset() const;
 
     // Makes the context current on this thread, and gives the caller its own back afterwards.
     class Current {
     public:
-        explicit Current(const Context& context) : Current(context.identity) {}
-        explicit Current(const Identity& context);
+        explicit Current(const Context& context);
         ~Current();
         Current(const Current&) = delete;
         Current& operator=(const Current&) = delete;
@@ -45,33 +35,38 @@ public:
         CUstreamCaptureMode callersMode = CU_STREAM_CAPTURE_MODE_RELAXED;
     };
 
-    struct Unload {
-        Identity context;
-        void operator()(CUmodule module) const;
-    };
-    // It must end before the context.
-    using Module = std::unique_ptr<CUmod_st, Unload>;
+    // Makes an object that is destroyed with the context. This and release() are safe on any thread that has
+    // the context current.
+    template <typename Handle, typename Create, typename... Arguments>
+    Handle make(const char* call, Create create, CUresult (*destroy)(Handle), Arguments... arguments) {
+        // The entry exists before the driver is asked, so that nothing can be made and then lost.
+        std::list<Owned> entry{
+            {0, [destroy](uint64_t made) { return destroy(std::bit_cast<Handle>(made)); }}};
+        Handle made{};
+        check(create(&made, arguments...), call);
+        entry.front().handle = std::bit_cast<uint64_t>(made);
+        const std::lock_guard lock(mutex);
+        owned.splice(owned.end(), entry);
+        return made;
+    }
 
-    // Unlike the other members, safe from any thread.
-    Module loadApart(const void* image) const;
-
-    CUstream makeStream();
-    CUevent makeEvent();
-    CUmodule load(const void* image);
-    std::byte* allocatePinned(uint64_t bytes);
-    CUdeviceptr allocate(uint64_t bytes);
-    // No queued work may still use it.
-    void free(CUdeviceptr address);
+    // Destroys an object early. No queued work may still use it.
+    void release(uint64_t made);
 
 private:
-    Identity identity;
-    std::vector<CUstream> streams;
-    std::vector<CUevent> events;
-    std::vector<CUmodule> modules;
-    std::vector<void*> pinned;
-    std::vector<CUdeviceptr> allocations;
+    struct Owned {
+        uint64_t handle;
+        std::function<CUresult(uint64_t)> destroy;
+    };
+
+    CUdevice device;
+    CUcontext handle = nullptr;
+    unsigned long long id = 0; // a reset keeps the handle, and changes this
+    std::mutex mutex;
+    std::list<Owned> owned;
 };
 
-CUfunction kernelOf(CUmodule module, const char* name);
+#define PYRE_CUDA_MAKE(context, create, destroy, ...)                                                        \
+    (context).make(#create, driver().create, driver().destroy, __VA_ARGS__)
 
 } // namespace pyre::cuda

@@ -19,12 +19,19 @@ constexpr std::chrono::microseconds kSleep{50};
 Engine::Engine(const Card& card) : card(card), context(card.handle) {
     const Context::Current current(context);
     limits = limitsFor(freeBytes());
+    const auto makeEvent = [&] {
+        return PYRE_CUDA_MAKE(context, cuEventCreate, cuEventDestroy, CU_EVENT_DISABLE_TIMING);
+    };
+    // Non-blocking, so that a lane never waits for what the program itself puts on the default stream.
     for (Lane& lane : lanes)
-        lane = {context.makeStream(), context.makeEvent()};
-    std::byte* memory = context.allocatePinned(2 * gpu::kSlots * limits.transferBytes);
+        lane = {PYRE_CUDA_MAKE(context, cuStreamCreate, cuStreamDestroy, CU_STREAM_NON_BLOCKING),
+                makeEvent()};
+    const uint64_t pinnedBytes = limits.transferBytes * 2 * gpu::kSlots;
+    auto* memory =
+        static_cast<std::byte*>(PYRE_CUDA_MAKE(context, cuMemHostAlloc, cuMemFreeHost, pinnedBytes, 0));
     for (auto* slots : {&uploads, &downloads}) {
         for (Slot& slot : *slots)
-            slot = {std::exchange(memory, memory + limits.transferBytes), context.makeEvent()};
+            slot = {std::exchange(memory, memory + limits.transferBytes), makeEvent()};
     }
     loadKernels();
 }
@@ -37,7 +44,7 @@ bool Engine::abandon() noexcept {
 }
 
 gpu::BufferId Engine::allocate(gpu::Use, uint64_t bytes) try {
-    return context.allocate(bytes);
+    return PYRE_CUDA_MAKE(context, cuMemAlloc, cuMemFree, bytes);
 } catch (const gpu::DriverError& error) {
     if (error.outOfMemory)
         throw gpu::AllocationError(error);

@@ -1,5 +1,5 @@
 // A started card. Each lane is a stream, and each slot is pinned memory. A buffer's id is its address.
-// engine.cpp has the memory and the transfers, and launches.cpp the kernels.
+// engine.cpp has the memory and the transfers, and launches.cpp and tensor_probe.cpp the kernels.
 #pragma once
 
 #include "backends/cuda/card.h"
@@ -15,15 +15,12 @@ class Engine final : public gpu::Engine {
 public:
     explicit Engine(const Card& card);
 
-    // Which kernel multiplies matrices, and why.
-    const char* matmulNote() const { return note; }
-
     std::shared_ptr<void> enter() const override { return std::make_shared<Context::Current>(context); }
     bool wasReset() const override { return context.wasReset(); }
     bool abandon() noexcept override;
 
     gpu::BufferId allocate(gpu::Use, uint64_t bytes) override;
-    void free(gpu::BufferId buffer) override { context.free(buffer); }
+    void free(gpu::BufferId buffer) override { context.release(buffer); }
     uint64_t freeBytes() const override;
 
     void upload(const gpu::Copy& copy, const std::function<void(std::byte*)>& fill) override;
@@ -38,7 +35,7 @@ public:
                                 uint64_t mostGroups) override;
 
     void compile(gpu::Program& program) override { entryOf(program); }
-    void freeUnusedCode() override { programs.sweep(); }
+    void freeUnusedCode() override;
     void launchKernel(unsigned lane, gpu::Program& program, const gpu::Launch& launch,
                       const gpu::KernelBuffers& buffers) override;
 
@@ -61,13 +58,15 @@ private:
     };
 
     struct Compiled {
-        Context::Module module;
+        CUmodule module;
         CUfunction entry;
     };
 
     std::byte* await(const Slot& slot) const;
+    CUmodule load(const void* image);
     void loadKernels();
-    std::vector<double> probeProduct(const Kernel& kernel);
+    const char* chooseMatmul();
+    bool givesSameBits(const Kernel& fma, const Kernel& tensor);
     CUfunction entryOf(gpu::Program& program);
     template <typename Arguments>
     void enqueue(unsigned lane, const Kernel& kernel, uint64_t blocksX, uint64_t blocksY,
@@ -78,7 +77,6 @@ private:
     std::array<Lane, gpu::kLanes> lanes;
     std::array<Slot, gpu::kSlots> uploads, downloads;
     Kernel matmul, chaos, monteCarlo, treeSum;
-    const char* note = "matmul by fused multiply-adds";
     gpu::ProgramCache<Compiled> programs;
 };
 

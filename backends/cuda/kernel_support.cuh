@@ -1,8 +1,11 @@
 #pragma once
 
 #include "backends/cuda/arguments.h"
+#include "backends/gpu/layout.h"
 
 namespace pyre::cuda {
+
+using gpu::kGroupThreads;
 
 constexpr unsigned kWarpSize = 32;
 
@@ -28,7 +31,7 @@ __device__ inline uint32_t warpSum(uint32_t value) {
 // Every thread of the block must call it, and the block's sum must fit 32 bits.
 template <typename Count>
 __device__ inline void storeBlockSum(Count* sumOfEachBlock, uint32_t value) {
-    constexpr unsigned kWarps = kSumThreads / kWarpSize;
+    constexpr unsigned kWarps = kGroupThreads / kWarpSize;
     __shared__ uint32_t sums[kWarps];
     value = warpSum(value);
     if (threadIdx.x % kWarpSize == 0)

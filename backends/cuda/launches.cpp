@@ -2,20 +2,16 @@
 #include "backends/cuda/arguments.h"
 #include "backends/cuda/engine.h"
 #include "backends/cuda/images.h"
-#include "backends/cuda/tensor_probe.h"
-#include "backends/gpu/operations.h"
-
-#include <cstring>
 
 namespace pyre::cuda {
 namespace {
 
 using gpu::divideUp;
+using gpu::kGroupThreads;
 using gpu::roundUp;
 
-static_assert(kSumThreads == gpu::kGroupThreads);
-
-// Multiply-adds on doubles that a multiprocessor does in a cycle, at the least.
+// Multiply-adds on doubles that a multiprocessor does in a cycle, at the least. A user's kernel is expected
+// to burn as much fuel.
 constexpr uint64_t kFastFmasPerCycle = 32;
 constexpr uint64_t kSlowFmasPerCycle = 2;
 
@@ -29,6 +25,12 @@ constexpr uint64_t kMostSamplesPerLaunch = uint64_t{1} << 31;
 // Enough to fill a multiprocessor; each thread then loops, and pays for the block's sum once.
 constexpr uint64_t kBlocksPerMultiprocessor = 8;
 
+CUfunction kernelOf(CUmodule module, const char* name) {
+    CUfunction kernel = nullptr;
+    PYRE_CUDA_CALL(cuModuleGetFunction, &kernel, module, name);
+    return kernel;
+}
+
 } // namespace
 
 template <typename Arguments>
@@ -40,38 +42,40 @@ void Engine::enqueue(unsigned lane, const Kernel& kernel, uint64_t blocksX, uint
                    lanes[lane].stream, &parameter, nullptr);
 }
 
+CUmodule Engine::load(const void* image) {
+    return PYRE_CUDA_MAKE(context, cuModuleLoadData, cuModuleUnload, image);
+}
+
 void Engine::loadKernels() {
-    limits.chaosElements = roundUp(card.cyclesPerLaunch() / kCyclesPerChaosElement + 1, kSumThreads);
-    chaos = {kernelOf(context.load(imageFor(card, pyre_cuda_chaos_images)), "chaos")};
-    monteCarlo = {kernelOf(context.load(imageFor(card, pyre_cuda_monte_carlo_images)), "monte_carlo")};
-    CUmodule module = context.load(imageFor(card, pyre_cuda_matmul_images));
+    // Nothing in generated code depends on the card, so one text serves them all.
+    description.codeTarget = {"llvm", "ptx sm_75 layout=" + std::to_string(gpu::kLayoutVersion)};
+    description.speed = {uint64_t{card.multiprocessors} * kGroupThreads,
+                         static_cast<double>(card.cyclesPerSecond * card.multiprocessors) *
+                             (card.fastDoubles ? kFastFmasPerCycle : kSlowFmasPerCycle)};
+    description.notes = "compute capability " + card.capabilityText() + "; " + chooseMatmul();
+    limits.chaosElements = roundUp(card.cyclesPerLaunch() / kCyclesPerChaosElement + 1, kGroupThreads);
+    chaos = {kernelOf(load(imageFor(card, pyre_cuda_chaos_images)), "chaos")};
+    monteCarlo = {kernelOf(load(imageFor(card, pyre_cuda_monte_carlo_images)), "monte_carlo")};
+}
+
+// Returns which kernel it chose, and why.
+const char* Engine::chooseMatmul() {
+    CUmodule module = load(imageFor(card, pyre_cuda_matmul_images));
     const Kernel fma{kernelOf(module, "matmul_fma"), kMatmulThreads, 2 * sizeof(MatmulStage<kFmaTileRows>),
                      kFmaTileRows};
     matmul = fma;
     // Where doubles are slow, the tensor cores are no faster at them.
     if (card.capability < 80 || !card.fastDoubles)
-        return;
+        return "matmul by fused multiply-adds";
 
     const Kernel tensor{kernelOf(module, "matmul_tensor"), kMatmulThreads,
                         2 * sizeof(MatmulStage<kTensorTileRows>), kTensorTileRows};
     PYRE_CUDA_CALL(cuFuncSetAttribute, tensor.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                    static_cast<int>(tensor.sharedBytes));
-    const std::vector<double> expected = probeProduct(fma), found = probeProduct(tensor);
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are the question
-    const bool agrees = std::memcmp(expected.data(), found.data(), found.size() * sizeof(double)) == 0;
+    const bool agrees = givesSameBits(fma, tensor);
     matmul = agrees ? tensor : fma;
-    note = agrees ? "matmul on tensor cores, which gave the same bits as fused multiply-adds"
+    return agrees ? "matmul on tensor cores, which gave the same bits as fused multiply-adds"
                   : "matmul by fused multiply-adds, since the tensor cores gave other bits";
-}
-
-std::vector<double> Engine::probeProduct(const Kernel& kernel) {
-    matmul = kernel;
-    const TensorProbe probe;
-    std::vector<double> c(TensorProbe::kRows * TensorProbe::kColumns);
-    gpu::Session session(*this);
-    session.run({}, [&] { gpu::runMatmul(session, probe.piece(c.data())); });
-    session.workspace.freeAll();
-    return c;
 }
 
 // On a card with slow doubles one tile is too much for one launch. It is cut along k, and c carries on.
@@ -100,7 +104,7 @@ void Engine::launchMatmul(unsigned lane, const gpu::MatmulStep& step) {
 
 void Engine::launchChaos(unsigned lane, gpu::BufferId input, gpu::BufferId output, uint64_t count,
                          uint64_t iterations) {
-    enqueue(lane, chaos, divideUp(count, kSumThreads), 1,
+    enqueue(lane, chaos, divideUp(count, kGroupThreads), 1,
             ChaosArguments{input, output, iterations, static_cast<uint32_t>(count)});
 }
 
@@ -109,7 +113,7 @@ gpu::Batch Engine::launchMonteCarlo(unsigned lane, const MonteCarloPiece& sample
     const uint64_t count =
         std::min(samples.count,
                  std::clamp<uint64_t>(card.cyclesPerLaunch() / kCyclesPerSample, 2, kMostSamplesPerLaunch));
-    const uint64_t blocks = std::min({divideUp(count, uint64_t{2} * kSumThreads),
+    const uint64_t blocks = std::min({divideUp(count, uint64_t{2} * kGroupThreads),
                                       kBlocksPerMultiprocessor * card.multiprocessors, mostGroups});
     enqueue(lane, monteCarlo, blocks, 1,
             MonteCarloArguments{counts, samples.first, samples.bound, samples.seed,
@@ -118,12 +122,16 @@ gpu::Batch Engine::launchMonteCarlo(unsigned lane, const MonteCarloPiece& sample
 }
 
 CUfunction Engine::entryOf(gpu::Program& program) {
-    const auto load = [&] {
-        Context::Module module = context.loadApart(program.bytes.c_str());
-        CUfunction entry = kernelOf(module.get(), gpu::kCudaEntry);
-        return Compiled{std::move(module), entry};
+    const auto compile = [&] {
+        CUmodule module = load(program.bytes.c_str());
+        return Compiled{module, kernelOf(module, gpu::kCudaEntry)};
     };
-    return programs.get(program, load).entry;
+    return programs.get(program, compile).entry;
+}
+
+void Engine::freeUnusedCode() {
+    for (const Compiled& unused : programs.takeUnused())
+        context.release(std::bit_cast<uint64_t>(unused.module));
 }
 
 void Engine::launchKernel(unsigned lane, gpu::Program& program, const gpu::Launch& launch,
@@ -134,7 +142,7 @@ void Engine::launchKernel(unsigned lane, gpu::Program& program, const gpu::Launc
     if (!launch.summed)
         return;
     if (!treeSum.function)
-        treeSum = {kernelOf(context.load(imageFor(card, pyre_cuda_tree_sum_images)), "tree_sum")};
+        treeSum = {kernelOf(load(imageFor(card, pyre_cuda_tree_sum_images)), "tree_sum")};
     enqueue(lane, treeSum, launch.nodes(), 1,
             TreeSumArguments{buffers.results, buffers.sums, launch.thresholdRank});
 }

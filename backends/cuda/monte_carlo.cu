@@ -18,14 +18,14 @@ __device__ PairRisk riskOf(uint64_t pair, const MonteCarloArguments& arguments) 
 
 } // namespace
 
-extern "C" __global__ void __launch_bounds__(kSumThreads) monte_carlo(const MonteCarloArguments arguments) {
+extern "C" __global__ void __launch_bounds__(kGroupThreads) monte_carlo(const MonteCarloArguments arguments) {
     const uint64_t last = arguments.first + (arguments.count - 1);
     const uint64_t firstPair = arguments.first / 2;
     const auto pairs = static_cast<uint32_t>(last / 2 - firstPair + 1);
-    const uint32_t thread = blockIdx.x * kSumThreads + threadIdx.x;
+    const uint32_t thread = blockIdx.x * kGroupThreads + threadIdx.x;
 
     uint32_t risky = 0;
-    for (uint32_t index = thread; index < pairs; index += gridDim.x * kSumThreads) {
+    for (uint32_t index = thread; index < pairs; index += gridDim.x * kGroupThreads) {
         const PairRisk risk = riskOf(firstPair + index, arguments);
         risky += risk.even + risk.odd;
     }
@@ -33,7 +33,7 @@ extern "C" __global__ void __launch_bounds__(kSumThreads) monte_carlo(const Mont
     // outside the range takes it back.
     if (thread == 0 && arguments.first % 2 == 1)
         risky -= riskOf(firstPair, arguments).even;
-    if (thread == (pairs - 1) % (gridDim.x * kSumThreads) && last % 2 == 0)
+    if (thread == (pairs - 1) % (gridDim.x * kGroupThreads) && last % 2 == 0)
         risky -= riskOf(last / 2, arguments).odd;
     storeBlockSum(globalPointer<uint32_t>(arguments.counts), risky);
 }

@@ -3,15 +3,15 @@
 namespace pyre::gpu {
 
 Collector::Collector(const KernelPiece& piece)
-    : builder(piece.arguments.threshold), frontier(piece.first), horizon(piece.first + piece.count),
-      end(horizon) {}
+    : builder(piece.arguments.threshold), settledUpTo(piece.first), abandonedFrom(piece.first + piece.count),
+      end(abandonedFrom) {}
 
 void Collector::settle(uint64_t first, uint64_t count, KernelResult part) {
     early.emplace(first, Part{count, std::move(part)});
-    for (; !early.empty() && early.begin()->first == frontier && wants(frontier);
+    for (; !early.empty() && early.begin()->first == settledUpTo && wants(settledUpTo);
          early.erase(early.begin())) {
         builder.add(early.begin()->second.result);
-        frontier += early.begin()->second.count;
+        settledUpTo += early.begin()->second.count;
     }
 }
 
@@ -22,7 +22,7 @@ void Collector::leave(const Leftover& leftover) {
 }
 
 KernelResult Collector::close() {
-    builder.addLeftover({frontier, end - frontier, Leftover::Cause::Abandoned});
+    builder.addLeftover({settledUpTo, end - settledUpTo, Leftover::Cause::Abandoned});
     return std::move(builder.result);
 }
 

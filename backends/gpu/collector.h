@@ -16,10 +16,11 @@ public:
     void leave(const Leftover& leftover);
 
     // No range may lie on both sides of `sample`.
-    void abandonFrom(uint64_t sample) { horizon = std::min(horizon, sample); }
-    bool wants(uint64_t sample) const { return sample < horizon; }
+    void abandonFrom(uint64_t sample) { abandonedFrom = std::min(abandonedFrom, sample); }
+    bool wants(uint64_t sample) const { return sample < abandonedFrom; }
 
-    bool crowded() const { return leftovers >= ResultBuilder::kMostLeftovers - 1; }
+    // Whether the list of leftovers is full.
+    bool full() const { return leftovers >= ResultBuilder::kMostLeftovers - 1; }
     uint64_t samplesTooLong() const { return tooLong; }
 
     KernelResult close();
@@ -30,9 +31,9 @@ private:
         KernelResult result;
     };
 
-    ResultBuilder builder; // of the samples before `frontier`
+    ResultBuilder builder; // of the samples before `settledUpTo`
     std::map<uint64_t, Part> early;
-    uint64_t frontier, horizon, end;
+    uint64_t settledUpTo, abandonedFrom, end;
     uint64_t tooLong = 0, leftovers = 0;
 };
 

@@ -65,6 +65,13 @@ struct Batch {
     uint64_t samples, groups;
 };
 
+// What an engine found out when it started.
+struct Description {
+    std::string notes;     // for people to read
+    CodeTarget codeTarget; // without a plugin if it runs no user's kernel
+    Speed speed;
+};
+
 // Members throw DriverError or Cancelled. Destroying an engine frees all that it made.
 class Engine {
 public:
@@ -110,7 +117,9 @@ public:
     virtual void launchKernel(unsigned lane, Program& program, const Launch& launch,
                               const KernelBuffers& buffers) = 0;
 
-    Limits limits; // set by the constructor
+    // The backend sets these two.
+    Limits limits;
+    Description description;
     Progress progress;
 };
 

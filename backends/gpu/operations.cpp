@@ -19,8 +19,7 @@ public:
         const uint64_t buffer = limits.bufferBytes / kWordBytes;
         const uint64_t launch = (all - std::min(resident.words(), all / 2)) / kMostInFlight;
         return {.resident = std::min(all / 2, buffer),
-                .rows = std::min(launch, buffer),
-                .scratch = std::min(launch, buffer),
+                .buffer = std::min(launch, buffer),
                 .launch = launch,
                 .part = std::min(limits.transferBytes / kWordBytes, buffer)};
     }

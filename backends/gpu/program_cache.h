@@ -5,6 +5,7 @@
 
 #include <map>
 #include <mutex>
+#include <vector>
 
 namespace pyre::gpu {
 
@@ -23,10 +24,15 @@ public:
         return entries.try_emplace(program.weak_from_this(), std::move(built)).first->second;
     }
 
-    // Frees what belongs to programs that were dropped. The device must be idle.
-    void sweep() {
+    // Takes out what belongs to programs that are gone. The device must be idle.
+    std::vector<Built> takeUnused() {
         const std::lock_guard lock(mutex);
-        std::erase_if(entries, [](const auto& entry) { return entry.first.expired(); });
+        std::vector<Built> unused;
+        for (auto next = entries.begin(); next != entries.end();) {
+            if (const auto entry = next++; entry->first.expired())
+                unused.push_back(std::move(entries.extract(entry).mapped()));
+        }
+        return unused;
     }
 
 private:

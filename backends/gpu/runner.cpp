@@ -11,11 +11,12 @@ namespace {
 
 using Cause = Leftover::Cause;
 
-// A launch goes beyond these words only to fill the device. Short transfers overlap best.
+// Short transfers overlap best, so a launch has more words than these only if it needs them to fill the
+// device.
 constexpr uint64_t kUsualTransfer = uint64_t{1} << 19;
 constexpr uint64_t kUsualScratch = uint64_t{1} << 25;
 
-// On the low side, for any bus.
+// A low estimate of the speed of any bus.
 constexpr double kWordsPerSecond = 2.5e8;
 
 // Rows of scratch are aligned if whole warps share them.
@@ -32,9 +33,9 @@ struct Task {
     bool summed = false;
 };
 
-struct Flight {
+struct Pending {
     Task task;
-    Ration ration;
+    Quota quota;
     uint32_t gaugeShift;
     uint64_t rowsPerPart;
     double sent;
@@ -43,7 +44,7 @@ struct Flight {
 
     uint64_t received = 0; // rows
     double meanFuel = 0;
-    bool repeated = false; // some samples need a larger ration
+    bool repeated = false; // some samples need a larger quota
 };
 
 int64_t thresholdRankOf(double threshold) {
@@ -66,11 +67,11 @@ Cause causeOf(uint32_t stop) {
 class Runner {
 public:
     Runner(const KernelPiece& piece, Launcher& launcher)
-        : piece(piece), given(piece.arguments), program(static_cast<Program&>(*piece.code)),
+        : piece(piece), arguments(piece.arguments), program(static_cast<Program&>(*piece.code)),
           tuning(program.tuning), launcher(launcher), capacity(launcher.capacity()), collector(piece),
           risk(program.mode == ir::Mode::Risk),
-          stepwise(program.mode == ir::Mode::Iterate && given.inputWidth == given.outputWidth),
-          rowWidth(risk ? 1 : std::max<uint64_t>(given.outputWidth, 1)) {}
+          stepwise(program.mode == ir::Mode::Iterate && arguments.inputWidth == arguments.outputWidth),
+          rowWidth(risk ? 1 : std::max<uint64_t>(arguments.outputWidth, 1)) {}
 
     KernelResult run() {
         if (Resident(piece).words() > capacity.resident)
@@ -84,14 +85,14 @@ public:
                 launcher.awaitOldest();
         }
         if (collector.samplesTooLong() > 0)
-            tuning.takeBack(tuningBefore);
+            tuning.revertFuel(tuningBefore);
         return collector.close();
     }
 
 private:
     bool hasTask() const { return !tasks.empty() && collector.wants(tasks.begin()->first); }
 
-    // Neighbours are joined, or the parts of one launch would each become a narrow one.
+    // Adjacent tasks are joined, or each part of a repeated launch would become a narrow launch of its own.
     void enqueue(Task task) {
         if (task.count == 0)
             return;
@@ -111,28 +112,28 @@ private:
     }
 
     // How many samples the device has memory for in one launch.
-    uint64_t roomFor(const Task& task, const Ration& ration) const {
-        const uint64_t scratchWords = program.shape.scratchWords(ration.room);
+    uint64_t samplesThatFit(const Task& task, const Quota& quota) const {
+        const uint64_t scratchWords = program.shape.scratchWords(quota.room);
         const auto within = [](uint64_t words, uint64_t each) {
             return each == 0 ? UINT64_MAX : words / each;
         };
-        return std::min({within(capacity.rows, given.inputWidth), within(capacity.rows - kGauges, rowWidth),
-                         within(capacity.scratch, scratchWords),
+        return std::min({within(capacity.buffer, arguments.inputWidth),
+                         within(capacity.buffer - kGauges, rowWidth), within(capacity.buffer, scratchWords),
                          within(capacity.launch - 2 * kGauges,
-                                given.inputWidth + rowWidth + (task.summed ? 1 : 0) + scratchWords)});
+                                arguments.inputWidth + rowWidth + (task.summed ? 1 : 0) + scratchWords)});
     }
 
     // How many samples a launch should have: whole waves, and no narrow launch left for the end.
-    uint64_t wantedOf(const Task& task, const Ration& ration) const {
+    uint64_t samplesWanted(const Task& task, const Quota& quota) const {
         const uint64_t width = tuning.width();
-        const uint64_t room = roomFor(task, ration);
+        const uint64_t room = samplesThatFit(task, quota);
         const auto within = [](uint64_t words, uint64_t each) { return words / std::max<uint64_t>(each, 1); };
         const uint64_t enoughToOverlap = std::clamp(piece.count / kMostInFlight, width, tuning.fullLoad());
         uint64_t most = std::min(
-            {room, tuning.samplesAtOnce(ration),
-             std::max(within(kUsualTransfer, given.inputWidth + (task.summed ? 0 : rowWidth)),
+            {room, tuning.samplesAtOnce(quota),
+             std::max(within(kUsualTransfer, arguments.inputWidth + (task.summed ? 0 : rowWidth)),
                       enoughToOverlap),
-             std::max(within(kUsualScratch, program.shape.scratchWords(ration.room)), tuning.fullLoad())});
+             std::max(within(kUsualScratch, program.shape.scratchWords(quota.room)), tuning.fullLoad())});
         most = std::max(most - most % width, width);
         if (task.summed && most > kNodeSamples)
             most += -most % kNodeSamples;
@@ -142,8 +143,8 @@ private:
     }
 
     // The front of the task that one launch can take. It has no samples if not even one fits.
-    Task frontOf(Task task, const Ration& ration) const {
-        uint64_t most = wantedOf(task, ration);
+    Task frontOf(Task task, const Quota& quota) const {
+        uint64_t most = samplesWanted(task, quota);
         const uint64_t intoNode = task.first % kNodeSamples;
         const uint64_t nodes = std::min(most / kNodeSamples, (capacity.part - kGauges) / kNodeWords);
         if (task.summed && intoNode == 0 && nodes > 0)
@@ -157,8 +158,8 @@ private:
     uint64_t rowsPerPart() const { return (capacity.part - kGauges) / rowWidth; }
 
     void start(const Task& whole) {
-        const Ration ration = tuning.rationFor(whole.count, stepwise ? given.repeats - whole.stepsDone : 1);
-        const Task task = frontOf(whole, ration);
+        const Quota quota = tuning.quotaFor(whole.count, stepwise ? arguments.repeats - whole.stepsDone : 1);
+        const Task task = frontOf(whole, quota);
         if (task.count == 0) {
             collector.leave({whole.first, whole.count, Cause::TooLong});
             return;
@@ -167,84 +168,84 @@ private:
 
         const auto narrow = [](uint64_t value) { return static_cast<uint32_t>(value); };
         const double shareOfSteps =
-            stepwise && given.repeats > 0 ? static_cast<double>(ration.steps) / given.repeats : 1;
+            stepwise && arguments.repeats > 0 ? static_cast<double>(quota.steps) / arguments.repeats : 1;
         const Launch launch{.arguments = {.first = task.first,
-                                          .seed = given.seed,
-                                          .repeats = stepwise ? ration.steps : given.repeats,
+                                          .seed = arguments.seed,
+                                          .repeats = stepwise ? quota.steps : arguments.repeats,
                                           .count = narrow(task.count),
-                                          .dataWords = narrow(given.dataWords),
-                                          .inputWidth = narrow(given.inputWidth),
+                                          .dataWords = narrow(arguments.dataWords),
+                                          .inputWidth = narrow(arguments.inputWidth),
                                           .rowWidth = narrow(rowWidth),
-                                          .fuel = narrow(ration.fuel),
-                                          .room = narrow(ration.room),
+                                          .fuel = narrow(quota.fuel),
+                                          .room = narrow(quota.room),
                                           .gaugeShift = narrow(std::bit_width((task.count - 1) / kGauges)),
                                           .zero = 0},
-                            .input = (task.stepsDone > 0 ? given.output : given.input) +
-                                     task.first * given.inputWidth,
-                            .scratchWords = task.count * program.shape.scratchWords(ration.room),
+                            .input = (task.stepsDone > 0 ? arguments.output : arguments.input) +
+                                     task.first * arguments.inputWidth,
+                            .scratchWords = task.count * program.shape.scratchWords(quota.room),
                             .summed = task.summed,
-                            .thresholdRank = thresholdRankOf(given.threshold),
+                            .thresholdRank = thresholdRankOf(arguments.threshold),
                             .shareOfPiece = shareOfSteps * static_cast<double>(task.count) / piece.count,
                             .wordsPerPart = rowsPerPart() * rowWidth};
-        Flight flight{task,
-                      ration,
-                      launch.arguments.gaugeShift,
-                      task.summed ? task.count : rowsPerPart(),
-                      launcher.now(),
-                      workDone,
-                      wordsMoved};
+        Pending pending{task,
+                        quota,
+                        launch.arguments.gaugeShift,
+                        task.summed ? task.count : rowsPerPart(),
+                        launcher.now(),
+                        workDone,
+                        wordsMoved};
         ++inFlight;
-        launcher.launch(launch, [this, flight](const uint64_t* part) mutable { receive(flight, part); });
+        launcher.launch(launch, [this, pending](const uint64_t* part) mutable { receive(pending, part); });
     }
 
-    void receive(Flight& flight, const uint64_t* words) {
-        if (flight.received == 0)
-            flight.meanFuel = meanFuelIn(flight, std::exchange(words, words + kGauges));
-        Task part = flight.task;
-        part.first += flight.received;
-        part.count = std::min(part.count - flight.received, flight.rowsPerPart);
-        flight.received += part.count;
-        const bool last = flight.received == flight.task.count;
+    void receive(Pending& pending, const uint64_t* words) {
+        if (pending.received == 0)
+            pending.meanFuel = meanFuelIn(pending, std::exchange(words, words + kGauges));
+        Task part = pending.task;
+        part.first += pending.received;
+        part.count = std::min(part.count - pending.received, pending.rowsPerPart);
+        pending.received += part.count;
+        const bool last = pending.received == pending.task.count;
         if (last) {
             --inFlight;
-            learnRate(flight);
+            learnRate(pending);
         }
         if (!collector.wants(part.first))
             return;
-        flight.repeated |= !(part.summed ? takeNodes(flight, words) : takeRows(flight, part, words));
-        if (flight.repeated)
+        pending.repeated |= !(part.summed ? takeNodes(pending, words) : takeRows(pending, part, words));
+        if (pending.repeated)
             tuning.narrow();
         else if (last)
-            tuning.widen(flight.task.count);
+            tuning.widen(pending.task.count);
     }
 
-    static double meanFuelIn(const Flight& flight, const uint64_t* gauges) {
-        const uint64_t count = ((flight.task.count - 1) >> flight.gaugeShift) + 1;
+    static double meanFuelIn(const Pending& pending, const uint64_t* gauges) {
+        const uint64_t count = ((pending.task.count - 1) >> pending.gaugeShift) + 1;
         double burnt = 0;
         for (uint64_t i = 0; i < count; ++i)
-            burnt += static_cast<double>(std::min(gauges[i], flight.ration.fuel));
+            burnt += static_cast<double>(std::min(gauges[i], pending.quota.fuel));
         return burnt / static_cast<double>(count);
     }
 
-    // The time since this launch was sent paid for the launches ahead of it too.
-    void learnRate(const Flight& flight) {
-        const Task& task = flight.task;
-        workDone += tuning.workOf(task.count, flight.meanFuel);
-        wordsMoved += task.count * (given.inputWidth + (task.summed ? 0 : rowWidth));
-        tuning.learn(workDone - flight.workBefore, launcher.now() - flight.sent,
-                     static_cast<double>(wordsMoved - flight.wordsBefore) / kWordsPerSecond);
+    // The time since this launch was sent includes the work of the launches ahead of it.
+    void learnRate(const Pending& pending) {
+        const Task& task = pending.task;
+        workDone += tuning.workOf(task.count, pending.meanFuel);
+        wordsMoved += task.count * (arguments.inputWidth + (task.summed ? 0 : rowWidth));
+        tuning.learn(workDone - pending.workBefore, launcher.now() - pending.sent,
+                     static_cast<double>(wordsMoved - pending.wordsBefore) / kWordsPerSecond);
     }
 
-    // These two are false if some samples need a larger ration. A node with a marker in it is run again,
-    // and without the sum if the ration is not to blame.
-    bool takeNodes(const Flight& flight, const uint64_t* words) {
+    // These two return false if some samples need a larger quota. A node with a marker in it is run again:
+    // with a larger quota if that may help, or else unsummed, so that its rows show which samples stopped.
+    bool takeNodes(const Pending& pending, const uint64_t* words) {
         const auto nodeAt = [&](uint64_t sample) {
             Node node{};
             std::memcpy(&node, words + sample / kNodeSamples * kNodeWords, sizeof node);
             return node;
         };
-        const Task& task = flight.task;
-        ResultBuilder sums(given.threshold);
+        const Task& task = pending.task;
+        ResultBuilder sums(arguments.threshold);
         uint64_t begin = 0;
         const auto settleUpTo = [&](uint64_t end) {
             if (end > begin)
@@ -258,7 +259,7 @@ private:
                 continue;
             }
             settleUpTo(at);
-            if (tuning.relieve(stop, flight.ration)) {
+            if (tuning.raiseQuota(stop, pending.quota)) {
                 enqueue({task.first + at, task.count - at, 0, true});
                 return false;
             }
@@ -269,9 +270,9 @@ private:
         return true;
     }
 
-    bool takeRows(const Flight& flight, const Task& task, const uint64_t* rows) {
+    bool takeRows(const Pending& pending, const Task& task, const uint64_t* rows) {
         const auto stopAt = [&](uint64_t index) { return stopIn(rows[index * rowWidth]); };
-        // All from the first to the last sample that can be helped go again, in one range.
+        // The range from the first to the last sample that a larger quota may help is run again.
         uint64_t againBegin = task.count;
         uint64_t againEnd = 0;
         uint64_t clean = task.count;
@@ -279,19 +280,19 @@ private:
             if (stopAt(index) == 0)
                 continue;
             clean = std::min(clean, index);
-            if (tuning.relieve(stopAt(index), flight.ration)) {
+            if (tuning.raiseQuota(stopAt(index), pending.quota)) {
                 againBegin = std::min(againBegin, index);
                 againEnd = index + 1;
             }
         }
-        if (againEnd > 0 && flight.repeated)
+        if (againEnd > 0 && pending.repeated)
             againBegin = 0;
-        if (againEnd > 0 && flight.received < flight.task.count)
+        if (againEnd > 0 && pending.received < pending.task.count)
             againEnd = task.count;
 
-        const uint64_t stepsDone = task.stepsDone + flight.ration.steps;
-        const bool unfinished = stepwise && stepsDone < given.repeats;
-        bool hostIsNeeded = false; // and nothing later may keep it waiting
+        const uint64_t stepsDone = task.stepsDone + pending.quota.steps;
+        const bool unfinished = stepwise && stepsDone < arguments.repeats;
+        bool hostIsNeeded = false; // for a sample; then no later sample is run again
         const uint64_t tooLongBefore = collector.samplesTooLong();
         uint64_t begin = 0;
         for (uint64_t end = 0; begin < task.count; begin = end) {
@@ -300,7 +301,7 @@ private:
             for (end = std::max(begin + 1, clean); end < limit && stopAt(end) == stop;)
                 ++end;
             const bool again = begin == againBegin;
-            if ((hostIsNeeded && (again || (stop == 0 && unfinished))) || (stop != 0 && isOverrun(begin)))
+            if ((hostIsNeeded && (again || (stop == 0 && unfinished))) || (stop != 0 && hasNoRoomFor(begin)))
                 break;
             if (again) {
                 end = againEnd;
@@ -315,23 +316,24 @@ private:
         }
         const uint64_t tooLong = collector.samplesTooLong() - tooLongBefore;
         if (begin < task.count || hostIsNeeded || 2 * tooLong > std::max(task.count, kFewestToJudge) ||
-            collector.crowded())
+            collector.full())
             collector.abandonFrom(task.first + begin);
-        // The others would crawl on, one step a launch.
+        // With the fuel that those samples were arguments, the others would get only one step a launch.
         if (unfinished && tooLong > 0)
-            tuning.takeBack(tuningBefore);
+            tuning.revertFuel(tuningBefore);
         return againEnd == 0;
     }
 
-    // The first row is always taken, so that the piece gets on.
-    bool isOverrun(uint64_t index) const { return index > 0 && collector.crowded(); }
+    // Whether the list of leftovers is too long to take this row. The first is always taken, to make
+    // progress.
+    bool hasNoRoomFor(uint64_t index) const { return index > 0 && collector.full(); }
 
     void keep(const Task& good, const uint64_t* rows, bool unfinished) {
-        ResultBuilder sums(given.threshold);
+        ResultBuilder sums(arguments.threshold);
         if (risk)
             sums.addOutcomes(good.first, {reinterpret_cast<const double*>(rows), good.count});
-        else if (given.outputWidth > 0)
-            launcher.copyOut(given.output + good.first * rowWidth, rows, good.count * rowWidth);
+        else if (arguments.outputWidth > 0)
+            launcher.copyOut(arguments.output + good.first * rowWidth, rows, good.count * rowWidth);
         if (unfinished)
             enqueue(good);
         else
@@ -339,7 +341,7 @@ private:
     }
 
     const KernelPiece& piece;
-    const ir::Arguments& given;
+    const ir::Arguments& arguments;
     Program& program;
     Tuning& tuning;
     const Tuning tuningBefore = tuning;
@@ -370,11 +372,7 @@ void Resident::copy(uint64_t first, uint64_t count, void* to) const {
         std::copy_n(data + (first + ofTables - tables.size()), count - ofTables, next);
 }
 
-void Launcher::copyOut(double* to, const uint64_t* from, uint64_t words) {
-    std::memcpy(to, from, words * sizeof(double));
-}
-
-double Launcher::now() const {
+double secondsNow() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 

@@ -11,11 +11,11 @@
 
 namespace pyre::gpu {
 
-// What a backend's load() gives. It holds nothing of the driver's, so it may outlive the device.
+// What Device::load() gives. It holds nothing of the driver's, so it may outlive the device.
 class Program final : public LoadedKernel, public std::enable_shared_from_this<Program> {
 public:
-    Program(const ir::Kernel& kernel, std::string_view bytes, Strength strength)
-        : mode(kernel.mode), bytes(bytes), shape(kernel), tuning(shape, strength) {}
+    Program(const ir::Kernel& kernel, std::string_view bytes, Speed speed)
+        : mode(kernel.mode), bytes(bytes), shape(kernel), tuning(shape, speed) {}
 
     const ir::Mode mode;
     const std::string bytes;
@@ -41,8 +41,7 @@ constexpr unsigned kMostInFlight = 3;
 // The most words that each area can have.
 struct Capacity {
     uint64_t resident = 0;
-    uint64_t rows = 0; // an input, or results
-    uint64_t scratch = 0;
+    uint64_t buffer = 0; // an input, results or scratch
     uint64_t launch = 0; // input, results, their sums and scratch together
     uint64_t part = 0;   // of what comes back
 };
@@ -66,7 +65,9 @@ struct Launch {
     }
 };
 
-// A backend's part. Its exceptions pass through the runner.
+double secondsNow();
+
+// Sends launches to a device, or in tests to a model of one. Its exceptions pass through the runner.
 class Launcher {
 public:
     // Takes what a launch returns, in the parts that Launch::endOfPart() gives.
@@ -78,15 +79,15 @@ public:
     virtual void launch(const Launch& launch, Receiver receiver) = 0;
     virtual void awaitOldest() = 0;
 
-    virtual double now() const; // in seconds
+    virtual double now() const { return secondsNow(); }
 
-    virtual void copyOut(double* to, const uint64_t* from, uint64_t words);
+    virtual void copyOut(double* to, const uint64_t* from, uint64_t words) = 0;
 
 protected:
     ~Launcher() = default;
 };
 
-// The piece's code is a Program. After an exception the backend must forget the receivers.
+// The piece's code is a Program. After an exception the launcher must forget the receivers.
 KernelResult runPiece(const KernelPiece& piece, Launcher& launcher);
 
 } // namespace pyre::gpu

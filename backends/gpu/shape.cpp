@@ -44,16 +44,16 @@ Shape::Shape(const ir::Kernel& kernel) : straightCost(kCostOfStarting) {
     }
 
     uint64_t localWords = 0;
-    std::vector<uint64_t*> payers{&straightCost}; // for each open region
+    std::vector<uint64_t*> costs{&straightCost}; // for each open region
     for (ir::Ref position = 0; position < kernel.code.size(); ++position) {
         const ir::Instruction& instruction = kernel.code[position];
-        *payers.back() += costOf(instruction.op);
+        *costs.back() += costOf(instruction.op);
         if (instruction.op == Op::Loop) {
-            payers.push_back(&(roundCosts[position] = kCostOfLooping));
+            costs.push_back(&(roundCosts[position] = kCostOfLooping));
         } else if (ir::opensRegion(instruction.op)) {
-            payers.push_back(payers.back());
+            costs.push_back(costs.back());
         } else if (instruction.op == Op::End) {
-            payers.pop_back();
+            costs.pop_back();
         } else if (instruction.op == Op::Array) {
             const uint64_t length = instruction.bits;
             const bool local =

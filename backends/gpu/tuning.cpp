@@ -7,8 +7,8 @@
 namespace pyre::gpu {
 namespace {
 
-// What a launch takes if every sample burns all its fuel. The longer is for the narrowest launch, before its
-// samples are given up.
+// How long a launch may take if every sample burns all its fuel. Samples that need more than the longer time,
+// even in the narrowest launch, are left to the CPU.
 constexpr double kUsualSeconds = 0.03;
 constexpr double kLongestSeconds = 0.1;
 
@@ -17,24 +17,24 @@ constexpr uint64_t kMostFuel = uint64_t{1} << 24;
 
 constexpr uint64_t kFirstRoom = 64;
 constexpr uint64_t kFuelGrowth = 4;
-constexpr uint64_t kReachGrowth = 8;
+constexpr uint64_t kMostGrowth = 8;
 constexpr uint64_t kMostSamples = uint64_t{1} << 22;
 
 } // namespace
 
-Tuning::Tuning(const Shape& shape, Strength strength)
-    : strength(strength), straightCost(shape.straightCost), loopsCost(shape.loopsCost),
+Tuning::Tuning(const Shape& shape, Speed speed)
+    : speed(speed), straightCost(shape.straightCost), loopsCost(shape.loopsCost),
       fuelPerStep(std::min(shape.loopsCost, kMostFuel)),
-      room(shape.roomArrays == 0 ? ir::kMaxRoom : kFirstRoom), reach(strength.width) {}
+      room(shape.roomArrays == 0 ? ir::kMaxRoom : kFirstRoom), mostSamples(speed.width) {}
 
 uint64_t Tuning::mostFuel() const {
-    const double fitting = strength.fuelPerSecond * kLongestSeconds / static_cast<double>(strength.width);
+    const double fitting = speed.fuelPerSecond * kLongestSeconds / static_cast<double>(speed.width);
     return std::bit_floor(static_cast<uint64_t>(std::min<double>(fitting, kMostFuel)));
 }
 
-Ration Tuning::rationFor(uint64_t count, uint64_t steps) const {
-    const uint64_t load = std::clamp(std::min(count, reach), strength.width, fullLoad());
-    const double share = strength.fuelPerSecond * kUsualSeconds / static_cast<double>(load);
+Quota Tuning::quotaFor(uint64_t count, uint64_t steps) const {
+    const uint64_t load = std::clamp(std::min(count, mostSamples), speed.width, fullLoad());
+    const double share = speed.fuelPerSecond * kUsualSeconds / static_cast<double>(load);
     const uint64_t fitting =
         static_cast<uint64_t>(std::min<double>(share, kMostFuel)) / std::max<uint64_t>(fuelPerStep, 1);
     steps = std::min({steps, mostSteps, std::max<uint64_t>(fitting, 1)});
@@ -42,16 +42,17 @@ Ration Tuning::rationFor(uint64_t count, uint64_t steps) const {
     return {steps, fuelPerStep, fuelPerStep * steps + std::min(loopsCost, kMostFuel), room};
 }
 
-uint64_t Tuning::samplesAtOnce(const Ration& ration) const {
+uint64_t Tuning::samplesAtOnce(const Quota& quota) const {
     const double fitting =
-        strength.fuelPerSecond * kUsualSeconds / static_cast<double>(straightCost + ration.fuel);
+        speed.fuelPerSecond * kUsualSeconds / static_cast<double>(straightCost + quota.fuel);
     // The steps were chosen for a full load, which rounding must not split.
     const uint64_t least =
-        ration.steps > 1 && fitting * 2 >= static_cast<double>(fullLoad()) ? fullLoad() : strength.width;
-    return std::min(reach, std::max(static_cast<uint64_t>(std::min<double>(fitting, kMostSamples)), least));
+        quota.steps > 1 && fitting * 2 >= static_cast<double>(fullLoad()) ? fullLoad() : speed.width;
+    return std::min(mostSamples,
+                    std::max(static_cast<uint64_t>(std::min<double>(fitting, kMostSamples)), least));
 }
 
-bool Tuning::relieve(uint32_t stop, const Ration& ration) {
+bool Tuning::raiseQuota(uint32_t stop, const Quota& quota) {
     if (stop >= kOutgrown) {
         const uint64_t wanted = stop - kOutgrown;
         if (wanted > ir::kMaxRoom)
@@ -60,43 +61,42 @@ bool Tuning::relieve(uint32_t stop, const Ration& ration) {
         return true;
     }
     if (stop == kOutOfFuel) {
-        fuelPerStep = std::max(fuelPerStep, std::min(ration.fuelPerStep * kFuelGrowth, mostFuel()));
-        if (fuelPerStep > ration.fuelPerStep)
+        fuelPerStep = std::max(fuelPerStep, std::min(quota.fuelPerStep * kFuelGrowth, mostFuel()));
+        if (fuelPerStep > quota.fuelPerStep)
             return true;
     }
-    if ((stop != kOutOfFuel && stop != kCut) || ration.steps <= 1)
+    if ((stop != kOutOfFuel && stop != kCut) || quota.steps <= 1)
         return false;
-    mostSteps = std::min(mostSteps, ration.steps / 2);
+    mostSteps = std::min(mostSteps, quota.steps / 2);
     return true;
 }
 
-void Tuning::takeBack(const Tuning& earlier) {
+void Tuning::revertFuel(const Tuning& earlier) {
     fuelPerStep = earlier.fuelPerStep;
     mostSteps = earlier.mostSteps;
 }
 
 void Tuning::widen(uint64_t count) {
-    reach = std::max(reach, std::min(count * kReachGrowth, kMostSamples));
+    mostSamples = std::max(mostSamples, std::min(count * kMostGrowth, kMostSamples));
     proven = true;
 }
 
 void Tuning::narrow() {
-    reach = strength.width;
+    mostSamples = speed.width;
     proven = false;
 }
 
 double Tuning::workOf(uint64_t count, double meanFuel) const {
-    return static_cast<double>(std::max(count, strength.width)) *
-           (static_cast<double>(straightCost) + meanFuel);
+    return static_cast<double>(std::max(count, speed.width)) * (static_cast<double>(straightCost) + meanFuel);
 }
 
 // A short launch is mostly overhead, so it can only raise the rate. A long one may have waited for a
-// compiler or for another program, so it is not wholly believed.
+// compiler or for another program, so it can at most halve the rate.
 void Tuning::learn(double work, double seconds, double transferSeconds) {
-    double& rate = strength.fuelPerSecond;
+    double& rate = speed.fuelPerSecond;
     const double seen = work / std::max(seconds, 1e-6);
     if (seen > rate)
-        rate = std::min(seen, rate * kReachGrowth);
+        rate = std::min(seen, rate * kMostGrowth);
     else if (seconds - transferSeconds > kLongestSeconds)
         rate = std::max(seen, rate / 2);
 }

@@ -7,13 +7,13 @@
 namespace pyre::gpu {
 
 // A device's speed, as far as it is known before any launch.
-struct Strength {
-    uint64_t width = 1;       // fewer samples than this take about as long
-    double fuelPerSecond = 0; // on the low side
+struct Speed {
+    uint64_t width = 1;       // samples that run at once; fewer take about as long
+    double fuelPerSecond = 0; // a low estimate
 };
 
 // What one launch allows each of its samples.
-struct Ration {
+struct Quota {
     uint64_t steps = 1; // of Mode::Iterate
     uint64_t fuelPerStep = 0;
     uint64_t fuel = 0;
@@ -22,21 +22,21 @@ struct Ration {
 
 class Tuning {
 public:
-    Tuning(const Shape& shape, Strength strength);
+    Tuning(const Shape& shape, Speed speed);
 
-    uint64_t width() const { return strength.width; }
+    uint64_t width() const { return speed.width; }
     // So many samples keep the device busy while threads wait for their operands.
-    uint64_t fullLoad() const { return 8 * strength.width; }
+    uint64_t fullLoad() const { return 8 * speed.width; }
 
     // For up to `count` samples that have `steps` to go.
-    Ration rationFor(uint64_t count, uint64_t steps) const;
-    uint64_t samplesAtOnce(const Ration& ration) const;
+    Quota quotaFor(uint64_t count, uint64_t steps) const;
+    uint64_t samplesAtOnce(const Quota& quota) const;
 
-    // Whether samples that stopped for this reason will get more the next time.
-    bool relieve(uint32_t stop, const Ration& ration);
+    // Raises the quota for samples that stopped for this reason. False if it cannot be raised.
+    bool raiseQuota(uint32_t stop, const Quota& quota);
     // Forgets the fuel that was granted since `earlier`, to samples that it did not help.
-    void takeBack(const Tuning& earlier);
-    // After a launch that is not to be repeated, or one that is.
+    void revertFuel(const Tuning& earlier);
+    // Launches grow after one that succeeded, and start small again after one that must be repeated.
     void widen(uint64_t count);
     void narrow();
     // Launches go one at a time while they are likely to be repeated.
@@ -50,12 +50,12 @@ public:
 private:
     uint64_t mostFuel() const;
 
-    Strength strength;
+    Speed speed;
     uint64_t straightCost, loopsCost;
     uint64_t fuelPerStep;
     uint64_t mostSteps = UINT64_MAX;
     uint64_t room;
-    uint64_t reach; // the most samples in a launch
+    uint64_t mostSamples; // the most samples in a launch
     bool proven = false;
 };
 

@@ -15,24 +15,21 @@ bool Workspace::covers(Needs needs) const {
 // Growing makes the device wait, so the lanes' buffers get room to spare, and the buffers of other operations
 // stay. If the budget does not allow that, only what is needed now remains.
 void Workspace::grow(Needs needs) {
-    struct Size {
-        uint64_t count = 0, bytes = 0;
-    };
-    std::array<Size, static_cast<size_t>(Use::Count)> exact, generous;
-    for (const Need& need : needs)
-        exact[static_cast<size_t>(need.use)] = {need.count, need.bytes};
-    uint64_t total = 0;
-    for (size_t i = 0; i < pools.size(); ++i) {
-        const auto [count, bytes] = exact[i];
-        const bool resident = static_cast<Use>(i) == Use::Tiles || static_cast<Use>(i) == Use::Data;
-        generous[i] = {std::max<uint64_t>(count, pools[i].buffers.size()), pools[i].bytes};
-        if (bytes > pools[i].bytes)
-            generous[i] = {count, resident ? bytes : std::bit_ceil(bytes)};
-        total += generous[i].count * generous[i].bytes;
+    for (const auto& [use, count, bytes] : needs) {
+        Pool& pool = poolFor(use);
+        if (bytes > pool.bytes)
+            resize(pool, count, use == Use::Tiles || use == Use::Data ? bytes : std::bit_ceil(bytes));
+        pool.buffers.resize(std::max<uint64_t>(count, pool.buffers.size()));
     }
-    const auto& sizes = total <= allowed.bytes ? generous : exact;
-    for (size_t i = 0; i < pools.size(); ++i)
-        resize(pools[i], sizes[i].count, sizes[i].bytes);
+    uint64_t total = 0;
+    for (const Pool& pool : pools)
+        total += pool.buffers.size() * pool.bytes;
+    if (total <= allowed.bytes)
+        return;
+    for (Pool& pool : pools) {
+        const auto need = std::ranges::find(needs, static_cast<Use>(&pool - pools.data()), &Need::use);
+        need == needs.end() ? resize(pool, 0, 0) : resize(pool, need->count, need->bytes);
+    }
 }
 
 void Workspace::resize(Pool& pool, uint64_t count, uint64_t bytes) {

@@ -34,8 +34,10 @@ void compare(const Operands& operands, const Answers& found, Mistakes& mistakes)
                        differ(found.order, (a == c) + 2 * (a != c) + 4 * (a < c) + 8 * (a <= c));
 }
 
-const char* nameOf(Way way) {
-    return way == Way::Native ? "native" : way == Way::Split ? "emulated in doubles" : "emulated in integers";
+const char* nameOf(Method method) {
+    return method == Method::Native  ? "native"
+           : method == Method::Split ? "emulated in doubles"
+                                     : "emulated in integers";
 }
 
 } // namespace
@@ -51,19 +53,19 @@ std::string Arithmetic::description() const {
                 : "; it runs no user's function, since it is not exact on every value");
 }
 
-CodeTarget codeTargetFor(Ways ways) {
+CodeTarget codeTargetFor(Methods methods) {
     std::string name = "spirv layout=" + std::to_string(gpu::kLayoutVersion);
-    const std::pair<const char*, Way> operations[] = {{" fma", ways.fma},           {" add", ways.add},
-                                                      {" multiply", ways.multiply}, {" divide", ways.divide},
-                                                      {" sqrt", ways.sqrt},         {" round", ways.round}};
-    for (const auto& [operation, way] : operations) {
-        if (way != Way::Native)
-            name.append(operation).append(way == Way::Split ? "=split" : "=integer");
+    const std::pair<const char*, Method> operations[] = {
+        {" fma", methods.fma},       {" add", methods.add},   {" multiply", methods.multiply},
+        {" divide", methods.divide}, {" sqrt", methods.sqrt}, {" round", methods.round}};
+    for (const auto& [operation, method] : operations) {
+        if (method != Method::Native)
+            name.append(operation).append(method == Method::Split ? "=split" : "=integer");
     }
     return {"glsl", name};
 }
 
-Mistakes countMistakes(Engine& engine, Ways ways, const std::vector<Operands>& operands) {
+Mistakes countMistakes(Engine& engine, Methods methods, const std::vector<Operands>& operands) {
     Mistakes mistakes;
     gpu::Session session(engine);
     session.run({}, [&] {
@@ -79,7 +81,7 @@ Mistakes countMistakes(Engine& engine, Ways ways, const std::vector<Operands>& o
             engine.upload({.buffer = input}, [&](std::byte* to) {
                 std::memcpy(to, &operands[first], count * sizeof(Operands));
             });
-            engine.launchProbe(ways, input, output, count);
+            engine.launchProbe(methods, input, output, count);
             const auto* answers = reinterpret_cast<const Answers*>(engine.awaitDownload({.buffer = output}));
             for (uint64_t i = 0; i < count; ++i)
                 compare(operands[first + i], answers[i], mistakes);
@@ -92,37 +94,40 @@ Mistakes countMistakes(Engine& engine, Ways ways, const std::vector<Operands>& o
 Arithmetic chooseArithmetic(Engine& engine) {
     const std::vector<Operands> moderate = hardOperands(kProbeCount, true);
     const std::vector<Operands> extreme = hardOperands(kProbeCount, false);
-    const auto wayAfter = [](uint64_t mistakes) { return mistakes == 0 ? Way::Native : Way::Integer; };
+    const auto methodAfter = [](uint64_t mistakes) {
+        return mistakes == 0 ? Method::Native : Method::Integer;
+    };
 
     const Mistakes native = countMistakes(engine, {}, moderate);
     const Mistakes nativeExtreme = countMistakes(engine, {}, extreme);
     Arithmetic chosen;
-    chosen.general = {wayAfter(native.fma + nativeExtreme.fma), wayAfter(native.add),
-                      wayAfter(native.multiply), wayAfter(native.sqrt)};
+    chosen.general = {methodAfter(native.fma + nativeExtreme.fma), methodAfter(native.add),
+                      methodAfter(native.multiply), methodAfter(native.sqrt)};
     if (native.fma != 0)
-        chosen.moderateFma =
-            countMistakes(engine, {.fma = Way::Split}, moderate).fma == 0 ? Way::Split : Way::Integer;
+        chosen.moderateFma = countMistakes(engine, {.fma = Method::Split}, moderate).fma == 0
+                                 ? Method::Split
+                                 : Method::Integer;
 
-    const auto mistakesOf = [&](Ways ways) {
-        return ways == Ways{}
-                   ? std::pair(native, nativeExtreme)
-                   : std::pair(countMistakes(engine, ways, moderate), countMistakes(engine, ways, extreme));
+    const auto mistakesOf = [&](Methods methods) {
+        return methods == Methods{} ? std::pair(native, nativeExtreme)
+                                    : std::pair(countMistakes(engine, methods, moderate),
+                                                countMistakes(engine, methods, extreme));
     };
     const auto left = mistakesOf(chosen.general);
     if (left.first.fma + left.first.add + left.first.multiply + left.first.sqrt + left.second.fma != 0)
         throw std::runtime_error("failed its self-check: it computes wrong bits even in integers");
 
-    Ways everywhere{chosen.general.fma,
-                    wayAfter(native.add + nativeExtreme.add),
-                    wayAfter(native.multiply + nativeExtreme.multiply),
-                    wayAfter(native.sqrt + nativeExtreme.sqrt),
-                    wayAfter(native.divide + nativeExtreme.divide),
-                    wayAfter(native.round + nativeExtreme.round)};
+    Methods everywhere{chosen.general.fma,
+                       methodAfter(native.add + nativeExtreme.add),
+                       methodAfter(native.multiply + nativeExtreme.multiply),
+                       methodAfter(native.sqrt + nativeExtreme.sqrt),
+                       methodAfter(native.divide + nativeExtreme.divide),
+                       methodAfter(native.round + nativeExtreme.round)};
     if ((everywhere == chosen.general ? left : mistakesOf(everywhere)) != std::pair<Mistakes, Mistakes>{})
         return chosen;
-    if (chosen.moderateFma == Way::Split && everywhere.add == Way::Native &&
-        everywhere.multiply == Way::Native)
-        everywhere.fma = Way::Split;
+    if (chosen.moderateFma == Method::Split && everywhere.add == Method::Native &&
+        everywhere.multiply == Method::Native)
+        everywhere.fma = Method::Split;
     chosen.kernels = everywhere;
     return chosen;
 }

@@ -11,16 +11,16 @@ namespace pyre::vulkan {
 class Engine;
 
 struct Arithmetic {
-    Ways general;
-    Way moderateFma = Way::Native;
+    Methods general;
+    Method moderateFma = Method::Native;
     // For users' kernels, which meet any value. Here a split fma is that of shaders/scaled_fma.glsl.
-    std::optional<Ways> kernels;
+    std::optional<Methods> kernels;
 
     std::string description() const;
 };
 
 // Names the emulations that generated code must use.
-CodeTarget codeTargetFor(Ways ways);
+CodeTarget codeTargetFor(Methods methods);
 
 struct Answers {
     double fma;     // of a, b and c
@@ -43,7 +43,7 @@ struct Mistakes {
     bool operator==(const Mistakes&) const = default;
 };
 
-Mistakes countMistakes(Engine& engine, Ways ways, const std::vector<Operands>& operands);
+Mistakes countMistakes(Engine& engine, Methods methods, const std::vector<Operands>& operands);
 
 // Throws std::runtime_error if not even the emulations are exact.
 Arithmetic chooseArithmetic(Engine& engine);

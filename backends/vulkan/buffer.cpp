@@ -13,12 +13,12 @@ constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
 constexpr VkMemoryPropertyFlags kForbidden =
     VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
 
-struct Wish {
+struct MemoryRequest {
     VkMemoryPropertyFlags needed = 0, preferred = 0, avoided = 0;
 };
 
 // Of a card's own memory the host may see only a small window, which it reads very slowly.
-Wish wishFor(const Adapter& adapter, Residence residence) {
+MemoryRequest requestFor(const Adapter& adapter, Residence residence) {
     if (residence == Residence::Device)
         return {adapter.needsStaging() ? 0 : kMappable, kLocal};
     const VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
@@ -29,10 +29,11 @@ Wish wishFor(const Adapter& adapter, Residence residence) {
 
 // Among types that fit equally well, drivers list the plainest and fastest first.
 uint32_t chooseMemoryType(const Adapter& adapter, Residence residence, const VkMemoryRequirements& needs) {
-    const Wish wish = wishFor(adapter, residence);
+    const MemoryRequest request = requestFor(adapter, residence);
     const VkPhysicalDeviceMemoryProperties& memory = adapter.memory;
-    for (const Wish& tried :
-         {wish, Wish{wish.needed, wish.preferred}, Wish{wish.needed, 0, wish.avoided}, Wish{wish.needed}}) {
+    for (const MemoryRequest& tried :
+         {request, MemoryRequest{request.needed, request.preferred},
+          MemoryRequest{request.needed, 0, request.avoided}, MemoryRequest{request.needed}}) {
         const VkMemoryPropertyFlags wanted = tried.needed | tried.preferred;
         for (uint32_t index = 0; index < memory.memoryTypeCount; ++index) {
             const VkMemoryType& type = memory.memoryTypes[index];
@@ -69,7 +70,7 @@ Buffer::Buffer(const Context& context, Residence residence, uint64_t bytes) try
     memory =
         context.make("vkAllocateMemory", context.api.vkAllocateMemory, context.api.vkFreeMemory, allocation);
     PYRE_VULKAN_CALL(context, vkBindBufferMemory, context.device, *buffer, *memory, 0);
-    if (wishFor(adapter, residence).needed == kMappable)
+    if (requestFor(adapter, residence).needed == kMappable)
         PYRE_VULKAN_CALL(context, vkMapMemory, context.device, *memory, 0, VK_WHOLE_SIZE, 0, &address);
 } catch (const gpu::DriverError& error) {
     if (error.outOfMemory)

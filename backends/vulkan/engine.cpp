@@ -12,6 +12,11 @@ constexpr uint64_t kLargestTile = uint64_t{16} << 20;
 constexpr uint64_t kMostDepth = 1024; // bounds the time of one group of matmul, and its loop count
 constexpr uint64_t kPanelRows = 256;  // dispatches do not overlap, so each must fill the device
 
+// Vulkan does not tell how fast a device is. These rates of fuel are only where the tuning begins.
+constexpr gpu::Speed kSoftware{16, 5e8};
+constexpr double kFuelRateOfAMultiprocessor = 5e8;
+constexpr double kSlowdownOfEmulation = 4;
+
 } // namespace
 
 // Half of the device's memory is left to its other users. A quarter of the rest is for the five buffers that
@@ -33,6 +38,16 @@ gpu::Limits limitsFor(const Adapter& adapter) {
 
 Engine::Engine(const Adapter& adapter) : adapter(adapter) {
     limits = limitsFor(adapter);
+}
+
+void Engine::use(const Arithmetic& chosen) {
+    arithmetic = chosen;
+    const gpu::Speed hardware{uint64_t{adapter.multiprocessors} * gpu::kGroupThreads,
+                              adapter.multiprocessors * kFuelRateOfAMultiprocessor};
+    description = {chosen.description(), chosen.kernels ? codeTargetFor(*chosen.kernels) : CodeTarget{},
+                   adapter.info.software ? kSoftware : hardware};
+    if (chosen.kernels != Methods{})
+        description.speed.fuelPerSecond /= kSlowdownOfEmulation;
 }
 
 // The piece may have ended for want of memory, so the engine's own buffers go too.

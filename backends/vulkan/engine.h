@@ -17,6 +17,9 @@ class Engine final : public gpu::Engine {
 public:
     explicit Engine(const Adapter& adapter);
 
+    // Until this is called, all arithmetic is native.
+    void use(const Arithmetic& chosen);
+
     bool abandon() noexcept override;
 
     gpu::BufferId allocate(gpu::Use use, uint64_t bytes) override;
@@ -34,14 +37,12 @@ public:
                      uint64_t iterations) override;
     gpu::Batch launchMonteCarlo(unsigned lane, const MonteCarloPiece& samples, gpu::BufferId counts,
                                 uint64_t mostGroups) override;
-    void launchProbe(Ways ways, gpu::BufferId operands, gpu::BufferId answers, uint64_t count);
+    void launchProbe(Methods methods, gpu::BufferId operands, gpu::BufferId answers, uint64_t count);
 
     void compile(gpu::Program& program) override { pipelineOf(program); }
-    void freeUnusedCode() override { programs.sweep(); }
+    void freeUnusedCode() override { programs.takeUnused(); }
     void launchKernel(unsigned lane, gpu::Program& program, const gpu::Launch& launch,
                       const gpu::KernelBuffers& ids) override;
-
-    Arithmetic arithmetic;
 
 private:
     Buffer* find(gpu::BufferId id) { return &buffers.at(id); }
@@ -51,6 +52,7 @@ private:
 
     const Adapter adapter;
     const Context context{adapter};
+    Arithmetic arithmetic;
     Pipelines pipelines{context};
     gpu::ProgramCache<Pipeline> programs;
     std::map<gpu::BufferId, Buffer> buffers;

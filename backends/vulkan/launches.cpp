@@ -63,7 +63,7 @@ void Engine::launchMatmul(unsigned /*lane*/, const gpu::MatmulStep& step) {
     if (!step.last)
         grow(carried, Residence::Device, step.rows * step.columns * sizeof(double));
     Buffer* output = step.last ? find(step.c) : &carried;
-    const Way fma = step.extremes ? arithmetic.general.fma : arithmetic.moderateFma;
+    const Method fma = step.extremes ? arithmetic.general.fma : arithmetic.moderateFma;
     stream.submit(
         {.pipeline = pipelines.get(Shader::Matmul, {.fma = fma}),
          .buffers = {find(step.a), find(step.b), step.first ? output : &carried, output},
@@ -75,10 +75,10 @@ void Engine::launchMatmul(unsigned /*lane*/, const gpu::MatmulStep& step) {
 
 void Engine::launchChaos(unsigned /*lane*/, gpu::BufferId input, gpu::BufferId output, uint64_t count,
                          uint64_t iterations) {
-    Ways ways = arithmetic.general;
-    ways.fma = Way::Native; // unused
+    Methods methods = arithmetic.general;
+    methods.fma = Method::Native; // unused
     const auto steps = static_cast<double>(std::min(iterations, kUsualSteps) + 1);
-    stream.submit({.pipeline = pipelines.get(Shader::Chaos, ways),
+    stream.submit({.pipeline = pipelines.get(Shader::Chaos, methods),
                    .buffers = {find(input), find(output)},
                    .arguments = {lowWord(count), lowWord(std::min(iterations, kEnoughIterations))},
                    .groups = divideUp(count, shaders::kGroupSize),
@@ -105,8 +105,8 @@ gpu::Batch Engine::launchMonteCarlo(unsigned /*lane*/, const MonteCarloPiece& sa
     return {count, groups};
 }
 
-void Engine::launchProbe(Ways ways, gpu::BufferId operands, gpu::BufferId answers, uint64_t count) {
-    stream.submit({.pipeline = pipelines.get(Shader::Probe, ways),
+void Engine::launchProbe(Methods methods, gpu::BufferId operands, gpu::BufferId answers, uint64_t count) {
+    stream.submit({.pipeline = pipelines.get(Shader::Probe, methods),
                    .buffers = {find(operands), find(answers)},
                    .arguments = {lowWord(count)},
                    .groups = divideUp(count, shaders::kGroupSize),
@@ -126,11 +126,12 @@ void Engine::launchKernel(unsigned /*lane*/, gpu::Program& program, const gpu::L
                    .groups = launch.groups()});
     if (!launch.summed)
         return;
-    const Ways ways = arithmetic.kernels.value_or(Ways{});
-    stream.submit({.pipeline = pipelines.get(Shader::TreeSum, {.add = ways.add, .multiply = ways.multiply}),
-                   .buffers = {find(ids.results), find(ids.sums)},
-                   .arguments = packed(std::array<int64_t, 2>{launch.thresholdRank, 0}),
-                   .groups = launch.nodes()});
+    const Methods methods = arithmetic.kernels.value_or(Methods{});
+    stream.submit(
+        {.pipeline = pipelines.get(Shader::TreeSum, {.add = methods.add, .multiply = methods.multiply}),
+         .buffers = {find(ids.results), find(ids.sums)},
+         .arguments = packed(std::array<int64_t, 2>{launch.thresholdRank, 0}),
+         .groups = launch.nodes()});
 }
 
 } // namespace pyre::vulkan

@@ -25,10 +25,10 @@ constexpr uint32_t kTreeSumCode[] = {
 constexpr std::span<const uint32_t> kCode[] = {kChaosCode, kMatmulCode, kMonteCarloCode, kProbeCode,
                                                kTreeSumCode};
 
-constexpr VkSpecializationMapEntry kWayEntries[] = {
-    {0, offsetof(Ways, fma), sizeof(Way)},      {1, offsetof(Ways, add), sizeof(Way)},
-    {2, offsetof(Ways, multiply), sizeof(Way)}, {3, offsetof(Ways, sqrt), sizeof(Way)},
-    {4, offsetof(Ways, divide), sizeof(Way)},   {5, offsetof(Ways, round), sizeof(Way)}};
+constexpr VkSpecializationMapEntry kMethodEntries[] = {
+    {0, offsetof(Methods, fma), sizeof(Method)},      {1, offsetof(Methods, add), sizeof(Method)},
+    {2, offsetof(Methods, multiply), sizeof(Method)}, {3, offsetof(Methods, sqrt), sizeof(Method)},
+    {4, offsetof(Methods, divide), sizeof(Method)},   {5, offsetof(Methods, round), sizeof(Method)}};
 
 } // namespace
 
@@ -51,25 +51,26 @@ Pipelines::Pipelines(const Context& context) : context(context) {
     wholeLayout = PYRE_VULKAN_MAKE(context, PipelineLayout, layoutRequest);
 }
 
-Pipeline& Pipelines::get(Shader shader, Ways ways) {
-    const std::pair key(shader, ways);
+Pipeline& Pipelines::get(Shader shader, Methods methods) {
+    const std::pair key(shader, methods);
     auto found = built.find(key);
     if (found == built.end())
         found = built
-                    .emplace(key, Pipeline{build(kCode[static_cast<size_t>(shader)], ways),
+                    .emplace(key, Pipeline{build(kCode[static_cast<size_t>(shader)], methods),
                                            Pace(context.adapter.multiprocessors)})
                     .first;
     return found->second;
 }
 
-Owned<VkPipeline> Pipelines::build(std::span<const uint32_t> code, Ways ways) const {
+Owned<VkPipeline> Pipelines::build(std::span<const uint32_t> code, Methods methods) const {
     const std::vector<uint32_t> strict = withStrictFloats(code, context.adapter.floatModes);
     const VkShaderModuleCreateInfo moduleRequest{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                                  .codeSize = strict.size() * sizeof(uint32_t),
                                                  .pCode = strict.data()};
     const Owned<VkShaderModule> compiled = PYRE_VULKAN_MAKE(context, ShaderModule, moduleRequest);
 
-    const VkSpecializationInfo specialisation{std::size(kWayEntries), kWayEntries, sizeof ways, &ways};
+    const VkSpecializationInfo specialisation{std::size(kMethodEntries), kMethodEntries, sizeof methods,
+                                              &methods};
     const VkComputePipelineCreateInfo request{
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,

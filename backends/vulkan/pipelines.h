@@ -12,18 +12,22 @@ namespace pyre::vulkan {
 
 enum class Shader { Chaos, Matmul, MonteCarlo, Probe, TreeSum };
 
-enum class Way : uint32_t { Native = shaders::kNative, Split = shaders::kSplit, Integer = shaders::kInteger };
+enum class Method : uint32_t {
+    Native = shaders::kNative,
+    Split = shaders::kSplit,
+    Integer = shaders::kInteger
+};
 
 // The specialisation constants of shaders/arithmetic.glsl, in order.
-struct Ways {
-    Way fma = Way::Native;
-    Way add = Way::Native;
-    Way multiply = Way::Native;
-    Way sqrt = Way::Native;
-    Way divide = Way::Native;
-    Way round = Way::Native; // floor, ceil and trunc
+struct Methods {
+    Method fma = Method::Native;
+    Method add = Method::Native;
+    Method multiply = Method::Native;
+    Method sqrt = Method::Native;
+    Method divide = Method::Native;
+    Method round = Method::Native; // floor, ceil and trunc
 
-    auto operator<=>(const Ways&) const = default;
+    auto operator<=>(const Methods&) const = default;
 };
 
 constexpr uint32_t kBindings = 4;
@@ -44,9 +48,9 @@ class Pipelines {
 public:
     explicit Pipelines(const Context& context);
 
-    Pipeline& get(Shader shader, Ways ways);
+    Pipeline& get(Shader shader, Methods methods);
     // Safe beside any other use of the device.
-    Owned<VkPipeline> build(std::span<const uint32_t> code, Ways ways) const;
+    Owned<VkPipeline> build(std::span<const uint32_t> code, Methods methods) const;
 
     // All pipelines share these.
     VkDescriptorSetLayout setLayout() const { return *bindings; }
@@ -56,7 +60,7 @@ private:
     const Context& context;
     Owned<VkDescriptorSetLayout> bindings;
     Owned<VkPipelineLayout> wholeLayout;
-    std::map<std::pair<Shader, Ways>, Pipeline> built;
+    std::map<std::pair<Shader, Methods>, Pipeline> built;
 };
 
 } // namespace pyre::vulkan

@@ -1,16 +1,10 @@
 #include "backends/vulkan/stream.h"
 
-#include <chrono>
-
 namespace pyre::vulkan {
 namespace {
 
-constexpr uint64_t kNanosecondsBetweenLooks = 10'000'000;
-constexpr uint32_t kSigned = 0x600DF00D;
-
-double now() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
+constexpr uint64_t kPollNanoseconds = 10'000'000;
+constexpr uint32_t kCompleted = 0x600DF00D;
 
 } // namespace
 
@@ -30,9 +24,9 @@ Stream::Stream(const Context& context, const Pipelines& pipelines, gpu::Progress
                                                  .descriptorPool = *descriptorPool,
                                                  .descriptorSetCount = 1,
                                                  .pSetLayouts = &setLayout};
-    receipts = Buffer(context, Residence::Readback, kInFlight * sizeof kSigned);
+    markers = Buffer(context, Residence::Readback, kInFlight * sizeof kCompleted);
     for (Slot& slot : slots) {
-        slot.receiptOffset = (&slot - slots.data()) * sizeof kSigned;
+        slot.markerOffset = (&slot - slots.data()) * sizeof kCompleted;
         PYRE_VULKAN_CALL(context, vkAllocateDescriptorSets, context.device, &setRequest, &slot.descriptors);
         slot.uploadCommands = allocateCommands(*uploadPool);
         slot.computeCommands = allocateCommands(*computePool);
@@ -138,14 +132,14 @@ void Stream::recordEnding(const Slot& slot) const {
             VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT |
                 VK_PIPELINE_STAGE_HOST_BIT,
             VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
-    context.api.vkCmdFillBuffer(slot.computeCommands, receipts.handle(), slot.receiptOffset, sizeof kSigned,
-                                kSigned);
+    context.api.vkCmdFillBuffer(slot.computeCommands, markers.handle(), slot.markerOffset, sizeof kCompleted,
+                                kCompleted);
     barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT, VK_PIPELINE_STAGE_HOST_BIT,
             VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
 }
 
-uint32_t& Stream::receiptOf(const Slot& slot) const {
-    return reinterpret_cast<uint32_t*>(receipts.mapped())[slot.receiptOffset / sizeof kSigned];
+uint32_t& Stream::markerOf(const Slot& slot) const {
+    return reinterpret_cast<uint32_t*>(markers.mapped())[slot.markerOffset / sizeof kCompleted];
 }
 
 void Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups) {
@@ -167,8 +161,8 @@ void Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups) {
     slot.groups = groups;
     slot.workPerGroup = job.workPerGroup;
     slot.shareOfPiece = job.shareOfPiece * gpu::shareOf(groups, job.groups);
-    slot.sent = now();
-    receiptOf(slot) = 0;
+    slot.sent = gpu::secondsNow();
+    markerOf(slot) = 0;
     PYRE_VULKAN_CALL(context, vkResetFences, context.device, 1, &*slot.done);
     PYRE_VULKAN_CALL(context, vkQueueSubmit, context.computeQueue, 1, &batch, *slot.done);
     ++submitted;
@@ -197,11 +191,11 @@ void Stream::retireOldest() {
     VkResult outcome = wait(0);
     const bool waited = outcome == VK_TIMEOUT;
     while (outcome == VK_TIMEOUT)
-        outcome = wait(kNanosecondsBetweenLooks);
-    check(outcome == VK_SUCCESS && receiptOf(slot) != kSigned ? VK_ERROR_DEVICE_LOST : outcome,
+        outcome = wait(kPollNanoseconds);
+    check(outcome == VK_SUCCESS && markerOf(slot) != kCompleted ? VK_ERROR_DEVICE_LOST : outcome,
           "vkWaitForFences");
     ++retired;
-    const Duration took = stopwatch.retire(slot.sent, now(), waited);
+    const Duration took = stopwatch.retire(slot.sent, gpu::secondsNow(), waited);
     if (slot.workPerGroup > 0)
         slot.pace->learn(slot.groups, slot.workPerGroup, took);
     progress.computed += slot.shareOfPiece;

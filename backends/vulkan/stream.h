@@ -5,7 +5,7 @@
 // waits for them on a semaphore. Each dispatch ends with a barrier towards later dispatches and the host.
 //
 // On a lost device a wait may succeed although the work was dropped. So the last thing that a submission does
-// is to sign a receipt, and no result is read without one.
+// is to write a completion marker, and no result is read without one.
 #pragma once
 
 #include "backends/gpu/engine.h"
@@ -21,7 +21,6 @@ struct Job {
     uint64_t groups = 0;
     double workPerGroup = 0; // for the pace; zero if the job is known to be short
     double shareOfPiece = 0; // for the watcher
-};
 };
 
 class Stream {
@@ -57,7 +56,7 @@ private:
         VkDescriptorSet descriptors = VK_NULL_HANDLE;
         Owned<VkSemaphore> uploaded;
         Owned<VkFence> done;
-        VkDeviceSize receiptOffset = 0;
+        VkDeviceSize markerOffset = 0;
 
         Pace* pace = nullptr;
         uint64_t groups = 0;
@@ -72,7 +71,7 @@ private:
     void sendCopies(const Slot& slot);
     void recordDispatch(const Slot& slot, const Job& job, uint64_t firstGroup, uint64_t groups) const;
     void recordEnding(const Slot& slot) const;
-    uint32_t& receiptOf(const Slot& slot) const;
+    uint32_t& markerOf(const Slot& slot) const;
     void send(const Job& job, uint64_t firstGroup, uint64_t groups);
     void retireOldest();
 
@@ -82,7 +81,7 @@ private:
     Owned<VkCommandPool> uploadPool;
     Owned<VkCommandPool> computePool;
     Owned<VkDescriptorPool> descriptorPool;
-    Buffer receipts;
+    Buffer markers;
     std::array<Slot, kInFlight> slots;
     std::vector<Copy> copies;
     Stopwatch stopwatch;

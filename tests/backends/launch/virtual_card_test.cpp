@@ -28,7 +28,7 @@ public:
 
     Capacity capacity() const override {
         const uint64_t words = shape.memoryBytes / 2 / kMostInFlight / 8;
-        return {words, words, words, words, kPartWords};
+        return {words, words, words, kPartWords};
     }
 
     void launch(const Launch& launch, Receiver receiver) override {

@@ -181,13 +181,13 @@ TEST_CASE("the driver of a real GPU compiles the shaders") {
 
     const Context context(adapters[0]);
     Pipelines pipelines(context);
-    const Ways ways{.sqrt = Way::Integer, .divide = Way::Integer, .round = Way::Integer};
+    const Methods methods{.sqrt = Method::Integer, .divide = Method::Integer, .round = Method::Integer};
     for (const Shader shader :
          {Shader::Chaos, Shader::Matmul, Shader::MonteCarlo, Shader::Probe, Shader::TreeSum})
-        CHECK(*pipelines.get(shader, ways).handle);
+        CHECK(*pipelines.get(shader, methods).handle);
     for (const KernelExercise& exercise : {selfCheckKernelExercises()[0], busyExercise(ir::Mode::Map, 1)}) {
         const GeneratedCode code =
-            generator.generate(ir::lower(exercise.kernel), codeTargetFor(ways).name, false);
+            generator.generate(ir::lower(exercise.kernel), codeTargetFor(methods).name, false);
         CHECK(*pipelines.build(spirvWordsOf(code.bytes), {}));
     }
     CHECK(shim.record.modesForDoubles.size() == 3);

@@ -64,12 +64,13 @@ TEST_CASE("the emulations round as the host does") {
     const Adapter adapter = findAdapters().at(0);
     Engine engine(adapter);
     const std::vector<Operands> moderate = hardOperands(1'000'000, true);
-    const Ways integers{Way::Integer, Way::Integer, Way::Integer, Way::Integer, Way::Integer, Way::Integer};
+    const Methods integers{Method::Integer, Method::Integer, Method::Integer,
+                           Method::Integer, Method::Integer, Method::Integer};
     CHECK(countMistakes(engine, integers, moderate) == Mistakes{});
     CHECK(countMistakes(engine, integers, hardOperands(1'000'000, false)) == Mistakes{});
-    CHECK(countMistakes(engine, {.fma = Way::Split}, moderate).fma == 0);
+    CHECK(countMistakes(engine, {.fma = Method::Split}, moderate).fma == 0);
     // The operands are hard enough to show where the split fma ends.
-    CHECK(countMistakes(engine, {.fma = Way::Split}, hardOperands(4096, false)).fma > 100);
+    CHECK(countMistakes(engine, {.fma = Method::Split}, hardOperands(4096, false)).fma > 100);
     CHECK(shim.record.complaints == 0);
 }
 

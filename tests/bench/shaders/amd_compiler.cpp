@@ -58,8 +58,8 @@ AmdCompiler::AmdCompiler(const Adapter& adapter) : context(adapter), pipelines(c
     createPipelines = std::exchange(context.api.vkCreateComputePipelines, createPipelinesWithStatistics);
 }
 
-Usage AmdCompiler::compile(Shader shader, Ways ways) {
-    return usageOf(*pipelines.get(shader, ways).handle);
+Usage AmdCompiler::compile(Shader shader, Methods methods) {
+    return usageOf(*pipelines.get(shader, methods).handle);
 }
 
 Usage AmdCompiler::compile(std::string_view spirv) const {

@@ -27,7 +27,7 @@ public:
 
     explicit AmdCompiler(const pyre::vulkan::Adapter& adapter);
 
-    Usage compile(pyre::vulkan::Shader shader, pyre::vulkan::Ways ways);
+    Usage compile(pyre::vulkan::Shader shader, pyre::vulkan::Methods methods);
     Usage compile(std::string_view spirv) const;
 
 private:

@@ -19,22 +19,22 @@ constexpr uint64_t kFuzzersPrograms = 10;
 
 struct Arithmetic {
     const char* name;
-    Ways ways;
+    Methods methods;
 };
 
 // Which of these a card gets is known only once it has run the probe.
 constexpr Arithmetic kArithmetics[] = {
     {"native instructions", {}},
-    {"division and sqrt in integers", {.sqrt = Way::Integer, .divide = Way::Integer}},
-    {"fma emulated in doubles", {.fma = Way::Split}}};
+    {"division and sqrt in integers", {.sqrt = Method::Integer, .divide = Method::Integer}},
+    {"fma emulated in doubles", {.fma = Method::Split}}};
 
 // Each choice of the native and the integer way for these operations.
-std::vector<Ways> choicesFor(std::initializer_list<Way Ways::*> operations) {
-    std::vector<Ways> choices(1);
-    for (Way Ways::* operation : operations) {
-        for (Ways ways : std::vector(choices)) {
-            ways.*operation = Way::Integer;
-            choices.push_back(ways);
+std::vector<Methods> choicesFor(std::initializer_list<Method Methods::*> operations) {
+    std::vector<Methods> choices(1);
+    for (Method Methods::* operation : operations) {
+        for (Methods methods : std::vector(choices)) {
+            methods.*operation = Method::Integer;
+            choices.push_back(methods);
         }
     }
     return choices;
@@ -66,24 +66,24 @@ void printRow(const std::string& name, const std::vector<Usage>& usages) {
 // False if one spills. The choices are those of backends/vulkan/arithmetic.cpp.
 bool reportFixed(AmdCompiler& compiler) {
     bool sound = true;
-    const auto report = [&](const char* name, Shader shader, const std::vector<Ways>& choices) {
+    const auto report = [&](const char* name, Shader shader, const std::vector<Methods>& choices) {
         std::vector<Usage> usages;
-        for (const Ways ways : choices) {
-            usages.push_back(compiler.compile(shader, ways));
+        for (const Methods methods : choices) {
+            usages.push_back(compiler.compile(shader, methods));
             sound = sound && usages.back().staysInRegisters();
         }
         printRow(name, usages);
     };
     printHeading("Fixed shaders, in every specialisation that a device may choose");
     report("matmul", Shader::Matmul, {{}});
-    report("matmul, fma in doubles", Shader::Matmul, {{.fma = Way::Split}});
-    report("matmul, fma in integers", Shader::Matmul, {{.fma = Way::Integer}});
-    report("chaos", Shader::Chaos, choicesFor({&Ways::add, &Ways::multiply, &Ways::sqrt}));
+    report("matmul, fma in doubles", Shader::Matmul, {{.fma = Method::Split}});
+    report("matmul, fma in integers", Shader::Matmul, {{.fma = Method::Integer}});
+    report("chaos", Shader::Chaos, choicesFor({&Methods::add, &Methods::multiply, &Methods::sqrt}));
     report("monte_carlo", Shader::MonteCarlo, {{}});
-    report("tree_sum", Shader::TreeSum, choicesFor({&Ways::add, &Ways::multiply}));
-    std::vector<Ways> probed =
-        choicesFor({&Ways::fma, &Ways::add, &Ways::multiply, &Ways::sqrt, &Ways::divide, &Ways::round});
-    probed.push_back({.fma = Way::Split});
+    report("tree_sum", Shader::TreeSum, choicesFor({&Methods::add, &Methods::multiply}));
+    std::vector<Methods> probed = choicesFor({&Methods::fma, &Methods::add, &Methods::multiply,
+                                              &Methods::sqrt, &Methods::divide, &Methods::round});
+    probed.push_back({.fma = Method::Split});
     report("probe", Shader::Probe, probed);
     return sound;
 }
@@ -96,10 +96,10 @@ pyre::CodeGenerator& glslGenerator() {
         pyre::kBackendVersion);
 }
 
-std::vector<Usage> compileAll(const AmdCompiler& compiler, const Kernels& kernels, Ways ways) {
+std::vector<Usage> compileAll(const AmdCompiler& compiler, const Kernels& kernels, Methods methods) {
     std::vector<Usage> usages;
     for (const pyre::ir::Kernel& kernel : kernels) {
-        const pyre::GeneratedCode code = glslGenerator().generate(kernel, codeTargetFor(ways).name, false);
+        const pyre::GeneratedCode code = glslGenerator().generate(kernel, codeTargetFor(methods).name, false);
         if (!code.failure.empty())
             throw std::runtime_error(code.failure);
         usages.push_back(compiler.compile(code.bytes));
@@ -112,11 +112,11 @@ std::vector<Usage> compileAll(const AmdCompiler& compiler, const Kernels& kernel
 void reportGenerated(const AmdCompiler& compiler, bool quick) {
     const std::vector<Model> examples = exampleModels();
     const Kernels fuzzers = fuzzersKernels(quick ? 1 : kFuzzersPrograms);
-    for (const auto& [name, ways] : std::span(kArithmetics).first(quick ? 1 : std::size(kArithmetics))) {
+    for (const auto& [name, methods] : std::span(kArithmetics).first(quick ? 1 : std::size(kArithmetics))) {
         printHeading(std::string("Generated shaders, with ") + name);
         for (const Model& model : examples)
-            printRow(model.name, compileAll(compiler, model.kernels, ways));
-        std::vector<Usage> usages = compileAll(compiler, fuzzers, ways);
+            printRow(model.name, compileAll(compiler, model.kernels, methods));
+        std::vector<Usage> usages = compileAll(compiler, fuzzers, methods);
         printRow("the fuzzer's", usages);
         if (std::erase_if(usages, std::mem_fn(&Usage::staysInRegisters)); !usages.empty())
             printRow("  of those, not in registers", usages);
