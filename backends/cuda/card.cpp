@@ -42,6 +42,7 @@ void identify(Card& card) {
 void measure(Card& card) {
     card.capability = attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
                       attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    card.capabilityText = dotted(card.capability / 10, card.capability % 10);
     card.multiprocessors = std::max(1, attribute(card, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
     const int kilohertz = attribute(card, CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
     card.cyclesPerSecond = kilohertz > 0 ? uint64_t{1000} * kilohertz : kAssumedCyclesPerSecond;
@@ -50,7 +51,7 @@ void measure(Card& card) {
 
 std::string obstacle(const Card& card) {
     if (card.capability < kLowestCapability)
-        return "its compute capability is " + card.capabilityText() + ", and 7.5 is the lowest supported";
+        return "its compute capability is " + card.capabilityText + ", and 7.5 is the lowest supported";
     if (card.driverVersion < kOldestDriver)
         return "the driver supports CUDA " + driverText(card) + ", and " + kDriverAdvice;
     if (attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED)
@@ -59,10 +60,6 @@ std::string obstacle(const Card& card) {
 }
 
 } // namespace
-
-std::string Card::capabilityText() const {
-    return dotted(capability / 10, capability % 10);
-}
 
 Card examineCard(int ordinal) {
     Card card;

@@ -16,8 +16,6 @@ class Context {
 public:
     explicit Context(CUdevice device);
     ~Context();
-    Context(const Context&) = delete;
-    Context& operator=(const Context&) = delete;
 
     // Whether the program has reset the card, as cudaDeviceReset does. Then all that was made here is gone,
     // the pinned memory too, and only the destructor may be called.

@@ -43,12 +43,8 @@ bool Engine::abandon() noexcept {
     return idle;
 }
 
-gpu::BufferId Engine::allocate(gpu::Use, uint64_t bytes) try {
+gpu::BufferId Engine::allocate(gpu::Use, uint64_t bytes) {
     return PYRE_CUDA_MAKE(context, cuMemAlloc, cuMemFree, bytes);
-} catch (const gpu::DriverError& error) {
-    if (error.outOfMemory)
-        throw gpu::AllocationError(error);
-    throw;
 }
 
 uint64_t Engine::freeBytes() const {

@@ -57,11 +57,6 @@ private:
         unsigned tileRows = 0; // of matmul
     };
 
-    struct Compiled {
-        CUmodule module;
-        CUfunction entry;
-    };
-
     std::byte* await(const Slot& slot) const;
     CUmodule load(const void* image);
     void loadKernels();
@@ -77,7 +72,7 @@ private:
     std::array<Lane, gpu::kLanes> lanes;
     std::array<Slot, gpu::kSlots> uploads, downloads;
     Kernel matmul, chaos, monteCarlo, treeSum;
-    gpu::ProgramCache<Compiled> programs;
+    gpu::ProgramCache<CUmodule> programs;
 };
 
 } // namespace pyre::cuda

@@ -52,7 +52,7 @@ void Engine::loadKernels() {
     description.speed = {uint64_t{card.multiprocessors} * kGroupThreads,
                          static_cast<double>(card.cyclesPerSecond * card.multiprocessors) *
                              (card.fastDoubles ? kFastFmasPerCycle : kSlowFmasPerCycle)};
-    description.notes = "compute capability " + card.capabilityText() + "; " + chooseMatmul();
+    description.notes = "compute capability " + card.capabilityText + "; " + chooseMatmul();
     limits.chaosElements = roundUp(card.cyclesPerLaunch() / kCyclesPerChaosElement + 1, kGroupThreads);
     chaos = {kernelOf(load(imageFor(card, pyre_cuda_chaos_images)), "chaos")};
     monteCarlo = {kernelOf(load(imageFor(card, pyre_cuda_monte_carlo_images)), "monte_carlo")};
@@ -122,16 +122,12 @@ gpu::Batch Engine::launchMonteCarlo(unsigned lane, const MonteCarloPiece& sample
 }
 
 CUfunction Engine::entryOf(gpu::Program& program) {
-    const auto compile = [&] {
-        CUmodule module = load(program.bytes.c_str());
-        return Compiled{module, kernelOf(module, gpu::kCudaEntry)};
-    };
-    return programs.get(program, compile).entry;
+    return kernelOf(programs.get(program, [&] { return load(program.bytes.c_str()); }), gpu::kCudaEntry);
 }
 
 void Engine::freeUnusedCode() {
-    for (const Compiled& unused : programs.takeUnused())
-        context.release(std::bit_cast<uint64_t>(unused.module));
+    for (CUmodule unused : programs.takeUnused())
+        context.release(std::bit_cast<uint64_t>(unused));
 }
 
 void Engine::launchKernel(unsigned lane, gpu::Program& program, const gpu::Launch& launch,

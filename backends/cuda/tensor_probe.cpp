@@ -1,7 +1,7 @@
 // A product that tells a chain of fused multiply-adds from what a tensor core might do instead: add in
 // another order, round twice or not at all, flush subnormals, or lose the sign of a zero.
 #include "backends/cuda/engine.h"
-#include "backends/gpu/operations.h"
+#include "backends/gpu/session.h"
 #include "runtime/math/philox.h"
 
 #include <array>

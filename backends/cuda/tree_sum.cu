@@ -1,6 +1,5 @@
 // A block turns the outcomes of its samples into one node of runtime/math/tree_sum.h.
 #include "backends/cuda/kernel_support.cuh"
-#include "backends/gpu/layout.h"
 
 using namespace pyre::cuda;
 using namespace pyre::gpu;

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstring>
 
 namespace pyre::gpu {
 namespace {
@@ -26,7 +27,7 @@ CopyThreads::~CopyThreads() {
         helper.join();
 }
 
-void CopyThreads::run(uint64_t items, uint64_t itemBytes, unsigned threads, const Job& copy) {
+void CopyThreads::run(uint64_t items, uint64_t itemBytes, const Job& copy) {
     const uint64_t perPart = divideUp(kPartBytes, itemBytes);
     const uint64_t parts = divideUp(items, perPart);
     const auto team = static_cast<unsigned>(std::min<uint64_t>({threads, kMostCopyThreads, parts / 2}));
@@ -46,6 +47,13 @@ void CopyThreads::run(uint64_t items, uint64_t itemBytes, unsigned threads, cons
     takeParts();
     while (unfinished > 0)
         std::this_thread::yield();
+}
+
+void CopyThreads::copyWords(void* to, const void* from, uint64_t words) {
+    run(words, sizeof(uint64_t), [&](uint64_t first, uint64_t count) {
+        std::memcpy(static_cast<uint64_t*>(to) + first, static_cast<const uint64_t*>(from) + first,
+                    count * sizeof(uint64_t));
+    });
 }
 
 void CopyThreads::startHelpers(unsigned wanted) {

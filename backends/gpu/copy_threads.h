@@ -17,13 +17,13 @@ class CopyThreads {
 public:
     using Job = std::function<void(uint64_t first, uint64_t count)>;
 
-    CopyThreads() = default;
     ~CopyThreads();
-    CopyThreads(const CopyThreads&) = delete;
-    CopyThreads& operator=(const CopyThreads&) = delete;
 
-    // Calls `copy`, which must not throw, on ranges that together cover `items`, on up to `threads` threads.
-    void run(uint64_t items, uint64_t itemBytes, unsigned threads, const Job& copy);
+    // Calls `copy`, which must not throw, on ranges that together cover `items`.
+    void run(uint64_t items, uint64_t itemBytes, const Job& copy);
+    void copyWords(void* to, const void* from, uint64_t words);
+
+    unsigned threads = 1; // the most that may copy, with the caller
 
 private:
     void startHelpers(unsigned wanted);

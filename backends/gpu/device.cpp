@@ -1,6 +1,6 @@
 #include "backends/gpu/device.h"
 
-#include "backends/gpu/operations.h"
+#include "backends/gpu/session.h"
 
 #include <cstdio>
 #include <mutex>

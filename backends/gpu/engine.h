@@ -15,17 +15,17 @@ using BufferId = uint64_t;
 
 // What a buffer is for, so that a backend can choose its kind of memory.
 enum class Use {
-    Input,    // the host writes it, and a launch reads it once
-    Output,   // a launch writes it once, and the host reads it
-    Panel,    // these three the host writes, and launches read many times: rows of a,
-    Tiles,    // tiles of b,
-    Data,     // and the tables and data of a user's kernel
-    Scratch,  // these two never leave the device: the arrays of a user's kernel,
-    Outcomes, // and its rows before the tree sum
+    Input,    // written by the host, and read once by a launch
+    Output,   // written once by a launch, and read by the host
+    Panel,    // rows of a; like the next two, written by the host and read many times
+    Tiles,    // of b
+    Data,     // the tables and data of a user's kernel
+    Scratch,  // the arrays of a user's kernel; like the next, it never leaves the device
+    Outcomes, // a kernel's rows before the tree sum
     Count
 };
 
-// One transfer. The previous one in the same slot and direction was sent kSlots transfers ago.
+// One transfer. The slots of each direction take turns, and a download gets one only when it is free.
 struct Copy {
     unsigned lane = 0;
     BufferId buffer = 0;
@@ -84,7 +84,6 @@ public:
     // Ends a piece early: waits for the device and forgets pending work. False if it cannot be used again.
     virtual bool abandon() noexcept = 0;
 
-    // Throws AllocationError if there is no room.
     virtual BufferId allocate(Use use, uint64_t bytes) = 0;
     virtual void free(BufferId buffer) = 0;
     virtual uint64_t freeBytes() const { return 0; } // zero if the driver does not tell
@@ -94,9 +93,8 @@ public:
     // Downloads are started and awaited in the same order. The bytes stay until the next one starts.
     virtual void startDownload(const Copy&) {}
     virtual const std::byte* awaitDownload(const Copy& copy) = 0;
-    virtual bool hasArrived(const Copy&) const {
-        return false;
-    } // as far as is known without asking the driver
+    // Whether a download is known to be done, without asking the driver.
+    virtual bool hasArrived(const Copy&) const { return false; }
     // What is queued in `lane` from now on runs after all that `other` holds now.
     virtual void waitForLane(unsigned /*lane*/, unsigned /*other*/) {}
 
@@ -117,9 +115,8 @@ public:
     virtual void launchKernel(unsigned lane, Program& program, const Launch& launch,
                               const KernelBuffers& buffers) = 0;
 
-    // The backend sets these two.
-    Limits limits;
-    Description description;
+    Limits limits;           // set by the backend
+    Description description; // likewise
     Progress progress;
 };
 

@@ -12,11 +12,6 @@ struct DriverError : std::runtime_error {
     bool outOfMemory; // else the device is lost
 };
 
-// There was no memory for a buffer. Nothing else is amiss, so smaller tiles may still do.
-struct AllocationError : DriverError {
-    explicit AllocationError(const DriverError& cause) : DriverError(cause) {}
-};
-
 // The watcher asked to stop.
 struct Cancelled {};
 

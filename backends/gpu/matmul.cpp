@@ -1,6 +1,6 @@
 // Takes a product through a device, as matmul_plan.h describes.
 #include "backends/gpu/matmul_plan.h"
-#include "backends/gpu/operations.h"
+#include "backends/gpu/session.h"
 
 #include <atomic>
 #include <cstring>
@@ -51,8 +51,7 @@ private:
             step.last = done + step.depth == piece.k;
             step.shareOfPiece = share * shareOf(step.depth, piece.k);
             provideTile(lane, done, left, step);
-            // Where lanes do not overlap, the buffers take turns, so that one is filled while another is
-            // read.
+            // Where lanes do not overlap, the buffers take turns, so one is filled while another is read.
             step.a = workspace.buffer(Use::Panel, limits.lanesOverlap ? lane : steps++ % kLanes);
             step.extremes |= upload(lane, step.a, 0, piece.a.from(top, done), step.rows, step.depth);
             session.engine.launchMatmul(lane, step);
@@ -86,7 +85,7 @@ private:
         std::atomic<bool> extremes = false;
         session.upload(
             lane, {to, rows, rowBytes, offset}, [&](uint64_t top, uint64_t height, std::byte* part) {
-                session.copyRows(height, rowBytes, [&](uint64_t first, uint64_t count) {
+                session.copier.run(height, rowBytes, [&](uint64_t first, uint64_t count) {
                     for (uint64_t row = first; row < first + count; ++row) {
                         std::memcpy(part + row * rowBytes, from.row(top + row), columns * sizeof(double));
                         if (!extremes && session.engine.hasExtremes(from.row(top + row), columns))
@@ -102,7 +101,7 @@ private:
         // It may run after this object has gone.
         const auto drain = [&session = session, to, rowBytes, bytes = step.columns * sizeof(double)](
                                uint64_t top, uint64_t height, const std::byte* part) {
-            session.copyRows(height, rowBytes, [&](uint64_t first, uint64_t count) {
+            session.copier.run(height, rowBytes, [&](uint64_t first, uint64_t count) {
                 for (uint64_t row = first; row < first + count; ++row)
                     std::memcpy(to.row(top + row), part + row * rowBytes, bytes);
             });

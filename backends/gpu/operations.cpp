@@ -1,4 +1,4 @@
-#include "backends/gpu/operations.h"
+#include "backends/gpu/session.h"
 
 #include <numeric>
 
@@ -12,12 +12,13 @@ class SessionLauncher final : public Launcher {
 public:
     SessionLauncher(Session& session, const KernelPiece& piece)
         : session(session), workspace(session.workspace), limits(session.engine.limits),
-          program(static_cast<Program&>(*piece.code)), resident(piece) {}
+          program(static_cast<Program&>(*piece.code)), data(piece.arguments.data),
+          residentWords(program.residentWords(piece.arguments)) {}
 
     Capacity capacity() const override {
         const uint64_t all = workspace.budget().bytes / kWordBytes;
         const uint64_t buffer = limits.bufferBytes / kWordBytes;
-        const uint64_t launch = (all - std::min(resident.words(), all / 2)) / kMostInFlight;
+        const uint64_t launch = (all - std::min(residentWords, all / 2)) / kMostInFlight;
         return {.resident = std::min(all / 2, buffer),
                 .buffer = std::min(launch, buffer),
                 .launch = launch,
@@ -27,7 +28,7 @@ public:
     void launch(const Launch& launch, Receiver receiver) override {
         // Launches that run one after another can share what never leaves the device.
         const uint64_t copies = limits.lanesOverlap ? kMostInFlight : 1;
-        session.reserve({{Use::Data, 1, resident.words() * kWordBytes},
+        session.reserve({{Use::Data, 1, residentWords * kWordBytes},
                          {Use::Input, kMostInFlight, launch.inputWords() * kWordBytes},
                          {Use::Output, kMostInFlight, launch.returnedWords() * kWordBytes},
                          {Use::Scratch, copies, launch.scratchWords * kWordBytes},
@@ -36,14 +37,14 @@ public:
         const BufferId output = workspace.buffer(Use::Output, lane);
         const BufferId results = launch.summed ? workspace.buffer(Use::Outcomes, lane % copies) : output;
         const KernelBuffers buffers{
-            .resident = resident.words() > 0 ? uploadResident(lane) : results,
+            .resident = residentWords > 0 ? uploadResident(lane) : results,
             .input = launch.inputWords() > 0 ? workspace.buffer(Use::Input, lane) : results,
             .results = results,
             .scratch = launch.scratchWords > 0 ? workspace.buffer(Use::Scratch, lane % copies) : results,
             .sums = output};
         session.upload(lane, {buffers.input, launch.inputWords(), kWordBytes},
                        [&](uint64_t first, uint64_t count, std::byte* part) {
-                           session.copyWords(part, launch.input + first, count);
+                           session.copier.copyWords(part, launch.input + first, count);
                        });
         session.engine.launchKernel(lane, program, launch, buffers);
 
@@ -61,18 +62,25 @@ public:
     void awaitOldest() override { session.drainOldestLane(); }
 
     void copyOut(double* to, const uint64_t* from, uint64_t words) override {
-        session.copyWords(to, from, words);
+        session.copier.copyWords(to, from, words);
     }
 
 private:
     BufferId uploadResident(unsigned lane) {
         const BufferId buffer = workspace.buffer(Use::Data, 0);
-        if (!workspace.claim(Use::Data, {session.call()})) {
-            session.upload(
-                lane, {buffer, resident.words(), kWordBytes},
-                [&](uint64_t first, uint64_t count, std::byte* part) { resident.copy(first, count, part); });
-            session.makeOthersWait(lane);
-        }
+        if (workspace.claim(Use::Data, {session.call()}))
+            return buffer;
+        const std::vector<uint64_t>& tables = program.shape.tables;
+        session.upload(
+            lane, {buffer, residentWords, kWordBytes}, [&](uint64_t first, uint64_t count, std::byte* part) {
+                const uint64_t ofTables = first < tables.size() ? std::min(count, tables.size() - first) : 0;
+                if (ofTables > 0)
+                    session.copier.copyWords(part, &tables[first], ofTables);
+                if (count > ofTables)
+                    session.copier.copyWords(part + ofTables * kWordBytes,
+                                             data + (first + ofTables - tables.size()), count - ofTables);
+            });
+        session.makeOthersWait(lane);
         return buffer;
     }
 
@@ -80,7 +88,8 @@ private:
     Workspace& workspace;
     const Limits& limits;
     Program& program;
-    const Resident resident;
+    const uint64_t* data;
+    const uint64_t residentWords;
     std::array<Receiver, kMostInFlight> receivers;
 };
 
@@ -101,13 +110,13 @@ void runChaos(Session& session, const ChaosPiece& piece, PieceResult& result) {
         const BufferId input = session.workspace.buffer(Use::Input, lane);
         const BufferId output = session.workspace.buffer(Use::Output, lane);
         session.upload(lane, {input, count, kWordBytes}, [&](uint64_t, uint64_t, std::byte* part) {
-            session.copyWords(part, piece.input + start, count);
+            session.copier.copyWords(part, piece.input + start, count);
         });
         session.engine.launchChaos(lane, input, output, count, piece.iterations);
         session.download(lane, {output, outputWords(count), kWordBytes}, shareOf(count, piece.count),
                          [&, start, count](uint64_t, uint64_t end, const std::byte* part) {
                              const auto* returned = reinterpret_cast<const uint64_t*>(part);
-                             session.copyWords(piece.output + start, returned, count);
+                             session.copier.copyWords(piece.output + start, returned, count);
                              result.steps = std::accumulate(returned + count, returned + end, result.steps);
                              result.finished += count;
                          });

@@ -74,7 +74,7 @@ public:
           rowWidth(risk ? 1 : std::max<uint64_t>(arguments.outputWidth, 1)) {}
 
     KernelResult run() {
-        if (Resident(piece).words() > capacity.resident)
+        if (program.residentWords(arguments) > capacity.resident)
             collector.leave({piece.first, piece.count, Cause::TooLong});
         else
             enqueue({piece.first, piece.count, 0, risk});
@@ -358,19 +358,6 @@ private:
 };
 
 } // namespace
-
-Resident::Resident(const KernelPiece& piece)
-    : tables(static_cast<const Program&>(*piece.code).shape.tables), data(piece.arguments.data),
-      dataWords(piece.arguments.dataWords) {}
-
-void Resident::copy(uint64_t first, uint64_t count, void* to) const {
-    auto* next = static_cast<uint64_t*>(to);
-    const uint64_t ofTables = first < tables.size() ? std::min(count, tables.size() - first) : 0;
-    if (ofTables > 0)
-        next = std::copy_n(tables.data() + first, ofTables, next);
-    if (count > ofTables)
-        std::copy_n(data + (first + ofTables - tables.size()), count - ofTables, next);
-}
 
 double secondsNow() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

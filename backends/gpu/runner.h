@@ -17,22 +17,15 @@ public:
     Program(const ir::Kernel& kernel, std::string_view bytes, Speed speed)
         : mode(kernel.mode), bytes(bytes), shape(kernel), tuning(shape, speed) {}
 
+    // The resident area holds the tables, and after them the call's data.
+    uint64_t residentWords(const ir::Arguments& arguments) const {
+        return shape.tables.size() + arguments.dataWords;
+    }
+
     const ir::Mode mode;
     const std::string bytes;
     const Shape shape;
     Tuning tuning;
-};
-
-// The contents of the resident area.
-struct Resident {
-    explicit Resident(const KernelPiece& piece);
-
-    uint64_t words() const { return tables.size() + dataWords; }
-    void copy(uint64_t first, uint64_t count, void* to) const;
-
-    const std::vector<uint64_t>& tables;
-    const uint64_t* data;
-    uint64_t dataWords;
 };
 
 // One being filled or drained, and two for the device.

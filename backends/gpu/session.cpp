@@ -1,12 +1,11 @@
 #include "backends/gpu/session.h"
 
-#include <cstring>
 #include <utility>
 
 namespace pyre::gpu {
 
 void Session::run(const RunContext& context, const std::function<void()>& work) {
-    threads = context.threads;
+    copier.threads = context.threads;
     // A piece with call 0 shares nothing, so it gets a key of its own, from the top of the range.
     const uint64_t key = context.callId != 0 ? context.callId : UINT64_MAX - unnamedCalls++;
     if (std::exchange(callKey, key) != key)
@@ -19,8 +18,8 @@ void Session::run(const RunContext& context, const std::function<void()>& work) 
         try {
             work();
             return drainAll();
-        } catch (const AllocationError&) {
-            if (!abandon() || !workspace.shrink())
+        } catch (const DriverError& error) {
+            if (!abandon() || !error.outOfMemory || !workspace.shrink())
                 throw;
         } catch (...) {
             abandon();
@@ -48,7 +47,9 @@ void Session::reserve(Workspace::Needs needs) {
 
 unsigned Session::nextLane(unsigned lanes) {
     const auto lane = static_cast<unsigned>(lanesTaken++ % lanes);
-    drainLane(lane);
+    // Lanes take turns, so any downloads of this one are the oldest.
+    if (!downloads.empty() && downloads.front().copy.lane == lane)
+        drainOldestLane();
     while (started > 0 && engine.hasArrived(downloads.front().copy))
         drainOldest();
     return lane;
@@ -100,14 +101,10 @@ void Session::drainOldest() {
     startDownloads();
 }
 
-// Lanes take turns, so the downloads of the one that is due lie at the front.
-void Session::drainLane(unsigned lane) {
+void Session::drainOldestLane() {
+    const unsigned lane = downloads.front().copy.lane;
     while (!downloads.empty() && downloads.front().copy.lane == lane)
         drainOldest();
-}
-
-void Session::drainOldestLane() {
-    drainLane(downloads.front().copy.lane);
 }
 
 void Session::drainAll() {
@@ -123,13 +120,6 @@ void Session::waitForOthers(unsigned lane) {
 void Session::makeOthersWait(unsigned lane) {
     for (unsigned other = 1; other < kLanes; ++other)
         engine.waitForLane((lane + other) % kLanes, lane);
-}
-
-void Session::copyWords(void* to, const void* from, uint64_t words) {
-    copyRows(words, kWordBytes, [&](uint64_t first, uint64_t count) {
-        std::memcpy(static_cast<uint64_t*>(to) + first, static_cast<const uint64_t*>(from) + first,
-                    count * kWordBytes);
-    });
 }
 
 } // namespace pyre::gpu

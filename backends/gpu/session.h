@@ -43,12 +43,6 @@ public:
     void waitForOthers(unsigned lane);
     void makeOthersWait(unsigned lane);
 
-    // For fills and drains: these spread a copy over the threads that the piece may use.
-    void copyRows(uint64_t rows, uint64_t rowBytes, const CopyThreads::Job& copy) {
-        copyThreads.run(rows, rowBytes, threads, copy);
-    }
-    void copyWords(void* to, const void* from, uint64_t words);
-
     // The tile of b that each place in the Use::Tiles buffers holds, if Workspace::claim() says that they do.
     struct ResidentTile {
         uint64_t number = UINT64_MAX;
@@ -58,6 +52,7 @@ public:
 
     Engine& engine;
     Workspace workspace;
+    CopyThreads copier; // for fills and drains
 
 private:
     struct Download {
@@ -68,17 +63,21 @@ private:
 
     void startDownloads();
     void drainOldest();
-    void drainLane(unsigned lane);
     void drainAll();
     bool abandon() noexcept;
 
-    CopyThreads copyThreads;
-    unsigned threads = 1;
     std::deque<Download> downloads; // the first `started` of them have a slot
     uint64_t started = 0;
     uint64_t lanesTaken = 0, uploadsMade = 0, downloadsMade = 0; // in this piece
     uint64_t callKey = 0, unnamedCalls = 0;
     bool healthy = true;
 };
+
+// The loops that take a piece through a device. Call them inside Session::run(). Chaos goes on from `result`,
+// and keeps it true, so that it still tells what is finished after an exception.
+void runMatmul(Session& session, const MatmulPiece& piece);
+void runChaos(Session& session, const ChaosPiece& piece, PieceResult& result);
+void runMonteCarlo(Session& session, const MonteCarloPiece& piece, PieceResult& result);
+KernelResult runKernel(Session& session, const KernelPiece& piece);
 
 } // namespace pyre::gpu

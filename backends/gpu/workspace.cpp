@@ -17,7 +17,7 @@ bool Workspace::covers(Needs needs) const {
 void Workspace::grow(Needs needs) {
     for (const auto& [use, count, bytes] : needs) {
         Pool& pool = poolFor(use);
-        if (bytes > pool.bytes)
+        if (bytes > pool.bytes || (use == Use::Tiles && count > pool.buffers.size()))
             resize(pool, count, use == Use::Tiles || use == Use::Data ? bytes : std::bit_ceil(bytes));
         pool.buffers.resize(std::max<uint64_t>(count, pool.buffers.size()));
     }

@@ -32,8 +32,7 @@ public:
     void forgetContents();
 
     void freeAll();
-    // Frees everything and halves the budget. False if it was the smallest; the next piece then has all
-    // again.
+    // Frees everything and halves the budget. False if it was the smallest, and then it starts over.
     bool shrink();
     // Lets a budget that was cut grow again, if other programs have given memory back.
     void reviewBudget();

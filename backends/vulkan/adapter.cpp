@@ -38,28 +38,16 @@ std::shared_ptr<void> createInstance() {
             }};
 }
 
-std::vector<VkPhysicalDevice> listPhysicalDevices(VkInstance instance) {
+// Asks for the count, and then for the items. More may have appeared meanwhile, which is no error.
+template <typename Item, typename... Arguments>
+std::vector<Item> enumerate(const char* call, auto function, Arguments... arguments) {
     uint32_t count = 0;
-    check(vkEnumeratePhysicalDevices(instance, &count, nullptr), "vkEnumeratePhysicalDevices");
-    std::vector<VkPhysicalDevice> handles(count);
-    const VkResult listed = count ? vkEnumeratePhysicalDevices(instance, &count, handles.data()) : VK_SUCCESS;
-    if (listed != VK_INCOMPLETE)
-        check(listed, "vkEnumeratePhysicalDevices");
-    handles.resize(count);
-    return handles;
-}
-
-std::vector<VkExtensionProperties> extensionsOf(VkPhysicalDevice handle) {
-    uint32_t count = 0;
-    const auto list = [&](VkExtensionProperties* into) {
-        const VkResult listed = vkEnumerateDeviceExtensionProperties(handle, nullptr, &count, into);
-        if (listed != VK_INCOMPLETE)
-            check(listed, "vkEnumerateDeviceExtensionProperties");
-    };
-    list(nullptr);
-    std::vector<VkExtensionProperties> extensions(count);
-    list(extensions.data());
-    return extensions;
+    check(function(arguments..., &count, nullptr), call);
+    std::vector<Item> items(count);
+    const VkResult listed = count ? function(arguments..., &count, items.data()) : VK_SUCCESS;
+    check(listed == VK_INCOMPLETE ? VK_SUCCESS : listed, call);
+    items.resize(count);
+    return items;
 }
 
 // What needs Vulkan 1.1, or an extension.
@@ -73,7 +61,9 @@ void examineFurther(Adapter& adapter) {
     VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
     VkPhysicalDeviceShaderCorePropertiesAMD amd{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
-    const std::vector<VkExtensionProperties> extensions = extensionsOf(adapter.handle);
+    const auto extensions =
+        enumerate<VkExtensionProperties>("vkEnumerateDeviceExtensionProperties",
+                                         vkEnumerateDeviceExtensionProperties, adapter.handle, nullptr);
     const auto askFor = [&](auto& properties, std::string_view extension) {
         if (std::ranges::any_of(extensions,
                                 [&](const auto& each) { return each.extensionName == extension; }))
@@ -184,7 +174,9 @@ bool Adapter::needsStaging() const {
 std::vector<Adapter> findAdapters() {
     const std::shared_ptr<void> instance = createInstance();
     std::vector<Adapter> adapters;
-    for (VkPhysicalDevice handle : listPhysicalDevices(static_cast<VkInstance>(instance.get())))
+    for (VkPhysicalDevice handle :
+         enumerate<VkPhysicalDevice>("vkEnumeratePhysicalDevices", vkEnumeratePhysicalDevices,
+                                     static_cast<VkInstance>(instance.get())))
         adapters.push_back(examine(instance, handle));
     std::ranges::stable_sort(adapters, {}, rankOf);
     return adapters;

@@ -47,7 +47,7 @@ uint32_t chooseMemoryType(const Adapter& adapter, Residence residence, const VkM
     throw gpu::DriverError("the search for a heap failed: out of device memory", true);
 }
 
-Buffer::Buffer(const Context& context, Residence residence, uint64_t bytes) try
+Buffer::Buffer(const Context& context, Residence residence, uint64_t bytes)
     : capacity(std::max(bytes, kLeastBytes)) {
     const Adapter& adapter = context.adapter;
     const uint32_t families[] = {adapter.computeFamily, adapter.uploadFamily};
@@ -72,10 +72,6 @@ Buffer::Buffer(const Context& context, Residence residence, uint64_t bytes) try
     PYRE_VULKAN_CALL(context, vkBindBufferMemory, context.device, *buffer, *memory, 0);
     if (requestFor(adapter, residence).needed == kMappable)
         PYRE_VULKAN_CALL(context, vkMapMemory, context.device, *memory, 0, VK_WHOLE_SIZE, 0, &address);
-} catch (const gpu::DriverError& error) {
-    if (error.outOfMemory)
-        throw gpu::AllocationError(error);
-    throw;
 }
 
 } // namespace pyre::vulkan

@@ -18,7 +18,6 @@ uint32_t chooseMemoryType(const Adapter& adapter, Residence residence, const VkM
 class Buffer {
 public:
     Buffer() = default;
-    // Throws gpu::AllocationError if there is no room.
     Buffer(const Context& context, Residence residence, uint64_t bytes);
 
     bool holds(uint64_t bytes) const { return bytes <= capacity; }

@@ -58,8 +58,9 @@ private:
     std::map<gpu::BufferId, Buffer> buffers;
     gpu::BufferId latestId = 0;
     std::array<Buffer, 4> staging;
-    Buffer carried;                              // a product's sums between two steps
-    Stream stream{context, pipelines, progress}; // last, so that it waits for the device before the rest goes
+    Buffer carried; // a product's sums between two steps
+    // Last, so that it waits for the device before anything else is destroyed.
+    Stream stream{context, pipelines, progress};
 };
 
 } // namespace pyre::vulkan

@@ -27,6 +27,7 @@ Stream::Stream(const Context& context, const Pipelines& pipelines, gpu::Progress
     markers = Buffer(context, Residence::Readback, kInFlight * sizeof kCompleted);
     for (Slot& slot : slots) {
         slot.markerOffset = (&slot - slots.data()) * sizeof kCompleted;
+        slot.marker = reinterpret_cast<uint32_t*>(markers.mapped() + slot.markerOffset);
         PYRE_VULKAN_CALL(context, vkAllocateDescriptorSets, context.device, &setRequest, &slot.descriptors);
         slot.uploadCommands = allocateCommands(*uploadPool);
         slot.computeCommands = allocateCommands(*computePool);
@@ -138,10 +139,6 @@ void Stream::recordEnding(const Slot& slot) const {
             VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
 }
 
-uint32_t& Stream::markerOf(const Slot& slot) const {
-    return reinterpret_cast<uint32_t*>(markers.mapped())[slot.markerOffset / sizeof kCompleted];
-}
-
 void Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups) {
     Slot& slot = slots[submitted % kInFlight];
     sending = true;
@@ -162,7 +159,7 @@ void Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups) {
     slot.workPerGroup = job.workPerGroup;
     slot.shareOfPiece = job.shareOfPiece * gpu::shareOf(groups, job.groups);
     slot.sent = gpu::secondsNow();
-    markerOf(slot) = 0;
+    *slot.marker = 0;
     PYRE_VULKAN_CALL(context, vkResetFences, context.device, 1, &*slot.done);
     PYRE_VULKAN_CALL(context, vkQueueSubmit, context.computeQueue, 1, &batch, *slot.done);
     ++submitted;
@@ -192,7 +189,7 @@ void Stream::retireOldest() {
     const bool waited = outcome == VK_TIMEOUT;
     while (outcome == VK_TIMEOUT)
         outcome = wait(kPollNanoseconds);
-    check(outcome == VK_SUCCESS && markerOf(slot) != kCompleted ? VK_ERROR_DEVICE_LOST : outcome,
+    check(outcome == VK_SUCCESS && *slot.marker != kCompleted ? VK_ERROR_DEVICE_LOST : outcome,
           "vkWaitForFences");
     ++retired;
     const Duration took = stopwatch.retire(slot.sent, gpu::secondsNow(), waited);

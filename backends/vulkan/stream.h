@@ -57,6 +57,7 @@ private:
         Owned<VkSemaphore> uploaded;
         Owned<VkFence> done;
         VkDeviceSize markerOffset = 0;
+        uint32_t* marker = nullptr;
 
         Pace* pace = nullptr;
         uint64_t groups = 0;
@@ -71,7 +72,6 @@ private:
     void sendCopies(const Slot& slot);
     void recordDispatch(const Slot& slot, const Job& job, uint64_t firstGroup, uint64_t groups) const;
     void recordEnding(const Slot& slot) const;
-    uint32_t& markerOf(const Slot& slot) const;
     void send(const Job& job, uint64_t firstGroup, uint64_t groups);
     void retireOldest();
 

@@ -156,6 +156,13 @@ TEST_CASE("b is sent again after another call was cut short, or took its memory"
     CHECK_THAT(problem.check(device, {.callId = 1}), kNothingWrong);
 }
 
+TEST_CASE("chaos in place is right when the memory runs out after it has begun") {
+    // The buffers of the third lane are refused, after two chunks have gone out.
+    CudaRig rig(kSmallCard + "0,fail=5,fail_in=cuMemAlloc");
+    CHECK_THAT(ChaosProblem(2500, 2).check(rig.started()), kNothingWrong);
+    CHECK(driverReport().injected == 1);
+}
+
 TEST_CASE("a piece reports progress, stops when asked, and leaves the card usable") {
     CudaRig rig(kSmallCard + "0");
     pyre::Device& device = rig.started();

@@ -205,17 +205,17 @@ TEST_CASE("a slow card gets short launches, however long the piece") {
 TEST_CASE("the copy threads cover each item once, and one works alone if told to") {
     pyre::gpu::CopyThreads team;
     for (unsigned round = 0; round < 300; ++round) {
-        const unsigned threads = 1 + round % 5;
+        team.threads = 1 + round % 5;
         std::vector<int> visits(round * 7 % 101);
         std::vector<std::thread::id> visitors(visits.size(), std::this_thread::get_id());
-        team.run(visits.size(), 50000, threads, [&](uint64_t first, uint64_t count) {
+        team.run(visits.size(), 50000, [&](uint64_t first, uint64_t count) {
             for (uint64_t item = first; item < first + count; ++item) {
                 ++visits[item];
                 visitors[item] = std::this_thread::get_id();
             }
         });
         REQUIRE(visits == std::vector<int>(visits.size(), 1));
-        if (threads == 1)
+        if (team.threads == 1)
             REQUIRE(std::set(visitors.begin(), visitors.end()).size() <= 1);
     }
 }

@@ -1,5 +1,5 @@
 #include "backends/gpu/matmul_plan.h"
-#include "backends/gpu/operations.h"
+#include "backends/gpu/session.h"
 #include "backends/vulkan/device.h"
 #include "backends/vulkan/engine.h"
 #include "lavapipe.h"
@@ -137,6 +137,13 @@ TEST_CASE("an extreme value in one block of k is respected in the next") {
         CHECK(lavapipe.device->run(piece, {}).status == PieceStatus::Done);
         CHECK(sameBits(c, first * 0.5));
     }
+}
+
+TEST_CASE("several threads copy, and an extreme value that one of them finds is respected") {
+    const Lavapipe lavapipe(GENERATE(ShimSettings{}, discreteCard()));
+    CHECK(MatmulProblem(2, 300, 512, Values::Special).check(*lavapipe.device, {.threads = 4}) == kNoProblem);
+    CHECK(MatmulProblem(256, 2, 512).check(*lavapipe.device, {.threads = 4}) == kNoProblem);
+    CHECK(ChaosProblem(200'000, 2).check(*lavapipe.device, {.threads = 4}) == kNoProblem);
 }
 
 TEST_CASE("chaos and Monte Carlo equal the reference") {
