@@ -158,7 +158,7 @@ TEST_CASE("b is sent again after another call was cut short, or took its memory"
 
 TEST_CASE("chaos in place is right when the memory runs out after it has begun") {
     // The buffers of the third lane are refused, after two chunks have gone out.
-    CudaRig rig(kSmallCard + "0,fail=5,fail_in=cuMemAlloc");
+    CudaRig rig("capability=75,kilohertz=10,fail=5,fail_in=cuMemAlloc");
     CHECK_THAT(ChaosProblem(2500, 2).check(rig.started()), kNothingWrong);
     CHECK(driverReport().injected == 1);
 }
