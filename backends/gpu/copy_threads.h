@@ -1,4 +1,4 @@
-// Threads that copy between the caller's memory and staging memory. One core copies at a fraction of the
+// Threads that copy between the caller's arrays and staging memory. One core copies at a fraction of the
 // speed of the bus, and would make every large call wait for it.
 #pragma once
 

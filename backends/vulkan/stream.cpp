@@ -208,7 +208,7 @@ bool Stream::abandon() noexcept try {
     while (!sending && retired < submitted)
         retireOldest();
     return !sending;
-} catch (const std::exception&) {
+} catch (...) {
     return false;
 }
 
