@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <dlfcn.h>
+#include <functional>
 
 namespace bench {
 
