@@ -1,8 +1,11 @@
 #pragma once
 
 #include "backends/cuda/arguments.h"
+#include "backends/gpu/layout.h"
 
 namespace pyre::cuda {
+
+using gpu::kGroupThreads;
 
 constexpr unsigned kWarpSize = 32;
 
@@ -25,9 +28,10 @@ __device__ inline uint32_t warpSum(uint32_t value) {
     return value;
 }
 
-// Every thread of the block must call it, and the block's sum must fit 32 bits. One atomic add a block.
-__device__ inline void addBlockSum(uint64_t total, uint32_t value) {
-    constexpr unsigned kWarps = kSumThreads / kWarpSize;
+// Every thread of the block must call it, and the block's sum must fit 32 bits.
+template <typename Count>
+__device__ inline void storeBlockSum(Count* sumOfEachBlock, uint32_t value) {
+    constexpr unsigned kWarps = kGroupThreads / kWarpSize;
     __shared__ uint32_t sums[kWarps];
     value = warpSum(value);
     if (threadIdx.x % kWarpSize == 0)
@@ -37,7 +41,7 @@ __device__ inline void addBlockSum(uint64_t total, uint32_t value) {
         return;
     value = warpSum(threadIdx.x < kWarps ? sums[threadIdx.x] : 0);
     if (threadIdx.x == 0)
-        atomicAdd(globalPointer<unsigned long long>(total), value);
+        sumOfEachBlock[blockIdx.x] = value;
 }
 
 } // namespace pyre::cuda

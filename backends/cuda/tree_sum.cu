@@ -1,9 +1,8 @@
 // A block turns the outcomes of its samples into one node of runtime/math/tree_sum.h.
 #include "backends/cuda/kernel_support.cuh"
-#include "backends/launch/layout.h"
 
 using namespace pyre::cuda;
-using namespace pyre::launch;
+using namespace pyre::gpu;
 
 namespace {
 

@@ -1,7 +1,6 @@
 #include "backends/vulkan/buffer.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace pyre::vulkan {
 namespace {
@@ -14,12 +13,12 @@ constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
 constexpr VkMemoryPropertyFlags kForbidden =
     VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
 
-struct Wish {
+struct MemoryRequest {
     VkMemoryPropertyFlags needed = 0, preferred = 0, avoided = 0;
 };
 
 // Of a card's own memory the host may see only a small window, which it reads very slowly.
-Wish wishFor(const Adapter& adapter, Residence residence) {
+MemoryRequest requestFor(const Adapter& adapter, Residence residence) {
     if (residence == Residence::Device)
         return {adapter.needsStaging() ? 0 : kMappable, kLocal};
     const VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
@@ -30,10 +29,11 @@ Wish wishFor(const Adapter& adapter, Residence residence) {
 
 // Among types that fit equally well, drivers list the plainest and fastest first.
 uint32_t chooseMemoryType(const Adapter& adapter, Residence residence, const VkMemoryRequirements& needs) {
-    const Wish wish = wishFor(adapter, residence);
+    const MemoryRequest request = requestFor(adapter, residence);
     const VkPhysicalDeviceMemoryProperties& memory = adapter.memory;
-    for (const Wish& tried :
-         {wish, Wish{wish.needed, wish.preferred}, Wish{wish.needed, 0, wish.avoided}, Wish{wish.needed}}) {
+    for (const MemoryRequest& tried :
+         {request, MemoryRequest{request.needed, request.preferred},
+          MemoryRequest{request.needed, 0, request.avoided}, MemoryRequest{request.needed}}) {
         const VkMemoryPropertyFlags wanted = tried.needed | tried.preferred;
         for (uint32_t index = 0; index < memory.memoryTypeCount; ++index) {
             const VkMemoryType& type = memory.memoryTypes[index];
@@ -44,29 +44,17 @@ uint32_t chooseMemoryType(const Adapter& adapter, Residence residence, const VkM
         }
     }
     // Vulkan promises a type that is mappable, so its heap is too small.
-    throw VulkanError("the search for a heap", VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    throw gpu::DriverError("the search for a heap failed: out of device memory", true);
 }
 
-void Buffer::reserve(const Context& context, Residence residence, uint64_t bytes) {
-    if (bytes <= capacity)
-        return;
-    *this = {};
-    try {
-        allocate(context, residence, std::bit_ceil(std::max(bytes, kLeastBytes)));
-    } catch (const VulkanError& error) {
-        if (error.outOfMemory())
-            throw NoRoom(error);
-        throw;
-    }
-}
-
-void Buffer::allocate(const Context& context, Residence residence, uint64_t bytes) {
+Buffer::Buffer(const Context& context, Residence residence, uint64_t bytes)
+    : capacity(std::max(bytes, kLeastBytes)) {
     const Adapter& adapter = context.adapter;
     const uint32_t families[] = {adapter.computeFamily, adapter.uploadFamily};
     const bool twoFamilies = families[0] != families[1];
     const VkBufferCreateInfo request{
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = bytes,
+        .size = capacity,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                  VK_BUFFER_USAGE_TRANSFER_DST_BIT,
         .sharingMode = twoFamilies ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
@@ -82,9 +70,8 @@ void Buffer::allocate(const Context& context, Residence residence, uint64_t byte
     memory =
         context.make("vkAllocateMemory", context.api.vkAllocateMemory, context.api.vkFreeMemory, allocation);
     PYRE_VULKAN_CALL(context, vkBindBufferMemory, context.device, *buffer, *memory, 0);
-    if (wishFor(adapter, residence).needed == kMappable)
+    if (requestFor(adapter, residence).needed == kMappable)
         PYRE_VULKAN_CALL(context, vkMapMemory, context.device, *memory, 0, VK_WHOLE_SIZE, 0, &address);
-    capacity = bytes;
 }
 
 } // namespace pyre::vulkan

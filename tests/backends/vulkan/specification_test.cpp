@@ -1,6 +1,6 @@
 // What Vulkan allows a device, and lavapipe does not happen to do.
 #include "backends/vulkan/arithmetic.h"
-#include "backends/vulkan/kernel.h"
+#include "backends/vulkan/buffer.h"
 #include "lavapipe.h"
 #include "runtime/ir/lower.h"
 #include "tests/backends/conformance/conformance.h"
@@ -173,7 +173,7 @@ TEST_CASE("the driver of a real GPU compiles the shaders") {
     std::vector<Adapter> adapters;
     try {
         adapters = findAdapters();
-    } catch (const VulkanError&) {
+    } catch (const gpu::DriverError&) {
         adapters.clear();
     }
     if (adapters.empty())
@@ -181,13 +181,13 @@ TEST_CASE("the driver of a real GPU compiles the shaders") {
 
     const Context context(adapters[0]);
     Pipelines pipelines(context);
-    const Ways ways{.sqrt = Way::Integer, .divide = Way::Integer, .round = Way::Integer};
+    const Methods methods{.sqrt = Method::Integer, .divide = Method::Integer, .round = Method::Integer};
     for (const Shader shader :
          {Shader::Chaos, Shader::Matmul, Shader::MonteCarlo, Shader::Probe, Shader::TreeSum})
-        CHECK(*pipelines.get(shader, ways).handle);
+        CHECK(*pipelines.get(shader, methods).handle);
     for (const KernelExercise& exercise : {selfCheckKernelExercises()[0], busyExercise(ir::Mode::Map, 1)}) {
         const GeneratedCode code =
-            generator.generate(ir::lower(exercise.kernel), codeTargetFor(ways).name, false);
+            generator.generate(ir::lower(exercise.kernel), codeTargetFor(methods).name, false);
         CHECK(*pipelines.build(spirvWordsOf(code.bytes), {}));
     }
     CHECK(shim.record.modesForDoubles.size() == 3);
