@@ -1,7 +1,15 @@
 # Building takes only ICU's headers, which are the same for every processor. Its library is opened at run time.
 find_path(ICU_INCLUDE_DIR unicode/ucsdet.h REQUIRED)
 
-add_library(ash_stdlib STATIC
+# The builtins written in Ash. Their sources are an object of their own, which executables do without.
+file(GLOB_RECURSE ash_sources CONFIGURE_DEPENDS *.ash)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/ash_builtins.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_sources.cpp)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${ash_sources}" -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS embed.cmake ${ash_sources}
+  COMMENT "Embedding the builtins written in Ash" VERBATIM)
+
+add_library(ash_stdlib STATIC ${embedded}
   arguments.cpp builtins.cpp callbacks.cpp containers.cpp files.cpp process.cpp sort.cpp strings.cpp
   values.cpp
   math.cpp random.cpp
@@ -11,7 +19,7 @@ add_library(ash_stdlib STATIC
   compute/models.cpp compute/sample_results.cpp compute/sample_run.cpp compute/samples.cpp
   compute/checks.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp compute/ranks.cpp
-  format.cpp option_map.cpp refusal.cpp saving.cpp scripting.cpp utf8.cpp
+  format.cpp option_map.cpp saving.cpp scripting.cpp utf8.cpp
   data/advice.cpp data/amount.cpp data/builtins.cpp data/cell_text.cpp data/column.cpp data/column_doubts.cpp
   data/date.cpp data/date_evidence.cpp data/date_names.cpp data/decimal_evidence.cpp data/encoding.cpp
   data/header_names.cpp data/header_search.cpp data/icu_library.cpp data/layout.cpp data/npy.cpp

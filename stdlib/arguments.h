@@ -1,4 +1,4 @@
-// The checks that builtins share.
+// Tests of the types of arguments. vm/builtin_call.h has the errors to raise when they fail.
 #pragma once
 
 #include "vm/operators.h"
@@ -20,14 +20,6 @@ bool matches(Arguments arguments) {
         return type == kAny || (type == kNumber ? value.isNumber() : value.is(type));
     };
     return arguments.size() == sizeof...(kTypes) && (fits(kTypes) && ...);
-}
-
-// Raises `message`. If nothing catches it, the report shows the arguments beside the builtin's signature.
-Value misuse(Vm& vm, Arguments arguments, std::string_view message);
-
-// For a position or a count. False after raising, with `role` as in "slice: from".
-inline bool isWhole(Vm& vm, const char* role, Value number) {
-    return !hasFraction(number.number()) || !raiseFraction(vm, role, number.number()).isFailed();
 }
 
 inline std::string_view textOf(Value string) {

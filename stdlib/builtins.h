@@ -6,7 +6,11 @@ namespace ash {
 
 std::span<const BuiltinGroup> standardBuiltins();
 
-// Each file of this folder defines one group, with its table at the end.
+// One group for each .ash file under this folder, and the text of such a file. embed.cmake writes both.
+std::span<const BuiltinGroup> ashBuiltins();
+std::string_view embeddedSource(const Builtin& builtin);
+
+// Each of these is the table at the end of a file.
 BuiltinGroup valueBuiltins();
 BuiltinGroup mathBuiltins();
 BuiltinGroup randomBuiltins();

@@ -1,5 +1,8 @@
+#include "compiler/kernel/containers.h"
+#include "compiler/kernel/builtins.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
+#include "vm/call_hints.h"
 #include "vm/operators.h"
 
 #include <algorithm>
@@ -8,102 +11,180 @@ namespace ash {
 
 namespace {
 
+using kernel::Context;
+using kernel::Field;
+using kernel::Symbolic;
+using kernel::SymbolicArguments;
+
 // A negative position becomes huge, so one comparison checks both ends.
 size_t positionOf(Value number) {
     return static_cast<size_t>(pyre::toInteger(number.number()));
 }
 
-Value pushElement(Vm& vm, Arguments args) {
-    if (!matches<kArray, kAny>(args))
-        return misuse(vm, args, "push(array, value) expected");
-    push(vm.heap, args[0].array(), args[1]);
-    return args[0];
+Value pushElement(const BuiltinCall& call) {
+    if (!matches<kArray, kAny>(call.args))
+        return call.misuse("push(array, value) expected");
+    push(call.vm.heap, call.args[0].array(), call.args[1]);
+    return call.args[0];
 }
 
-Value popElement(Vm& vm, Arguments args) {
-    if (!matches<kArray>(args))
-        return misuse(vm, args, "pop(array) expected");
-    Array* array = args[0].array();
-    return array->count > 0 ? array->items[--array->count] : vm.raise("pop() on an empty array");
+Value popElement(const BuiltinCall& call) {
+    if (!matches<kArray>(call.args))
+        return call.misuse("pop(array) expected");
+    Array* array = call.args[0].array();
+    return array->count > 0 ? array->items[--array->count] : call.vm.raise("pop() on an empty array");
 }
 
-Value insertElement(Vm& vm, Arguments args) {
-    if (!matches<kArray, kNumber, kAny>(args))
-        return misuse(vm, args, "insert(array, index, value) expected");
-    if (!isWhole(vm, "insert: the index", args[1]))
+Value insertElement(const BuiltinCall& call) {
+    if (!matches<kArray, kNumber, kAny>(call.args))
+        return call.misuse("insert(array, index, value) expected");
+    if (!call.hasNoFraction("the index", call.args[1]))
         return Value::failed();
-    Array* array = args[0].array();
-    const size_t position = positionOf(args[1]);
+    Array* array = call.args[0].array();
+    const size_t position = positionOf(call.args[1]);
     if (position > array->count)
-        return raiseOutOfBounds(vm, args[0], args[1]);
-    push(vm.heap, array, args[2]);
+        return raiseOutOfBounds(call.vm, call.args[0], call.args[1]);
+    push(call.vm.heap, array, call.args[2]);
     std::copy_backward(array->items + position, array->items + array->count - 1, array->items + array->count);
-    array->items[position] = args[2];
-    return args[0];
+    array->items[position] = call.args[2];
+    return call.args[0];
 }
 
-Value deleteItem(Vm& vm, Arguments args) {
-    if (matches<kMap, kString>(args)) {
-        erase(vm.heap, args[0].map(), args[1].string());
-        return args[0];
+Value deleteItem(const BuiltinCall& call) {
+    if (matches<kMap, kString>(call.args)) {
+        erase(call.vm.heap, call.args[0].map(), call.args[1].string());
+        return call.args[0];
     }
-    if (!matches<kArray, kNumber>(args))
-        return misuse(vm, args, "delete(map, key) or delete(array, index) expected");
-    if (!isWhole(vm, "delete: the index", args[1]))
+    if (!matches<kArray, kNumber>(call.args))
+        return call.misuse("delete(map, key) or delete(array, index) expected");
+    if (!call.hasNoFraction("the index", call.args[1]))
         return Value::failed();
-    Array* array = args[0].array();
-    const size_t position = positionOf(args[1]);
+    Array* array = call.args[0].array();
+    const size_t position = positionOf(call.args[1]);
     if (position >= array->count)
-        return raiseOutOfBounds(vm, args[0], args[1]);
+        return raiseOutOfBounds(call.vm, call.args[0], call.args[1]);
     std::copy(array->items + position + 1, array->items + array->count, array->items + position);
     --array->count;
-    return args[0];
+    return call.args[0];
 }
 
-Value slice(Vm& vm, Arguments args) {
-    if (!matches<kArray, kNumber, kNumber>(args))
-        return misuse(vm, args, "slice(array, from, to) expected");
-    if (!isWhole(vm, "slice: from", args[1]) || !isWhole(vm, "slice: to", args[2]))
+Value slice(const BuiltinCall& call) {
+    if (!matches<kArray, kNumber, kNumber>(call.args))
+        return call.misuse("slice(array, from, to) expected");
+    if (!call.hasNoFraction("from", call.args[1]) || !call.hasNoFraction("to", call.args[2]))
         return Value::failed();
-    const Array* array = args[0].array();
-    const size_t from = positionOf(args[1]);
-    const size_t to = positionOf(args[2]);
+    const Array* array = call.args[0].array();
+    const size_t from = positionOf(call.args[1]);
+    const size_t to = positionOf(call.args[2]);
     if (from > to || to > array->count)
-        return misuse(vm, args, "slice bounds out of range");
-    return Value(newArray(vm.heap, array->elements().subspan(from, to - from)));
+        return call.misuse("slice bounds out of range");
+    return Value(newArray(call.vm.heap, array->elements().subspan(from, to - from)));
 }
 
-Value keys(Vm& vm, Arguments args) {
-    return matches<kMap>(args) ? Value(keysOf(vm.heap, args[0].map()))
-                               : misuse(vm, args, "keys() expects a map");
+Value keys(const BuiltinCall& call) {
+    return matches<kMap>(call.args) ? Value(keysOf(call.vm.heap, call.args[0].map()))
+                                    : call.misuse("keys() expects a map");
 }
 
-Value values(Vm& vm, Arguments args) {
-    if (!matches<kMap>(args))
-        return misuse(vm, args, "values() expects a map");
-    Array* array = newArray(vm.heap, args[0].map()->count());
-    args[0].map()->forEach([&](String*, Value value) { push(vm.heap, array, value); });
+Value values(const BuiltinCall& call) {
+    if (!matches<kMap>(call.args))
+        return call.misuse("values() expects a map");
+    Array* array = newArray(call.vm.heap, call.args[0].map()->count());
+    call.args[0].map()->forEach([&](String*, Value value) { push(call.vm.heap, array, value); });
     return Value(array);
 }
 
-Value has(Vm& vm, Arguments args) {
-    if (!matches<kMap, kString>(args))
-        return misuse(vm, args, "has(map, key) expected");
-    return Value::boolean(args[0].map()->find(args[1].string()) != nullptr);
+Value has(const BuiltinCall& call) {
+    if (!matches<kMap, kString>(call.args))
+        return call.misuse("has(map, key) expected");
+    return Value::boolean(call.args[0].map()->find(call.args[1].string()) != nullptr);
+}
+
+Symbolic pushInKernel(Context& cx, SymbolicArguments args) {
+    return kernel::pushElement(cx, args[0], args[1]);
+}
+
+Symbolic popInKernel(Context& cx, SymbolicArguments args) {
+    return kernel::popElement(cx, args[0]);
+}
+
+template <Field::Kind kKeysOrValues>
+Symbolic listInKernel(Context& cx, SymbolicArguments args) {
+    return kernel::listOf(cx, args[0], kKeysOrValues);
+}
+
+Symbolic hasInKernel(Context& cx, SymbolicArguments args) {
+    return kernel::hasKey(cx, args[0], args[1]);
+}
+
+template <size_t kValuePosition>
+Guess addHints(CallHints& call) {
+    call.store(call[0], call[kValuePosition]);
+    return hints::sameArray(call);
+}
+
+Guess popHints(CallHints& call) {
+    return call.element();
+}
+
+Guess deleteHints(CallHints& call) {
+    call.removeKey(call[0]);
+    return call[0];
+}
+
+Guess valuesHints(CallHints& call) {
+    return call.arrayOf(call.valuesOf(call[0]));
 }
 
 constexpr Builtin kBuiltins[] = {
-    {"push(array, value)", "Appends the value, and gives the array.", pushElement, Opcode::Push},
-    {"pop(array)", "Removes the last element, and gives it.", popElement, Opcode::Pop},
-    {"insert(array, index, value)", "Inserts before the index, which may be the length, and gives the array.",
-     insertElement},
+    {"push(array, value)",
+     "Appends the value, and gives the array.",
+     pushElement,
+     2,
+     kArrays,
+     {.kernel = {pushInKernel, 1}, .hints = addHints<1>, .opcode = Opcode::Push}},
+    {"pop(array)",
+     "Removes the last element, and gives it.",
+     popElement,
+     1,
+     kAnything,
+     {.kernel = {popInKernel}, .hints = popHints, .opcode = Opcode::Pop}},
+    {"insert(array, index, value)",
+     "Inserts before the index, which may be the length, and gives the array.",
+     insertElement,
+     3,
+     kArrays,
+     {.hints = addHints<2>}},
     {"delete(array, index), or delete(map, key)",
-     "Removes the element or key, and gives the container. A missing key is ignored.", deleteItem},
-    {"slice(array, from, to)", "A new array of the elements from `from` up to, but not including, `to`.",
-     slice},
-    {"keys(map)", "A new array of the keys, in the order they were added.", keys},
-    {"values(map)", "A new array of the values, in the order of the keys.", values},
-    {"has(map, key)", "Whether the key is there.", has, Opcode::Has},
+     "Removes the element or key, and gives the container. A missing key is ignored.",
+     deleteItem,
+     2,
+     kArrays | kMaps,
+     {.hints = deleteHints}},
+    {"slice(array, from, to)",
+     "A new array of the elements from `from` up to, but not including, `to`.",
+     slice,
+     3,
+     kArrays,
+     {.kernel = {kernel::sliceArray}, .hints = hints::sameArray}},
+    {"keys(map)",
+     "A new array of the keys, in the order they were added.",
+     keys,
+     1,
+     kArrays,
+     {.kernel = {listInKernel<Field::Kind::Keys>}, .hints = hints::strings}},
+    {"values(map)",
+     "A new array of the values, in the order of the keys.",
+     values,
+     1,
+     kArrays,
+     {.kernel = {listInKernel<Field::Kind::Values>}, .hints = valuesHints}},
+    {"has(map, key)",
+     "Whether the key is there.",
+     has,
+     2,
+     kBooleans,
+     {.kernel = {hasInKernel}, .opcode = Opcode::Has}},
 };
 
 } // namespace

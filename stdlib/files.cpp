@@ -1,6 +1,7 @@
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
 #include "stdlib/saving.h"
+#include "vm/call_hints.h"
 #include "vm/limits.h"
 #include "vm/memory_limit.h"
 #include "vm/text.h"
@@ -25,92 +26,101 @@ Value raiseFileError(Vm& vm, const char* message, Value path, int error) {
     return vm.raise(message, explain, {path, Value::count(error)});
 }
 
-Value readFile(Vm& vm, Arguments args) {
-    if (!matches<kString>(args))
-        return misuse(vm, args, "read_file(path) expected");
+Value readFile(const BuiltinCall& call) {
+    if (!matches<kString>(call.args))
+        return call.misuse("read_file(path) expected");
     std::string contents;
-    const int error = readWholeFile(pathOf(args[0]), kMaxStringBytes, contents);
+    const int error = readWholeFile(pathOf(call.args[0]), kMaxStringBytes, contents);
     if (error == EFBIG)
         passLimit(MemoryLimit::String);
-    return error == 0 ? vm.string(contents) : raiseFileError(vm, "could not open file", args[0], error);
+    return error == 0 ? call.vm.string(contents)
+                      : raiseFileError(call.vm, "could not open file", call.args[0], error);
 }
 
-Value saveText(Vm& vm, Arguments args, Saving how) {
-    const std::optional<base::SaveFault> fault = save(vm, args[0], textOf(args[1]), how);
+Value saveText(const BuiltinCall& call, Saving how) {
+    const std::optional<base::SaveFault> fault = save(call.vm, call.args[0], textOf(call.args[1]), how);
     if (!fault || fault->error == 0)
         return fault ? Value::boolean(true) : Value::failed();
-    return raiseFileError(vm, fault->opened ? "could not write file" : "could not open file", args[0],
-                          fault->error);
+    return raiseFileError(call.vm, fault->opened ? "could not write file" : "could not open file",
+                          call.args[0], fault->error);
 }
 
-Value writeFile(Vm& vm, Arguments args) {
-    return matches<kString, kString>(args) ? saveText(vm, args, Saving::Whole)
-                                           : misuse(vm, args, "write_file(path, content) expected");
+Value writeFile(const BuiltinCall& call) {
+    return matches<kString, kString>(call.args) ? saveText(call, Saving::Whole)
+                                                : call.misuse("write_file(path, content) expected");
 }
 
-Value appendFile(Vm& vm, Arguments args) {
-    return matches<kString, kString>(args) ? saveText(vm, args, Saving::AtEnd)
-                                           : misuse(vm, args, "append_file(path, content) expected");
+Value appendFile(const BuiltinCall& call) {
+    return matches<kString, kString>(call.args) ? saveText(call, Saving::AtEnd)
+                                                : call.misuse("append_file(path, content) expected");
 }
 
-Value fileExists(Vm& vm, Arguments args) {
-    if (!matches<kString>(args))
-        return misuse(vm, args, "file_exists(path) expected");
-    return Value::boolean(access(pathOf(args[0]).c_str(), R_OK) == 0);
+Value fileExists(const BuiltinCall& call) {
+    if (!matches<kString>(call.args))
+        return call.misuse("file_exists(path) expected");
+    return Value::boolean(access(pathOf(call.args[0]).c_str(), R_OK) == 0);
 }
 
-Value renameFile(Vm& vm, Arguments args) {
-    if (!matches<kString, kString>(args))
-        return misuse(vm, args, "rename_file(from, to) expected");
-    return Value::boolean(std::rename(pathOf(args[0]).c_str(), pathOf(args[1]).c_str()) == 0);
+Value renameFile(const BuiltinCall& call) {
+    if (!matches<kString, kString>(call.args))
+        return call.misuse("rename_file(from, to) expected");
+    return Value::boolean(std::rename(pathOf(call.args[0]).c_str(), pathOf(call.args[1]).c_str()) == 0);
 }
 
-Value deleteFile(Vm& vm, Arguments args) {
-    if (!matches<kString>(args))
-        return misuse(vm, args, "delete_file(path) expected");
-    return Value::boolean(std::remove(pathOf(args[0]).c_str()) == 0);
+Value deleteFile(const BuiltinCall& call) {
+    if (!matches<kString>(call.args))
+        return call.misuse("delete_file(path) expected");
+    return Value::boolean(std::remove(pathOf(call.args[0]).c_str()) == 0);
 }
 
-Value makeDir(Vm& vm, Arguments args) {
-    if (!matches<kString>(args))
-        return misuse(vm, args, "make_dir(path) expected");
-    return Value::boolean(mkdir(pathOf(args[0]).c_str(), 0777) == 0);
+Value makeDir(const BuiltinCall& call) {
+    if (!matches<kString>(call.args))
+        return call.misuse("make_dir(path) expected");
+    return Value::boolean(mkdir(pathOf(call.args[0]).c_str(), 0777) == 0);
 }
 
-Value listDir(Vm& vm, Arguments args) {
-    if (!matches<kString>(args))
-        return misuse(vm, args, "list_dir(path) expected");
+Value listDir(const BuiltinCall& call) {
+    if (!matches<kString>(call.args))
+        return call.misuse("list_dir(path) expected");
     const auto closeFolder = [](DIR* open) { closedir(open); };
-    const std::unique_ptr<DIR, decltype(closeFolder)> folder(opendir(pathOf(args[0]).c_str()), closeFolder);
+    const std::unique_ptr<DIR, decltype(closeFolder)> folder(opendir(pathOf(call.args[0]).c_str()),
+                                                             closeFolder);
     if (!folder)
-        return raiseFileError(vm, "cannot open directory", args[0], errno);
-    Array* names = newArray(vm.heap, 0);
+        return raiseFileError(call.vm, "cannot open directory", call.args[0], errno);
+    Array* names = newArray(call.vm.heap, 0);
     for (;;) {
         errno = 0;
         const dirent* entry = readdir(folder.get());
         if (!entry && errno != 0)
-            return raiseFileError(vm, "cannot read directory", args[0], errno);
+            return raiseFileError(call.vm, "cannot read directory", call.args[0], errno);
         if (!entry)
             break;
         const std::string_view name = entry->d_name;
         if (name != "." && name != "..")
-            push(vm.heap, names, vm.string(name));
+            push(call.vm.heap, names, call.vm.string(name));
     }
     std::ranges::sort(names->elements(), {}, textOf);
     return Value(names);
 }
 
 constexpr Builtin kBuiltins[] = {
-    {"read_file(path)", "The file's bytes.", readFile},
+    {"read_file(path)", "The file's bytes.", readFile, 1, kStrings},
     {"write_file(path, content)", "Creates or replaces the file, which is never left half written.",
-     writeFile},
-    {"append_file(path, content)", "Creates the file or adds to its end.", appendFile},
-    {"file_exists(path)", "Whether a readable file or folder is there.", fileExists},
-    {"rename_file(from, to)", "Renames, replacing any file at `to`, and gives whether it worked.",
-     renameFile},
-    {"delete_file(path)", "Removes a file or an empty folder, and gives whether it worked.", deleteFile},
-    {"make_dir(path)", "Makes one folder, and gives whether it worked: `no` if it exists.", makeDir},
-    {"list_dir(path)", "The names in the folder, sorted by bytes.", listDir},
+     writeFile, 2, kBooleans},
+    {"append_file(path, content)", "Creates the file or adds to its end.", appendFile, 2, kBooleans},
+    {"file_exists(path)", "Whether a readable file or folder is there.", fileExists, 1, kBooleans},
+    {"rename_file(from, to)", "Renames, replacing any file at `to`, and gives whether it worked.", renameFile,
+     2, kBooleans},
+    {"delete_file(path)", "Removes a file or an empty folder, and gives whether it worked.", deleteFile, 1,
+     kBooleans},
+    {"make_dir(path)", "Makes one folder, and gives whether it worked: `no` if it exists.", makeDir, 1,
+     kBooleans},
+    {"list_dir(path)",
+     "The names in the folder, sorted by bytes.",
+     listDir,
+     1,
+     kArrays,
+     {.hints = hints::strings}},
 };
 
 } // namespace

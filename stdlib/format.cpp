@@ -1,11 +1,11 @@
 // format(template, values...). A field is {[position][:[[fill]align][sign][0][width][,][.digits][type]]}.
 #include "stdlib/format.h"
 
-#include "stdlib/refusal.h"
 #include "stdlib/utf8.h"
 #include "vm/limits.h"
 #include "vm/memory_limit.h"
 #include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 #include <charconv>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stdlib/arguments.h"
-#include "stdlib/refusal.h"
+#include "vm/text.h"
 
 #include <optional>
 

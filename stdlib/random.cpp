@@ -1,16 +1,25 @@
 #include "stdlib/random.h"
 
+#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/outer_reads.h"
+#include "compiler/kernel/scalars.h"
 #include "runtime/math/parameters.h"
 #include "runtime/math/random.h"
 #include "stdlib/builtins.h"
-#include "stdlib/compute/checks.h"
 #include "vm/number_text.h"
+
+#include <utility>
 
 namespace ash {
 
 namespace {
 
-[[gnu::cold]] void refuse(const ComputeCall& call, const pyre::ParameterRule& rule, Value found) {
+using kernel::Context;
+using kernel::Symbolic;
+using kernel::SymbolicArguments;
+using pyre::ir::Distribution;
+
+[[gnu::cold]] void refuse(const BuiltinCall& call, const pyre::ParameterRule& rule, Value found) {
     NumberBuffer buffer;
     const std::string_view text = found.isNumber() ? formatNumber(found.number(), NumberStyle::Exact, buffer)
                                                    : typeWithArticle(found.type());
@@ -19,94 +28,119 @@ namespace {
 
 // Raises if not.
 template <const pyre::ParameterRule&... kRules>
-bool allowed(const ComputeCall& call, Arguments args) {
+bool allowed(const BuiltinCall& call) {
     size_t next = 0;
     [[maybe_unused]] const auto fits = [&](const pyre::ParameterRule& rule) {
-        const Value value = args[next++];
+        const Value value = call.args[next++];
         if (rule.allows(value.number()))
             return true;
         refuse(call, rule, value);
         return false;
     };
-    constexpr size_t kCount = sizeof...(kRules);
-    return (args.size() == kCount || call.takes(args, kCount, kCount)) && (fits(kRules) && ...);
+    return call.checkArity() && (fits(kRules) && ...);
 }
 
-Value uniform(Vm& vm, Arguments args) {
-    return allowed<>({vm, "random"}, args) ? Value(pyre::scalar::randomUniform(vm.draws)) : Value::failed();
-}
-
-Value normal(Vm& vm, Arguments args) {
-    return allowed<>({vm, "random_normal"}, args) ? Value(pyre::scalar::randomNormal(vm.draws))
-                                                  : Value::failed();
-}
-
-Value integer(Vm& vm, Arguments args) {
-    return allowed<pyre::kChoicesRule>({vm, "random_int"}, args)
-               ? Value(pyre::scalar::randomInt(vm.draws, args[0].number()))
-               : Value::failed();
-}
-
-Value gamma(Vm& vm, Arguments args) {
-    return allowed<pyre::kShapeRule>({vm, "random_gamma"}, args)
-               ? Value(pyre::scalar::randomGamma(vm.draws, args[0].number()))
-               : Value::failed();
-}
-
-Value studentT(Vm& vm, Arguments args) {
-    return allowed<pyre::kFreedomRule>({vm, "random_t"}, args)
-               ? Value(pyre::scalar::randomT(vm.draws, args[0].number()))
-               : Value::failed();
-}
-
-Value poisson(Vm& vm, Arguments args) {
-    return allowed<pyre::kMeanRule>({vm, "random_poisson"}, args)
-               ? Value(pyre::scalar::randomPoisson(vm.draws, args[0].number()))
-               : Value::failed();
-}
-
-Value binomial(Vm& vm, Arguments args) {
-    return allowed<pyre::kTrialsRule, pyre::kChanceRule>({vm, "random_binomial"}, args)
-               ? Value(pyre::scalar::randomBinomial(vm.draws, args[0].number(), args[1].number()))
-               : Value::failed();
-}
-
-Value setSeed(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "random_seed");
-    uint64_t seed = 0;
-    if (!call.takes(args, 1, 1) || !call.whole("seed", args[0], 0, seed))
+// A draw from a distribution, with a rule for each of its parameters.
+template <auto kDraw, const pyre::ParameterRule&... kRules>
+Value drawn(const BuiltinCall& call) {
+    if (!allowed<kRules...>(call))
         return Value::failed();
-    if (insideModel(vm))
+    return [&]<size_t... kPositions>(std::index_sequence<kPositions...>) {
+        return Value(kDraw(call.vm.draws, call.args[kPositions].number()...));
+    }(std::make_index_sequence<sizeof...(kRules)>());
+}
+
+Value setSeed(const BuiltinCall& call) {
+    uint64_t seed = 0;
+    if (!call.checkArity() || !call.whole("seed", call.args[0], 0, seed))
+        return Value::failed();
+    if (insideModel(call.vm))
         return call.fail(
             "a model's seed is given by the call that runs it; random_stream(k) restarts its draws");
-    vm.draws = {.seed = seed};
+    call.vm.draws = {.seed = seed};
     return Value::none();
 }
 
-Value setStream(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "random_stream");
-    if (!allowed<pyre::kStreamRule>(call, args))
+// It raises in a model, and anywhere else it would change the draws of later samples.
+Symbolic setSeedInKernel(Context& cx, SymbolicArguments /*args*/) {
+    return cx.isModel ? cx.fail() : kernel::refuseDraw(cx);
+}
+
+Value setStream(const BuiltinCall& call) {
+    if (!allowed<pyre::kStreamRule>(call))
         return Value::failed();
-    if (!insideModel(vm))
+    if (!insideModel(call.vm))
         return call.fail("only a model has streams; outside one, random_seed(seed) restarts the draws");
-    vm.draws = {.seed = vm.draws.seed,
-                .sample = vm.draws.sample,
-                .stream = static_cast<uint64_t>(args[0].number()),
-                .inModel = true};
+    call.vm.draws = {.seed = call.vm.draws.seed,
+                     .sample = call.vm.draws.sample,
+                     .stream = static_cast<uint64_t>(call.args[0].number()),
+                     .inModel = true};
     return Value::none();
+}
+
+Symbolic setStreamInKernel(Context& cx, SymbolicArguments args) {
+    if (!cx.isModel)
+        return kernel::refuseDraw(cx);
+    cx.emit(kernel::Op::Stream, strictNumber(cx, args[0]));
+    return constantValue(cx, Value::none());
 }
 
 constexpr Builtin kBuiltins[] = {
-    {"random()", "A uniform number between 0 and 1, and never either.", uniform},
-    {"random_normal()", "A normal number, with mean 0 and standard deviation 1.", normal},
-    {"random_int(n)", "A whole number from 0 to n - 1, each as likely.", integer},
-    {"random_gamma(shape)", "A gamma number with scale 1, so that its mean is the shape.", gamma},
-    {"random_t(df)", "A number from Student's t distribution with so many degrees of freedom.", studentT},
-    {"random_poisson(mean)", "A count from the Poisson distribution.", poisson},
-    {"random_binomial(n, p)", "The successes in n trials that each succeed with probability p.", binomial},
-    {"random_seed(seed)", "Outside a model: restarts the draws with this seed, which starts as 0.", setSeed},
-    {"random_stream(k)", "Inside a model: switches to the start of the sample's stream k, below 2^20.",
-     setStream},
+    {"random()",
+     "A uniform number between 0 and 1, and never either.",
+     drawn<pyre::scalar::randomUniform>,
+     0,
+     kNumbers,
+     {.kernel = {kernel::draw<Distribution::Uniform>}, .direct = {"ash_random", DirectCall::Kind::Draw}}},
+    {"random_normal()",
+     "A normal number, with mean 0 and standard deviation 1.",
+     drawn<pyre::scalar::randomNormal>,
+     0,
+     kNumbers,
+     {.kernel = {kernel::draw<Distribution::Normal>},
+      .direct = {"ash_random_normal", DirectCall::Kind::Draw}}},
+    {"random_int(n)",
+     "A whole number from 0 to n - 1, each as likely.",
+     drawn<pyre::scalar::randomInt, pyre::kChoicesRule>,
+     1,
+     kNumbers,
+     {.kernel = {kernel::draw<Distribution::Integer>}}},
+    {"random_gamma(shape)",
+     "A gamma number with scale 1, so that its mean is the shape.",
+     drawn<pyre::scalar::randomGamma, pyre::kShapeRule>,
+     1,
+     kNumbers,
+     {.kernel = {kernel::draw<Distribution::Gamma>}}},
+    {"random_t(df)",
+     "A number from Student's t distribution with so many degrees of freedom.",
+     drawn<pyre::scalar::randomT, pyre::kFreedomRule>,
+     1,
+     kNumbers,
+     {.kernel = {kernel::draw<Distribution::StudentT>}}},
+    {"random_poisson(mean)",
+     "A count from the Poisson distribution.",
+     drawn<pyre::scalar::randomPoisson, pyre::kMeanRule>,
+     1,
+     kNumbers,
+     {.kernel = {kernel::draw<Distribution::Poisson>}}},
+    {"random_binomial(n, p)",
+     "The successes in n trials that each succeed with probability p.",
+     drawn<pyre::scalar::randomBinomial, pyre::kTrialsRule, pyre::kChanceRule>,
+     2,
+     kNumbers,
+     {.kernel = {kernel::draw<Distribution::Binomial>}}},
+    {"random_seed(seed)",
+     "Outside a model: restarts the draws with this seed, which starts as 0.",
+     setSeed,
+     1,
+     kNones,
+     {.kernel = {setSeedInKernel}}},
+    {"random_stream(k)",
+     "Inside a model: switches to the start of the sample's stream k, below 2^20.",
+     setStream,
+     1,
+     kNones,
+     {.kernel = {setStreamInKernel}}},
 };
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "stdlib/saving.h"
 
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 namespace ash {
 

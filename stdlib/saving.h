@@ -19,7 +19,7 @@ enum class Saving { Whole, AtEnd };
 // Nothing if standard output has failed, which stops the script.
 std::optional<base::SaveFault> save(Vm& vm, Value path, std::string_view contents, Saving how);
 
-// For a builtin under `refusing`: gives yes, or throws.
+// For use under BuiltinCall::catching: gives yes, or throws.
 Value saveOrRefuse(Vm& vm, Value path, std::string_view contents);
 
 } // namespace ash

@@ -1,7 +1,9 @@
+#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/outer_reads.h"
+#include "compiler/kernel/scalars.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
 #include "stdlib/format.h"
-#include "stdlib/refusal.h"
 #include "vm/text.h"
 
 #include <algorithm>
@@ -14,21 +16,21 @@ namespace ash {
 
 namespace {
 
-Value format(Vm& vm, Arguments args) {
-    if (args.empty() || !args[0].isString())
-        return misuse(vm, args, "format(template, values...) expected");
-    return refusing(vm, "format", "",
-                    [&] { return vm.string(formatValues(textOf(args[0]), args.subspan(1))); });
+Value format(const BuiltinCall& call) {
+    if (call.args.empty() || !call.args[0].isString())
+        return call.misuse("format(template, values...) expected");
+    return call.catching(
+        "", [&] { return call.vm.string(formatValues(textOf(call.args[0]), call.args.subspan(1))); });
 }
 
-Value writeOutput(Vm& vm, Arguments args) {
-    if (!matches<kAny>(args))
-        return misuse(vm, args, "write(value) expected");
+Value writeOutput(const BuiltinCall& call) {
+    if (!matches<kAny>(call.args))
+        return call.misuse("write(value) expected");
     std::string text;
-    if (!appendText(text, args[0], NumberStyle::Rounded))
-        return vm.stop(Failure::Kind::Interrupted);
-    const int error = vm.output.write(text);
-    return error == 0 ? Value::none() : vm.stopForOutput(error);
+    if (!appendText(text, call.args[0], NumberStyle::Rounded))
+        return call.vm.stop(Failure::Kind::Interrupted);
+    const int error = call.vm.output.write(text);
+    return error == 0 ? Value::none() : call.vm.stopForOutput(error);
 }
 
 // Standard output goes first, so that the two keep their order in one terminal or file. A script does not end
@@ -43,34 +45,40 @@ Value toStandardError(Vm& vm, Value value, std::string_view ending) {
     return Value::none();
 }
 
-Value sayError(Vm& vm, Arguments args) {
-    return matches<kAny>(args) ? toStandardError(vm, args[0], "\n")
-                               : misuse(vm, args, "say_error(value) expected");
+Value sayError(const BuiltinCall& call) {
+    return matches<kAny>(call.args) ? toStandardError(call.vm, call.args[0], "\n")
+                                    : call.misuse("say_error(value) expected");
 }
 
-Value writeError(Vm& vm, Arguments args) {
-    return matches<kAny>(args) ? toStandardError(vm, args[0], "")
-                               : misuse(vm, args, "write_error(value) expected");
+Value writeError(const BuiltinCall& call) {
+    return matches<kAny>(call.args) ? toStandardError(call.vm, call.args[0], "")
+                                    : call.misuse("write_error(value) expected");
 }
 
-Value environment(Vm& vm, Arguments args) {
-    if (!matches<kString>(args) && !matches<kString, kAny>(args))
-        return misuse(vm, args, "env(name) or env(name, fallback) expected");
-    const std::string name(textOf(args[0]));
+Value environment(const BuiltinCall& call) {
+    if (!matches<kString>(call.args) && !matches<kString, kAny>(call.args))
+        return call.misuse("env(name) or env(name, fallback) expected");
+    const std::string name(textOf(call.args[0]));
     const char* text =
         name.find_first_of("=\0", 0, 2) == std::string::npos ? std::getenv(name.c_str()) : nullptr;
-    return text ? vm.string(text) : args.size() == 2 ? args[1] : Value::none();
+    return text ? call.vm.string(text) : call.args.size() == 2 ? call.args[1] : Value::none();
 }
 
-Value assertTrue(Vm& vm, Arguments args) {
-    if ((!matches<kAny>(args) && !matches<kAny, kAny>(args)) || args[0].isObject())
-        return misuse(vm, args, "assert(condition) or assert(condition, message) expected");
-    if (args[0].isNumber() ? args[0].number() != 0 : args[0].isBoolean() && args[0].truth())
+Value assertTrue(const BuiltinCall& call) {
+    if ((!matches<kAny>(call.args) && !matches<kAny, kAny>(call.args)) || call.args[0].isObject())
+        return call.misuse("assert(condition) or assert(condition, message) expected");
+    if (call.args[0].isNumber() ? call.args[0].number() != 0
+                                : call.args[0].isBoolean() && call.args[0].truth())
         return Value::none();
-    std::string message = args.size() == 2 ? "assertion failed: " : "assertion failed";
-    if (args.size() == 2 && !appendText(message, args[1], NumberStyle::Rounded))
-        return vm.stop(Failure::Kind::Interrupted);
-    return vm.raise(message);
+    std::string message = call.args.size() == 2 ? "assertion failed: " : "assertion failed";
+    if (call.args.size() == 2 && !appendText(message, call.args[1], NumberStyle::Rounded))
+        return call.vm.stop(Failure::Kind::Interrupted);
+    return call.vm.raise(message);
+}
+
+kernel::Symbolic assertInKernel(kernel::Context& cx, kernel::SymbolicArguments args) {
+    cx.require(toTruth(cx, args[0]));
+    return constantValue(cx, Value::none());
 }
 
 // Compares contents without recursion. A pair that is met again is taken as equal, which ends cycles.
@@ -156,29 +164,44 @@ private:
     std::set<std::pair<uint64_t, uint64_t>> met;
 };
 
-Value assertEqual(Vm& vm, Arguments args) {
-    if (!matches<kAny, kAny>(args) && !(matches<kAny, kAny, kNumber>(args) && args[2].number() >= 0))
-        return misuse(vm, args,
-                      "assert_equal(actual, expected) or assert_equal(actual, expected, tolerance) expected");
-    return refusing(vm, "assert_equal", "", [&] {
-        const std::string difference =
-            Comparison(args.size() == 3 ? args[2].number() : 0).firstDifference(args[0], args[1]);
-        return difference.empty() ? Value::none() : vm.raise("assertion failed: " + difference);
+Value assertEqual(const BuiltinCall& call) {
+    if (!matches<kAny, kAny>(call.args) &&
+        !(matches<kAny, kAny, kNumber>(call.args) && call.args[2].number() >= 0))
+        return call.misuse(
+            "assert_equal(actual, expected) or assert_equal(actual, expected, tolerance) expected");
+    return call.catching("", [&] {
+        const std::string difference = Comparison(call.args.size() == 3 ? call.args[2].number() : 0)
+                                           .firstDifference(call.args[0], call.args[1]);
+        return difference.empty() ? Value::none() : call.vm.raise("assertion failed: " + difference);
     });
 }
 
 constexpr Builtin kBuiltins[] = {
-    {"format(template, values...)", "The template with a value in each field, such as `{}` or `{:>10,.2f}`.",
-     format},
-    {"write(value)", "Prints as `say` does, without a line end.", writeOutput},
-    {"say_error(value)", "Prints a line on standard error.", sayError},
-    {"write_error(value)", "Prints on standard error, without a line end.", writeError},
+    {"format(template, values...)",
+     "The template with a value in each field, such as `{}` or `{:>10,.2f}`.",
+     format,
+     {1, Arity::kUnlimited},
+     kStrings},
+    {"write(value)", "Prints as `say` does, without a line end.", writeOutput, 1, kNones},
+    {"say_error(value)", "Prints a line on standard error.", sayError, 1, kNones},
+    {"write_error(value)", "Prints on standard error, without a line end.", writeError, 1, kNones},
     {"env(name), or env(name, fallback)",
-     "The environment variable's text. If it is not set, the fallback, or `none`.", environment},
+     "The environment variable's text. If it is not set, the fallback, or `none`.",
+     environment,
+     {1, 2},
+     kStrings | kNones,
+     {.hasFallback = true}},
     {"assert(condition), or assert(condition, message)",
-     "Raises `assertion failed` unless the condition holds.", assertTrue},
+     "Raises `assertion failed` unless the condition holds.",
+     assertTrue,
+     {1, 2},
+     kNones,
+     {.kernel = {assertInKernel, 1}}},
     {"assert_equal(actual, expected), or assert_equal(actual, expected, tolerance)",
-     "Raises at the first difference in their contents. Numbers may differ by the tolerance.", assertEqual},
+     "Raises at the first difference in their contents. Numbers may differ by the tolerance.",
+     assertEqual,
+     {2, 3},
+     kNones},
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
+#include "vm/call_hints.h"
 #include "vm/limits.h"
 #include "vm/text.h"
 
@@ -34,45 +35,45 @@ char* put(char* out, std::string_view text) {
     return std::copy(text.begin(), text.end(), out);
 }
 
-Value chr(Vm& vm, Arguments args) {
-    if (!matches<kNumber>(args))
-        return misuse(vm, args, "chr() expects a number");
-    const double code = args[0].number();
+Value chr(const BuiltinCall& call) {
+    if (!matches<kNumber>(call.args))
+        return call.misuse("chr() expects a number");
+    const double code = call.args[0].number();
     if (!(code >= 0 && code <= 255))
-        return misuse(vm, args, "chr() expects a number from 0 to 255");
-    if (!isWhole(vm, "chr: the number", args[0]))
+        return call.misuse("chr() expects a number from 0 to 255");
+    if (!call.hasNoFraction("the number", call.args[0]))
         return Value::failed();
-    return vm.character(static_cast<char>(static_cast<int>(code)));
+    return call.vm.character(static_cast<char>(static_cast<int>(code)));
 }
 
-Value ord(Vm& vm, Arguments args) {
-    if (!matches<kString>(args))
-        return misuse(vm, args, "ord() expects a string");
-    const std::string_view text = textOf(args[0]);
-    return text.empty() ? vm.raise("ord() expects a non-empty string")
+Value ord(const BuiltinCall& call) {
+    if (!matches<kString>(call.args))
+        return call.misuse("ord() expects a string");
+    const std::string_view text = textOf(call.args[0]);
+    return text.empty() ? call.vm.raise("ord() expects a non-empty string")
                         : Value::count(static_cast<uint8_t>(text[0]));
 }
 
-Value split(Vm& vm, Arguments args) {
-    if (!matches<kString, kString>(args))
-        return misuse(vm, args, "split(str, delim) expected");
-    Array* pieces = newArray(vm.heap, 0);
-    if (textOf(args[1]).empty()) {
-        reserve(vm.heap, pieces, textOf(args[0]).size());
-        for (const char byte : textOf(args[0]))
-            push(vm.heap, pieces, vm.character(byte));
+Value split(const BuiltinCall& call) {
+    if (!matches<kString, kString>(call.args))
+        return call.misuse("split(str, delim) expected");
+    Array* pieces = newArray(call.vm.heap, 0);
+    if (textOf(call.args[1]).empty()) {
+        reserve(call.vm.heap, pieces, textOf(call.args[0]).size());
+        for (const char byte : textOf(call.args[0]))
+            push(call.vm.heap, pieces, call.vm.character(byte));
     } else {
-        forEachPiece(textOf(args[0]), textOf(args[1]),
-                     [&](std::string_view piece) { push(vm.heap, pieces, vm.string(piece)); });
+        forEachPiece(textOf(call.args[0]), textOf(call.args[1]),
+                     [&](std::string_view piece) { push(call.vm.heap, pieces, call.vm.string(piece)); });
     }
     return Value(pieces);
 }
 
-Value join(Vm& vm, Arguments args) {
-    if (!matches<kArray, kString>(args))
-        return misuse(vm, args, "join(array, delim) expected");
-    const std::span<Value> pieces = args[0].array()->elements();
-    const std::string_view separator = textOf(args[1]);
+Value join(const BuiltinCall& call) {
+    if (!matches<kArray, kString>(call.args))
+        return call.misuse("join(array, delim) expected");
+    const std::span<Value> pieces = call.args[0].array()->elements();
+    const std::string_view separator = textOf(call.args[1]);
     size_t length = pieces.empty() ? 0 : separator.size() * (pieces.size() - 1);
     for (const Value piece : pieces) {
         if (!piece.isString()) {
@@ -80,72 +81,72 @@ Value join(Vm& vm, Arguments args) {
                 return "the array holds " + describe(failure.culprits[0]) +
                        "; map(array, str) converts every element";
             };
-            return vm.raise("join() expects an array of strings", explain, {piece});
+            return call.vm.raise("join() expects an array of strings", explain, {piece});
         }
         length += piece.string()->length;
     }
-    String* joined = newBlankString(vm.heap, length);
+    String* joined = newBlankString(call.vm.heap, length);
     char* out = joined->bytes;
     for (size_t i = 0; i < pieces.size(); ++i)
         out = put(i > 0 ? put(out, separator) : out, textOf(pieces[i]));
     return Value(joined);
 }
 
-Value substring(Vm& vm, Arguments args) {
-    if (!matches<kString, kNumber, kNumber>(args))
-        return misuse(vm, args, "substring(str, start, end) expected");
-    if (std::isnan(args[1].number()) || std::isnan(args[2].number()))
-        return misuse(vm, args, "substring() positions must not be nan");
-    if (!isWhole(vm, "substring: start", args[1]) || !isWhole(vm, "substring: end", args[2]))
+Value substring(const BuiltinCall& call) {
+    if (!matches<kString, kNumber, kNumber>(call.args))
+        return call.misuse("substring(str, start, end) expected");
+    if (std::isnan(call.args[1].number()) || std::isnan(call.args[2].number()))
+        return call.misuse("substring() positions must not be nan");
+    if (!call.hasNoFraction("start", call.args[1]) || !call.hasNoFraction("end", call.args[2]))
         return Value::failed();
-    const std::string_view text = textOf(args[0]);
+    const std::string_view text = textOf(call.args[0]);
     const auto clamped = [&](Value position) {
         return position.number() > 0
                    ? static_cast<size_t>(std::min(position.number(), static_cast<double>(text.size())))
                    : 0;
     };
-    const size_t start = clamped(args[1]);
-    return vm.string(text.substr(start, std::max(clamped(args[2]), start) - start));
+    const size_t start = clamped(call.args[1]);
+    return call.vm.string(text.substr(start, std::max(clamped(call.args[2]), start) - start));
 }
 
-Value indexOf(Vm& vm, Arguments args) {
-    if (!matches<kString, kString>(args))
-        return misuse(vm, args, "indexOf(str, search) expected");
-    const size_t position = findText(textOf(args[0]), textOf(args[1]));
+Value indexOf(const BuiltinCall& call) {
+    if (!matches<kString, kString>(call.args))
+        return call.misuse("indexOf(str, search) expected");
+    const size_t position = findText(textOf(call.args[0]), textOf(call.args[1]));
     return position == kNowhere ? Value(-1.0) : Value::count(position);
 }
 
-Value contains(Vm& vm, Arguments args) {
-    if (!matches<kString, kString>(args))
-        return misuse(vm, args, "contains(str, search) expected");
-    return Value::boolean(findText(textOf(args[0]), textOf(args[1])) != kNowhere);
+Value contains(const BuiltinCall& call) {
+    if (!matches<kString, kString>(call.args))
+        return call.misuse("contains(str, search) expected");
+    return Value::boolean(findText(textOf(call.args[0]), textOf(call.args[1])) != kNowhere);
 }
 
-Value startsWith(Vm& vm, Arguments args) {
-    if (!matches<kString, kString>(args))
-        return misuse(vm, args, "starts_with(str, prefix) expected");
-    return Value::boolean(textOf(args[0]).starts_with(textOf(args[1])));
+Value startsWith(const BuiltinCall& call) {
+    if (!matches<kString, kString>(call.args))
+        return call.misuse("starts_with(str, prefix) expected");
+    return Value::boolean(textOf(call.args[0]).starts_with(textOf(call.args[1])));
 }
 
-Value endsWith(Vm& vm, Arguments args) {
-    if (!matches<kString, kString>(args))
-        return misuse(vm, args, "ends_with(str, suffix) expected");
-    return Value::boolean(textOf(args[0]).ends_with(textOf(args[1])));
+Value endsWith(const BuiltinCall& call) {
+    if (!matches<kString, kString>(call.args))
+        return call.misuse("ends_with(str, suffix) expected");
+    return Value::boolean(textOf(call.args[0]).ends_with(textOf(call.args[1])));
 }
 
-Value replace(Vm& vm, Arguments args) {
-    if (!matches<kString, kString, kString>(args))
-        return misuse(vm, args, "replace(str, search, replacement) expected");
-    const std::string_view text = textOf(args[0]);
-    const std::string_view search = textOf(args[1]);
-    const std::string_view replacement = textOf(args[2]);
+Value replace(const BuiltinCall& call) {
+    if (!matches<kString, kString, kString>(call.args))
+        return call.misuse("replace(str, search, replacement) expected");
+    const std::string_view text = textOf(call.args[0]);
+    const std::string_view search = textOf(call.args[1]);
+    const std::string_view replacement = textOf(call.args[2]);
     size_t pieces = 0;
     if (!search.empty())
         forEachPiece(text, search, [&](std::string_view) { ++pieces; });
     if (pieces <= 1)
-        return args[0];
-    String* result = newBlankString(vm.heap, text.size() + (pieces - 1) * replacement.size() -
-                                                 (pieces - 1) * search.size());
+        return call.args[0];
+    String* result = newBlankString(call.vm.heap, text.size() + (pieces - 1) * replacement.size() -
+                                                      (pieces - 1) * search.size());
     char* out = result->bytes;
     forEachPiece(text, search, [&](std::string_view piece) {
         out = put(out, piece);
@@ -155,18 +156,18 @@ Value replace(Vm& vm, Arguments args) {
     return Value(result);
 }
 
-Value repeat(Vm& vm, Arguments args) {
-    if (!matches<kString, kNumber>(args))
-        return misuse(vm, args, "repeat(str, count) expected");
-    if (!(args[1].number() >= 0))
-        return misuse(vm, args, "repeat() count must not be negative");
-    if (!isWhole(vm, "repeat: the count", args[1]))
+Value repeat(const BuiltinCall& call) {
+    if (!matches<kString, kNumber>(call.args))
+        return call.misuse("repeat(str, count) expected");
+    if (!(call.args[1].number() >= 0))
+        return call.misuse("repeat() count must not be negative");
+    if (!call.hasNoFraction("the count", call.args[1]))
         return Value::failed();
-    const std::string_view text = textOf(args[0]);
+    const std::string_view text = textOf(call.args[0]);
     // Any count past the limit is as impossible as the next one.
     const size_t length =
-        text.size() * static_cast<size_t>(std::min(args[1].number(), kMaxStringBytes + 1.0));
-    String* result = newBlankString(vm.heap, length);
+        text.size() * static_cast<size_t>(std::min(call.args[1].number(), kMaxStringBytes + 1.0));
+    String* result = newBlankString(call.vm.heap, length);
     for (size_t done = text.copy(result->bytes, length); done < length; done *= 2)
         std::memcpy(result->bytes + done, result->bytes, std::min(done, length - done));
     return Value(result);
@@ -181,48 +182,53 @@ Value flipCase(Vm& vm, std::string_view text, char first) {
     return Value(result);
 }
 
-Value upper(Vm& vm, Arguments args) {
-    return matches<kString>(args) ? flipCase(vm, textOf(args[0]), 'a')
-                                  : misuse(vm, args, "upper() expects a string");
+Value upper(const BuiltinCall& call) {
+    return matches<kString>(call.args) ? flipCase(call.vm, textOf(call.args[0]), 'a')
+                                       : call.misuse("upper() expects a string");
 }
 
-Value lower(Vm& vm, Arguments args) {
-    return matches<kString>(args) ? flipCase(vm, textOf(args[0]), 'A')
-                                  : misuse(vm, args, "lower() expects a string");
+Value lower(const BuiltinCall& call) {
+    return matches<kString>(call.args) ? flipCase(call.vm, textOf(call.args[0]), 'A')
+                                       : call.misuse("lower() expects a string");
 }
 
-Value trim(Vm& vm, Arguments args) {
-    if (!matches<kString>(args))
-        return misuse(vm, args, "trim() expects a string");
+Value trim(const BuiltinCall& call) {
+    if (!matches<kString>(call.args))
+        return call.misuse("trim() expects a string");
     const auto isSpace = [](char byte) {
         return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r';
     };
-    std::string_view text = textOf(args[0]);
+    std::string_view text = textOf(call.args[0]);
     while (!text.empty() && isSpace(text.front()))
         text.remove_prefix(1);
     while (!text.empty() && isSpace(text.back()))
         text.remove_suffix(1);
-    return text.size() == args[0].string()->length ? args[0] : vm.string(text);
+    return text.size() == call.args[0].string()->length ? call.args[0] : call.vm.string(text);
 }
 
 constexpr Builtin kBuiltins[] = {
-    {"chr(number)", "The string of one byte, from 0 to 255.", chr},
-    {"ord(text)", "The first byte, as a number.", ord, Opcode::Ord},
+    {"chr(number)", "The string of one byte, from 0 to 255.", chr, 1, kStrings},
+    {"ord(text)", "The first byte, as a number.", ord, 1, kNumbers, {.opcode = Opcode::Ord}},
     {"split(text, separator)",
-     "The pieces between the separators, empty ones included. An empty separator gives the bytes.", split},
-    {"join(array, separator)", "The array's strings with the separator between them.", join},
+     "The pieces between the separators, empty ones included. An empty separator gives the bytes.",
+     split,
+     2,
+     kArrays,
+     {.hints = hints::strings}},
+    {"join(array, separator)", "The array's strings with the separator between them.", join, 2, kStrings},
     {"substring(text, start, end)", "The bytes from `start` up to `end`. Both are clamped to the text.",
-     substring},
-    {"indexOf(text, search)", "The first position of `search`, or -1.", indexOf},
-    {"contains(text, search)", "Whether `search` occurs in the text.", contains},
-    {"starts_with(text, prefix)", "Whether the text starts so.", startsWith},
-    {"ends_with(text, suffix)", "Whether the text ends so.", endsWith},
+     substring, 3, kStrings},
+    {"indexOf(text, search)", "The first position of `search`, or -1.", indexOf, 2, kNumbers},
+    {"contains(text, search)", "Whether `search` occurs in the text.", contains, 2, kBooleans},
+    {"starts_with(text, prefix)", "Whether the text starts so.", startsWith, 2, kBooleans},
+    {"ends_with(text, suffix)", "Whether the text ends so.", endsWith, 2, kBooleans},
     {"replace(text, search, replacement)",
-     "Replaces every occurrence, from left to right. An empty `search` changes nothing.", replace},
-    {"repeat(text, count)", "The text so many times.", repeat},
-    {"upper(text)", "With ASCII letters in upper case.", upper},
-    {"lower(text)", "With ASCII letters in lower case.", lower},
-    {"trim(text)", "Without spaces, tabs and line ends at either end.", trim},
+     "Replaces every occurrence, from left to right. An empty `search` changes nothing.", replace, 3,
+     kStrings},
+    {"repeat(text, count)", "The text so many times.", repeat, 2, kStrings},
+    {"upper(text)", "With ASCII letters in upper case.", upper, 1, kStrings},
+    {"lower(text)", "With ASCII letters in lower case.", lower, 1, kStrings},
+    {"trim(text)", "Without spaces, tabs and line ends at either end.", trim, 1, kStrings},
 };
 
 } // namespace

@@ -1,11 +1,20 @@
+#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/containers.h"
+#include "compiler/kernel/outer_reads.h"
+#include "compiler/kernel/scalars.h"
 #include "runtime/math/exact.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
+#include "vm/call_hints.h"
 #include "vm/text.h"
 
 namespace ash {
 
 namespace {
+
+using kernel::Context;
+using kernel::Symbolic;
+using kernel::SymbolicArguments;
 
 Value toText(Vm& vm, Value value, NumberStyle style) {
     if (value.isString())
@@ -18,74 +27,140 @@ Value toText(Vm& vm, Value value, NumberStyle style) {
     return appendText(text, value, style) ? vm.string(text) : vm.stop(Failure::Kind::Interrupted);
 }
 
-Value len(Vm& vm, Arguments args) {
-    if (!matches<kAny>(args))
-        return misuse(vm, args, "len() expects 1 argument");
-    switch (args[0].type()) {
-    case Type::String: return Value::count(args[0].string()->length);
-    case Type::Array: return Value::count(args[0].array()->count);
-    case Type::Map: return Value::count(args[0].map()->count());
-    default: return misuse(vm, args, "len() expects a string, array, or map");
+Value len(const BuiltinCall& call) {
+    if (!matches<kAny>(call.args))
+        return call.misuse("len() expects 1 argument");
+    switch (call.args[0].type()) {
+    case Type::String: return Value::count(call.args[0].string()->length);
+    case Type::Array: return Value::count(call.args[0].array()->count);
+    case Type::Map: return Value::count(call.args[0].map()->count());
+    default: return call.misuse("len() expects a string, array, or map");
     }
 }
 
-Value type(Vm& vm, Arguments args) {
-    return matches<kAny>(args) ? Value(vm.nameOf(args[0].type()))
-                               : misuse(vm, args, "type() expects 1 argument");
+Symbolic lenInKernel(Context& cx, SymbolicArguments args) {
+    return kernel::length(cx, args[0]);
 }
 
-Value str(Vm& vm, Arguments args) {
-    return matches<kAny>(args) ? toText(vm, args[0], NumberStyle::Rounded)
-                               : misuse(vm, args, "str() expects 1 argument");
+Value type(const BuiltinCall& call) {
+    return matches<kAny>(call.args) ? Value(call.vm.nameOf(call.args[0].type()))
+                                    : call.misuse("type() expects 1 argument");
 }
 
-Value exact(Vm& vm, Arguments args) {
-    return matches<kAny>(args) ? toText(vm, args[0], NumberStyle::Exact)
-                               : misuse(vm, args, "exact() expects 1 argument");
+Symbolic typeInKernel(Context& cx, SymbolicArguments args) {
+    const Symbolic& value = args[0];
+    cx.shortcuts.skipsBranches = true;
+    Symbolic name;
+    for (TypeSet rest = value.types; rest != 0; rest &= rest - 1) {
+        const auto type = static_cast<Type>(std::countr_zero(rest));
+        const Symbolic candidate = constantValue(cx, Value(cx.vm.nameOf(type)));
+        if (rest == value.types)
+            name = candidate;
+        else
+            name = {
+                Symbolic::Form::Plain, kStrings,
+                cx.emit(kernel::Op::Select, hasType(cx, value.ref, setOf(type)), candidate.ref, name.ref)};
+    }
+    return name;
 }
 
-Value num(Vm& vm, Arguments args) {
-    if (!matches<kString>(args) && !matches<kString, kAny>(args))
-        return misuse(vm, args, "num() expects a string");
-    if (const std::optional<double> number = tryParseNumber(textOf(args[0])))
+Value str(const BuiltinCall& call) {
+    return matches<kAny>(call.args) ? toText(call.vm, call.args[0], NumberStyle::Rounded)
+                                    : call.misuse("str() expects 1 argument");
+}
+
+Value exact(const BuiltinCall& call) {
+    return matches<kAny>(call.args) ? toText(call.vm, call.args[0], NumberStyle::Exact)
+                                    : call.misuse("exact() expects 1 argument");
+}
+
+Symbolic textInKernel(Context& /*cx*/, SymbolicArguments /*args*/) {
+    return Symbolic::computedString();
+}
+
+Value num(const BuiltinCall& call) {
+    if (!matches<kString>(call.args) && !matches<kString, kAny>(call.args))
+        return call.misuse("num() expects a string");
+    if (const std::optional<double> number = tryParseNumber(textOf(call.args[0])))
         return Value::foreign(*number);
-    if (args.size() == 2)
-        return args[1];
+    if (call.args.size() == 2)
+        return call.args[1];
     const auto explain = [](const Failure&) -> std::string {
         return "a number is written as in a script: 20000, 20_000, 2e4 or 0.01, with no comma, unit or %\n"
                "num(text, fallback) gives the fallback for any other text";
     };
-    return vm.raise("num: " + preview(args[0]) + " is not a number", explain);
+    return call.vm.raise("num: " + preview(call.args[0]) + " is not a number", explain);
 }
 
-Value squareRoot(Vm& vm, Arguments args) {
-    return matches<kNumber>(args) ? Value(std::sqrt(args[0].number()))
-                                  : misuse(vm, args, "sqrt() expects a number");
+Guess numHints(CallHints& call) {
+    return call.either({kNumbers}, call[1]);
 }
 
-Value magnitude(Vm& vm, Arguments args) {
-    return matches<kNumber>(args) ? Value(std::fabs(args[0].number()))
-                                  : misuse(vm, args, "abs() expects a number");
+Value squareRoot(const BuiltinCall& call) {
+    return matches<kNumber>(call.args) ? Value(std::sqrt(call.args[0].number()))
+                                       : call.misuse("sqrt() expects a number");
 }
 
-Value roundDown(Vm& vm, Arguments args) {
-    return matches<kNumber>(args) ? Value(pyre::floorOf(args[0].number()))
-                                  : misuse(vm, args, "floor() expects a number");
+Value magnitude(const BuiltinCall& call) {
+    return matches<kNumber>(call.args) ? Value(std::fabs(call.args[0].number()))
+                                       : call.misuse("abs() expects a number");
+}
+
+Value roundDown(const BuiltinCall& call) {
+    return matches<kNumber>(call.args) ? Value(pyre::floorOf(call.args[0].number()))
+                                       : call.misuse("floor() expects a number");
 }
 
 constexpr Builtin kBuiltins[] = {
-    {"len(value)", "The bytes of a string, the elements of an array or the keys of a map.", len, Opcode::Len},
-    {"type(value)", R"("number", "boolean", "none", "string", "array", "map" or "function".)", type},
-    {"str(value)", "The text that `say` prints, with numbers rounded.", str},
-    {"exact(value)", "As `str`, but each number has the shortest digits that read back to the same bits.",
-     exact},
+    {"len(value)",
+     "The bytes of a string, the elements of an array or the keys of a map.",
+     len,
+     1,
+     kNumbers,
+     {.kernel = {lenInKernel}, .opcode = Opcode::Len}},
+    {"type(value)",
+     R"("number", "boolean", "none", "string", "array", "map" or "function".)",
+     type,
+     1,
+     kStrings,
+     {.kernel = {typeInKernel}}},
+    {"str(value)",
+     "The text that `say` prints, with numbers rounded.",
+     str,
+     1,
+     kStrings,
+     {.kernel = {textInKernel}}},
+    {"exact(value)",
+     "As `str`, but each number has the shortest digits that read back to the same bits.",
+     exact,
+     1,
+     kStrings,
+     {.kernel = {textInKernel}}},
     {"num(text), or num(text, fallback)",
      "The decimal or hex number, `inf` or `nan` that the whole text spells. Other text is an error, or gives "
      "the fallback.",
-     num},
-    {"sqrt(number)", "The square root.", squareRoot, Opcode::Sqrt},
-    {"abs(number)", "The number without its sign.", magnitude, Opcode::Abs},
-    {"floor(number)", "The largest whole number that is not above it.", roundDown, Opcode::Floor},
+     num,
+     {1, 2},
+     kNumbers,
+     {.hints = numHints, .hasFallback = true}},
+    {"sqrt(number)",
+     "The square root.",
+     squareRoot,
+     1,
+     kNumbers,
+     {.kernel = {kernel::primitive<kernel::Op::Sqrt>}, .opcode = Opcode::Sqrt}},
+    {"abs(number)",
+     "The number without its sign.",
+     magnitude,
+     1,
+     kNumbers,
+     {.kernel = {kernel::primitive<kernel::Op::Abs>}, .opcode = Opcode::Abs}},
+    {"floor(number)",
+     "The largest whole number that is not above it.",
+     roundDown,
+     1,
+     kNumbers,
+     {.kernel = {kernel::primitive<kernel::Op::Floor>}, .opcode = Opcode::Floor}},
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 add_library(ash_vm STATIC
-  arrays.cpp callback.cpp code_collector.cpp collector.cpp diagnostic.cpp disassemble.cpp failure_report.cpp heap.cpp
+  arrays.cpp builtin.cpp builtin_call.cpp callback.cpp code_collector.cpp collector.cpp diagnostic.cpp disassemble.cpp
+  failure_report.cpp heap.cpp
   interpreter.cpp maps.cpp memory_limit.cpp native_runtime.cpp number_text.cpp operation.cpp operators.cpp process.cpp program.cpp
   range.cpp routines.cpp scan.cpp script_trace.cpp streams.cpp strings.cpp suggest.cpp text.cpp value_stack.cpp vm.cpp)
 ash_room(ash_vm)

@@ -25,6 +25,8 @@ void CodeCollector::holdOwnConstants() {
         hold(text);
     hold(vm.outOfMemoryText);
     hold(vm.noKeys);
+    for (const auto& [builtin, body] : program.bodies)
+        hold(body->file);
 }
 
 // Top-level code runs only once, but it is what tells the JIT the types in the variables.

@@ -11,6 +11,9 @@
 
 namespace ash {
 
+constexpr std::string_view kOutOfMemoryMessage = "out of memory";
+constexpr std::string_view kStackOverflowMessage = "stack overflow";
+
 struct Failure {
     // Only an Error can be caught.
     enum class Kind : uint8_t { Error, Exit, Interrupted, OutputFailed };

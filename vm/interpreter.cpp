@@ -30,7 +30,7 @@ void setCaller(Value* registers, Instruction* call) {
 
 // Moves vm.pc and vm.base to the handler of the failure. False if there is none on this side of C++.
 bool unwind(Vm& vm) {
-    Failure& failure = vm.failure;
+    const Failure& failure = vm.failure;
     for (;;) {
         const Prototype& prototype = vm.program.prototypeAt(vm.pc);
         const Handler* handler = handlerFor(prototype, static_cast<uint32_t>(vm.pc - prototype.entry));
@@ -39,7 +39,7 @@ bool unwind(Vm& vm) {
             vm.pc = prototype.entry + handler->target;
             return true;
         }
-        failure.addToTrace(vm.pc);
+        vm.traceFailure(prototype);
         vm.pc = stepToCaller(vm.base);
         if (!vm.pc)
             return false;

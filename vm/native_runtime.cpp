@@ -176,7 +176,11 @@ Value ash_catch(Vm* vm) {
 }
 
 Value ash_unwind(Vm* vm) {
-    vm->failure.addToTrace(vm->pc);
+    // Looking for the function takes longer than the rest of a caught error.
+    if (vm->program.hasAshBuiltins())
+        vm->traceFailure(vm->program.prototypeAt(vm->pc));
+    else
+        vm->failure.addToTrace(vm->pc);
     return Value::failed();
 }
 

@@ -34,8 +34,8 @@ uint32_t SourceFile::columnOf(uint32_t offset) const {
                    std::count_if(text.begin() + startOfLine(offset), text.begin() + offset, startsCharacter));
 }
 
-const SourceFile& Program::addFile(std::string name, std::string text) {
-    return files.emplace_back(SourceFile{std::move(name), std::move(text)});
+const SourceFile& Program::addFile(std::string name, std::string text, const Builtin* builtin) {
+    return files.emplace_back(SourceFile{std::move(name), std::move(text), {}, builtin});
 }
 
 Prototype& Program::addPrototype(Prototype::Kind kind, std::string name) {
@@ -92,6 +92,11 @@ Value Program::valueOf(const Builtin& builtin) {
     prototype.arity = Prototype::kNoArity;
     prototype.builtin = &builtin;
     return functionValues.emplace(&builtin, valueOf(prototype)).first->second;
+}
+
+Prototype* Program::bodyOf(const Builtin& builtin) const {
+    const auto found = bodies.find(&builtin);
+    return found == bodies.end() ? nullptr : found->second;
 }
 
 const Prototype& Program::prototypeAt(const Instruction* instruction) const {

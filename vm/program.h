@@ -25,6 +25,7 @@ struct SourceFile {
     std::string name;
     std::string text;                           // an executable may have left it out
     mutable std::vector<uint32_t> lineStarts{}; // filled when first needed
+    const Builtin* builtin = nullptr;           // if this is the source of one
 
     const std::vector<uint32_t>& lines() const;
 
@@ -70,6 +71,12 @@ struct Prototype {
     std::vector<Span> spans;          // one for each instruction
     std::vector<Handler> handlers;    // innermost first
     std::shared_ptr<void> experience; // what compute calls have learned of it
+
+    // The builtin written in Ash whose calls this function runs, or null.
+    const Builtin* implements() const {
+        return file && file->builtin && kind == Kind::Named && name == file->builtin->name() ? file->builtin
+                                                                                             : nullptr;
+    }
 };
 
 // The innermost `attempt` around an instruction, or null.
@@ -102,7 +109,7 @@ class Program {
 public:
     explicit Program(Heap& heap) : heap(heap) {}
 
-    const SourceFile& addFile(std::string name, std::string text);
+    const SourceFile& addFile(std::string name, std::string text, const Builtin* builtin = nullptr);
 
     // A prototype can be referred to at once, and run once it has `code` and has been through finish().
     Prototype& addPrototype(Prototype::Kind kind, std::string name);
@@ -122,6 +129,13 @@ public:
     // The one value of a named function or a builtin.
     Value valueOf(Prototype& named);
     Value valueOf(const Builtin& builtin);
+
+    // The function of a builtin written in Ash, or null if no source has named it. It has a parameter for
+    // each argument that the builtin can take, and those that a call leaves out are none.
+    Prototype* bodyOf(const Builtin& builtin) const;
+    void setBody(const Builtin& builtin, Prototype& body) { bodies[&builtin] = &body; }
+    void forgetBody(const Builtin& builtin) { bodies.erase(&builtin); }
+    bool hasAshBuiltins() const { return !bodies.empty(); }
 
     const Prototype& prototypeAt(const Instruction* instruction) const;
     const Prototype* findPrototype(const Instruction* instruction) const; // null if it lies in none
@@ -147,6 +161,7 @@ private:
     std::unordered_map<std::string_view, String*> constants;
     std::map<std::vector<String*>, KeyTable*> keyTables;
     std::unordered_map<const void*, Value> functionValues;
+    std::unordered_map<const Builtin*, Prototype*> bodies;
     uint32_t origins = 0;
     uint32_t mostInFunction = 0;
     uint32_t mostAtTopLevel = 0;

@@ -56,13 +56,15 @@ std::optional<uint64_t> Range::length() const {
 }
 
 // Whatever is no number reads as NaN, so the length checks the types too.
-Value rangeLength(Vm& vm, Arguments arguments) {
+Value rangeLength(const BuiltinCall& call) {
+    const Arguments arguments = call.args;
     if (!arguments.empty() && arguments.size() <= 3)
         if (const std::optional<uint64_t> length = Range::of(arguments).length())
             return Value::count(*length);
-    return explainRefusal(vm, arguments);
+    return explainRefusal(call.vm, arguments);
 }
 
-constexpr Builtin kRangeLength{"range_length(start, end, step)", "The length of a range.", rangeLength};
+constexpr Builtin kRangeLength{
+    "range_length(start, end, step)", "The length of a range.", rangeLength, {1, 3}, kNumbers};
 
 } // namespace ash

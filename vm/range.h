@@ -29,7 +29,7 @@ struct Range {
 };
 
 // Checks the arguments of `range`, raising its errors, and gives its length.
-Value rangeLength(Vm& vm, Arguments arguments);
+Value rangeLength(const BuiltinCall& call);
 
 // What a loop over a range calls before its first round. It is in no table, so scripts cannot name it.
 extern const Builtin kRangeLength;

@@ -157,6 +157,12 @@ std::string describe(Value value) {
     return value.isNone() ? text : text + " (" + preview(value) + ")";
 }
 
+std::string inQuotes(std::string_view text) {
+    String borrowed{const_cast<char*>(text.data()),
+                    static_cast<uint32_t>(std::min(text.size(), kMaxStringBytes)), 0};
+    return preview(Value(&borrowed));
+}
+
 std::string counted(size_t count, std::string_view noun) {
     return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }

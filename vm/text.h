@@ -31,4 +31,7 @@ std::string counted(size_t count, std::string_view noun);
 // "area(width, height)", or "forge(x)" for a lambda.
 std::string signatureOf(const Prototype& prototype);
 
+// Text from a file or a script as a message shows it: in quotes, short, and without control characters.
+std::string inQuotes(std::string_view text);
+
 } // namespace ash

@@ -12,7 +12,7 @@ namespace ash {
 
 Vm::Vm(std::span<const BuiltinGroup> builtins, int outputDescriptor)
     : output(outputDescriptor), builtins(builtins), noKeys(program.keyTable({})),
-      outOfMemoryText(program.constant("out of memory")) {
+      outOfMemoryText(program.constant(kOutOfMemoryMessage)) {
     const char* stress = std::getenv("ASH_GC_STRESS");
     heap.setStress(stress && std::string_view(stress) == "1");
     for (size_t byte = 0; byte < characters.size(); ++byte)
@@ -21,11 +21,11 @@ Vm::Vm(std::span<const BuiltinGroup> builtins, int outputDescriptor)
         typeNames[type] = program.constant(typeName(static_cast<Type>(type)));
 }
 
-const Builtin* Vm::findBuiltin(std::string_view name) const {
+const Builtin* Vm::findBuiltin(std::string_view name, bool privateToo) const {
     for (const BuiltinGroup& group : builtins)
         for (const Builtin& builtin : group.builtins)
             if (builtin.signature[0] == name[0] && builtin.name() == name)
-                return &builtin;
+                return privateToo || !builtin.isPrivate() ? &builtin : nullptr;
     return nullptr;
 }
 
@@ -48,6 +48,15 @@ Value Vm::run(Prototype& topLevel) {
 void Vm::blame(const Builtin& builtin) {
     if (!failure.builtin && failure.depth == 0)
         failure.builtin = &builtin;
+}
+
+// A builtin written in Ash has no frames in a trace. An error from a function that it called back has one
+// already, and stays that function's.
+void Vm::traceFailure(const Prototype& function) {
+    if (!function.file->builtin)
+        failure.addToTrace(pc);
+    else if (failure.depth == 0)
+        adoptError(*this, *function.file->builtin);
 }
 
 Value Vm::stop(Failure::Kind kind, int code) {
@@ -86,7 +95,7 @@ Value Vm::raiseOutOfMemory() {
 }
 
 Value Vm::raiseStackOverflow() {
-    return raise("stack overflow");
+    return raise(kStackOverflowMessage);
 }
 
 void Vm::collect() {

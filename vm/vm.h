@@ -4,6 +4,7 @@
 #include "runtime/math/draw_state.h"
 #include "vm/accelerator.h"
 #include "vm/arrays.h"
+#include "vm/builtin_call.h"
 #include "vm/failure.h"
 #include "vm/interpreter.h"
 #include "vm/process.h"
@@ -36,7 +37,7 @@ public:
 
     // The arguments are the topmost values of the stack.
     Value callBuiltin(const Builtin& builtin, Arguments arguments) {
-        const Value result = builtin.function(*this, arguments);
+        const Value result = builtin.function({*this, builtin, arguments});
         if (result.isFailed()) [[unlikely]]
             blame(builtin);
         return result;
@@ -53,6 +54,9 @@ public:
     Value stop(Failure::Kind kind, int code = 0);
     Value stopForOutput(int error);
 
+    // For each call that a failure leaves, with `pc` in that function.
+    void traceFailure(const Prototype& function);
+
     // Everything live must lie below `top`, or in the program.
     void collect();
 
@@ -63,7 +67,8 @@ public:
     String* nameOf(Type type) const { return typeNames[static_cast<size_t>(type)]; }
     Map* emptyMap() { return newMap(heap, noKeys, nullptr); }
 
-    const Builtin* findBuiltin(std::string_view name) const;
+    // A private one is found only for the source of a builtin written in Ash.
+    const Builtin* findBuiltin(std::string_view name, bool privateToo = false) const;
 
     // Where the innermost interpreted call is. Saved only before what may allocate or fail.
     Instruction* pc = nullptr;

@@ -1,5 +1,6 @@
 #include "compiler/bytecode/compiler.h"
 
+#include "compiler/bytecode/ash_builtins.h"
 #include "compiler/bytecode/generator.h"
 #include "compiler/bytecode/hidden_variables.h"
 #include "compiler/bytecode/resolver.h"
@@ -48,7 +49,7 @@ CompiledUnit Compiler::compile(Source source) {
         load(vm.program.addFile(std::move(source.name), std::move(source.text)), source.grammar, path, entry);
         // Namespaces are program-wide, so no file is resolved until all are declared.
         for (Loaded& file : loaded)
-            resolve(vm, file.tree, *file.module, spaces);
+            compileAshBuiltins(vm, resolve(vm, file.tree, *file.module, spaces));
         for (const Loaded& file : loaded)
             unit.imports.push_back(&generate(file.tree));
         for (const Loaded& file : loaded)

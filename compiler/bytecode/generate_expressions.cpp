@@ -16,7 +16,7 @@ bool livesInRegister(const Expr& expr) {
 }
 
 bool hasOwnOpcode(const Builtin& builtin, size_t arguments) {
-    const Format format = infoOf(builtin.opcode).format;
+    const Format format = infoOf(builtin.traits.opcode).format;
     return (format == Format::Builtin1 && arguments == 1) || (format == Format::Builtin2 && arguments == 2);
 }
 
@@ -138,21 +138,25 @@ void Generator::call(const Expr& expr, Register destination) {
     if (builtin && hasOwnOpcode(*builtin, count)) {
         const Register first = operand(*expr.items[0]);
         const Register second = count == 2 ? operand(*expr.items[1]) : first;
-        code.emit(expr.span, builtin->opcode, destination, first, second, {.builtin = builtin});
+        code.emit(expr.span, builtin->traits.opcode, destination, first, second, {.builtin = builtin});
         return;
     }
 
     Prototype* direct = named && named->prototype && !named->cell && named->prototype->arity == count
                             ? named->prototype
                             : nullptr;
+    if (builtin && builtin->traits.source && builtin->arity.allows(count))
+        direct = program.bodyOf(*builtin);
     const Register window = builtin || direct ? code.take(expr.span) : push(*expr.left);
     for (const Expr* argument : expr.items)
         push(*argument);
-    const auto arguments = static_cast<Register>(count);
-    if (builtin)
-        code.emit(expr.span, Opcode::CallBuiltin, destination, window, arguments, {.builtin = builtin});
-    else if (direct)
+    auto arguments = static_cast<Register>(count);
+    for (; direct && arguments < direct->arity; ++arguments) // a builtin's optional ones
+        code.emit(expr.span, Opcode::Load, code.take(expr.span), 0, 0, {.value = Value::none()});
+    if (direct)
         code.emit(expr.span, Opcode::CallNamed, destination, window, arguments, {.prototype = direct});
+    else if (builtin)
+        code.emit(expr.span, Opcode::CallBuiltin, destination, window, arguments, {.builtin = builtin});
     else
         code.emit(expr.span, Opcode::Call, destination, window, arguments);
 }

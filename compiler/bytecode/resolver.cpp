@@ -40,7 +40,7 @@ public:
         : vm(vm), tree(tree), file(*tree.file), module(module), namespaces(namespaces) {}
 
     // In the order of the text as far as can be, so that the first fault is the one reported.
-    void resolveFile() {
+    std::vector<const Builtin*> resolveFile() {
         Scope topLevel(tree, &module, nullptr);
         auto function = tree.functions.begin();
         for (Stmt* statement : tree.statements) {
@@ -57,6 +57,7 @@ public:
         }
         for (; function != tree.functions.end(); ++function)
             resolveFunction(**function, nullptr);
+        return std::move(ashBuiltins);
     }
 
 private:
@@ -245,7 +246,10 @@ private:
                 variable->cell = vm.program.addCell();
             return variable;
         }
-        const Builtin* builtin = use == Use::Assign ? nullptr : vm.findBuiltin(name.text);
+        const Builtin* builtin =
+            use == Use::Assign ? nullptr : vm.findBuiltin(name.text, file.builtin != nullptr);
+        if (builtin && builtin->traits.source)
+            ashBuiltins.push_back(builtin);
         return builtin ? tree.add(Symbol{.kind = Symbol::Kind::Builtin, .builtin = builtin}) : nullptr;
     }
 
@@ -323,9 +327,9 @@ private:
                 return didYouMean(std::string(space).append(".").append(name));
             suggester.consider(space);
         }
-        for (const BuiltinGroup& group : vm.builtins)
-            for (const Builtin& builtin : group.builtins)
-                suggester.consider(builtin.name());
+        for (const BuiltinTopic& topic : topicsOf(vm.builtins))
+            for (const Builtin* builtin : topic.builtins)
+                suggester.consider(builtin->name());
         for (const NamedConstant& constant : kNamedConstants)
             suggester.consider(constant.name);
         for (const std::string_view keyword : kKeywords)
@@ -346,6 +350,7 @@ private:
     const Namespaces& namespaces;
     Scope* scope = nullptr;
     std::string_view initialising;
+    std::vector<const Builtin*> ashBuiltins;
 
     // Each `local total = total + x` of a lambda. If nothing uses it, it was meant to assign.
     std::vector<const Declaration*> updatedCopies;
@@ -353,8 +358,8 @@ private:
 
 } // namespace
 
-void resolve(Vm& vm, SyntaxTree& tree, Module& module, const Namespaces& namespaces) {
-    Resolver(vm, tree, module, namespaces).resolveFile();
+std::vector<const Builtin*> resolve(Vm& vm, SyntaxTree& tree, Module& module, const Namespaces& namespaces) {
+    return Resolver(vm, tree, module, namespaces).resolveFile();
 }
 
 } // namespace ash

@@ -1,8 +1,9 @@
 // The builtins on arrays of numbers, with the order of operations that stdlib has.
 #include "compiler/kernel/builtins.h"
 #include "compiler/kernel/containers.h"
-#include "compiler/kernel/numbers.h"
+#include "compiler/kernel/matrices.h"
 #include "compiler/kernel/scalars.h"
+#include "compiler/kernel/tree_fold.h"
 #include "vm/range.h"
 
 #include <algorithm>
@@ -11,11 +12,9 @@ namespace ash::kernel {
 
 namespace {
 
-// Chains of a product that run side by side, to hide the latency of fma and to share the vector's loads.
-constexpr uint64_t kChainsAtOnce = 4;
-
-// Left children that wait in a tree over the longest array.
-constexpr uint64_t kTreeLevels = 32;
+// Dot products of a matrix product that run side by side, to hide the latency of fma and to share the
+// vector's loads.
+constexpr uint64_t kProductsAtOnce = 4;
 
 struct Range {
     Ref start;
@@ -23,7 +22,8 @@ struct Range {
     Ref length; // a Real
 };
 
-// As ash::Range::length has it. Where the steps are known to be whole, ir::simplify drops all this.
+// Whether the last element would be the end but for rounding, as ash::Range::length decides. Where the steps
+// are known to be whole, ir::simplify drops all this.
 Ref endsByRounding(Context& cx, const std::array<Ref, 3>& parts, Ref steps) {
     const auto [start, end, step] = parts;
     const Ref fraction = cx.emit(Op::Subtract, steps, cx.emit(Op::Floor, steps));
@@ -40,7 +40,7 @@ Ref endsByRounding(Context& cx, const std::array<Ref, 3>& parts, Ref steps) {
     return all;
 }
 
-Range rangeOf(Context& cx, KnownArguments arguments) {
+Range rangeOf(Context& cx, SymbolicArguments arguments) {
     std::array<Ref, 3> parts{cx.real(0), kNoRef, cx.real(1)};
     for (size_t i = 0; i < arguments.size(); ++i) {
         const Ref part = parts[arguments.size() == 1 ? 1 : i] = strictNumber(cx, arguments[i]);
@@ -59,70 +59,22 @@ Range rangeOf(Context& cx, KnownArguments arguments) {
     return {start, step, cx.emit(Op::Select, some, length, cx.real(0))};
 }
 
-Ref countOf(Context& cx, const Known& value) {
+Ref countOf(Context& cx, const Symbolic& value) {
     const Ref number = strictNumber(cx, value);
     const Ref count = positionBelow(cx, number, cx.whole(uint64_t{1} << 53));
-    return cx.alive ? count : cx.whole(0);
+    return cx.reachable ? count : cx.whole(0);
 }
 
-// An array of numbers, or a stand-in after refusing one that holds other things.
-Numbers flatArray(Context& cx, const Known& value, const char* name) {
-    const Known array = narrow(cx, value, kArrays);
-    const TypeSet types = array.isRefused() ? 0 : elementTypes(cx, array);
-    if ((types & kArrays) == 0 && (types == 0 || (types & kNumbers) != 0))
-        return numbersOf(cx, array);
-    cx.refuse("`" + std::string(name) + "` of an array that holds more than numbers",
-              "apply it to each row by itself");
-    return {cx.emit(Op::Sample)};
-}
-
-Ref treeOf(Context& cx, std::span<const Ref> leaves) {
-    if (leaves.size() <= 1)
-        return leaves.empty() ? cx.real(0) : leaves[0];
-    const size_t half = std::bit_floor(leaves.size() - 1);
-    const Ref left = treeOf(cx, leaves.first(half));
-    return cx.emit(Op::Add, left, treeOf(cx, leaves.subspan(half)));
-}
-
-// As pyre::TreeSum does it.
+// Adding -0 changes no number, so it can stand in for a missing right child.
 Ref treeSum(Context& cx, const Numbers& numbers) {
-    if (!numbers.items.empty())
-        return treeOf(cx, numbers.items);
-    const Ref waiting = newBuffer(cx, cx.whole(kTreeLevels)).storage;
-    const Ref depth = cx.emit(Op::Variable, cx.whole(0));
-    const auto pop = [&] {
-        const Ref top = cx.emit(Op::Subtract, cx.emit(Op::Get, depth), cx.whole(1));
-        cx.emit(Op::Set, depth, top);
-        return cx.emit(Op::Load, waiting, top);
+    const auto rightmost = [&]() -> TreeNode {
+        const Ref empty = cx.emit(Op::Equal, numbers.length, cx.whole(0));
+        return {cx.emit(Op::Select, empty, cx.real(0), cx.real(-0.0))};
     };
-    const auto joinInto = [&](Ref node) {
-        const Ref left = pop();
-        cx.emit(Op::Set, node, cx.emit(Op::Add, left, cx.emit(Op::Get, node)));
+    const auto add = [&](const TreeNode& left, const TreeNode& right) -> TreeNode {
+        return {cx.emit(Op::Add, left[0], right[0])};
     };
-    forEachIndex(cx, numbers.length, [&](Ref index) {
-        const Ref node = cx.emit(Op::Variable, numberAt(cx, numbers, index));
-        const Ref position = cx.emit(Op::Variable, index);
-        repeatWhile(
-            cx,
-            [&] {
-                return cx.emit(Op::NotEqual, cx.emit(Op::And, cx.emit(Op::Get, position), cx.whole(1)),
-                               cx.whole(0));
-            },
-            [&] {
-                joinInto(node);
-                cx.emit(Op::Set, position, cx.emit(Op::ShiftRight, cx.emit(Op::Get, position), cx.whole(1)));
-            });
-        const Ref top = cx.emit(Op::Get, depth);
-        cx.emit(Op::Store, waiting, top, cx.emit(Op::Get, node));
-        cx.emit(Op::Set, depth, cx.emit(Op::Add, top, cx.whole(1)));
-    });
-    // Adding -0 changes no number, so it can stand in for a missing right child.
-    const Ref empty = cx.emit(Op::Equal, numbers.length, cx.whole(0));
-    const Ref total = cx.emit(Op::Variable, cx.emit(Op::Select, empty, cx.real(0), cx.real(-0.0)));
-    repeatWhile(
-        cx, [&] { return cx.emit(Op::Less, cx.whole(0), cx.emit(Op::Get, depth)); },
-        [&] { joinInto(total); });
-    return cx.emit(Op::Get, total);
+    return foldTree(cx, numbers, {1, [](Ref number) { return TreeNode{number}; }, add, rightmost})[0];
 }
 
 // The length that both must have: a constant, if either's is.
@@ -133,8 +85,9 @@ Ref sharedLength(Context& cx, Ref a, Ref b) {
 
 using Terms = std::function<Ref(Ref index)>;
 
-// For each of `factors`, the chain of its products with the vector.
-std::vector<Ref> chains(Context& cx, const Numbers& vector, Ref length, const std::vector<Terms>& factors) {
+// The dot product of each of `factors` with the vector, all in one loop.
+std::vector<Ref> dotProducts(Context& cx, const Numbers& vector, Ref length,
+                             const std::vector<Terms>& factors) {
     std::vector<Ref> totals(factors.size());
     std::ranges::generate(totals, [&] { return cx.emit(Op::Variable, cx.real(0)); });
     forEachIndex(cx, length, [&](Ref index) {
@@ -149,71 +102,46 @@ std::vector<Ref> chains(Context& cx, const Numbers& vector, Ref length, const st
     return totals;
 }
 
-Known product(Context& cx, const Numbers& vector, Ref length, Ref count,
-              const std::function<Terms(Ref)>& factorsOf) {
+Symbolic product(Context& cx, const Numbers& vector, Ref length, Ref count,
+                 const std::function<Terms(Ref)>& factorsOf) {
     if (shortCount(cx, count))
         return makeArray(cx, count,
-                         [&](Ref index) { return chains(cx, vector, length, {factorsOf(index)})[0]; });
+                         [&](Ref index) { return dotProducts(cx, vector, length, {factorsOf(index)})[0]; });
     Object result = newBuffer(cx, count);
     const Ref last = cx.emit(Op::Subtract, count, cx.whole(1));
-    const auto someChains = [&](Ref first) {
+    const auto someProducts = [&](Ref first) {
         // Past the end, the last is computed again.
         std::vector<Ref> indices;
         std::vector<Terms> factors;
-        for (uint64_t i = 0; i < kChainsAtOnce; ++i) {
+        for (uint64_t i = 0; i < kProductsAtOnce; ++i) {
             const Ref index = cx.emit(Op::Add, first, cx.whole(i));
             indices.push_back(cx.emit(Op::Select, cx.emit(Op::Less, index, last), index, last));
             factors.push_back(factorsOf(indices.back()));
         }
-        const std::vector<Ref> totals = chains(cx, vector, length, factors);
+        const std::vector<Ref> totals = dotProducts(cx, vector, length, factors);
         for (size_t i = 0; i < totals.size(); ++i)
             cx.emit(Op::Store, result.storage, indices[i], totals[i]);
     };
-    forEachIndex(cx, count, someChains, kChainsAtOnce);
-    return cx.adopt(std::move(result));
-}
-
-// An outer matrix, or a local one of few rows, whose indices are then constants.
-struct Matrix {
-    Ref rows = kNoRef;
-    std::function<Numbers(Ref)> row;
-};
-
-std::optional<Matrix> matrixOf(Context& cx, const Known& array) {
-    if (array.isLocal()) {
-        std::vector<Numbers> rows;
-        for (const Known& row : std::vector(cx.objectOf(array).items))
-            rows.push_back(flatArray(cx, row, "matrix_mul"));
-        if (rows.size() > kShortArray)
-            return std::nullopt;
-        return Matrix{cx.whole(rows.size()),
-                      [&cx, rows](Ref index) { return rows[cx.draft.bitsOf(index).value_or(0)]; }};
-    }
-    const bool mixed = (cx.outer.child(cx.outer.child(*array.outer, {}), {}).types & ~kNumbers) != 0;
-    const Numbers table = outerNumbers(cx, array.ref, false);
-    return Matrix{lengthOf(cx, array), [&cx, table, mixed](Ref index) {
-                      const Ref word =
-                          cx.draft.data(ir::Type::Whole, cx.emit(Op::Add, table.position, index));
-                      return outerNumbers(cx, word, mixed);
-                  }};
+    forEachIndex(cx, count, someProducts, kProductsAtOnce);
+    return cx.newLocal(std::move(result));
 }
 
 } // namespace
 
-Known rangeLength(Context& cx, KnownArguments arguments) {
-    return Known::number(rangeOf(cx, arguments).length);
+Symbolic rangeLength(Context& cx, SymbolicArguments arguments) {
+    return Symbolic::number(rangeOf(cx, arguments).length);
 }
 
-Known makeRange(Context& cx, KnownArguments arguments) {
+Symbolic makeRange(Context& cx, SymbolicArguments arguments) {
     const Range range = rangeOf(cx, arguments);
-    if (!cx.alive)
-        return Known::refused();
+    if (!cx.reachable)
+        return Symbolic::refused();
     return makeArray(cx, cx.emit(Op::ToWhole, range.length), [&](Ref index) {
         return cx.emit(Op::Add, range.start, cx.emit(Op::Multiply, cx.emit(Op::ToReal, index), range.step));
     });
 }
 
-Known makeZeros(Context& cx, KnownArguments arguments) {
+Symbolic makeZeros(Context& cx, SymbolicArguments arguments) {
     const Ref count = countOf(cx, arguments[0]);
     const auto zero = [&](Ref) { return cx.real(0); };
     if (arguments.size() == 1)
@@ -226,23 +154,23 @@ Known makeZeros(Context& cx, KnownArguments arguments) {
     Object matrix;
     for (size_t i = 0; i < *rows; ++i)
         matrix.items.push_back(makeArray(cx, columns, zero));
-    return cx.adopt(std::move(matrix));
+    return cx.newLocal(std::move(matrix));
 }
 
-Known sliceArray(Context& cx, KnownArguments arguments) {
-    const Known array = narrow(cx, arguments[0], kArrays);
+Symbolic sliceArray(Context& cx, SymbolicArguments arguments) {
+    const Symbolic array = narrow(cx, arguments[0], kArrays);
     const Ref end = cx.emit(Op::Add, lengthOf(cx, array), cx.whole(1));
     const Ref from = positionBelow(cx, strictNumber(cx, arguments[1]), end);
     const Ref to = positionBelow(cx, strictNumber(cx, arguments[2]), end);
     cx.require(cx.emit(Op::AtMost, from, to));
-    if (!cx.alive)
-        return Known::refused();
+    if (!cx.reachable)
+        return Symbolic::refused();
     const Ref count = cx.emit(Op::Subtract, to, from);
     if (const std::optional<size_t> few = shortCount(cx, count)) {
         Object part;
         for (size_t i = 0; i < *few; ++i)
             part.items.push_back(elementOf(cx, array, cx.emit(Op::Add, from, cx.whole(i))));
-        return cx.adopt(std::move(part));
+        return cx.newLocal(std::move(part));
     }
     if ((elementTypes(cx, array) & ~kNumbers) != 0)
         return refuseMixedArray(cx);
@@ -251,53 +179,53 @@ Known sliceArray(Context& cx, KnownArguments arguments) {
                      [&](Ref index) { return numberAt(cx, numbers, cx.emit(Op::Add, from, index)); });
 }
 
-Known sumArray(Context& cx, KnownArguments arguments) {
-    return Known::number(treeSum(cx, flatArray(cx, arguments[0], "sum")));
+Symbolic sumArray(Context& cx, SymbolicArguments arguments) {
+    return Symbolic::number(treeSum(cx, flatArray(cx, arguments[0])));
 }
 
-Known meanOfArray(Context& cx, KnownArguments arguments) {
-    const Numbers numbers = flatArray(cx, arguments[0], "mean");
+Symbolic meanOfArray(Context& cx, SymbolicArguments arguments) {
+    const Numbers numbers = flatArray(cx, arguments[0]);
     cx.require(cx.emit(Op::Less, cx.whole(0), numbers.length));
     const Ref total = treeSum(cx, numbers);
     // The host knows whether a sum that is not finite has only overflowed.
     const Ref finite =
         cx.emit(Op::Less, cx.emit(Op::Abs, total), cx.real(std::numeric_limits<double>::infinity()));
-    cx.emit(Op::Require, finite); // the host may go on, so the path does not end even if this is certain
-    return Known::number(cx.emit(Op::Divide, total, cx.emit(Op::ToReal, numbers.length)));
+    cx.emit(Op::Require, finite); // not cx.require(): the host may not raise, so what follows stays reachable
+    return Symbolic::number(cx.emit(Op::Divide, total, cx.emit(Op::ToReal, numbers.length)));
 }
 
-Known dotProduct(Context& cx, KnownArguments arguments) {
-    const Numbers xs = flatArray(cx, arguments[0], "dot");
-    const Numbers ys = flatArray(cx, arguments[1], "dot");
+Symbolic dotProduct(Context& cx, SymbolicArguments arguments) {
+    const Numbers xs = flatArray(cx, arguments[0]);
+    const Numbers ys = flatArray(cx, arguments[1]);
     const Ref length = sharedLength(cx, xs.length, ys.length);
-    return Known::number(chains(cx, ys, length, {[&](Ref index) { return numberAt(cx, xs, index); }})[0]);
+    return Symbolic::number(
+        dotProducts(cx, ys, length, {[&](Ref index) { return numberAt(cx, xs, index); }})[0]);
 }
 
-Known extremeOf(Context& cx, ir::MathFunction minOrMax, KnownArguments arguments) {
+Symbolic extremeOf(Context& cx, ir::MathFunction minOrMax, SymbolicArguments arguments) {
     if (arguments.size() > 1 || !arguments[0].mayBe(kArrays)) {
         Ref extreme = strictNumber(cx, arguments[0]);
-        for (const Known& other : arguments.subspan(1))
+        for (const Symbolic& other : arguments.subspan(1))
             extreme = cx.math(minOrMax, extreme, strictNumber(cx, other));
-        return Known::number(extreme);
+        return Symbolic::number(extreme);
     }
     if (arguments[0].mayBe(kNumbers))
         return cx.refuse("`min` or `max` of what may be a number or an array", "give it one type");
-    const Numbers numbers =
-        flatArray(cx, arguments[0], ir::kMathFunctions[static_cast<size_t>(minOrMax)].name);
+    const Numbers numbers = flatArray(cx, arguments[0]);
     cx.require(cx.emit(Op::Less, cx.whole(0), numbers.length));
     const Ref extreme = cx.emit(Op::Variable, numberAt(cx, numbers, cx.whole(0)));
     forEachIndex(cx, numbers.length, [&](Ref index) {
         const Ref other = numberAt(cx, numbers, index);
         cx.emit(Op::Set, extreme, cx.math(minOrMax, cx.emit(Op::Get, extreme), other));
     });
-    return Known::number(cx.emit(Op::Get, extreme));
+    return Symbolic::number(cx.emit(Op::Get, extreme));
 }
 
-Known matrixByVector(Context& cx, KnownArguments arguments) {
-    const Known a = narrow(cx, arguments[0], kArrays);
-    const Known b = narrow(cx, arguments[1], kArrays);
-    if (!cx.alive)
-        return Known::refused();
+Symbolic matrixByVector(Context& cx, SymbolicArguments arguments) {
+    const Symbolic a = narrow(cx, arguments[0], kArrays);
+    const Symbolic b = narrow(cx, arguments[1], kArrays);
+    if (!cx.reachable)
+        return Symbolic::refused();
     const bool matrixFirst = elementTypes(cx, a) == kArrays;
     std::optional<Matrix> matrix;
     if (matrixFirst != (elementTypes(cx, b) == kArrays))
@@ -305,11 +233,8 @@ Known matrixByVector(Context& cx, KnownArguments arguments) {
     if (!matrix)
         return cx.refuse("`matrix_mul` of anything but a matrix and a vector",
                          "multiply the matrices before the call, or one vector at a time");
-    const Numbers vector = flatArray(cx, matrixFirst ? b : a, "matrix_mul");
-    const Ref columns = matrix->row(cx.whole(0)).length;
-    cx.require(cx.emit(Op::Less, cx.whole(0), columns));
-    forEachIndex(cx, matrix->rows,
-                 [&](Ref row) { cx.require(cx.emit(Op::Equal, matrix->row(row).length, columns)); });
+    const Numbers vector = flatArray(cx, matrixFirst ? b : a);
+    const Ref columns = columnsOf(cx, *matrix);
     if (matrixFirst)
         return product(
             cx, vector, sharedLength(cx, columns, vector.length), matrix->rows, [&](Ref row) -> Terms {

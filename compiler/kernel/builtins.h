@@ -1,28 +1,54 @@
-// The builtins that a kernel can call.
+// Calls of builtins inside kernels. A builtin's entry names its kernel form (vm/builtin.h): one of those
+// here, or one of its own that is written with the functions of this folder.
 #pragma once
 
 #include "compiler/kernel/context.h"
 
 namespace ash::kernel {
 
-using KnownArguments = std::span<const Known>;
+using SymbolicArguments = std::span<const Symbolic>;
 
-Known callBuiltin(Context& cx, const Builtin& builtin, KnownArguments arguments);
+// For a builtin written in C++. One written in Ash is inlined like any other function.
+Symbolic callBuiltin(Context& cx, const Builtin& builtin, SymbolicArguments arguments);
 
-// Those in array_builtins.cpp. None of the arguments is refused, and their count is right.
-Known rangeLength(Context& cx, KnownArguments arguments);
-Known makeRange(Context& cx, KnownArguments arguments);
-Known makeZeros(Context& cx, KnownArguments arguments);
-Known sliceArray(Context& cx, KnownArguments arguments);
-Known sumArray(Context& cx, KnownArguments arguments);
-Known meanOfArray(Context& cx, KnownArguments arguments);
-Known dotProduct(Context& cx, KnownArguments arguments);
-Known matrixByVector(Context& cx, KnownArguments arguments);
-Known extremeOf(Context& cx, ir::MathFunction minOrMax, KnownArguments arguments);
+// One IR instruction on up to three numbers. `bits` picks the function of a Math, or the distribution of a
+// Draw.
+Symbolic applyToNumbers(Context& cx, Op op, uint64_t bits, SymbolicArguments arguments);
 
-// Those in callbacks.cpp.
-Known mapArray(Context& cx, KnownArguments arguments);
-Known filterArray(Context& cx, KnownArguments arguments);
-Known reduceArray(Context& cx, KnownArguments arguments);
+// The obstacle for a builtin that uses random numbers where the function is not a model.
+Symbolic refuseDraw(Context& cx);
+
+template <Op kOp>
+Symbolic primitive(Context& cx, SymbolicArguments arguments) {
+    return applyToNumbers(cx, kOp, 0, arguments);
+}
+
+template <ir::MathFunction kFunction>
+Symbolic math(Context& cx, SymbolicArguments arguments) {
+    return applyToNumbers(cx, Op::Math, static_cast<uint64_t>(kFunction), arguments);
+}
+
+template <ir::Distribution kDistribution>
+Symbolic draw(Context& cx, SymbolicArguments arguments) {
+    return cx.isModel ? applyToNumbers(cx, Op::Draw, static_cast<uint64_t>(kDistribution), arguments)
+                      : refuseDraw(cx);
+}
+
+// In array_builtins.cpp.
+Symbolic rangeLength(Context& cx, SymbolicArguments arguments);
+Symbolic makeRange(Context& cx, SymbolicArguments arguments);
+Symbolic makeZeros(Context& cx, SymbolicArguments arguments);
+Symbolic sliceArray(Context& cx, SymbolicArguments arguments);
+Symbolic sumArray(Context& cx, SymbolicArguments arguments);
+Symbolic meanOfArray(Context& cx, SymbolicArguments arguments);
+Symbolic dotProduct(Context& cx, SymbolicArguments arguments);
+Symbolic matrixByVector(Context& cx, SymbolicArguments arguments);
+Symbolic extremeOf(Context& cx, ir::MathFunction minOrMax, SymbolicArguments arguments);
+
+// In callbacks.cpp.
+Symbolic mapArray(Context& cx, SymbolicArguments arguments);
+Symbolic filterArray(Context& cx, SymbolicArguments arguments);
+Symbolic reduceArray(Context& cx, SymbolicArguments arguments);
+Symbolic applyByColumn(Context& cx, SymbolicArguments arguments);
 
 } // namespace ash::kernel

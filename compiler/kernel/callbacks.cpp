@@ -1,7 +1,8 @@
-// `map`, `filter` and `reduce`: loops like a script's own, with what they need kept in registers.
+// The builtins that call a function for each element or column. Each becomes a loop like a script's own.
 #include "compiler/kernel/builtins.h"
 #include "compiler/kernel/containers.h"
 #include "compiler/kernel/loops.h"
+#include "compiler/kernel/matrices.h"
 #include "compiler/kernel/merge.h"
 #include "compiler/kernel/scalars.h"
 #include "compiler/kernel/walk.h"
@@ -10,40 +11,41 @@ namespace ash::kernel {
 
 namespace {
 
+// Its array, function, index and result lie in extra registers, since only those outlast a branch.
 class Traversal {
 public:
-    Traversal(Context& cx, KnownArguments arguments, const Known& result)
+    Traversal(Context& cx, SymbolicArguments arguments, const Symbolic& result)
         : cx(cx), base(cx.state.registers.size()) {
-        const Known array = narrow(cx, arguments[0], kArrays);
-        cx.state.registers.insert(cx.state.registers.end(), {array, narrow(cx, arguments[1], kFunctions),
-                                                             Known::counter(cx.whole(0)), result, Known{}});
+        const Symbolic array = narrow(cx, arguments[0], kArrays);
+        cx.state.registers.insert(cx.state.registers.end(),
+                                  {array, narrow(cx, arguments[1], kFunctions),
+                                   Symbolic::counter(cx.whole(0)), result, Symbolic{}});
     }
 
-    Known& result() { return cx.state.registers[base + 3]; }
+    Symbolic& result() { return cx.state.registers[base + 3]; }
 
     // Keeps a value across the call.
-    Known& kept() { return cx.state.registers[base + 4]; }
+    Symbolic& kept() { return cx.state.registers[base + 4]; }
 
-    Known call(std::vector<Known> arguments) {
-        const Known function = cx.state.registers[base + 1];
+    Symbolic call(std::vector<Symbolic> arguments) {
+        const Symbolic function = cx.state.registers[base + 1];
         return callFunction(cx, function, std::move(arguments));
     }
 
-    Known run(const std::function<void(const Known&)>& visit) {
-        const void* identity = cx.file ? cx.file->text.data() + cx.span.offset + cx.span.length : nullptr;
-        translateLoop(cx, identity, std::array{base + 2}, [&](std::vector<Edge>& exits) {
-            const Known array = cx.state.registers[base];
+    Symbolic run(const std::function<void(const Symbolic&)>& visit) {
+        translateLoop(cx, cx.instruction, std::array{base + 2}, [&](std::vector<Edge>& exits) {
+            const Symbolic array = cx.state.registers[base];
             const Ref index = cx.state.registers[base + 2].ref;
             if (!continueIf(cx, cx.emit(Op::Less, index, lengthOf(cx, array)), exits))
                 return;
             cx.tupleUses += array.isLocal() && cx.objectOf(array).kind == Object::Kind::Tuple ? 1 : 0;
             cx.state.registers[base + 2].ref = cx.emit(Op::Add, index, cx.whole(1));
-            if (const Known element = elementOf(cx, array, index); cx.alive)
+            if (const Symbolic element = elementOf(cx, array, index); cx.reachable)
                 visit(element);
         });
-        if (!cx.alive)
-            return Known::refused();
-        const Known outcome = result();
+        if (!cx.reachable)
+            return Symbolic::refused();
+        const Symbolic outcome = result();
         cx.state.registers.resize(base);
         return outcome;
     }
@@ -55,38 +57,65 @@ private:
 
 } // namespace
 
-Known mapArray(Context& cx, KnownArguments arguments) {
-    Traversal traversal(cx, arguments, cx.adopt({}));
-    return traversal.run([&](const Known& element) {
-        if (const Known image = traversal.call({element}); cx.alive)
+Symbolic mapArray(Context& cx, SymbolicArguments arguments) {
+    Traversal traversal(cx, arguments, cx.newLocal({}));
+    return traversal.run([&](const Symbolic& element) {
+        if (const Symbolic image = traversal.call({element}); cx.reachable)
             pushElement(cx, traversal.result(), image);
     });
 }
 
-Known filterArray(Context& cx, KnownArguments arguments) {
-    Traversal traversal(cx, arguments, cx.adopt({}));
-    return traversal.run([&](const Known& element) {
+Symbolic filterArray(Context& cx, SymbolicArguments arguments) {
+    Traversal traversal(cx, arguments, cx.newLocal({}));
+    return traversal.run([&](const Symbolic& element) {
         traversal.kept() = element;
-        const Known answer = traversal.call({element});
-        if (!cx.alive)
+        const Symbolic answer = traversal.call({element});
+        if (!cx.reachable)
             return;
         const Ref accepted = toTruth(cx, answer);
-        const Known candidate = std::exchange(traversal.kept(), {});
+        const Symbolic candidate = std::exchange(traversal.kept(), {});
         choose(
             cx, 2, [&](size_t i) { return i == 0 ? accepted : cx.draft.truth(true); },
             [&](size_t i) {
                 if (i == 0)
                     pushElement(cx, traversal.result(), candidate);
-                return Known{};
+                return Symbolic{};
             });
     });
 }
 
-Known reduceArray(Context& cx, KnownArguments arguments) {
+Symbolic reduceArray(Context& cx, SymbolicArguments arguments) {
     Traversal traversal(cx, arguments, arguments[2]);
-    return traversal.run([&](const Known& element) {
-        if (const Known total = traversal.call({std::exchange(traversal.result(), {}), element}); cx.alive)
+    return traversal.run([&](const Symbolic& element) {
+        if (const Symbolic total = traversal.call({std::exchange(traversal.result(), {}), element});
+            cx.reachable)
             traversal.result() = total;
+    });
+}
+
+Symbolic applyByColumn(Context& cx, SymbolicArguments arguments) {
+    const Symbolic array = narrow(cx, arguments[0], kArrays);
+    if (!cx.reachable)
+        return Symbolic::refused();
+    if (elementTypes(cx, array) != kArrays) {
+        cx.require(cx.emit(Op::Less, cx.whole(0), lengthOf(cx, array)));
+        return callFunction(cx, arguments[1], {array});
+    }
+    const std::optional<Matrix> matrix = matrixOf(cx, array);
+    if (!matrix)
+        return cx.refuse(cx.builtinName() + " of more than " + std::to_string(kShortArray) + " local rows",
+                         "keep one array for each column");
+    const Ref columns = columnsOf(cx, *matrix);
+    if (!cx.reachable)
+        return Symbolic::refused();
+    const Symbolic indices = makeArray(cx, columns, [&](Ref index) { return cx.emit(Op::ToReal, index); });
+    Traversal traversal(cx, std::array{indices, arguments[1]}, cx.newLocal({}));
+    return traversal.run([&](const Symbolic& element) {
+        const Ref index = cx.emit(Op::ToWhole, element.ref);
+        const Symbolic column =
+            makeArray(cx, matrix->rows, [&](Ref row) { return numberAt(cx, matrix->row(row), index); });
+        if (const Symbolic summary = traversal.call({column}); cx.reachable)
+            pushElement(cx, traversal.result(), summary);
     });
 }
 

@@ -15,43 +15,43 @@ namespace {
 constexpr size_t kMostChoices = 4;
 constexpr size_t kLongestGrowingTuple = 64;
 
-Known withoutText(Context& cx, const Known& value) {
+Symbolic narrowToContainer(Context& cx, const Symbolic& value) {
     constexpr const char* kWhat = "looking into a string";
     constexpr const char* kAdvice = "take it apart before the call";
     if (value.types == kStrings)
         return cx.refuse(kWhat, kAdvice);
     if (value.mayBe(kStrings))
-        cx.handOver(kWhat, kAdvice);
+        cx.leaveToHost(kWhat, kAdvice);
     return narrow(cx, value, kContainers);
 }
 
 // The container as an array or else as a map, by what the key allows.
-Known indexed(Context& cx, const Known& container, const Known& key) {
+Symbolic narrowForKey(Context& cx, const Symbolic& container, const Symbolic& key) {
     const TypeSet allowed =
         (key.mayBe(kStrings) ? kMaps : 0) | (key.mayBe(kNumbers | kBooleans) ? kArrays : 0);
-    const Known narrowed = narrow(cx, container, allowed);
+    const Symbolic narrowed = narrow(cx, container, allowed);
     if (narrowed.types == kContainers)
         return cx.refuse("indexing a value that is an array for some samples and a map for others",
                          "give it one type");
     return narrowed;
 }
 
-Known keyOf(Context& cx, const Known& key) {
-    return key.isMessage() ? refuseMessage(cx) : narrow(cx, key, kStrings);
+Symbolic keyOf(Context& cx, const Symbolic& key) {
+    return key.isComputedString() ? refuseComputedString(cx) : narrow(cx, key, kStrings);
 }
 
-Ref isKey(Context& cx, const Known& key, String* text) {
+Ref isKey(Context& cx, const Symbolic& key, String* text) {
     return areEqual(cx, key, constantValue(cx, Value(text)));
 }
 
-// The object, or null after refusing.
-Object* changeable(Context& cx, const Known& container) {
+// The object to change, or null after noting why it cannot be.
+Object* objectToChange(Context& cx, const Symbolic& container) {
     if (container.isRefused())
         return nullptr;
     if (!container.isLocal())
         cx.refuse("a change to an array or map that was made outside the function",
                   "change a copy made inside it, or yield the value and store it afterwards");
-    else if (cx.objectOf(container).frozen)
+    else if (cx.objectOf(container).readOnly)
         cx.refuse("a change to an array or map that, on some paths, has another name or was made outside",
                   "copy it first, as with `slice(a, 0, len(a))`");
     else
@@ -60,33 +60,34 @@ Object* changeable(Context& cx, const Known& container) {
 }
 
 // Whether a Buffer made of the array could hold the value too.
-bool isLike(Context& cx, const Known& value, const Known& array) {
+bool canShareBuffer(Context& cx, const Symbolic& value, const Symbolic& array) {
     const bool numbers = elementTypes(cx, array) == kNumbers;
     return numbers ? value.types == kNumbers : !value.mayBe(kNumbers) && !value.isLocal();
 }
 
-Known chooseItem(Context& cx, uint32_t object, const std::function<Ref(size_t)>& test) {
+Symbolic chooseItem(Context& cx, uint32_t object, const std::function<Ref(size_t)>& test) {
     return choose(cx, cx.state.objects[object].items.size(), test,
                   [&](size_t i) { return cx.state.objects[object].items[i]; });
 }
 
-void replaceItem(Context& cx, uint32_t object, const std::function<Ref(size_t)>& test, const Known& value) {
+void replaceItem(Context& cx, uint32_t object, const std::function<Ref(size_t)>& test,
+                 const Symbolic& value) {
     choose(cx, cx.state.objects[object].items.size(), test, [&](size_t i) {
         cx.state.objects[object].items[i] = value;
-        return Known{};
+        return Symbolic{};
     });
 }
 
-Known fieldOf(Context& cx, const Known& map, const Known& key) {
+Symbolic fieldOf(Context& cx, const Symbolic& map, const Symbolic& key) {
     if (key.isRefused())
         return key;
     if (!map.isLocal()) {
-        const Known found = outerLookup(cx, map, key);
+        const Symbolic found = outerLookup(cx, map, key);
         return found.types == kAbsent ? cx.fail() : narrow(cx, found, kAnything);
     }
     const std::vector<String*> keys = cx.objectOf(map).keys;
     if (!key.text) {
-        const Known item = chooseItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); });
+        const Symbolic item = chooseItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); });
         cx.foundKeys[{key.ref, keys}] = cx.emit(Op::Sample);
         return item;
     }
@@ -94,7 +95,7 @@ Known fieldOf(Context& cx, const Known& map, const Known& key) {
     return slot < keys.size() ? cx.objectOf(map).items[slot] : cx.failOnType();
 }
 
-void setField(Context& cx, const Known& map, const Known& key, const Known& value) {
+void setField(Context& cx, const Symbolic& map, const Symbolic& key, const Symbolic& value) {
     Object& record = cx.objectOf(map);
     if (key.text) {
         const auto slot = static_cast<size_t>(std::ranges::find(record.keys, key.text) - record.keys.begin());
@@ -111,17 +112,18 @@ void setField(Context& cx, const Known& map, const Known& key, const Known& valu
             return void(cx.refuse(kWhat, kAdvice));
         const auto found = cx.foundKeys.find({key.ref, keys});
         if (found == cx.foundKeys.end() || !cx.draft.isVisible(found->second))
-            cx.handOver(kWhat, kAdvice);
+            cx.leaveToHost(kWhat, kAdvice);
         replaceItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); }, value);
     }
 }
 
-void setElement(Context& cx, const Known& array, Ref index, const Known& value) {
+void setElement(Context& cx, const Symbolic& array, Ref index, const Symbolic& value) {
     Object& object = cx.objectOf(array);
     if (object.kind == Object::Kind::Tuple) {
         if (const std::optional<uint64_t> fixed = cx.draft.bitsOf(index))
             return void(object.items[*fixed] = value);
-        if (object.items.size() <= kMostChoices || !isLike(cx, value, array) || !moveToMemory(cx, object))
+        if (object.items.size() <= kMostChoices || !canShareBuffer(cx, value, array) ||
+            !moveToMemory(cx, object))
             return replaceItem(
                 cx, array.object, [&](size_t i) { return cx.emit(Op::Equal, index, cx.whole(i)); }, value);
     }
@@ -130,7 +132,7 @@ void setElement(Context& cx, const Known& array, Ref index, const Known& value) 
 
 } // namespace
 
-Ref lengthOf(Context& cx, const Known& array) {
+Ref lengthOf(Context& cx, const Symbolic& array) {
     if (array.isRefused())
         return cx.emit(Op::Sample);
     if (!array.isLocal())
@@ -139,9 +141,9 @@ Ref lengthOf(Context& cx, const Known& array) {
     return object.kind == Object::Kind::Buffer ? object.items[0].ref : cx.whole(object.items.size());
 }
 
-Known elementOf(Context& cx, const Known& array, Ref index) {
-    if (array.isRefused() || !cx.alive)
-        return Known::refused();
+Symbolic elementOf(Context& cx, const Symbolic& array, Ref index) {
+    if (array.isRefused() || !cx.reachable)
+        return Symbolic::refused();
     if (!array.isLocal())
         return outerElement(cx, array, index);
     Object& object = cx.objectOf(array);
@@ -158,15 +160,15 @@ Known elementOf(Context& cx, const Known& array, Ref index) {
 Ref positionBelow(Context& cx, Ref number, Ref end) {
     const Ref notNegative = cx.emit(Op::AtMost, cx.real(0), number);
     const Ref below = cx.emit(Op::Less, number, cx.emit(Op::ToReal, end));
-    // Nothing is within an empty array, and what follows may rely on knowing that now.
+    // No index is within an empty array. The path must end now, since callers index Tuples by constants.
     const bool never = cx.draft.bitsOf(notNegative) == 0 || cx.draft.bitsOf(end) == 0;
     cx.require(never ? cx.draft.truth(false) : cx.emit(Op::And, notNegative, below));
     requireNoFraction(cx, number);
     return cx.emit(Op::ToWhole, number);
 }
 
-Known getIndex(Context& cx, const Known& container, const Known& key) {
-    const Known source = indexed(cx, withoutText(cx, container), key);
+Symbolic getIndex(Context& cx, const Symbolic& container, const Symbolic& key) {
+    const Symbolic source = narrowForKey(cx, narrowToContainer(cx, container), key);
     if (source.isRefused())
         return source;
     if (source.types == kMaps)
@@ -175,50 +177,52 @@ Known getIndex(Context& cx, const Known& container, const Known& key) {
     return elementOf(cx, source, positionBelow(cx, number, lengthOf(cx, source)));
 }
 
-void setIndex(Context& cx, const Known& container, const Known& key, const Known& value) {
-    const Known target = indexed(cx, container, key);
-    if (!changeable(cx, target))
+void setIndex(Context& cx, const Symbolic& container, const Symbolic& key, const Symbolic& value) {
+    const Symbolic target = narrowForKey(cx, container, key);
+    if (!objectToChange(cx, target))
         return;
     if (target.types == kMaps)
         return setField(cx, target, keyOf(cx, key), value);
     const Ref number = toNumber(cx, key);
     const Ref index = positionBelow(cx, number, lengthOf(cx, target));
-    if (cx.alive)
+    if (cx.reachable)
         setElement(cx, target, index, value);
 }
 
-Known sequenceOf(Context& cx, const Known& source) {
-    const Known container = withoutText(cx, source);
+Symbolic sequenceOf(Context& cx, const Symbolic& source) {
+    const Symbolic container = narrowToContainer(cx, source);
     if (container.types == kContainers)
         return cx.refuse("`each` over a value that is an array for some samples and a map for others",
                          "give it one type");
     return container.types == kMaps ? listOf(cx, container, Field::Kind::Keys) : container;
 }
 
-Known length(Context& cx, const Known& value) {
-    const Known container = withoutText(cx, value);
+Symbolic length(Context& cx, const Symbolic& value) {
+    const Symbolic container = narrowToContainer(cx, value);
     if (container.types == kContainers)
         return cx.refuse("`len` of a value that is an array for some samples and a map for others",
                          "give it one type");
     if (container.types == kMaps && !container.isLocal())
         return outerField(cx, container, {Field::Kind::Count});
-    cx.reliance.dropsPaths |= container.types == kMaps;
-    return Known::number(cx.emit(Op::ToReal, lengthOf(cx, container)));
+    cx.shortcuts.skipsBranches |= container.types == kMaps;
+    return Symbolic::number(cx.emit(Op::ToReal, lengthOf(cx, container)));
 }
 
-Known pushElement(Context& cx, const Known& array, const Known& value) {
-    const Known target = narrow(cx, array, kArrays);
-    Object* object = changeable(cx, target);
+Symbolic pushElement(Context& cx, const Symbolic& array, const Symbolic& value) {
+    const Symbolic target = narrow(cx, array, kArrays);
+    Object* object = objectToChange(cx, target);
     if (!object)
-        return Known::refused();
+        return Symbolic::refused();
     if (object->kind == Object::Kind::Tuple) {
         ++cx.tupleUses;
-        // A value that only may be a number would keep the array out of memory.
-        const bool doubtful = value.mayBe(kNumbers) && value.types != kNumbers &&
-                              !value.mayBe(kBooleans | kContainers | kFunctions) &&
-                              (elementTypes(cx, target) & ~kNumbers) == 0;
-        const bool tooLong = object->items.size() >= kLongestGrowingTuple && isLike(cx, value, target);
-        if (!(doubtful || tooLong) || !moveToMemory(cx, *object)) {
+        // A Buffer cannot mix numbers with other things, so a Tuple with such an item could never become one.
+        // Make it a Buffer of numbers now, and leave the other types to the host.
+        const bool isMixed = value.mayBe(kNumbers) && value.types != kNumbers &&
+                             !value.mayBe(kBooleans | kContainers | kFunctions) &&
+                             (elementTypes(cx, target) & ~kNumbers) == 0;
+        const bool tooLong =
+            object->items.size() >= kLongestGrowingTuple && canShareBuffer(cx, value, target);
+        if (!(isMixed || tooLong) || !moveToMemory(cx, *object)) {
             object->items.push_back(value);
             return target;
         }
@@ -230,15 +234,15 @@ Known pushElement(Context& cx, const Known& array, const Known& value) {
     return target;
 }
 
-Known popElement(Context& cx, const Known& array) {
-    const Known target = narrow(cx, array, kArrays);
-    Object* object = changeable(cx, target);
+Symbolic popElement(Context& cx, const Symbolic& array) {
+    const Symbolic target = narrow(cx, array, kArrays);
+    Object* object = objectToChange(cx, target);
     if (object)
         cx.require(cx.emit(Op::Less, cx.whole(0), lengthOf(cx, target)));
-    if (!object || !cx.alive)
-        return Known::refused();
+    if (!object || !cx.reachable)
+        return Symbolic::refused();
     if (object->kind == Object::Kind::Tuple) {
-        const Known last = object->items.back();
+        const Symbolic last = object->items.back();
         object->items.pop_back();
         return last;
     }
@@ -246,37 +250,37 @@ Known popElement(Context& cx, const Known& array) {
     return fromStored(cx, *object, cx.emit(Op::Load, object->storage, object->items[0].ref));
 }
 
-Known hasKey(Context& cx, const Known& map, const Known& key) {
-    const Known source = narrow(cx, map, kMaps);
-    const Known text = keyOf(cx, key);
+Symbolic hasKey(Context& cx, const Symbolic& map, const Symbolic& key) {
+    const Symbolic source = narrow(cx, map, kMaps);
+    const Symbolic text = keyOf(cx, key);
     if (source.isRefused() || text.isRefused())
-        return Known::refused();
+        return Symbolic::refused();
     if (!source.isLocal()) {
-        const Known found = outerLookup(cx, source, text);
+        const Symbolic found = outerLookup(cx, source, text);
         if (!found.mayBe(kAbsent) || !found.mayBe(kAnything))
-            return Known::boolean(cx.draft.truth(found.mayBe(kAnything)));
-        return Known::boolean(cx.emit(Op::Not, hasType(cx, found.ref, kAbsent)));
+            return Symbolic::boolean(cx.draft.truth(found.mayBe(kAnything)));
+        return Symbolic::boolean(cx.emit(Op::Not, hasType(cx, found.ref, kAbsent)));
     }
-    cx.reliance.dropsPaths = true;
+    cx.shortcuts.skipsBranches = true;
     Ref found = cx.draft.truth(false);
     for (String* candidate : cx.objectOf(source).keys)
         found = cx.emit(Op::Or, found, isKey(cx, text, candidate));
-    return Known::boolean(found);
+    return Symbolic::boolean(found);
 }
 
-Known listOf(Context& cx, const Known& map, Field::Kind which) {
-    const Known source = narrow(cx, map, kMaps);
+Symbolic listOf(Context& cx, const Symbolic& map, Field::Kind which) {
+    const Symbolic source = narrow(cx, map, kMaps);
     if (source.isRefused())
         return source;
     if (!source.isLocal()) {
-        cx.makesViews = true;
+        cx.sharesNewArrays = true;
         return outerField(cx, source, {which});
     }
-    cx.reliance.dropsPaths = true;
+    cx.shortcuts.skipsBranches = true;
     Object list{.items = cx.objectOf(source).items};
     for (size_t i = 0; which == Field::Kind::Keys && i < list.items.size(); ++i)
         list.items[i] = constantValue(cx, Value(cx.objectOf(source).keys[i]));
-    return cx.adopt(std::move(list));
+    return cx.newLocal(std::move(list));
 }
 
 } // namespace ash::kernel

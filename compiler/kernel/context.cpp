@@ -20,6 +20,8 @@ Ref Context::math(ir::MathFunction function, Ref a, Ref b) {
 }
 
 void Context::moveTo(const SourceFile* source, Span where) {
+    if (!source || source->builtin)
+        return;
     file = source;
     span = where;
     const auto number = static_cast<size_t>(std::ranges::find(files, source) - files.begin());
@@ -28,23 +30,30 @@ void Context::moveTo(const SourceFile* source, Span where) {
     draft.place = {static_cast<uint32_t>(number), source->lineOf(where.offset)};
 }
 
-Known Context::refuse(std::string what, std::string advice) {
+std::string Context::builtinName() const {
+    const Builtin* named = builtin;
+    for (auto frame = frames.rbegin(); frame->prototype && frame->prototype->file->builtin; ++frame)
+        named = frame->prototype->file->builtin;
+    return "`" + std::string(named->name()) + "`";
+}
+
+Symbolic Context::refuse(std::string what, std::string advice) {
     const auto isSame = [&](const Obstacle& other) {
         return other.what == what && other.file == file &&
                (!file || file->lineOf(other.span.offset) == file->lineOf(span.offset));
     };
-    if (alive && obstacles.size() < kMostObstacles && std::ranges::none_of(obstacles, isSame))
+    if (reachable && obstacles.size() < kMostObstacles && std::ranges::none_of(obstacles, isSame))
         obstacles.push_back({std::move(what), std::move(advice), file, span});
-    return Known::refused();
+    return Symbolic::refused();
 }
 
-Known Context::fail() {
+Symbolic Context::fail() {
     require(draft.truth(false));
-    return Known::refused();
+    return Symbolic::refused();
 }
 
-Known Context::failOnType() {
-    reliance.dropsPaths = true;
+Symbolic Context::failOnType() {
+    shortcuts.skipsBranches = true;
     return fail();
 }
 
@@ -53,26 +62,26 @@ void Context::require(Ref condition) {
     if (known != 1)
         emit(Op::Require, condition);
     if (known == 0)
-        alive = false;
+        reachable = false;
 }
 
-void Context::handOver(std::string what, std::string advice) {
-    if (!reliance.handOver)
-        reliance.handOver = {std::move(what), std::move(advice), file, span};
+void Context::leaveToHost(std::string what, std::string advice) {
+    if (!shortcuts.leftToHost)
+        shortcuts.leftToHost = {std::move(what), std::move(advice), file, span};
 }
 
-Known Context::adopt(Object object) {
+Symbolic Context::newLocal(Object object) {
     const TypeSet types = object.kind == Object::Kind::Record    ? kMaps
                           : object.kind == Object::Kind::Closure ? kFunctions
                                                                  : kArrays;
     state.objects.push_back(std::move(object));
-    return {.form = Known::Form::Local,
+    return {.form = Symbolic::Form::Local,
             .types = types,
             .object = static_cast<uint32_t>(state.objects.size() - 1)};
 }
 
-Edge Context::leave() {
-    alive = false;
+Edge Context::suspend() {
+    reachable = false;
     return {draft.tail(), state};
 }
 

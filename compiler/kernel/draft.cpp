@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMostNodes = 2'000'000; // those of discarded attempts included
 constexpr size_t kDeepestRegion = 1000;
-constexpr size_t kWeightOfExpansion = 40;
+constexpr size_t kSizeOfExpansion = 40; // instructions in a typical math function or draw
 
 bool encloses(const Region* outer, const Region* inner) {
     while (inner && inner != outer)
@@ -62,7 +62,7 @@ Ref Draft::emit(Op op, Ref a, Ref b, Ref c) {
 Ref Draft::add(ir::Instruction instruction) {
     if (nodes.size() > kMostNodes)
         throw TooLarge{};
-    weight += instruction.op >= Op::Math ? kWeightOfExpansion : 1;
+    expandedSize += instruction.op >= Op::Math ? kSizeOfExpansion : 1;
     instruction.place = place;
     nodes.push_back({instruction, here});
     return here->statements.emplace_back(static_cast<Ref>(nodes.size() - 1));
@@ -121,7 +121,7 @@ Region* Draft::gather(std::span<Region* const> tails) {
     here = meeting;
 
     if (meeting == tails[0]) {
-        // Leaving an unused tail() keeps straight code from sinking ever deeper.
+        // Drop an empty tail, or code without branches would nest deeper at every jump.
         if (here->statements.empty() && nodes[here->owner].instruction.op == Op::Block &&
             here->parent->statements.back() == here->owner) {
             here = here->parent;

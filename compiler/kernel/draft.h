@@ -19,12 +19,13 @@ using ir::Ref;
 // Thrown when a function is past what is worth inlining.
 struct TooLarge {};
 
+// The body of a Block or a Loop, or one branch of an If.
 struct Region {
     Region* parent = nullptr;
-    Ref owner = kNoRef;
+    Ref owner = kNoRef; // that Block, Loop or If
     size_t depth = 0;
     std::vector<Ref> statements{};
-    bool finishedLoop = false; // what follows it may not be written inside
+    bool finishedLoop = false; // it holds a whole loop, so code after the loop must go outside it
 };
 
 struct Node {
@@ -52,7 +53,7 @@ public:
     Ref add(ir::Instruction instruction);
     Ref data(ir::Type type, Ref index) { return add({Op::Data, type, index}); }
 
-    // These two stand at the top, and so can be used anywhere.
+    // These two are put at the start of the kernel, and so can be used anywhere.
     Ref argument(ir::Type type, size_t word);
     Ref array();
 
@@ -65,23 +66,25 @@ public:
     // Adds an If, goes on in its first branch, and returns the other.
     Region* fork(Ref condition);
 
-    // A region that nothing else will be written to, where `here` left off.
+    // Opens an empty region at this point, so that the path can be continued there later.
     Region* tail();
 
-    // Moves to where the tails can meet. Unless that is the only tail itself, they are now inside a Block,
-    // the last statement here, whose body is returned.
+    // Moves to the innermost region around all the tails, and wraps them in a Block that each can Break out
+    // of. Returns that Block's body, or null if there is only one tail and the code can simply go on in it.
     Region* gather(std::span<Region* const> tails);
 
-    // A Variable in front of the last statement here.
+    // Declares a Variable just before the last statement here, so that it can carry a value out of that
+    // Block.
     Ref declareBeforeLast(ir::Type type);
 
+    // Whether an instruction's result can be used here.
     bool isVisible(Ref ref) const;
 
     ir::Kernel finish(ir::Mode mode);
 
-    Region* here;
+    Region* here; // where instructions are added
     ir::Place place;
-    size_t weight = 0; // roughly the instructions written, once expanded
+    size_t expandedSize = 0; // roughly how many instructions there will be, once math and draws are expanded
 
 private:
     friend class Finisher;
@@ -93,7 +96,7 @@ private:
     std::vector<Node> nodes;
     std::vector<Ref> prologue;
     std::map<std::pair<ir::Type, uint64_t>, Ref> constants;
-    std::map<Ref, uint64_t> arrayLengths; // past kMaxRoom if it needs the run's room
+    std::map<Ref, uint64_t> arrayLengths; // above kMaxRoom if it is known only when the kernel runs
 };
 
 } // namespace ash::kernel

@@ -14,12 +14,12 @@ public:
 
     ir::Kernel run() {
         Region& top = draft.regions.front();
-        tidy(top, {});
+        simplify(top, {});
         top.statements.insert(top.statements.begin(), draft.prologue.begin(), draft.prologue.end());
         needed.resize(nodes.size());
         owners.resize(nodes.size(), kNoRef);
         renamed.resize(nodes.size(), kNoRef);
-        survey(top, kNoRef);
+        findEffects(top, kNoRef);
         markNeeded();
         write(top);
         return std::move(builder.kernel);
@@ -41,8 +41,8 @@ private:
         more.clear();
     }
 
-    // Falling off the region's end reaches the end of each of `ends`.
-    void tidy(Region& region, const std::vector<Ref>& ends) {
+    // `ends` are the Blocks that end where this region does, so that a last Break out of one is not needed.
+    void simplify(Region& region, const std::vector<Ref>& ends) {
         const std::vector<Ref> given = std::move(region.statements);
         std::vector<Ref>& kept = region.statements = {};
         for (size_t i = 0; i < given.size() && !leaves(kept); ++i) {
@@ -59,11 +59,11 @@ private:
                 reached.push_back(ref);
             for (Region* inner : {nodes[ref].body, nodes[ref].otherwise})
                 if (inner)
-                    tidy(*inner, reached);
+                    simplify(*inner, reached);
             if (op == Op::Block && !brokenOutOf.contains(ref))
                 append(kept, nodes[ref].body->statements);
             else if (op == Op::If)
-                tidyBranches(ref, region);
+                simplifyBranches(ref, region);
             else
                 kept.push_back(ref);
         }
@@ -75,7 +75,7 @@ private:
         });
     }
 
-    void tidyBranches(Ref ref, Region& region) {
+    void simplifyBranches(Ref ref, Region& region) {
         std::vector<Ref>& first = nodes[ref].body->statements;
         std::vector<Ref>& second = nodes[ref].otherwise->statements;
         draft.here = &region;
@@ -97,7 +97,7 @@ private:
             append(region.statements, second);
     }
 
-    void survey(const Region& region, Ref owner) {
+    void findEffects(const Region& region, Ref owner) {
         for (const Ref ref : region.statements) {
             const ir::Instruction& instruction = at(ref);
             owners[ref] = owner;
@@ -119,7 +119,7 @@ private:
             }
             for (const Region* inner : {nodes[ref].body, nodes[ref].otherwise})
                 if (inner)
-                    survey(*inner, ref);
+                    findEffects(*inner, ref);
         }
     }
 

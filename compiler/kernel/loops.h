@@ -1,3 +1,4 @@
+// Loops. A short one over a short array is unrolled; any other becomes a Loop in the IR.
 #pragma once
 
 #include "compiler/kernel/context.h"
@@ -6,15 +7,16 @@
 
 namespace ash::kernel {
 
-// One round, from its test to where the next begins. It adds the paths that leave the loop, and is run as
-// often as it takes to learn what a round can change.
-using Round = std::function<void(std::vector<Edge>& exits)>;
+// Translates one iteration, from its test to the start of the next, and adds the paths that leave the loop to
+// `exits`. It is called again until the state at the loop's entry covers all that an iteration can change.
+using Iteration = std::function<void(std::vector<Edge>& exits)>;
 
-// `identity` tells loops apart. `assigned` are registers that rounds are likely to change, which saves a
+// `identity` tells loops apart. `assigned` are registers that iterations are likely to change, which saves a
 // pass.
-void translateLoop(Context& cx, const void* identity, std::span<const size_t> assigned, const Round& round);
+void translateLoop(Context& cx, const void* identity, std::span<const size_t> assigned,
+                   const Iteration& iteration);
 
-// Leaves by `exits` unless the condition holds. False if it never does.
+// Adds a path to `exits` for the samples where the condition is false. Returns false if that is all of them.
 bool continueIf(Context& cx, Ref condition, std::vector<Edge>& exits);
 
 } // namespace ash::kernel

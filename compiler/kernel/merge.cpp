@@ -11,22 +11,22 @@ namespace ash::kernel {
 namespace {
 
 // One value for each edge.
-using Column = std::vector<Known>;
+using PerEdge = std::vector<Symbolic>;
 
 class Aligner {
 public:
     Aligner(Context& cx, std::span<Edge> edges) : cx(cx), edges(edges), objects(edges.size()) {}
 
     void run() {
-        Column column(edges.size());
+        PerEdge values(edges.size());
         for (size_t r = 0; r < edges[0].state.registers.size(); ++r) {
             for (size_t e = 0; e < edges.size(); ++e)
-                column[e] = edges[e].state.registers[r];
-            align(column);
+                values[e] = edges[e].state.registers[r];
+            align(values);
             for (size_t e = 0; e < edges.size(); ++e)
-                edges[e].state.registers[r] = column[e];
+                edges[e].state.registers[r] = values[e];
         }
-        freezeSplitObjects();
+        protectSplitObjects();
         for (size_t e = 0; e < edges.size(); ++e)
             edges[e].state.objects = std::move(objects[e]);
     }
@@ -41,37 +41,37 @@ private:
         std::swap(cx.state, edges[e].state);
     }
 
-    Object& objectOf(const Column& column, size_t e) { return edges[e].state.objects[column[e].object]; }
+    Object& objectOf(const PerEdge& values, size_t e) { return edges[e].state.objects[values[e].object]; }
 
-    void align(Column& column) {
-        const auto any = [&](Known::Form form) {
-            return std::ranges::count(column, form, &Known::form) != 0;
+    void align(PerEdge& values) {
+        const auto any = [&](Symbolic::Form form) {
+            return std::ranges::count(values, form, &Symbolic::form) != 0;
         };
-        if (any(Known::Form::Dead))
-            std::ranges::fill(column, Known{});
-        else if (any(Known::Form::Refused) || (any(Known::Form::Local) && !alignObjects(column)))
-            std::ranges::fill(column, Known::refused());
-        else if (any(Known::Form::Plain))
-            alignPlain(column);
+        if (any(Symbolic::Form::Dead))
+            std::ranges::fill(values, Symbolic{});
+        else if (any(Symbolic::Form::Refused) || (any(Symbolic::Form::Local) && !alignObjects(values)))
+            std::ranges::fill(values, Symbolic::refused());
+        else if (any(Symbolic::Form::Plain))
+            alignPlain(values);
     }
 
-    void alignPlain(Column& column) {
-        Known all = column[0];
-        bool message = false;
-        for (const Known& value : column) {
+    void alignPlain(PerEdge& values) {
+        Symbolic all = values[0];
+        bool computed = false;
+        for (const Symbolic& value : values) {
             all.types |= value.types;
             all.outer = cx.outer.unite(all.outer, value.outer);
             all.text = all.text == value.text ? all.text : nullptr;
-            message |= value.isMessage();
+            computed |= value.isComputedString();
         }
-        if (message)
-            return void(
-                std::ranges::fill(column, all.types == kStrings ? Known::message() : refuseMessage(cx)));
+        if (computed)
+            return void(std::ranges::fill(values, all.types == kStrings ? Symbolic::computedString()
+                                                                        : refuseComputedString(cx)));
         for (size_t e = 0; e < edges.size(); ++e) {
-            all.ref = column[e].ref;
-            if (column[e].types != all.types)
-                onEdge(e, [&] { all.ref = wordOf(cx, column[e]); });
-            column[e] = all;
+            all.ref = values[e].ref;
+            if (values[e].types != all.types)
+                onEdge(e, [&] { all.ref = wordOf(cx, values[e]); });
+            values[e] = all;
         }
     }
 
@@ -90,47 +90,47 @@ private:
         return false;
     }
 
-    bool copyOuterObjects(Column& column) {
+    bool copyOuterObjects(PerEdge& values) {
         const auto local =
-            static_cast<size_t>(std::ranges::find_if(column, &Known::isLocal) - column.begin());
-        const Object& example = objectOf(column, local);
+            static_cast<size_t>(std::ranges::find_if(values, &Symbolic::isLocal) - values.begin());
+        const Object& example = objectOf(values, local);
         const auto items =
             example.kind == Object::Kind::Tuple ? std::optional(example.items.size()) : std::nullopt;
         for (size_t e = 0; e < edges.size(); ++e) {
-            if (column[e].isLocal())
+            if (values[e].isLocal())
                 continue;
-            std::optional<Known> copy;
-            onEdge(e, [&] { copy = localCopy(cx, column[e], items); });
+            std::optional<Symbolic> copy;
+            onEdge(e, [&] { copy = localCopy(cx, values[e], items); });
             if (!copy)
                 return false;
-            column[e] = *copy;
-            objectOf(column, e).frozen = true;
+            values[e] = *copy;
+            objectOf(values, e).readOnly = true;
         }
         return true;
     }
 
-    bool alignLayouts(const Column& column) {
+    bool alignLayouts(const PerEdge& values) {
         bool alike = true;
         for (size_t e = 1; e < edges.size(); ++e) {
-            const Object& first = objectOf(column, 0);
-            const Object& other = objectOf(column, e);
+            const Object& first = objectOf(values, 0);
+            const Object& other = objectOf(values, e);
             alike &= first.kind == other.kind && first.items.size() == other.items.size() &&
                      first.keys == other.keys && first.prototype == other.prototype;
         }
-        if (column[0].types != kArrays || (alike && objectOf(column, 0).kind == Object::Kind::Tuple))
+        if (values[0].types != kArrays || (alike && objectOf(values, 0).kind == Object::Kind::Tuple))
             return alike;
         bool moved = true;
         for (size_t e = 0; e < edges.size(); ++e)
-            onEdge(e, [&] { moved &= moveToMemory(cx, cx.objectOf(column[e])); });
-        return moved && alignContents(column);
+            onEdge(e, [&] { moved &= moveToMemory(cx, cx.objectOf(values[e])); });
+        return moved && alignContents(values);
     }
 
     // An empty Buffer can become one of anything.
-    bool alignContents(const Column& column) {
+    bool alignContents(const PerEdge& values) {
         TypeSet holds = 0;
         OuterSet* outer = nullptr;
         for (size_t e = 0; e < edges.size(); ++e) {
-            const Object& buffer = objectOf(column, e);
+            const Object& buffer = objectOf(values, e);
             if (buffer.holds != kNumbers || cx.draft.bitsOf(buffer.items[0].ref) != 0)
                 holds |= buffer.holds;
             outer = cx.outer.unite(outer, buffer.outer);
@@ -138,30 +138,30 @@ private:
         if ((holds & kNumbers) != 0 && holds != kNumbers)
             return false;
         for (size_t e = 0; e < edges.size(); ++e) {
-            objectOf(column, e).holds = holds != 0 ? holds : kNumbers;
-            objectOf(column, e).outer = outer;
+            objectOf(values, e).holds = holds != 0 ? holds : kNumbers;
+            objectOf(values, e).outer = outer;
         }
         return true;
     }
 
-    bool alignObjects(Column& column) {
+    bool alignObjects(PerEdge& values) {
         TypeSet types = 0;
-        for (const Known& value : column)
+        for (const Symbolic& value : values)
             types |= value.types;
-        if (!std::has_single_bit(types) || !copyOuterObjects(column))
+        if (!std::has_single_bit(types) || !copyOuterObjects(values))
             return refuseMixture(types);
         std::vector<uint32_t> sources(edges.size());
-        std::ranges::transform(column, sources.begin(), &Known::object);
-        if (!merged.contains(sources) && !alignLayouts(column))
+        std::ranges::transform(values, sources.begin(), &Symbolic::object);
+        if (!merged.contains(sources) && !alignLayouts(values))
             return refuseMixture(types);
 
         const auto [entry, added] = merged.try_emplace(sources, static_cast<uint32_t>(objects[0].size()));
         const uint32_t number = entry->second;
         for (size_t e = 0; added && e < edges.size(); ++e)
-            objects[e].push_back(objectOf(column, e));
-        for (Known& value : column)
+            objects[e].push_back(objectOf(values, e));
+        for (Symbolic& value : values)
             value.object = number;
-        Column items(edges.size());
+        PerEdge items(edges.size());
         for (size_t i = 0; added && i < objects[0][number].items.size(); ++i) {
             for (size_t e = 0; e < edges.size(); ++e)
                 items[e] = objects[e][number].items[i];
@@ -172,18 +172,19 @@ private:
         return true;
     }
 
-    // An object that went into two merged ones can no longer be changed in both at once.
-    void freezeSplitObjects() {
+    // After `b = flag ? a : c`, a and b are one object on one path but two from here on. A change to one
+    // would not show in the other, so both become read-only.
+    void protectSplitObjects() {
         std::map<std::pair<size_t, uint32_t>, size_t> uses;
         for (const auto& [sources, number] : merged)
             for (size_t e = 0; e < edges.size(); ++e)
                 ++uses[{e, sources[e]}];
         for (const auto& [sources, number] : merged) {
-            bool frozen = false;
+            bool readOnly = false;
             for (size_t e = 0; e < edges.size(); ++e)
-                frozen |= objects[e][number].frozen || uses[{e, sources[e]}] > 1;
+                readOnly |= objects[e][number].readOnly || uses[{e, sources[e]}] > 1;
             for (size_t e = 0; e < edges.size(); ++e)
-                objects[e][number].frozen = frozen;
+                objects[e][number].readOnly = readOnly;
         }
     }
 
@@ -196,20 +197,20 @@ private:
 } // namespace
 
 void align(Context& cx, std::span<Edge> edges) {
-    cx.alive = true;
+    cx.reachable = true;
     cx.steps += edges.size() * edges[0].state.registers.size() / 8;
     Aligner(cx, edges).run();
 }
 
-std::vector<Known*> knownsOf(State& state) {
-    std::vector<Known*> knowns;
-    knowns.reserve(state.registers.size());
-    for (Known& value : state.registers)
-        knowns.push_back(&value);
+std::vector<Symbolic*> allValues(State& state) {
+    std::vector<Symbolic*> values;
+    values.reserve(state.registers.size());
+    for (Symbolic& value : state.registers)
+        values.push_back(&value);
     for (Object& object : state.objects)
-        for (Known& item : object.items)
-            knowns.push_back(&item);
-    return knowns;
+        for (Symbolic& item : object.items)
+            values.push_back(&item);
+    return values;
 }
 
 void moveBuffers(Context& cx, const State& from, const State& to) {
@@ -218,7 +219,7 @@ void moveBuffers(Context& cx, const State& from, const State& to) {
         if (const Object& source = from.objects[i]; source.storage != to.objects[i].storage)
             moves.emplace_back(Numbers{.length = source.items[0].ref, .storage = source.storage},
                                to.objects[i].storage);
-    // Arrays may be changing places.
+    // Two arrays may be swapping, so a source that is also a destination is copied first.
     for (auto& [source, destination] : moves)
         if (std::ranges::count(moves, source.storage, &std::pair<Numbers, Ref>::second) != 0)
             source.storage = bufferOf(cx, source).storage;
@@ -229,8 +230,8 @@ void moveBuffers(Context& cx, const State& from, const State& to) {
 }
 
 void join(Context& cx, std::vector<Edge> edges) {
-    cx.alive = !edges.empty();
-    if (!cx.alive)
+    cx.reachable = !edges.empty();
+    if (!cx.reachable)
         return;
     std::vector<Region*> tails(edges.size());
     std::ranges::transform(edges, tails.begin(), &Edge::region);
@@ -242,10 +243,10 @@ void join(Context& cx, std::vector<Edge> edges) {
     align(cx, edges);
 
     State joined = edges[0].state;
-    const std::vector<Known*> results = knownsOf(joined);
-    std::vector<std::vector<Known*>> given;
+    const std::vector<Symbolic*> results = allValues(joined);
+    std::vector<std::vector<Symbolic*>> given;
     for (Edge& edge : edges) {
-        given.push_back(knownsOf(edge.state));
+        given.push_back(allValues(edge.state));
         for (size_t i = 0; i < joined.objects.size(); ++i)
             joined.objects[i].storageVaries |= edge.state.objects[i].storage != joined.objects[i].storage;
     }
@@ -255,7 +256,7 @@ void join(Context& cx, std::vector<Edge> edges) {
     std::vector<std::pair<size_t, Ref>> variables;
     for (size_t i = 0; i < results.size(); ++i) {
         const Ref ref = results[i]->ref;
-        const auto differs = [&](const std::vector<Known*>& knowns) { return knowns[i]->ref != ref; };
+        const auto differs = [&](const std::vector<Symbolic*>& values) { return values[i]->ref != ref; };
         if (ref != kNoRef && (std::ranges::any_of(given, differs) || !cx.draft.isVisible(ref)))
             variables.emplace_back(i, cx.draft.declareBeforeLast(cx.draft.typeOf(ref)));
     }
@@ -274,27 +275,27 @@ void join(Context& cx, std::vector<Edge> edges) {
     cx.state = std::move(joined);
 }
 
-Known choose(Context& cx, size_t count, const std::function<Ref(size_t)>& test,
-             const std::function<Known(size_t)>& alternative) {
-    if (!cx.alive)
-        return Known::refused();
+Symbolic choose(Context& cx, size_t count, const std::function<Ref(size_t)>& test,
+                const std::function<Symbolic(size_t)>& alternative) {
+    if (!cx.reachable)
+        return Symbolic::refused();
     const State before = cx.state;
     std::vector<Edge> edges;
     for (size_t i = 0; i < count; ++i) {
         Region* const otherwise = cx.draft.fork(test(i));
-        const Known value = alternative(i);
+        const Symbolic value = alternative(i);
         cx.state.registers.push_back(value);
-        if (cx.alive)
-            edges.push_back(cx.leave());
+        if (cx.reachable)
+            edges.push_back(cx.suspend());
         cx.draft.here = otherwise;
         cx.state = before;
-        cx.alive = true;
+        cx.reachable = true;
     }
     cx.fail();
     join(cx, std::move(edges));
-    if (!cx.alive)
-        return Known::refused();
-    const Known result = cx.state.registers.back();
+    if (!cx.reachable)
+        return Symbolic::refused();
+    const Symbolic result = cx.state.registers.back();
     cx.state.registers.pop_back();
     return result;
 }

@@ -1,4 +1,4 @@
-// Where paths meet.
+// Where paths meet, after a branch or at the top of a loop, their states must become one.
 #pragma once
 
 #include "compiler/kernel/context.h"
@@ -7,18 +7,19 @@
 
 namespace ash::kernel {
 
-// Converts values, on the edges themselves, until the states differ only in their refs and storage.
+// Gives each value the same types and layout on all the edges, by adding conversions at their ends. The
+// states then differ only in their refs and storage.
 void align(Context& cx, std::span<Edge> edges);
 
-// Every Known of a state, in an order that aligned states share.
-std::vector<Known*> knownsOf(State& state);
+// Every Symbolic of a state, in an order that aligned states share.
+std::vector<Symbolic*> allValues(State& state);
 
-// Goes on from all the edges at once. Without any, the path is dead.
+// Continues all the edges as one path. Without any, what follows is unreachable.
 void join(Context& cx, std::vector<Edge> edges);
 
 // The value of the first alternative whose test holds. If none does, the sample fails.
-Known choose(Context& cx, size_t count, const std::function<Ref(size_t)>& test,
-             const std::function<Known(size_t)>& alternative);
+Symbolic choose(Context& cx, size_t count, const std::function<Ref(size_t)>& test,
+                const std::function<Symbolic(size_t)>& alternative);
 
 // Copies each Buffer of `from` whose storage is not that of its counterpart in `to`.
 void moveBuffers(Context& cx, const State& from, const State& to);

@@ -16,55 +16,55 @@ Ref storeItems(Context& cx, std::span<const Ref> items) {
     return buffer.storage;
 }
 
-bool isStorableWord(const Known& value) {
-    return value.form == Known::Form::Plain && !value.isMessage() && !value.mayBe(kNumbers);
+bool isStorableWord(const Symbolic& value) {
+    return value.form == Symbolic::Form::Plain && !value.isComputedString() && !value.mayBe(kNumbers);
 }
 
 std::vector<Ref> itemsAsNumbers(Context& cx, const Object& tuple) {
     std::vector<Ref> items;
     items.reserve(tuple.items.size());
-    for (const Known& item : tuple.items)
+    for (const Symbolic& item : tuple.items)
         items.push_back(strictNumber(cx, item));
     return items;
 }
 
 } // namespace
 
-Known refuseMixedArray(Context& cx) {
+Symbolic refuseMixedArray(Context& cx) {
     return cx.refuse(
         "a local array of varying length that holds local arrays or maps, or numbers among other things",
         "keep one array of numbers for each field");
 }
 
-Ref toStored(Context& cx, Object& buffer, const Known& value) {
+Ref toStored(Context& cx, Object& buffer, const Symbolic& value) {
     if (value.isRefused())
         return strictNumber(cx, value);
     if (buffer.holds == kNumbers && value.mayBe(kNumbers) && !value.mayBe(kContainers | kFunctions)) {
         if (value.types != kNumbers)
-            cx.handOver("a local array that may be given something other than a number",
-                        "replace such values by numbers before the call");
+            cx.leaveToHost("a local array that may be given something other than a number",
+                           "replace such values by numbers before the call");
         return strictNumber(cx, value);
     }
     if (buffer.holds == kNumbers || !isStorableWord(value))
-        return strictNumber(cx, value.isMessage() ? refuseMessage(cx) : refuseMixedArray(cx));
+        return strictNumber(cx, value.isComputedString() ? refuseComputedString(cx) : refuseMixedArray(cx));
     buffer.holds |= value.types;
     buffer.outer = cx.outer.unite(buffer.outer, value.outer);
     return cx.emit(Op::ToReal, cx.emit(Op::Subtract, wordOf(cx, value), cx.whole(kStoredWordBase)));
 }
 
-Known fromStored(Context& cx, const Object& buffer, Ref stored) {
+Symbolic fromStored(Context& cx, const Object& buffer, Ref stored) {
     if (buffer.holds == kNumbers)
-        return Known::number(stored);
+        return Symbolic::number(stored);
     return fromWord(cx, cx.emit(Op::Add, cx.emit(Op::ToWhole, stored), cx.whole(kStoredWordBase)),
                     buffer.holds, buffer.outer);
 }
 
-TypeSet elementTypes(Context& cx, const Known& array) {
+TypeSet elementTypes(Context& cx, const Symbolic& array) {
     if (!array.isLocal())
         return cx.outer.child(*array.outer, {}).types;
     const Object& object = cx.objectOf(array);
     TypeSet types = object.kind == Object::Kind::Buffer ? object.holds : 0;
-    for (const Known& item : object.items)
+    for (const Symbolic& item : object.items)
         types |= item.types;
     return types;
 }
@@ -76,7 +76,7 @@ Numbers outerNumbers(Context& cx, Ref word, bool mixed) {
             .mixed = mixed};
 }
 
-Numbers numbersOf(Context& cx, const Known& array) {
+Numbers numbersOf(Context& cx, const Symbolic& array) {
     if (array.isRefused())
         return {cx.whole(0)};
     if (!array.isLocal()) {
@@ -118,14 +118,14 @@ std::optional<size_t> shortCount(const Context& cx, Ref count) {
 
 void repeatWhile(Context& cx, const std::function<Ref()>& condition, const std::function<void()>& body) {
     Region* const outside = cx.draft.here;
-    const bool wasAlive = cx.alive;
+    const bool wasReachable = cx.reachable;
     Region* const loop = cx.draft.enter(Op::Loop);
     cx.draft.fork(cx.emit(Op::Not, condition()));
     cx.emit(Op::Break, loop->owner);
     cx.draft.here = loop;
     body();
     cx.draft.here = outside;
-    cx.alive = wasAlive; // the body need not run
+    cx.reachable = wasReachable; // the body need not run
 }
 
 void forEachIndex(Context& cx, Ref count, const std::function<void(Ref)>& body, uint64_t stride) {
@@ -136,7 +136,7 @@ void forEachIndex(Context& cx, Ref count, const std::function<void(Ref)>& body, 
     }
     // Samples that are done leave the counter's scope, so it stays the same for all that are not.
     Region* const outside = cx.draft.here;
-    const bool wasAlive = cx.alive;
+    const bool wasReachable = cx.reachable;
     const Ref scope = cx.draft.enter(Op::Block)->owner;
     const Ref counter = cx.emit(Op::Variable, cx.whole(0));
     Region* const loop = cx.draft.enter(Op::Loop);
@@ -147,7 +147,7 @@ void forEachIndex(Context& cx, Ref count, const std::function<void(Ref)>& body, 
     body(index);
     cx.emit(Op::Set, counter, cx.emit(Op::Add, index, cx.whole(stride)));
     cx.draft.here = outside;
-    cx.alive = wasAlive;
+    cx.reachable = wasReachable;
 }
 
 Object newBuffer(Context& cx, Ref count) {
@@ -155,7 +155,7 @@ Object newBuffer(Context& cx, Ref count) {
         cx.refuse("a local array of more than " + std::to_string(ir::kMaxRoom) + " numbers",
                   "make it before the call, or keep running totals in its place");
     Object buffer{
-        .kind = Object::Kind::Buffer, .items = {Known::counter(count)}, .storage = cx.draft.array()};
+        .kind = Object::Kind::Buffer, .items = {Symbolic::counter(count)}, .storage = cx.draft.array()};
     cx.draft.reserve(buffer.storage, count);
     return buffer;
 }
@@ -171,30 +171,30 @@ Object bufferOf(Context& cx, const Numbers& numbers) {
     return buffer;
 }
 
-Known makeArray(Context& cx, Ref count, const std::function<Ref(Ref)>& element) {
+Symbolic makeArray(Context& cx, Ref count, const std::function<Ref(Ref)>& element) {
     Object array = shortCount(cx, count) ? Object{} : newBuffer(cx, count);
     forEachIndex(cx, count, [&](Ref index) {
         if (array.kind == Object::Kind::Tuple)
-            array.items.push_back(Known::number(element(index)));
+            array.items.push_back(Symbolic::number(element(index)));
         else
             cx.emit(Op::Store, array.storage, index, element(index));
     });
-    return cx.adopt(std::move(array));
+    return cx.newLocal(std::move(array));
 }
 
 bool moveToMemory(Context& cx, Object& array) {
     if (array.kind == Object::Kind::Buffer)
         return true;
-    const auto isNumber = [](const Known& item) { return item.types == kNumbers || item.isRefused(); };
+    const auto isNumber = [](const Symbolic& item) { return item.types == kNumbers || item.isRefused(); };
     const bool numbers = std::ranges::all_of(array.items, isNumber);
     if (!numbers && !std::ranges::all_of(array.items, isStorableWord))
         return false;
     array.holds = numbers ? kNumbers : 0;
     std::vector<Ref> stored(array.items.size());
     std::ranges::transform(array.items, stored.begin(),
-                           [&](const Known& item) { return toStored(cx, array, item); });
+                           [&](const Symbolic& item) { return toStored(cx, array, item); });
     array.storage = storeItems(cx, stored);
-    array.items = {Known::counter(cx.whole(array.items.size()))};
+    array.items = {Symbolic::counter(cx.whole(array.items.size()))};
     array.kind = Object::Kind::Buffer;
     return true;
 }

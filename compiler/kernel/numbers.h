@@ -8,25 +8,25 @@
 
 namespace ash::kernel {
 
-// An array as it is at this moment.
+// Where an array's numbers lie. It is valid until the array is changed.
 struct Numbers {
     Ref length = kNoRef;
     std::vector<Ref> items{}; // of a short Tuple
-    Ref storage = kNoRef;     // or an Array
-    Ref position = kNoRef;    // or the first element in the data
-    bool mixed = false;       // where some may be no numbers
+    Ref storage = kNoRef;     // or the Array of a Buffer
+    Ref position = kNoRef;    // or, for an outer array, the position of its first element in the data
+    bool mixed = false;       // some elements of that may be no numbers, so each read checks
 };
 
-TypeSet elementTypes(Context& cx, const Known& array);
+TypeSet elementTypes(Context& cx, const Symbolic& array);
 
 // The sample fails at an element that is no number.
-Numbers numbersOf(Context& cx, const Known& array);
+Numbers numbersOf(Context& cx, const Symbolic& array);
 Numbers outerNumbers(Context& cx, Ref word, bool mixed);
 
 // The index is within bounds.
 Ref numberAt(Context& cx, const Numbers& numbers, Ref index);
 
-// A count that is a small constant.
+// The count, if it is a constant of at most kShortArray.
 std::optional<size_t> shortCount(const Context& cx, Ref count);
 
 void repeatWhile(Context& cx, const std::function<Ref()>& condition, const std::function<void()>& body);
@@ -39,7 +39,7 @@ Object newBuffer(Context& cx, Ref count);
 Object bufferOf(Context& cx, const Numbers& numbers);
 void copyNumbers(Context& cx, const Numbers& numbers, Ref storage);
 
-Known makeArray(Context& cx, Ref count, const std::function<Ref(Ref)>& element);
+Symbolic makeArray(Context& cx, Ref count, const std::function<Ref(Ref)>& element);
 
 // Makes a Tuple a Buffer. False, with no change, if its items cannot share one.
 bool moveToMemory(Context& cx, Object& array);
@@ -47,10 +47,11 @@ bool moveToMemory(Context& cx, Object& array);
 // A Buffer holds what is no number as a whole number, since a device may change the payload of a NaN.
 constexpr uint64_t kStoredWordBase = Value::tagOf(Type::Number);
 
-// The Real that stands for a value in the Buffer, which is widened to hold it. And back.
-Ref toStored(Context& cx, Object& buffer, const Known& value);
-Known fromStored(Context& cx, const Object& buffer, Ref stored);
+// Between a value and the Real that stands for it in a Buffer. Storing adds the value's types to the
+// Buffer's.
+Ref toStored(Context& cx, Object& buffer, const Symbolic& value);
+Symbolic fromStored(Context& cx, const Object& buffer, Ref stored);
 
-Known refuseMixedArray(Context& cx);
+Symbolic refuseMixedArray(Context& cx);
 
 } // namespace ash::kernel

@@ -16,19 +16,19 @@ constexpr auto kAddress = [](Value object) { return object.bits(); };
 
 } // namespace
 
-void OuterData::spend(size_t values) {
+void OuterData::chargeBudget(size_t values) {
     if (values > budget)
         throw OverBudget{};
     budget -= values;
 }
 
 void OuterData::collect(OuterSet& set, std::span<const Value> values) {
-    spend(1 + values.size() / kNumbersPerValue);
+    chargeBudget(1 + values.size() / kNumbersPerValue);
     if (values.size() > 1 && !holdsTypeFrom(Type::Boolean, values)) {
         set.types |= kNumbers;
         return;
     }
-    spend(values.size());
+    chargeBudget(values.size());
     for (const Value value : values) {
         set.types |= setOf(value.type());
         if (value.isObject() && !value.isString())
@@ -77,7 +77,7 @@ Value OuterData::read(Value object, Field field) {
     const auto [view, added] = views.try_emplace({object.object(), field.kind}, Value::none());
     if (!added)
         return view->second;
-    spend(object.map()->count());
+    chargeBudget(object.map()->count());
     if (field.kind == Field::Kind::Table)
         return view->second = tableOf(*object.map());
     Array* list = newArray(vm.heap, object.map()->count());
@@ -115,7 +115,7 @@ OuterSet& OuterData::child(OuterSet& parent, Field field) {
 OuterSet* OuterData::unite(OuterSet* a, OuterSet* b) {
     if (!a || !b || a == b)
         return a ? a : b;
-    spend(a->objects.size() + b->objects.size());
+    chargeBudget(a->objects.size() + b->objects.size());
     if (!a->only && std::ranges::includes(a->objects, b->objects, {}, kAddress, kAddress))
         return a;
     OuterSet& set = sets.emplace_back(OuterSet{static_cast<TypeSet>(a->types | b->types)});

@@ -5,8 +5,8 @@
 // has a slot for each field that is read anywhere, and the tag Failed marks a missing key.
 #pragma once
 
-#include "compiler/flow/type_set.h"
 #include "compiler/kernel/draft.h"
+#include "vm/type_set.h"
 #include "vm/vm.h"
 
 namespace ash::kernel {
@@ -15,8 +15,10 @@ constexpr TypeSet kAbsent = setOf(Type::Failed);
 constexpr TypeSet kContainers = kArrays | kMaps;
 constexpr uint64_t kPayloadMask = (uint64_t{1} << 48) - 1;
 
+// Thrown when the kernel reads more outer values than are worth copying.
 struct OverBudget {};
 
+// Something that a kernel can read from an array, a function or a map.
 struct Field {
     enum class Kind : uint8_t {
         Elements, // of an array: any of them
@@ -24,7 +26,7 @@ struct Field {
         Target, // of a function: the number of its code
         Capture,
         Key,
-        Count, // of a map, as the rest
+        Count, // of a map, as are those below
         Keys,
         Values,
         Table, // an array of keys and values in pairs, open-addressed by string number, with none in the gaps
@@ -51,7 +53,8 @@ struct Target {
     size_t number = 0;
 };
 
-// All the values that one way of reading can come upon.
+// All the outer values that one expression can give in any sample: for `loans[i].rate`, the rate of every
+// loan.
 struct OuterSet {
     TypeSet types = 0;
     std::vector<Value> objects{}; // the arrays, maps and functions, ordered by address
@@ -65,10 +68,11 @@ class OuterData {
 public:
     OuterData(Vm& vm, size_t budget) : vm(vm), budget(budget) {}
 
-    // `origin` tells roots apart, so that a kernel does not depend on which of them happen to be equal.
+    // A root is a constant, a file variable or an argument of the job. `origin` tells roots apart, so that a
+    // kernel does not depend on which of them happen to be equal.
     OuterSet& root(const void* origin, Value value);
 
-    // The field of each object that is of the right type. The data will hold it.
+    // The set of that field of each object that has one. Asking for it puts it into the data.
     OuterSet& child(OuterSet& parent, Field field);
     OuterSet* unite(OuterSet* a, OuterSet* b);
 
@@ -87,7 +91,7 @@ private:
     Value read(Value object, Field field);
     Value tableOf(const Map& map);
     void collect(OuterSet& set, std::span<const Value> values);
-    void spend(size_t values);
+    void chargeBudget(size_t values);
     uint64_t numberOf(String* string);
     size_t targetNumber(const Prototype* prototype);
 

@@ -9,18 +9,18 @@ namespace ash::kernel {
 
 namespace {
 
-Known argumentOf(Context& cx, OuterSet& set, Value value) {
+Symbolic argumentOf(Context& cx, OuterSet& set, Value value) {
     if (set.argument == kNoRef)
         set.argument = cx.draft.argument(value.isNumber() ? ir::Type::Real : ir::Type::Whole,
                                          cx.outer.addArgument(value));
-    return value.isNumber() ? Known::number(set.argument) : fromWord(cx, set.argument, set.types, &set);
+    return value.isNumber() ? Symbolic::number(set.argument) : fromWord(cx, set.argument, set.types, &set);
 }
 
-Known load(Context& cx, Ref position, TypeSet types, OuterSet& set) {
+Symbolic load(Context& cx, Ref position, TypeSet types, OuterSet& set) {
     if (types == 0)
         return cx.fail(); // only empty arrays lead here
     if (types == kNumbers)
-        return Known::number(cx.draft.data(ir::Type::Real, position));
+        return Symbolic::number(cx.draft.data(ir::Type::Real, position));
     return fromWord(cx, cx.draft.data(ir::Type::Whole, position), types, &set);
 }
 
@@ -44,33 +44,33 @@ std::optional<std::vector<String*>> commonKeys(const OuterSet& set) {
 
 } // namespace
 
-Known outerValue(Context& cx, const void* origin, Value value) {
+Symbolic outerValue(Context& cx, const void* origin, Value value) {
     return argumentOf(cx, cx.outer.root(origin, value), value);
 }
 
-Known constantValue(Context& cx, Value value) {
+Symbolic constantValue(Context& cx, Value value) {
     if (value.isNumber())
-        return Known::number(cx.real(value.number()));
+        return Symbolic::number(cx.real(value.number()));
     if (!value.isObject())
         return fromWord(cx, cx.whole(value.bits()), setOf(value.type()), nullptr);
-    Known known = outerValue(cx, value.object(), value);
+    Symbolic known = outerValue(cx, value.object(), value);
     known.text = value.isString() ? value.string() : nullptr;
     return known;
 }
 
-Ref positionOf(Context& cx, const Known& container) {
+Ref positionOf(Context& cx, const Symbolic& container) {
     return cx.emit(Op::And, container.ref, cx.whole(kPayloadMask));
 }
 
-Ref outerLength(Context& cx, const Known& array) {
+Ref outerLength(Context& cx, const Symbolic& array) {
     OuterSet& set = *array.outer;
     if (!set.only)
         return cx.draft.data(ir::Type::Whole, positionOf(cx, array));
-    // The set's own address stands for its length.
+    // The length is an argument of the kernel, with the set's address as its origin.
     return cx.emit(Op::ToWhole, outerValue(cx, &set, Value::count(set.only->array()->count)).ref);
 }
 
-Known outerElement(Context& cx, const Known& array, Ref index) {
+Symbolic outerElement(Context& cx, const Symbolic& array, Ref index) {
     const std::optional<uint64_t> fixed = cx.draft.bitsOf(index);
     OuterSet& set = cx.outer.child(*array.outer, fixed ? Field{Field::Kind::Element, *fixed} : Field{});
     const TypeSet types = set.types & ~kAbsent;
@@ -80,7 +80,7 @@ Known outerElement(Context& cx, const Known& array, Ref index) {
     return load(cx, cx.emit(Op::Add, first, index), types, set);
 }
 
-Known outerField(Context& cx, const Known& container, Field field) {
+Symbolic outerField(Context& cx, const Symbolic& container, Field field) {
     OuterSet& set = cx.outer.child(*container.outer, field);
     if (set.only)
         return argumentOf(cx, set, *set.only);
@@ -88,11 +88,11 @@ Known outerField(Context& cx, const Known& container, Field field) {
     return load(cx, cx.emit(Op::Add, positionOf(cx, container), slot), set.types, set);
 }
 
-Known outerLookup(Context& cx, const Known& map, const Known& key) {
+Symbolic outerLookup(Context& cx, const Symbolic& map, const Symbolic& key) {
     if (key.text)
         return outerField(cx, map, {.kind = Field::Kind::Key, .key = key.text});
     OuterSet& values = cx.outer.child(cx.outer.child(*map.outer, {Field::Kind::Values}), {});
-    const Known table = outerField(cx, map, {Field::Kind::Table});
+    const Symbolic table = outerField(cx, map, {Field::Kind::Table});
     cx.outer.child(*table.outer, {});
     const Ref first = cx.emit(Op::Add, positionOf(cx, table), cx.whole(1));
     const Ref mask = cx.emit(Op::Subtract, outerLength(cx, table), cx.whole(1));
@@ -128,7 +128,7 @@ std::optional<size_t> commonLength(const OuterSet& set) {
     return length;
 }
 
-std::optional<Known> localCopy(Context& cx, const Known& container, std::optional<size_t> items) {
+std::optional<Symbolic> localCopy(Context& cx, const Symbolic& container, std::optional<size_t> items) {
     if (container.types != kMaps && container.types != kArrays)
         return std::nullopt;
     Object copy;
@@ -150,7 +150,7 @@ std::optional<Known> localCopy(Context& cx, const Known& container, std::optiona
     } else {
         return std::nullopt;
     }
-    return cx.adopt(std::move(copy));
+    return cx.newLocal(std::move(copy));
 }
 
 } // namespace ash::kernel

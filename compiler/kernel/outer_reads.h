@@ -6,22 +6,23 @@
 namespace ash::kernel {
 
 // A file variable, or anything else that is the same for all samples.
-Known outerValue(Context& cx, const void* origin, Value value);
-Known constantValue(Context& cx, Value value);
+Symbolic outerValue(Context& cx, const void* origin, Value value);
+Symbolic constantValue(Context& cx, Value value);
 
 // Where an object starts in the data.
-Ref positionOf(Context& cx, const Known& container);
-Ref outerLength(Context& cx, const Known& array);
+Ref positionOf(Context& cx, const Symbolic& container);
+Ref outerLength(Context& cx, const Symbolic& array);
 
 // The index is within bounds.
-Known outerElement(Context& cx, const Known& array, Ref index);
+Symbolic outerElement(Context& cx, const Symbolic& array, Ref index);
 
 // The result's types include kAbsent if a key may be missing.
-Known outerField(Context& cx, const Known& container, Field field);
-Known outerLookup(Context& cx, const Known& map, const Known& key);
+Symbolic outerField(Context& cx, const Symbolic& container, Field field);
+Symbolic outerLookup(Context& cx, const Symbolic& map, const Symbolic& key);
 
-// A local copy of an array or map, as a Tuple if `items` is its one length. Nothing if it has no one layout.
-std::optional<Known> localCopy(Context& cx, const Known& container, std::optional<size_t> items);
+// A local copy of an array or map. An array becomes a Tuple if all that it can be have the length `items`.
+// Nothing if they differ in layout.
+std::optional<Symbolic> localCopy(Context& cx, const Symbolic& container, std::optional<size_t> items);
 
 // The length of every array in the set, if they agree.
 std::optional<size_t> commonLength(const OuterSet& set);

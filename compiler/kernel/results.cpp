@@ -15,11 +15,11 @@ class Writer {
 public:
     explicit Writer(Context& cx) : cx(cx) {}
 
-    Shape write(const Known& value, bool outermost) {
+    Shape write(const Symbolic& value, bool outermost) {
         if (value.isRefused())
             return {};
-        if (value.isMessage())
-            return refuseMessage(cx), Shape{};
+        if (value.isComputedString())
+            return refuseComputedString(cx), Shape{};
         if (value.isLocal())
             return writeObject(value, outermost);
         if (!value.mayBe(kContainers | kFunctions))
@@ -27,7 +27,8 @@ public:
         // What is yielded is copied, but only at the outermost level.
         if (outermost && value.types == kArrays && (elementTypes(cx, value) & ~kNumbers) == 0)
             return writeNumbers(numbersOf(cx, value));
-        if (const std::optional<Known> copy = outermost ? localCopy(cx, value, std::nullopt) : std::nullopt)
+        if (const std::optional<Symbolic> copy =
+                outermost ? localCopy(cx, value, std::nullopt) : std::nullopt)
             return write(*copy, true);
         return refuseShared();
     }
@@ -58,7 +59,7 @@ private:
         return {};
     }
 
-    Shape writeScalar(const Known& value) {
+    Shape writeScalar(const Symbolic& value) {
         if (value.types == kNumbers || value.types == kBooleans) {
             put(toNumber(cx, value));
             return {value.types == kNumbers ? Shape::Kind::Number : Shape::Kind::Boolean};
@@ -77,9 +78,9 @@ private:
         return {Shape::Kind::Numbers};
     }
 
-    Shape writeObject(const Known& value, bool outermost) {
+    Shape writeObject(const Symbolic& value, bool outermost) {
         const Object object = cx.objectOf(value);
-        if (object.kind == Object::Kind::Closure || (object.frozen && !outermost) ||
+        if (object.kind == Object::Kind::Closure || (object.readOnly && !outermost) ||
             !seen.insert(value.object).second)
             return refuseShared();
         if (object.kind == Object::Kind::Buffer && (object.holds & (kContainers | kFunctions)) != 0)
@@ -96,7 +97,7 @@ private:
         Shape shape{Shape::Kind::List};
         if (object.kind == Object::Kind::Record)
             shape = {.kind = Shape::Kind::Record, .keys = cx.vm.program.keyTable(object.keys)};
-        for (const Known& item : object.items)
+        for (const Symbolic& item : object.items)
             shape.parts.push_back(write(item, false));
         return shape;
     }
@@ -170,7 +171,7 @@ private:
 
 } // namespace
 
-void writeResult(Context& cx, const Known& result, Translation& translation) {
+void writeResult(Context& cx, const Symbolic& result, Translation& translation) {
     Writer writer(cx);
     translation.shape = writer.write(result, true);
     writer.finish(translation);

@@ -14,7 +14,7 @@ Ref isOdd(Context& cx, Ref word) {
     return cx.emit(Op::NotEqual, cx.emit(Op::And, word, cx.whole(1)), cx.whole(0));
 }
 
-Ref toInteger(Context& cx, const Known& value) {
+Ref toInteger(Context& cx, const Symbolic& value) {
     const Ref number = toNumber(cx, value);
     const Ref fits = cx.emit(Op::And, cx.emit(Op::AtMost, cx.real(-0x1p63), number),
                              cx.emit(Op::Less, number, cx.real(0x1p63)));
@@ -24,19 +24,21 @@ Ref toInteger(Context& cx, const Known& value) {
 }
 
 // False after refusing, if the operator would certainly work on text.
-bool excludesText(Context& cx, const Known& a, const Known& b, const char* what, const char* advice) {
+bool excludesText(Context& cx, const Symbolic& a, const Symbolic& b, const char* what, const char* advice) {
     if (!a.mayBe(kStrings) || !b.mayBe(kStrings))
         return true;
     if (a.types != kStrings && b.types != kStrings) {
-        cx.handOver(what, advice);
+        cx.leaveToHost(what, advice);
         return true;
     }
     cx.refuse(what, advice);
     return false;
 }
 
-Ref areSameObject(Context& cx, const Known& a, const Known& b) {
-    const auto isFrozen = [&](const Known& value) { return value.isLocal() && cx.objectOf(value).frozen; };
+Ref areSameObject(Context& cx, const Symbolic& a, const Symbolic& b) {
+    const auto isFrozen = [&](const Symbolic& value) {
+        return value.isLocal() && cx.objectOf(value).readOnly;
+    };
     if (a.isLocal() && b.isLocal() && a.object == b.object)
         return cx.draft.truth(true);
     if (!isFrozen(a) && !isFrozen(b))
@@ -55,21 +57,21 @@ Ref unknownTruth(Context& cx) {
     return isOdd(cx, cx.emit(Op::Sample));
 }
 
-Known refuseMessage(Context& cx) {
+Symbolic refuseComputedString(Context& cx) {
     return cx.refuse("a string that is put together here", "use numbers, or strings made before the call");
 }
 
-Known fromWord(Context& cx, Ref word, TypeSet types, OuterSet* outer) {
+Symbolic fromWord(Context& cx, Ref word, TypeSet types, OuterSet* outer) {
     if (types == kNumbers)
-        return Known::number(cx.emit(Op::FromBits, word));
+        return Symbolic::number(cx.emit(Op::FromBits, word));
     if (types == kBooleans)
-        return Known::boolean(isOdd(cx, word));
+        return Symbolic::boolean(isOdd(cx, word));
     if (types == kNones)
         word = cx.whole(Value::none().bits());
-    return {Known::Form::Plain, types, word, (types & (kContainers | kFunctions)) != 0 ? outer : nullptr};
+    return {Symbolic::Form::Plain, types, word, (types & (kContainers | kFunctions)) != 0 ? outer : nullptr};
 }
 
-Ref wordOf(Context& cx, const Known& plain) {
+Ref wordOf(Context& cx, const Symbolic& plain) {
     if (plain.types == kBooleans)
         return cx.emit(Op::Select, plain.ref, cx.whole(Value::boolean(true).bits()),
                        cx.whole(Value::boolean(false).bits()));
@@ -92,7 +94,7 @@ Ref hasType(Context& cx, Ref word, TypeSet types) {
     return found;
 }
 
-Known narrow(Context& cx, const Known& value, TypeSet wanted) {
+Symbolic narrow(Context& cx, const Symbolic& value, TypeSet wanted) {
     const TypeSet kept = value.types & wanted;
     if (value.isRefused() || kept == value.types)
         return value;
@@ -102,13 +104,13 @@ Known narrow(Context& cx, const Known& value, TypeSet wanted) {
     return fromWord(cx, value.ref, kept, value.outer);
 }
 
-Ref strictNumber(Context& cx, const Known& value) {
-    const Known number = narrow(cx, value, kNumbers);
+Ref strictNumber(Context& cx, const Symbolic& value) {
+    const Symbolic number = narrow(cx, value, kNumbers);
     return number.isRefused() ? unknownReal(cx) : number.ref;
 }
 
-Ref toNumber(Context& cx, const Known& value) {
-    const Known numeric = narrow(cx, value, kNumbers | kBooleans);
+Ref toNumber(Context& cx, const Symbolic& value) {
+    const Symbolic numeric = narrow(cx, value, kNumbers | kBooleans);
     if (numeric.isRefused() || numeric.types == kNumbers)
         return strictNumber(cx, numeric);
     const Ref truth = numeric.types == kBooleans ? numeric.ref : isOdd(cx, numeric.ref);
@@ -119,25 +121,25 @@ Ref toNumber(Context& cx, const Known& value) {
     return cx.emit(Op::Select, isNumber, cx.emit(Op::FromBits, numeric.ref), fromTruth);
 }
 
-Ref toTruth(Context& cx, const Known& value) {
-    const Known tested = narrow(cx, value, kNumbers | kBooleans | kNones);
+Ref toTruth(Context& cx, const Symbolic& value) {
+    const Symbolic tested = narrow(cx, value, kNumbers | kBooleans | kNones);
     if (tested.isRefused())
         return unknownTruth(cx);
     if (tested.types == kBooleans)
         return tested.ref;
     if (tested.types == kNumbers)
         return cx.emit(Op::NotEqual, tested.ref, cx.real(0));
-    cx.reliance.dropsPaths |= tested.types == kNones;
+    cx.shortcuts.skipsBranches |= tested.types == kNones;
     const Ref notZero = cx.emit(Op::NotEqual, cx.emit(Op::FromBits, tested.ref), cx.real(0));
     const Ref isNumber = hasType(cx, tested.ref, kNumbers);
     return cx.emit(Op::Select, isNumber, notZero, isOdd(cx, tested.ref));
 }
 
-Known applyOperator(Context& cx, Operator op, const Known& a, const Known& b) {
+Symbolic applyOperator(Context& cx, Operator op, const Symbolic& a, const Symbolic& b) {
     if (op == Operator::Add && a.types == kStrings && b.types == kStrings)
-        return Known::message();
+        return Symbolic::computedString();
     if (op == Operator::Add && !excludesText(cx, a, b, "`+` on strings", "join them before the call"))
-        return Known::refused();
+        return Symbolic::refused();
     if (op >= Operator::BitAnd) {
         static constexpr Op kBitwise[] = {Op::And, Op::Or, Op::Xor, Op::ShiftLeft, Op::ShiftRight};
         const Ref left = toInteger(cx, a);
@@ -145,35 +147,36 @@ Known applyOperator(Context& cx, Operator op, const Known& a, const Known& b) {
         if (op >= Operator::ShiftLeft)
             cx.require(cx.emit(Op::Equal, cx.emit(Op::And, right, cx.whole(63)), right));
         const Op bitwise = kBitwise[static_cast<size_t>(op) - static_cast<size_t>(Operator::BitAnd)];
-        return Known::number(cx.emit(Op::ToReal, cx.emit(bitwise, left, right)));
+        return Symbolic::number(cx.emit(Op::ToReal, cx.emit(bitwise, left, right)));
     }
     const Ref x = toNumber(cx, a);
     const Ref y = toNumber(cx, b);
     if (const auto [left, right] = std::pair(cx.draft.realOf(x), cx.draft.realOf(y)); left && right)
-        return Known::number(cx.real(calculate(op, *left, *right)));
+        return Symbolic::number(cx.real(calculate(op, *left, *right)));
     if (op == Operator::Power && cx.draft.realOf(y) == 2)
-        return Known::number(cx.emit(Op::Multiply, x, x));
+        return Symbolic::number(cx.emit(Op::Multiply, x, x));
     if (op >= Operator::Remainder)
-        return Known::number(
+        return Symbolic::number(
             cx.math(op == Operator::Power ? ir::MathFunction::Power : ir::MathFunction::Remainder, x, y));
     static constexpr Op kArithmetic[] = {Op::Add, Op::Subtract, Op::Multiply, Op::Divide};
-    return Known::number(cx.emit(kArithmetic[static_cast<size_t>(op)], x, y));
+    return Symbolic::number(cx.emit(kArithmetic[static_cast<size_t>(op)], x, y));
 }
 
-Known invertBits(Context& cx, const Known& value) {
-    return Known::number(cx.emit(Op::ToReal, cx.emit(Op::Xor, toInteger(cx, value), cx.whole(UINT64_MAX))));
+Symbolic invertBits(Context& cx, const Symbolic& value) {
+    return Symbolic::number(
+        cx.emit(Op::ToReal, cx.emit(Op::Xor, toInteger(cx, value), cx.whole(UINT64_MAX))));
 }
 
-Ref areEqual(Context& cx, const Known& a, const Known& b) {
+Ref areEqual(Context& cx, const Symbolic& a, const Symbolic& b) {
     const TypeSet common = a.types & b.types;
     if (common == 0 || (a.types == kNones && b.types == kNones) || (a.text && b.text)) {
-        cx.reliance.dropsPaths |= !a.text || !b.text;
+        cx.shortcuts.skipsBranches |= !a.text || !b.text;
         return cx.draft.truth(common != 0 && a.text == b.text);
     }
     if (a.isLocal() || b.isLocal())
         return areSameObject(cx, a, b);
-    if (a.isMessage() || b.isMessage()) {
-        refuseMessage(cx);
+    if (a.isComputedString() || b.isComputedString()) {
+        refuseComputedString(cx);
         return unknownTruth(cx);
     }
     if (a.types == b.types && (common == kNumbers || common == kBooleans))
@@ -191,7 +194,7 @@ Ref areEqual(Context& cx, const Known& a, const Known& b) {
     return cx.emit(Op::Select, hasType(cx, x, kNumbers), sameNumber, sameWord);
 }
 
-Ref compare(Context& cx, Op lessOrAtMost, const Known& a, const Known& b) {
+Ref compare(Context& cx, Op lessOrAtMost, const Symbolic& a, const Symbolic& b) {
     if (!excludesText(cx, a, b, "strings compared by order", "compare them with `==`, or give them numbers"))
         return unknownTruth(cx);
     const Ref left = toNumber(cx, a);

@@ -6,27 +6,30 @@
 namespace ash::kernel {
 
 // A value that has one of these types, from the word that holds it.
-Known fromWord(Context& cx, Ref word, TypeSet types, OuterSet* outer);
-Ref wordOf(Context& cx, const Known& plain);
+Symbolic fromWord(Context& cx, Ref word, TypeSet types, OuterSet* outer);
+Ref wordOf(Context& cx, const Symbolic& plain);
 Ref hasType(Context& cx, Ref word, TypeSet types);
 
 // The same value, where the sample fails for any other type.
-Known narrow(Context& cx, const Known& value, TypeSet wanted);
+Symbolic narrow(Context& cx, const Symbolic& value, TypeSet wanted);
 
-// After a refusal or a failure these give a stand-in, so that callers can go on.
-Ref strictNumber(Context& cx, const Known& value); // as builtins take one
-Ref toNumber(Context& cx, const Known& value);     // as operators do
+// After an obstacle or a certain failure these give a placeholder, so that callers can go on.
+Ref strictNumber(Context& cx, const Symbolic& value); // only a number, as builtins require
+Ref toNumber(Context& cx, const Symbolic& value);     // a boolean too, as operators allow
+
 // NaN passes. The check costs nothing where ir::simplify can tell that the number is whole.
 void requireNoFraction(Context& cx, Ref number);
 
-Ref toTruth(Context& cx, const Known& value);
+Ref toTruth(Context& cx, const Symbolic& value);
+
+// A placeholder that is no constant, so that both branches are still searched for obstacles.
 Ref unknownTruth(Context& cx);
 
-Known applyOperator(Context& cx, Operator op, const Known& a, const Known& b);
-Known invertBits(Context& cx, const Known& value);
-Ref areEqual(Context& cx, const Known& a, const Known& b);
-Ref compare(Context& cx, Op lessOrAtMost, const Known& a, const Known& b);
+Symbolic applyOperator(Context& cx, Operator op, const Symbolic& a, const Symbolic& b);
+Symbolic invertBits(Context& cx, const Symbolic& value);
+Ref areEqual(Context& cx, const Symbolic& a, const Symbolic& b);
+Ref compare(Context& cx, Op lessOrAtMost, const Symbolic& a, const Symbolic& b);
 
-Known refuseMessage(Context& cx);
+Symbolic refuseComputedString(Context& cx);
 
 } // namespace ash::kernel

@@ -1,4 +1,5 @@
-// What surrounds the user's function in each kind of job.
+// The code around the user's function for each kind of job: reading its input, repeating it, writing its
+// result.
 #include "compiler/kernel/translate.h"
 
 #include "compiler/kernel/containers.h"
@@ -30,11 +31,11 @@ public:
             const Ref whole = cx.draft.here->owner;
             translateSample();
             cx.emit(Op::Break, whole);
-            noteDoubts();
+            addCombinedObstacles();
             if (cx.obstacles.empty())
                 finish();
         } catch (const TooLarge&) {
-            cx.alive = true;
+            cx.reachable = true;
             moveToDeclaration();
             cx.refuse("a function that is too large or too deeply nested, with all that it calls written out",
                       "replace repeated calls by loops (the limits are 20000 operations, 64 calls deep, "
@@ -51,26 +52,23 @@ public:
 
 private:
     const Prototype& prototype() const { return *job.function.function()->prototype; }
-    Known function() { return outerValue(cx, &job.function, job.function); }
-    Known sampleIndex() { return Known::number(cx.emit(Op::ToReal, cx.emit(Op::Sample))); }
+    Symbolic function() { return outerValue(cx, &job.function, job.function); }
+    Symbolic sampleIndex() { return Symbolic::number(cx.emit(Op::ToReal, cx.emit(Op::Sample))); }
 
-    void moveToDeclaration() {
-        if (prototype().file)
-            cx.moveTo(prototype().file, prototype().declaration);
-    }
+    void moveToDeclaration() { cx.moveTo(prototype().file, prototype().declaration); }
 
     void translateSample() {
         if (job.kind == Job::Kind::Iterate)
             return iterate();
-        std::vector<Known> arguments;
+        std::vector<Symbolic> arguments;
         if (job.kind == Job::Kind::Map)
             arguments.push_back(element());
         else if (prototype().arity == 1)
             arguments.push_back(sampleIndex());
-        const Known result = callFunction(cx, function(), arguments);
-        if (cx.alive && job.kind == Job::Kind::Risk)
+        const Symbolic result = callFunction(cx, function(), arguments);
+        if (cx.reachable && job.kind == Job::Kind::Risk)
             writeOutcome(toNumber(cx, result));
-        else if (cx.alive)
+        else if (cx.reachable)
             writeResult(cx, result, translation);
     }
 
@@ -81,25 +79,27 @@ private:
         cx.emit(Op::Output, cx.whole(0), outcome);
     }
 
-    Known element() {
+    Symbolic element() {
         if (job.numberElements)
-            return Known::number(cx.emit(Op::Input, cx.whole(0)));
+            return Symbolic::number(cx.emit(Op::Input, cx.whole(0)));
         if (!job.elements.isArray())
             return sampleIndex();
-        const Known found = elementOf(cx, outerValue(cx, &job.elements, job.elements), cx.emit(Op::Sample));
+        const Symbolic found =
+            elementOf(cx, outerValue(cx, &job.elements, job.elements), cx.emit(Op::Sample));
         hasContainerElements = found.mayBe(kContainers);
         if (!copiesElement)
             return found;
         const std::optional<size_t> length = commonLength(*found.outer);
-        const std::optional<Known> copy = localCopy(cx, found, length <= kShortArray ? length : std::nullopt);
+        const std::optional<Symbolic> copy =
+            localCopy(cx, found, length <= kShortArray ? length : std::nullopt);
         copied = copy.has_value();
         return copy.value_or(found);
     }
 
     // A new array, as each step gets. The sample fails if the step changed the shape.
-    Known checkedState(const Known& state) {
+    Symbolic checkedState(const Symbolic& state) {
         if (!job.stateWidth)
-            return Known::number(strictNumber(cx, state));
+            return Symbolic::number(strictNumber(cx, state));
         const Numbers numbers = numbersOf(cx, narrow(cx, state, kArrays));
         const Ref width = cx.whole(*job.stateWidth);
         if (!state.isRefused())
@@ -109,22 +109,23 @@ private:
 
     void iterate() {
         const auto input = [&](Ref index) { return cx.emit(Op::Input, index); };
-        const Known start = job.stateWidth ? makeArray(cx, cx.whole(*job.stateWidth), input)
-                                           : Known::number(input(cx.whole(0)));
+        const Symbolic start = job.stateWidth ? makeArray(cx, cx.whole(*job.stateWidth), input)
+                                              : Symbolic::number(input(cx.whole(0)));
         const Ref repeats = cx.emit(Op::Repeats);
-        cx.state.registers = {Known::counter(cx.whole(0)), start};
+        cx.state.registers = {Symbolic::counter(cx.whole(0)), start};
         cx.loopsLeftRolled.insert(&job);
         translateLoop(cx, &job, std::array<size_t, 2>{0, 1}, [&](std::vector<Edge>& exits) {
-            Known& done = cx.state.registers[0];
+            Symbolic& done = cx.state.registers[0];
             continueIf(cx, cx.emit(Op::Less, done.ref, repeats), exits);
             done.ref = cx.emit(Op::Add, done.ref, cx.whole(1));
-            if (const Known next = callFunction(cx, function(), {std::exchange(cx.state.registers[1], {})});
-                cx.alive)
+            if (const Symbolic next =
+                    callFunction(cx, function(), {std::exchange(cx.state.registers[1], {})});
+                cx.reachable)
                 cx.state.registers[1] = checkedState(next);
         });
-        if (!cx.alive)
+        if (!cx.reachable)
             return;
-        const Known last = cx.state.registers[1];
+        const Symbolic last = cx.state.registers[1];
         if (!job.stateWidth)
             return void(cx.emit(Op::Output, cx.whole(0), strictNumber(cx, last)));
         const Numbers numbers = numbersOf(cx, last);
@@ -134,10 +135,11 @@ private:
         translation.fixedWidth = std::max<size_t>(*job.stateWidth, 1);
     }
 
-    void noteDoubts() {
-        if (cx.reliance.handOver && cx.reliance.dropsPaths)
-            cx.obstacles.push_back(*cx.reliance.handOver);
-        if (cx.comparesIdentity && (cx.makesViews || (hasContainerElements && !copied)))
+    // Obstacles that arise only from two things together, and so are known only at the end.
+    void addCombinedObstacles() {
+        if (cx.shortcuts.leftToHost && cx.shortcuts.skipsBranches)
+            cx.obstacles.push_back(*cx.shortcuts.leftToHost);
+        if (cx.comparesIdentity && (cx.sharesNewArrays || (hasContainerElements && !copied)))
             cx.obstacles.push_back(*cx.comparesIdentity);
     }
 

@@ -1,8 +1,10 @@
 // Turns a function, as it is now with all that it can reach, into kernel IR.
 //
-// The bytecode is run on descriptions of values (known.h). Calls are inlined, local maps and short arrays
-// dissolve into their items, and outer values become data, so that only their types shape the kernel.
-// Whatever would raise makes the sample fail, and the host then runs it to get the real error.
+// A kernel runs one sample: one call of the function. The translator executes the bytecode symbolically
+// (symbolic.h), and writes the IR that would compute each value. Calls are inlined. Maps and short arrays
+// that the sample makes are replaced by their items. Values from outside are copied into the kernel's data,
+// so only their types shape its code. Where the function would raise, the kernel marks the sample as failed,
+// and the host runs it again as an ordinary call to get the real error.
 #pragma once
 
 #include "runtime/ir/kernel.h"
@@ -18,13 +20,14 @@ struct Job {
     Kind kind = Kind::Map;
     Value function = Value::none();
     Value elements = Value::none();     // for Map, an array; without one the function gets the index
-    bool numberElements = false;        // they are the input rows
+    bool numberElements = false;        // all are numbers, and come as the kernel's input
     std::optional<size_t> stateWidth{}; // for Iterate, the length of each state vector
     double scale = 1;                   // for Risk, a power of two that each outcome is multiplied by
 
     bool isModel() const { return kind == Kind::Simulate || kind == Kind::Risk; }
 };
 
+// Something in the function that keeps it from being a kernel.
 struct Obstacle {
     std::string what;
     std::string advice;
@@ -53,7 +56,7 @@ struct Shape {
 };
 
 struct Translation {
-    // With any of these, the rest means nothing.
+    // If there is an obstacle, or the budget ran out, the other fields mean nothing.
     std::vector<Obstacle> obstacles;
     bool overBudget = false;
 

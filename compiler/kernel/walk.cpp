@@ -19,7 +19,8 @@ constexpr size_t kMostSteps = 1'000'000;
 constexpr size_t kDeepestCalls = 64;
 constexpr size_t kMostTargets = 16;
 
-// A function that is given functions may meet itself without being recursive, as in a double integral.
+// A function that is given functions may be inlined inside itself without being recursive, as in a double
+// integral.
 constexpr ptrdiff_t kMostNestedInstances = 8;
 
 // By the index of the instruction that they jump to.
@@ -32,12 +33,13 @@ public:
 
     void run(uint32_t first, uint32_t end, Jumps& jumps) {
         for (uint32_t index = first; index < end; ++index) {
-            arrive(index, jumps);
-            if (!cx.alive)
+            joinJumpsTo(index, jumps);
+            if (!cx.reachable)
                 continue;
             if (++cx.steps > kMostSteps || isBelow(cx.vm.stackFloor))
                 throw TooLarge{};
             cx.moveTo(prototype.file, prototype.spans[index]);
+            cx.instruction = &prototype.code[index];
             const auto loop = std::ranges::lower_bound(graph.loops, index + 1, {}, &Loop::first);
             if (loop != graph.loops.end() && loop->first == index + 1)
                 index = runLoop(*loop) - 1;
@@ -47,21 +49,21 @@ public:
     }
 
 private:
-    Known& reg(size_t number) { return cx.state.registers[base + number]; }
+    Symbolic& reg(size_t number) { return cx.state.registers[base + number]; }
 
-    Known operand(const Instruction& instruction, size_t number) {
+    Symbolic operand(const Instruction& instruction, size_t number) {
         const int source = operandRegister(instruction, number);
         return source == kNoRegister ? constantValue(cx, operandConstant(instruction, number)) : reg(source);
     }
 
-    std::vector<Known> window(const Instruction& instruction) {
+    std::vector<Symbolic> window(const Instruction& instruction) {
         const auto [first, count] = windowOf(instruction);
         const auto start = cx.state.registers.begin() + static_cast<ptrdiff_t>(base + first);
         return {start, start + count};
     }
 
-    // A dead register would only be in the way where paths meet.
-    void keepOnly(State& state, const RegisterSet& live) const {
+    // Clears the dead registers, which could otherwise conflict where paths meet.
+    void clearDead(State& state, const RegisterSet& live) const {
         for (size_t r = 0; r < prototype.registers; ++r)
             if (!live.has(r))
                 state.registers[base + r] = {};
@@ -69,24 +71,24 @@ private:
 
     const RegisterSet& liveAt(uint32_t index) const { return graph.blocks[graph.blockAt(index)].liveIn; }
 
-    void keepOnlyWhatOutlives(uint32_t index) {
+    void clearDeadAfter(uint32_t index) {
         const BasicBlock& block = graph.blocks[graph.blockAt(index)];
         auto [entry, added] = liveness.try_emplace(block.first);
         if (added)
             entry->second = graph.livenessIn(block);
-        keepOnly(cx.state, entry->second[index + 1 - block.first]);
+        clearDead(cx.state, entry->second[index + 1 - block.first]);
         if (operationOf(prototype.code[index]).writes)
             reg(prototype.code[index].a) = {};
     }
 
-    void arrive(uint32_t index, Jumps& jumps) {
+    void joinJumpsTo(uint32_t index, Jumps& jumps) {
         auto waiting = jumps.extract(index);
         if (!waiting || waiting.mapped().empty())
             return;
-        if (cx.alive)
-            waiting.mapped().push_back(cx.leave());
+        if (cx.reachable)
+            waiting.mapped().push_back(cx.suspend());
         for (Edge& edge : waiting.mapped())
-            keepOnly(edge.state, liveAt(index));
+            clearDead(edge.state, liveAt(index));
         join(cx, std::move(waiting.mapped()));
     }
 
@@ -94,10 +96,10 @@ private:
     uint32_t runLoop(const Loop& loop) {
         const Instruction& start = prototype.code[loop.first - 1];
         if (start.opcode == Opcode::EachStart) {
-            const Known source = reg(start.a);
-            const Known sequence = source.isRefused() ? source : sequenceOf(cx, source);
+            const Symbolic source = reg(start.a);
+            const Symbolic sequence = source.isRefused() ? source : sequenceOf(cx, source);
             reg(start.a) = sequence;
-            reg(start.a + 1) = Known::counter(cx.whole(0));
+            reg(start.a + 1) = Symbolic::counter(cx.whole(0));
         }
         const uint32_t test = targetIndex(prototype, loop.first - 1);
         uint32_t end = loop.last + 1;
@@ -109,19 +111,19 @@ private:
             for (uint32_t r = writes.first; r < writes.first + writes.count; ++r)
                 assigned.push_back(base + r);
         }
-        keepOnly(cx.state, liveAt(test));
+        clearDead(cx.state, liveAt(test));
         translateLoop(cx, &start, assigned, [&](std::vector<Edge>& exits) {
             Jumps jumps;
             run(test, end, jumps);
-            if (cx.alive)
-                jumps[end].push_back(cx.leave());
+            if (cx.reachable)
+                jumps[end].push_back(cx.suspend());
             run(loop.first, test, jumps);
-            arrive(test, jumps);
-            if (cx.alive)
-                keepOnly(cx.state, liveAt(test));
+            joinJumpsTo(test, jumps);
+            if (cx.reachable)
+                clearDead(cx.state, liveAt(test));
             cx.moveTo(prototype.file, prototype.spans[loop.first - 1]);
             for (Edge& exit : jumps[end]) {
-                keepOnly(exit.state, liveAt(end));
+                clearDead(exit.state, liveAt(end));
                 exits.push_back(std::move(exit));
             }
         });
@@ -134,8 +136,8 @@ private:
 
     Ref outcomeOf(const Instruction& instruction) {
         const Action action = operationOf(instruction).action;
-        const Known a = operand(instruction, 0);
-        const Known b = operand(instruction, 1);
+        const Symbolic a = operand(instruction, 0);
+        const Symbolic b = operand(instruction, 1);
         if (a.isRefused() || b.isRefused())
             return unknownTruth(cx);
         if (action == Action::Truth)
@@ -147,20 +149,20 @@ private:
     // This is the whole test of its loop, so falling through leaves the loop.
     void nextItem(uint32_t index, Jumps& jumps) {
         const Register first = prototype.code[index].a;
-        const Known array = reg(first);
+        const Symbolic array = reg(first);
         const Ref position = reg(first + 1).ref;
         if (!continueIf(cx, cx.emit(Op::Less, position, lengthOf(cx, array)), jumps[index + 1]))
             return;
-        noteUse(array);
-        const Known item = elementOf(cx, array, position);
-        if (!cx.alive)
+        countTupleUse(array);
+        const Symbolic item = elementOf(cx, array, position);
+        if (!cx.reachable)
             return;
         reg(first + 1).ref = cx.emit(Op::Add, reg(first + 1).ref, cx.whole(1));
         reg(first + 2) = item;
-        jumps[targetIndex(prototype, index)].push_back(cx.leave());
+        jumps[targetIndex(prototype, index)].push_back(cx.suspend());
     }
 
-    void noteUse(const Known& container) {
+    void countTupleUse(const Symbolic& container) {
         if (container.isLocal() && cx.objectOf(container).kind != Object::Kind::Buffer)
             ++cx.tupleUses;
     }
@@ -173,50 +175,48 @@ private:
             jumpIf(operation.sense ? outcome : cx.emit(Op::Not, outcome),
                    jumps[targetIndex(prototype, index)]);
         } else if (operation.action == Action::Jump) {
-            jumps[targetIndex(prototype, index)].push_back(cx.leave());
+            jumps[targetIndex(prototype, index)].push_back(cx.suspend());
         } else if (operation.action == Action::EachNext) {
             nextItem(index, jumps);
         } else if (operation.action == Action::Return) {
-            const Known result = operand(instruction, 0);
+            const Symbolic result = operand(instruction, 0);
             cx.state.registers.resize(base);
             cx.state.registers.push_back(result);
-            cx.frames.back().returns.push_back(cx.leave());
-        } else if (const Known result = resultOf(index); cx.alive && operation.writes) {
+            cx.frames.back().returns.push_back(cx.suspend());
+        } else if (const Symbolic result = resultOf(index); cx.reachable && operation.writes) {
             reg(instruction.a) = result;
         }
     }
 
-    Known resultOf(uint32_t index) {
+    Symbolic resultOf(uint32_t index) {
         const Instruction& instruction = prototype.code[index];
         const Action action = operationOf(instruction).action;
         const std::array operands{operand(instruction, 0), operand(instruction, 1), operand(instruction, 2)};
-        std::vector<Known> items = window(instruction);
+        std::vector<Symbolic> items = window(instruction);
         switch (action) {
         case Action::Say: return cx.refuse("`say`", "yield the value, and print the results afterwards");
         case Action::Raise: return cx.fail();
         case Action::GetCell: return outerValue(cx, instruction.k.cell, *instruction.k.cell);
         case Action::SetCell:
             return cx.refuse("an assignment to a file variable", "use a `local`, or yield the value");
-        case Action::NewArray: return cx.adopt({.items = std::move(items)});
+        case Action::NewArray: return cx.newLocal({.items = std::move(items)});
         case Action::Append:
-            for (const Known& item : items)
+            for (const Symbolic& item : items)
                 pushElement(cx, operands[0], item);
             return {};
         case Action::NewMap: {
             String** keys = instruction.k.table->keys();
-            return cx.adopt({Object::Kind::Record, items, {keys, keys + items.size()}});
+            return cx.newLocal({Object::Kind::Record, items, {keys, keys + items.size()}});
         }
         case Action::NewClosure:
-            return cx.adopt({Object::Kind::Closure, std::move(items), {}, instruction.k.prototype});
-        case Action::Call:
-            keepOnlyWhatOutlives(index);
-            return callFunction(cx, operands[0], std::move(items));
+            return cx.newLocal({Object::Kind::Closure, std::move(items), {}, instruction.k.prototype});
+        case Action::Call: clearDeadAfter(index); return callFunction(cx, operands[0], std::move(items));
         case Action::CallNamed:
-            keepOnlyWhatOutlives(index);
+            clearDeadAfter(index);
             return callFunction(cx, constantValue(cx, cx.vm.program.valueOf(*instruction.k.prototype)),
                                 std::move(items));
         case Action::CallBuiltin:
-            keepOnlyWhatOutlives(index);
+            clearDeadAfter(index);
             return callBuiltin(cx, *instruction.k.builtin, items);
         default: break;
         }
@@ -224,25 +224,25 @@ private:
             return callBuiltin(cx, *instruction.k.builtin,
                                {operands.data(), action >= Action::Push ? 2U : 1U});
         if (operands[0].isRefused() || operands[1].isRefused())
-            return Known::refused();
+            return Symbolic::refused();
         return apply(instruction, operands);
     }
 
-    Known apply(const Instruction& instruction, const std::array<Known, 3>& operands) {
+    Symbolic apply(const Instruction& instruction, const std::array<Symbolic, 3>& operands) {
         const auto& [a, b, c] = operands;
         switch (operationOf(instruction).action) {
         case Action::Arithmetic: return applyOperator(cx, operationOf(instruction).op, a, b);
-        case Action::Negate: return Known::number(cx.emit(Op::Negate, toNumber(cx, a)));
+        case Action::Negate: return Symbolic::number(cx.emit(Op::Negate, toNumber(cx, a)));
         case Action::BitNot: return invertBits(cx, a);
         case Action::GetIndex:
         case Action::GetField:
             if (instruction.opcode == Opcode::GetIndex)
-                noteUse(a);
+                countTupleUse(a);
             return getIndex(cx, a, b);
         case Action::SetIndex:
         case Action::SetField:
             if (instruction.opcode == Opcode::SetIndex)
-                noteUse(a);
+                countTupleUse(a);
             setIndex(cx, a, b, c);
             return {};
         default: return a;
@@ -265,10 +265,10 @@ const FlowGraph& graphOf(Context& cx, const Prototype& prototype) {
     return *graph;
 }
 
-Known inlineCall(Context& cx, const Prototype& prototype, const std::vector<Known>& values) {
+Symbolic inlineCall(Context& cx, const Prototype& prototype, const std::vector<Symbolic>& values) {
     const ptrdiff_t instances = std::ranges::count(cx.frames, &prototype, &Frame::prototype);
     const bool givenFunctions =
-        std::ranges::any_of(values, [](const Known& value) { return value.mayBe(kFunctions); });
+        std::ranges::any_of(values, [](const Symbolic& value) { return value.mayBe(kFunctions); });
     if (instances >= (givenFunctions ? kMostNestedInstances : 1))
         return cx.refuse("recursion", "write it as a loop");
     if (cx.frames.size() > kDeepestCalls)
@@ -289,19 +289,23 @@ Known inlineCall(Context& cx, const Prototype& prototype, const std::vector<Know
     std::vector<Edge> returns = std::move(cx.frames.back().returns);
     cx.frames.pop_back();
     join(cx, std::move(returns));
-    if (file)
-        cx.moveTo(file, span);
-    if (!cx.alive)
-        return Known::refused();
-    const Known result = cx.state.registers.back();
+    cx.moveTo(file, span);
+    if (!cx.reachable)
+        return Symbolic::refused();
+    const Symbolic result = cx.state.registers.back();
     cx.state.registers.pop_back();
     return result;
 }
 
-Known callTarget(Context& cx, const Known& function, const Prototype& prototype,
-                 std::vector<Known> arguments) {
-    if (prototype.builtin)
-        return callBuiltin(cx, *prototype.builtin, arguments);
+Symbolic callTarget(Context& cx, const Symbolic& function, const Prototype& prototype,
+                    std::vector<Symbolic> arguments) {
+    if (const Builtin* builtin = prototype.builtin) {
+        const Prototype* body = cx.vm.program.bodyOf(*builtin);
+        if (!body || !builtin->arity.allows(arguments.size()))
+            return callBuiltin(cx, *builtin, arguments);
+        arguments.resize(body->arity, constantValue(cx, Value::none()));
+        return inlineCall(cx, *body, arguments);
+    }
     if (prototype.arity != arguments.size())
         return cx.fail();
     for (size_t i = 0; i < prototype.captures; ++i)
@@ -312,10 +316,10 @@ Known callTarget(Context& cx, const Known& function, const Prototype& prototype,
 
 } // namespace
 
-Known callFunction(Context& cx, const Known& callee, std::vector<Known> arguments) {
-    const Known function = narrow(cx, callee, kFunctions);
-    if (function.isRefused() || !cx.alive)
-        return Known::refused();
+Symbolic callFunction(Context& cx, const Symbolic& callee, std::vector<Symbolic> arguments) {
+    const Symbolic function = narrow(cx, callee, kFunctions);
+    if (function.isRefused() || !cx.reachable)
+        return Symbolic::refused();
     if (function.isLocal())
         return callTarget(cx, function, *cx.objectOf(function).prototype, std::move(arguments));
     const std::vector<Target>& targets = cx.outer.targetsOf(*function.outer);
@@ -330,7 +334,7 @@ Known callFunction(Context& cx, const Known& callee, std::vector<Known> argument
         cx, targets.size(),
         [&](size_t i) { return cx.emit(Op::Equal, number, cx.real(static_cast<double>(targets[i].number))); },
         [&](size_t i) {
-            Known one = function;
+            Symbolic one = function;
             one.outer = targets[i].functions;
             return callTarget(cx, one, *targets[i].prototype, arguments);
         });

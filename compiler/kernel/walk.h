@@ -5,6 +5,6 @@
 namespace ash::kernel {
 
 // Inlines a call of any function value. The result means nothing if the path has died.
-Known callFunction(Context& cx, const Known& callee, std::vector<Known> arguments);
+Symbolic callFunction(Context& cx, const Symbolic& callee, std::vector<Symbolic> arguments);
 
 } // namespace ash::kernel

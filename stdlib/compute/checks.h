@@ -1,36 +1,31 @@
-// Argument checks and errors of the compute builtins. Every message starts with the builtin's name.
+// What the builtins that compute on arrays share.
 #pragma once
 
 #include "stdlib/compute/pyre_library.h"
-#include "vm/memory_limit.h"
 #include "vm/vm.h"
 
 namespace ash {
 
-// Each check that answers false or null has raised.
-class ComputeCall {
+// The call of a builtin that uses Pyre.
+class ComputeCall : public BuiltinCall {
 public:
-    ComputeCall(Vm& vm, const char* name) : vm(vm), builtinName(name) {}
+    explicit ComputeCall(const BuiltinCall& call) : BuiltinCall(call), builtinName(call.builtin.name()) {}
 
-    const char* name() const { return builtinName; }
+    const char* name() const { return builtinName.c_str(); }
 
-    Value fail(const std::string& problem) const;
-    Value fail(const std::string& problem, MemoryLimit passed) const;
-    Value failOn(Value culprit, const std::string& problem) const;
-    Value failType(const std::string& argument, Value found, const char* wanted) const;
-
-    bool takes(Arguments arguments, size_t least, size_t most) const;
-
-    // A whole number from `least` to 2^53.
-    bool whole(const char* argument, Value value, uint64_t least, uint64_t& result) const;
-
+    // Null or false after raising.
     const PyreLibrary* library() const;
     bool succeeded(pyre_status status) const;
 
 private:
-    Vm& vm;
-    const char* builtinName;
+    std::string builtinName;
 };
+
+// The `function` of such a builtin's entry.
+template <Value (*kFunction)(const ComputeCall&)>
+Value withPyre(const BuiltinCall& call) {
+    return kFunction(ComputeCall(call));
+}
 
 // The position of the first element that is no number, or the count.
 size_t firstNonNumber(const Array& array);

@@ -31,18 +31,17 @@ bool hasNanOnItsEdge(const Operand& product) {
 
 } // namespace
 
-Value matrixMul(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "matrix_mul");
+Value matrixMul(const ComputeCall& call) {
     Operand a{"a", false};
     Operand b{"b", true};
-    if (!call.takes(args, 2, 2) || !readShape(call, args[0], a) || !readShape(call, args[1], b))
+    if (!call.checkArity() || !readShape(call, call.args[0], a) || !readShape(call, call.args[1], b))
         return Value::failed();
     if (a.flat && b.flat)
         return call.fail("a and b are both flat arrays; one must be an array of rows");
     if (a.columns != b.rows)
         return call.fail("a is " + a.shape() + " but b is " + b.shape() + "; b needs " +
                          counted(a.columns, b.flat ? "number" : "row"));
-    if (!hasRoomFor(call, vm.heap, a.rows, b.columns, a.flat || b.flat))
+    if (!hasRoomFor(call, call.vm.heap, a.rows, b.columns, a.flat || b.flat))
         return Value::failed();
     const auto numbersOnly = [&] { return holdsNumbers(call, a) && holdsNumbers(call, b); };
     const bool checksLater = isWorthCheckingLater(a, b);
@@ -50,9 +49,9 @@ Value matrixMul(Vm& vm, Arguments args) {
     if (!pyre)
         return Value::failed();
 
-    const Operand c = newResult(vm.heap, a.rows, b.columns, a.flat || b.flat);
+    const Operand c = newResult(call.vm.heap, a.rows, b.columns, a.flat || b.flat);
     auto** const table =
-        static_cast<double**>(vm.heap.allocateBuffer((2 * a.rows + b.rows) * sizeof(double*)));
+        static_cast<double**>(call.vm.heap.allocateBuffer((2 * a.rows + b.rows) * sizeof(double*)));
     double** next = table;
     for (const Operand* operand : {&std::as_const(a), &std::as_const(b), &c})
         for (size_t i = 0; i < operand->rows; ++i)

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "vm/builtin.h"
+#include "stdlib/compute/checks.h"
 
 namespace ash {
 
-Value matrixMul(Vm& vm, Arguments args);
+Value matrixMul(const ComputeCall& call);
 
 } // namespace ash

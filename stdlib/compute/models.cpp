@@ -66,38 +66,37 @@ bool rescaleIfOutOfRange(Vm& vm, const ComputeCall& call, SampleJob& job, pyre_t
 
 } // namespace
 
-Value iterateStep(Vm& vm, const ComputeCall& call, Arguments args) {
-    SampleJob job{{.kind = SampleJob::Kind::Iterate, .elements = args[0]}, args[0].array()->count};
-    if (!readStates(call, *args[0].array(), job) || !call.whole("iterations", args[1], 0, job.repeats) ||
-        !readFunction(call, "step", args[2], job))
+Value iterateStep(const ComputeCall& call) {
+    SampleJob job{{.kind = SampleJob::Kind::Iterate, .elements = call.args[0]}, call.args[0].array()->count};
+    if (!readStates(call, *call.args[0].array(), job) ||
+        !call.whole("iterations", call.args[1], 0, job.repeats) ||
+        !readFunction(call, "step", call.args[2], job))
         return Value::failed();
-    return runSamples(vm, call, job);
+    return runSamples(call.vm, call, job);
 }
 
-Value parallelMap(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "parallel_map");
+Value parallelMap(const ComputeCall& call) {
     SampleJob job{{.kind = SampleJob::Kind::Map}};
-    if (!call.takes(args, 2, 2))
+    if (!call.checkArity())
         return Value::failed();
-    if (args[0].isArray()) {
-        job.elements = args[0];
-        job.count = args[0].array()->count;
-        job.numberElements = firstNonNumber(*args[0].array()) == job.count;
-    } else if (!args[0].isNumber()) {
-        return call.failType("data", args[0], "an array or a count");
-    } else if (!call.whole("n", args[0], 0, job.count)) {
+    if (call.args[0].isArray()) {
+        job.elements = call.args[0];
+        job.count = call.args[0].array()->count;
+        job.numberElements = firstNonNumber(*call.args[0].array()) == job.count;
+    } else if (!call.args[0].isNumber()) {
+        return call.failType("data", call.args[0], "an array or a count");
+    } else if (!call.whole("n", call.args[0], 0, job.count)) {
         return Value::failed();
     }
-    return readFunction(call, "f", args[1], job) ? runSamples(vm, call, job) : Value::failed();
+    return readFunction(call, "f", call.args[1], job) ? runSamples(call.vm, call, job) : Value::failed();
 }
 
-Value simulate(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "simulate");
+Value simulate(const ComputeCall& call) {
     SampleJob job{{.kind = SampleJob::Kind::Simulate}};
-    if (!call.takes(args, 3, 3) || !call.whole("iterations", args[0], 0, job.count) ||
-        !call.whole("seed", args[1], 0, job.seed) || !readFunction(call, "model", args[2], job))
+    if (!call.checkArity() || !call.whole("iterations", call.args[0], 0, job.count) ||
+        !call.whole("seed", call.args[1], 0, job.seed) || !readFunction(call, "model", call.args[2], job))
         return Value::failed();
-    return runSamples(vm, call, job);
+    return runSamples(call.vm, call, job);
 }
 
 Value riskRecord(Vm& vm, uint64_t iterations, uint64_t risky) {
@@ -109,16 +108,17 @@ Value riskRecord(Vm& vm, uint64_t iterations, uint64_t risky) {
                        {"std_error", Value(std::sqrt(probability * (1 - probability) / count))}});
 }
 
-Value riskOfModel(Vm& vm, const ComputeCall& call, Arguments args) {
+Value riskOfModel(const ComputeCall& call) {
     SampleJob job{{.kind = SampleJob::Kind::Risk}};
-    job.threshold = args[1].number();
+    job.threshold = call.args[1].number();
     pyre_tally tally{};
     tally.size = sizeof tally;
-    if (!call.whole("iterations", args[0], 1, job.count) || !call.whole("seed", args[2], 0, job.seed) ||
-        !readFunction(call, "model", args[3], job) || runSamples(vm, call, job, &tally).isFailed())
+    if (!call.whole("iterations", call.args[0], 1, job.count) ||
+        !call.whole("seed", call.args[2], 0, job.seed) || !readFunction(call, "model", call.args[3], job) ||
+        runSamples(call.vm, call, job, &tally).isFailed())
         return Value::failed();
     pyre_tally scaled = tally;
-    if (!rescaleIfOutOfRange(vm, call, job, scaled))
+    if (!rescaleIfOutOfRange(call.vm, call, job, scaled))
         return Value::failed();
 
     const auto count = static_cast<double>(job.count);
@@ -127,14 +127,14 @@ Value riskOfModel(Vm& vm, const ComputeCall& call, Arguments args) {
     };
     const double deviation = job.count > 1 ? std::sqrt(scaled.spread / (count - 1)) / job.scale : 0;
     const Value tailMean = meanOf(tally.tail_sum, scaled.tail_sum, static_cast<double>(tally.risky));
-    const Value result = riskRecord(vm, job.count, tally.risky);
+    const Value result = riskRecord(call.vm, job.count, tally.risky);
     for (const auto& [key, value] : {std::pair{"mean", meanOf(tally.sum, scaled.sum, count)},
                                      {"mean_error", Value::foreign(deviation / std::sqrt(count))},
                                      {"std", Value::foreign(deviation)},
                                      {"min", Value::foreign(tally.min)},
                                      {"max", Value::foreign(tally.max)},
                                      {"tail_mean", tally.risky > 0 ? tailMean : Value::none()}})
-        store(vm.heap, result.map(), vm.program.constant(key), value);
+        store(call.vm.heap, result.map(), call.vm.program.constant(key), value);
     return result;
 }
 

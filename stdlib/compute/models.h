@@ -5,10 +5,10 @@
 
 namespace ash {
 
-Value iterateStep(Vm& vm, const ComputeCall& call, Arguments args);
-Value riskOfModel(Vm& vm, const ComputeCall& call, Arguments args);
-Value parallelMap(Vm& vm, Arguments args);
-Value simulate(Vm& vm, Arguments args);
+Value iterateStep(const ComputeCall& call);
+Value riskOfModel(const ComputeCall& call);
+Value parallelMap(const ComputeCall& call);
+Value simulate(const ComputeCall& call);
 
 // The fields that both forms of monte_carlo_risk begin with.
 Value riskRecord(Vm& vm, uint64_t iterations, uint64_t risky);

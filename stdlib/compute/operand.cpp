@@ -26,7 +26,7 @@ bool anyMagnitudeAbove(double bound, std::span<const Value> values) {
     return found > kMagnitude;
 }
 
-Value readRows(const ComputeCall& call, Value value, Operand& operand) {
+Value readRows(const BuiltinCall& call, Value value, Operand& operand) {
     if (!value.isArray())
         return call.failType(operand.name, value, "an array");
     Array& array = *value.array();
@@ -71,11 +71,11 @@ size_t firstUnsuited(const Array& array, Wanted wanted) {
     return index;
 }
 
-bool readShape(const ComputeCall& call, Value value, Operand& operand) {
+bool readShape(const BuiltinCall& call, Value value, Operand& operand) {
     return !readRows(call, value, operand).isFailed();
 }
 
-bool readVector(const ComputeCall& call, Value value, Operand& operand) {
+bool readVector(const BuiltinCall& call, Value value, Operand& operand) {
     if (!value.isArray()) {
         call.failType(operand.name, value, "an array");
         return false;
@@ -87,13 +87,13 @@ bool readVector(const ComputeCall& call, Value value, Operand& operand) {
     return true;
 }
 
-bool hasSamples(const ComputeCall& call, const Operand& operand) {
+bool hasSamples(const BuiltinCall& call, const Operand& operand) {
     if (operand.rows == 0)
         call.fail(std::string(operand.name) + " is empty; it needs at least one number");
     return operand.rows > 0;
 }
 
-bool holdsNumbers(const ComputeCall& call, const Operand& operand, Wanted wanted) {
+bool holdsNumbers(const BuiltinCall& call, const Operand& operand, Wanted wanted) {
     for (size_t i = 0; i < (operand.flat ? 1 : operand.rows); ++i) {
         const Array& row = operand.flat ? *operand.array : *operand.array->items[i].array();
         if (const size_t bad = firstUnsuited(row, wanted); bad < row.count)
@@ -104,7 +104,7 @@ bool holdsNumbers(const ComputeCall& call, const Operand& operand, Wanted wanted
     return true;
 }
 
-bool isNumber(const ComputeCall& call, const std::string& name, Value value, Wanted wanted) {
+bool isNumber(const BuiltinCall& call, const std::string& name, Value value, Wanted wanted) {
     if (suits(value, wanted))
         return true;
     if (value.isNumber())
@@ -116,7 +116,7 @@ bool isNumber(const ComputeCall& call, const std::string& name, Value value, Wan
     return false;
 }
 
-bool hasRoomFor(const ComputeCall& call, Heap& heap, size_t rows, size_t columns, bool flat) {
+bool hasRoomFor(const BuiltinCall& call, Heap& heap, size_t rows, size_t columns, bool flat) {
     const double bytesPerRow = static_cast<double>(columns) * sizeof(double) + (flat ? 0 : 2 * sizeof(Array));
     const bool fitsArrays = rows <= kMaxArrayElements && columns <= kMaxArrayElements;
     if (fitsArrays && heap.hasRoom(static_cast<double>(rows) * bytesPerRow))

@@ -37,20 +37,20 @@ size_t firstUnsuited(const Array& array, Wanted wanted);
 // Each of these has raised if it answers false.
 
 // Looks at the rows, not yet at their elements, so that an impossible call is refused at once.
-bool readShape(const ComputeCall& call, Value value, Operand& operand);
+bool readShape(const BuiltinCall& call, Value value, Operand& operand);
 
 // For an argument that has to be flat, and may be empty. Its elements are not looked at either.
-bool readVector(const ComputeCall& call, Value value, Operand& operand);
+bool readVector(const BuiltinCall& call, Value value, Operand& operand);
 
-bool hasSamples(const ComputeCall& call, const Operand& operand);
+bool hasSamples(const BuiltinCall& call, const Operand& operand);
 
-bool holdsNumbers(const ComputeCall& call, const Operand& operand, Wanted wanted = Wanted::Numbers);
+bool holdsNumbers(const BuiltinCall& call, const Operand& operand, Wanted wanted = Wanted::Numbers);
 
 // For one argument by itself.
-bool isNumber(const ComputeCall& call, const std::string& name, Value value, Wanted wanted);
+bool isNumber(const BuiltinCall& call, const std::string& name, Value value, Wanted wanted);
 
 // Asked before any work on a result.
-bool hasRoomFor(const ComputeCall& call, Heap& heap, size_t rows, size_t columns, bool flat);
+bool hasRoomFor(const BuiltinCall& call, Heap& heap, size_t rows, size_t columns, bool flat);
 
 // Its elements are for the caller to fill in.
 Operand newResult(Heap& heap, size_t rows, size_t columns, bool flat);

@@ -3,6 +3,7 @@
 #include "stdlib/data/formats.h"
 #include "stdlib/option_map.h"
 #include "stdlib/saving.h"
+#include "vm/call_hints.h"
 #include "vm/limits.h"
 
 #include <algorithm>
@@ -122,90 +123,91 @@ WriteOptions writeOptionsIn(const OptionMap& given, char usualSeparator) {
 
 } // namespace
 
-// kiln leaves these out of executables by their symbols.
-Value readCsv(Vm& vm, Arguments args) asm("ash_read_csv");
-Value readMatrix(Vm& vm, Arguments args) asm("ash_read_matrix");
-Value writeCsv(Vm& vm, Arguments args) asm("ash_write_csv");
-Value writeMatrix(Vm& vm, Arguments args) asm("ash_write_matrix");
+// With these symbols, kiln can leave them out of an executable. See Needs::ownCode.
+Value readCsv(const BuiltinCall& call) asm("ash_read_csv");
+Value readMatrix(const BuiltinCall& call) asm("ash_read_matrix");
+Value writeCsv(const BuiltinCall& call) asm("ash_write_csv");
+Value writeMatrix(const BuiltinCall& call) asm("ash_write_matrix");
 
-Value readCsv(Vm& vm, Arguments args) {
-    if (!matchesWithOptions<kString>(args))
-        return misuse(vm, args, "read_csv(path) or read_csv(path, options) expected");
-    return refusing(vm, "read_csv", textOf(args[0]), [&] {
+Value readCsv(const BuiltinCall& call) {
+    if (!matchesWithOptions<kString>(call.args))
+        return call.misuse("read_csv(path) or read_csv(path, options) expected");
+    return call.catching(textOf(call.args[0]), [&] {
         const TableOptions options = tableOptionsIn(
-            {argumentOrNone(args, 1), {"names", "text", "ragged", "dates", "first_year"}, kReadOptions});
-        return readRecords(vm, Source::ofFile(pathOf(args[0])), options);
+            {argumentOrNone(call.args, 1), {"names", "text", "ragged", "dates", "first_year"}, kReadOptions});
+        return readRecords(call.vm, Source::ofFile(pathOf(call.args[0])), options);
     });
 }
 
-Value readMatrix(Vm& vm, Arguments args) {
-    if (!matchesWithOptions<kString>(args))
-        return misuse(vm, args, "read_matrix(path) or read_matrix(path, options) expected");
-    return refusing(vm, "read_matrix", textOf(args[0]), [&] {
+Value readMatrix(const BuiltinCall& call) {
+    if (!matchesWithOptions<kString>(call.args))
+        return call.misuse("read_matrix(path) or read_matrix(path, options) expected");
+    return call.catching(textOf(call.args[0]), [&] {
         const TableOptions options =
-            tableOptionsIn({argumentOrNone(args, 1), {"columns", "round"}, kReadOptions});
-        Source bytes = Source::ofFile(pathOf(args[0]));
+            tableOptionsIn({argumentOrNone(call.args, 1), {"columns", "round"}, kReadOptions});
+        Source bytes = Source::ofFile(pathOf(call.args[0]));
         if (std::string first; isNpy(bytes.read(0, std::min(bytes.size(), kLongestSignature), first)))
-            return readNpy(vm, bytes.whole(), options);
-        if (extensionOf(textOf(args[0])) == ".npy")
+            return readNpy(call.vm, bytes.whole(), options);
+        if (extensionOf(textOf(call.args[0])) == ".npy")
             throw Refusal{"it does not start as a .npy file does"};
-        return readTextMatrix(vm, std::move(bytes), options);
+        return readTextMatrix(call.vm, std::move(bytes), options);
     });
 }
 
-Value writeCsv(Vm& vm, Arguments args) {
-    if (!matchesWithOptions<kString, kArray>(args))
-        return misuse(vm, args, "write_csv(path, rows) or write_csv(path, rows, options) expected");
-    return refusing(vm, "write_csv", textOf(args[0]), [&] {
+Value writeCsv(const BuiltinCall& call) {
+    if (!matchesWithOptions<kString, kArray>(call.args))
+        return call.misuse("write_csv(path, rows) or write_csv(path, rows, options) expected");
+    return call.catching(textOf(call.args[0]), [&] {
         const WriteOptions options =
-            writeOptionsIn({argumentOrNone(args, 2), {"separator", "decimal", "bom", "escape"}},
-                           extensionOf(textOf(args[0])) == ".tsv" ? '\t' : ',');
-        return saveOrRefuse(vm, args[0], writeRecords(vm.heap, *args[1].array(), options));
+            writeOptionsIn({argumentOrNone(call.args, 2), {"separator", "decimal", "bom", "escape"}},
+                           extensionOf(textOf(call.args[0])) == ".tsv" ? '\t' : ',');
+        return saveOrRefuse(call.vm, call.args[0],
+                            writeRecords(call.vm.heap, *call.args[1].array(), options));
     });
 }
 
-Value writeMatrix(Vm& vm, Arguments args) {
-    if (!matchesWithOptions<kString, kArray>(args))
-        return misuse(vm, args, "write_matrix(path, matrix) or write_matrix(path, matrix, options) expected");
-    return refusing(vm, "write_matrix", textOf(args[0]), [&] {
-        const MatrixView matrix = viewMatrix(*args[1].array());
-        const std::string extension = extensionOf(textOf(args[0]));
-        if (extension == ".npy" && args.size() == 3 && args[2].map()->count() > 0)
+Value writeMatrix(const BuiltinCall& call) {
+    if (!matchesWithOptions<kString, kArray>(call.args))
+        return call.misuse("write_matrix(path, matrix) or write_matrix(path, matrix, options) expected");
+    return call.catching(textOf(call.args[0]), [&] {
+        const MatrixView matrix = viewMatrix(*call.args[1].array());
+        const std::string extension = extensionOf(textOf(call.args[0]));
+        if (extension == ".npy" && call.args.size() == 3 && call.args[2].map()->count() > 0)
             throw Refusal{"a .npy file has no options"};
         if (extension == ".npy")
-            return saveOrRefuse(vm, args[0], writeNpy(matrix));
-        const OptionMap given(argumentOrNone(args, 2), {"separator", "decimal", "bom", "names"});
+            return saveOrRefuse(call.vm, call.args[0], writeNpy(matrix));
+        const OptionMap given(argumentOrNone(call.args, 2), {"separator", "decimal", "bom", "names"});
         const char separator = extension == ".tsv"                          ? '\t'
                                : extension == ".txt" || extension == ".dat" ? ' '
                                                                             : ',';
         return saveOrRefuse(
-            vm, args[0],
+            call.vm, call.args[0],
             writeTextMatrix(matrix, stringsIn(given, "names"), writeOptionsIn(given, separator)));
     });
 }
 
 namespace {
 
-Value parseJsonText(Vm& vm, Arguments args) {
-    if (!matchesWithOptions<kString>(args))
-        return misuse(vm, args, "parse_json(text) or parse_json(text, options) expected");
-    return refusing(vm, "parse_json", "", [&] {
-        const OptionMap given(argumentOrNone(args, 1), {"repeated", "big"});
+Value parseJsonText(const BuiltinCall& call) {
+    if (!matchesWithOptions<kString>(call.args))
+        return call.misuse("parse_json(text) or parse_json(text, options) expected");
+    return call.catching("", [&] {
+        const OptionMap given(argumentOrNone(call.args, 1), {"repeated", "big"});
         JsonOptions options;
         if (const auto choice = given.choice("repeated", {"first", "last"}))
             options.repeated = static_cast<JsonOptions::Repeated>(*choice);
         if (const auto choice = given.choice("big", {"text", "round"}))
             options.big = static_cast<JsonOptions::Big>(*choice);
-        return parseJson(vm, textOf(args[0]), options);
+        return parseJson(call.vm, textOf(call.args[0]), options);
     });
 }
 
-Value toJsonText(Vm& vm, Arguments args) {
-    if (!matchesWithOptions<kAny>(args))
-        return misuse(vm, args, "to_json(value) or to_json(value, options) expected");
-    return refusing(vm, "to_json", "", [&] {
-        const OptionMap options(argumentOrNone(args, 1), {"indent"});
-        return vm.string(toJson(args[0], options.whole("indent", 0, kMostIndent).value_or(0)));
+Value toJsonText(const BuiltinCall& call) {
+    if (!matchesWithOptions<kAny>(call.args))
+        return call.misuse("to_json(value) or to_json(value, options) expected");
+    return call.catching("", [&] {
+        const OptionMap options(argumentOrNone(call.args, 1), {"indent"});
+        return call.vm.string(toJson(call.args[0], options.whole("indent", 0, kMostIndent).value_or(0)));
     });
 }
 
@@ -213,19 +215,38 @@ constexpr Builtin kBuiltins[] = {
     {"read_csv(path), or read_csv(path, options)",
      "An array of maps, keyed by the header. Each column has one type, dates are as in ISO 8601, and a "
      "missing value is `none`.",
-     readCsv},
+     readCsv,
+     {1, 2},
+     kArrays,
+     {.needs = {.icu = true, .ownCode = true}}},
     {"read_matrix(path), or read_matrix(path, options)",
      "An array of rows of numbers, from CSV, TSV, space-separated text or `.npy`. A header is skipped.",
-     readMatrix},
+     readMatrix,
+     {1, 2},
+     kArrays,
+     {.hints = hints::matrix, .needs = {.icu = true, .ownCode = true}}},
     {"write_csv(path, rows), or write_csv(path, rows, options)",
-     "Writes maps under a header of their keys, or arrays as they are.", writeCsv},
+     "Writes maps under a header of their keys, or arrays as they are.",
+     writeCsv,
+     {2, 3},
+     kBooleans,
+     {.needs = {.ownCode = true}}},
     {"write_matrix(path, matrix), or write_matrix(path, matrix, options)",
      "Writes rows of numbers as `.npy`, `.tsv`, `.txt` or CSV, by the path's ending, with no bit lost.",
-     writeMatrix},
+     writeMatrix,
+     {2, 3},
+     kBooleans,
+     {.needs = {.ownCode = true}}},
     {"parse_json(text), or parse_json(text, options)",
-     "The value that the JSON stands for. `null` is `none`.", parseJsonText},
+     "The value that the JSON stands for. `null` is `none`.",
+     parseJsonText,
+     {1, 2},
+     kAnything & ~kFunctions},
     {"to_json(value), or to_json(value, options)",
-     R"(The value as JSON, with no bit lost. `{"indent": 2}` spreads it over lines.)", toJsonText},
+     R"(The value as JSON, with no bit lost. `{"indent": 2}` spreads it over lines.)",
+     toJsonText,
+     {1, 2},
+     kStrings},
 };
 
 } // namespace

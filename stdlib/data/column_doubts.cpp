@@ -3,7 +3,7 @@
 #include "stdlib/data/advice.h"
 #include "stdlib/data/survey.h"
 #include "stdlib/data/vocabulary.h"
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 

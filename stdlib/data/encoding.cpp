@@ -1,8 +1,9 @@
 #include "stdlib/data/encoding.h"
 
 #include "stdlib/data/icu_library.h"
-#include "stdlib/refusal.h"
 #include "stdlib/utf8.h"
+#include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 #include <memory>

@@ -1,6 +1,6 @@
 #include "stdlib/data/icu_library.h"
 
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 #include <dlfcn.h>
 

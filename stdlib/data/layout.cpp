@@ -1,9 +1,9 @@
 #include "stdlib/data/layout.h"
 
 #include "stdlib/data/sample.h"
-#include "stdlib/refusal.h"
 #include "vm/suggest.h"
 #include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 // NumPy's .npy: a magic word, a version, the length of a header, the header as a Python dictionary, and
 // then the elements.
 #include "stdlib/data/formats.h"
-#include "stdlib/refusal.h"
 #include "vm/limits.h"
 #include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 #include <charconv>

@@ -4,9 +4,10 @@
 #include "stdlib/data/formats.h"
 #include "stdlib/data/numeral.h"
 #include "stdlib/data/records.h"
-#include "stdlib/refusal.h"
 #include "stdlib/utf8.h"
 #include "vm/limits.h"
+#include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 #include <charconv>

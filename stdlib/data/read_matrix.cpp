@@ -4,7 +4,7 @@
 #include "stdlib/data/formats.h"
 #include "stdlib/data/row_watch.h"
 #include "stdlib/data/survey.h"
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 namespace ash::data {
 

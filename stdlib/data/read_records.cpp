@@ -5,8 +5,9 @@
 #include "stdlib/data/records.h"
 #include "stdlib/data/survey.h"
 #include "stdlib/data/vocabulary.h"
-#include "stdlib/refusal.h"
 #include "vm/memory_limit.h"
+#include "vm/text.h"
+#include "vm/vm.h"
 
 #include <unordered_map>
 

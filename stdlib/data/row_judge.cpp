@@ -2,7 +2,8 @@
 
 #include "stdlib/data/cell_text.h"
 #include "stdlib/data/sample.h"
-#include "stdlib/refusal.h"
+#include "vm/text.h"
+#include "vm/vm.h"
 
 namespace ash::data {
 

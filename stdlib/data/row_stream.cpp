@@ -1,6 +1,6 @@
 #include "stdlib/data/row_stream.h"
 
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 namespace ash::data {
 

@@ -3,8 +3,8 @@
 #include "stdlib/data/amount.h"
 #include "stdlib/data/cell_text.h"
 #include "stdlib/data/vocabulary.h"
-#include "stdlib/refusal.h"
 #include "vm/text.h"
+#include "vm/vm.h"
 
 namespace ash::data {
 

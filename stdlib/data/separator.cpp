@@ -2,7 +2,8 @@
 #include "stdlib/data/amount.h"
 #include "stdlib/data/sample.h"
 #include "stdlib/data/vocabulary.h"
-#include "stdlib/refusal.h"
+#include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 #include <map>

@@ -1,8 +1,8 @@
 #include "stdlib/data/source.h"
 
-#include "stdlib/refusal.h"
 #include "vm/huge_pages.h"
 #include "vm/limits.h"
+#include "vm/vm.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

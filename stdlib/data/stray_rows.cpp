@@ -3,7 +3,7 @@
 #include "stdlib/data/cell_text.h"
 #include "stdlib/data/row_judge.h"
 #include "stdlib/data/sample.h"
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 namespace ash::data {
 

@@ -2,7 +2,7 @@
 
 #include "stdlib/data/advice.h"
 #include "stdlib/data/row_watch.h"
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 namespace ash::data {
 

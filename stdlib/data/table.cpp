@@ -3,8 +3,8 @@
 #include "stdlib/data/advice.h"
 #include "stdlib/data/cell_text.h"
 #include "stdlib/data/vocabulary.h"
-#include "stdlib/refusal.h"
 #include "vm/text.h"
+#include "vm/vm.h"
 
 #include <numeric>
 #include <utility>

@@ -1,7 +1,8 @@
 #include "stdlib/data/table_text.h"
 
-#include "stdlib/refusal.h"
 #include "stdlib/utf8.h"
+#include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 

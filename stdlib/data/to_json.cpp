@@ -1,9 +1,9 @@
 #include "stdlib/data/formats.h"
-#include "stdlib/refusal.h"
 #include "stdlib/utf8.h"
 #include "vm/limits.h"
 #include "vm/memory_limit.h"
 #include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 #include <cmath>

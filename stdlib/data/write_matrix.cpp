@@ -1,9 +1,9 @@
 // write_matrix as text.
 #include "stdlib/data/amount.h"
 #include "stdlib/data/writing.h"
-#include "stdlib/refusal.h"
 #include "vm/limits.h"
 #include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 #include <utility>

@@ -2,9 +2,9 @@
 #include "stdlib/data/cell_text.h"
 #include "stdlib/data/row_watch.h"
 #include "stdlib/data/writing.h"
-#include "stdlib/refusal.h"
 #include "vm/limits.h"
 #include "vm/text.h"
+#include "vm/vm.h"
 
 namespace ash::data {
 

@@ -2,9 +2,10 @@
 
 #include "stdlib/data/cell_text.h"
 #include "stdlib/data/numeral.h"
-#include "stdlib/refusal.h"
 #include "stdlib/utf8.h"
 #include "vm/limits.h"
+#include "vm/text.h"
+#include "vm/vm.h"
 
 namespace ash::data {
 

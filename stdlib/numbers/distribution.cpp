@@ -8,6 +8,7 @@
 #include "stdlib/numbers/making.h"
 #include "stdlib/numbers/radix.h"
 #include "stdlib/numbers/tree_fold.h"
+#include "vm/call_hints.h"
 #include "vm/text.h"
 
 #include <algorithm>
@@ -19,7 +20,7 @@ namespace {
 
 using Numbers = std::span<const double>;
 
-bool readOrdered(const ComputeCall& call, Value value, Operand& xs) {
+bool readOrdered(const BuiltinCall& call, Value value, Operand& xs) {
     return readVector(call, value, xs) && hasSamples(call, xs) &&
            holdsNumbers(call, xs, Wanted::NumbersButNan);
 }
@@ -28,7 +29,7 @@ bool isShare(Value value) {
     return value.number() >= 0 && value.number() <= 1;
 }
 
-Value refuseShare(const ComputeCall& call, const std::string& name, Value value) {
+Value refuseShare(const BuiltinCall& call, const std::string& name, Value value) {
     return call.fail(name + " is " +
                      (value.isNumber() ? exactly(value.number()) : typeWithArticle(value.type())) +
                      ", not a number from 0 to 1");
@@ -81,28 +82,30 @@ void findQuantiles(Numbers xs, Arguments shares, double* quantiles) {
     }
 }
 
-Value quantile(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "quantile");
+Value quantile(const BuiltinCall& call) {
     Operand xs{"xs"};
-    if (!call.takes(args, 2, 2) || !readOrdered(call, args[0], xs))
+    if (!call.checkArity() || !readOrdered(call, call.args[0], xs))
         return Value::failed();
-    const bool several = args[1].isArray();
-    const Arguments shares = several ? Arguments(args[1].array()->elements()) : args.subspan(1);
+    const bool several = call.args[1].isArray();
+    const Arguments shares = several ? Arguments(call.args[1].array()->elements()) : call.args.subspan(1);
     if (const auto bad = std::ranges::find_if_not(shares, isShare); bad != shares.end())
         return refuseShare(call, several ? "q[" + std::to_string(bad - shares.begin()) + "]" : "q", *bad);
-    Array* quantiles = newResultArray(vm.heap, shares.size());
+    Array* quantiles = newResultArray(call.vm.heap, shares.size());
     findQuantiles(xs.numbers(), shares, numbersOf(*quantiles));
     return several ? Value(quantiles) : quantiles->items[0];
 }
 
-Value expectedShortfall(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "expected_shortfall");
+Guess quantileHints(CallHints& call) {
+    return hints::numberOr(call, hints::numbers(call), call[1]);
+}
+
+Value expectedShortfall(const BuiltinCall& call) {
     Operand xs{"xs"};
-    if (!call.takes(args, 2, 2) || !readOrdered(call, args[0], xs))
+    if (!call.checkArity() || !readOrdered(call, call.args[0], xs))
         return Value::failed();
-    if (!isShare(args[1]))
-        return refuseShare(call, "level", args[1]);
-    const double weight = (1 - args[1].number()) * static_cast<double>(xs.rows);
+    if (!isShare(call.args[1]))
+        return refuseShare(call, "level", call.args[1]);
+    const double weight = (1 - call.args[1].number()) * static_cast<double>(xs.rows);
     const size_t rank = xs.rows - std::max<size_t>(static_cast<size_t>(-pyre::floorOf(-weight)), 1);
     double boundary = 0;
     selectNumbers(xs.numbers(), {&rank, 1}, &boundary);
@@ -115,7 +118,7 @@ Value expectedShortfall(Vm& vm, Arguments args) {
     // Sorted, so that the order of the data changes no bit.
     std::vector<double> sorted(beyond.size());
     if (!sortNumbers(beyond, sorted))
-        return vm.stop(Failure::Kind::Interrupted);
+        return call.vm.stop(Failure::Kind::Interrupted);
     const auto count = static_cast<double>(sorted.size());
     double shortfall = (treeSum(sorted) + (weight - count) * boundary) / weight;
     if (!std::isfinite(shortfall)) // perhaps only on the way
@@ -126,7 +129,7 @@ Value expectedShortfall(Vm& vm, Arguments args) {
 }
 
 // The two functions that make edges give null if they have raised.
-Array* copyEdges(Vm& vm, const ComputeCall& call, Value given) {
+Array* copyEdges(const BuiltinCall& call, Value given) {
     Operand edges{"edges"};
     if (!readVector(call, given, edges) || !holdsNumbers(call, edges, Wanted::NumbersButNan))
         return nullptr;
@@ -137,20 +140,20 @@ Array* copyEdges(Vm& vm, const ComputeCall& call, Value given) {
     else if (fall < numbers.size())
         call.fail(edges.rowName(fall) + " is below " + edges.rowName(fall - 1) + "; edges must ascend");
     else
-        return newArray(vm.heap, given.array()->elements());
+        return newArray(call.vm.heap, given.array()->elements());
     return nullptr;
 }
 
-Array* evenEdges(Vm& vm, const ComputeCall& call, Arguments args, const Operand& xs) {
+Array* evenEdges(const BuiltinCall& call, const Operand& xs) {
     uint64_t bins = 0;
-    if (!call.whole("bins", args[1], 1, bins) || !hasRoomFor(call, vm.heap, 2 * bins + 1, 1, true))
+    if (!call.whole("bins", call.args[1], 1, bins) || !hasRoomFor(call, call.vm.heap, 2 * bins + 1, 1, true))
         return nullptr;
     std::ranges::minmax_result<double> ends{0, 1};
-    if (args.size() == 4) {
-        if (!isNumber(call, "low", args[2], Wanted::FiniteNumbers) ||
-            !isNumber(call, "high", args[3], Wanted::FiniteNumbers))
+    if (call.args.size() == 4) {
+        if (!isNumber(call, "low", call.args[2], Wanted::FiniteNumbers) ||
+            !isNumber(call, "high", call.args[3], Wanted::FiniteNumbers))
             return nullptr;
-        ends = {args[2].number(), args[3].number()};
+        ends = {call.args[2].number(), call.args[3].number()};
     } else if (xs.rows > 0) {
         if (!holdsNumbers(call, xs, Wanted::FiniteNumbers))
             return nullptr;
@@ -164,41 +167,44 @@ Array* evenEdges(Vm& vm, const ComputeCall& call, Arguments args, const Operand&
         return nullptr;
     }
     const double margin = ends.min == ends.max ? 0.5 : 0;
-    Array* edges = newResultArray(vm.heap, bins + 1);
+    Array* edges = newResultArray(call.vm.heap, bins + 1);
     spaceEvenly(ends.min - margin, ends.max + margin, {numbersOf(*edges), bins + 1});
     return edges;
 }
 
-Value histogram(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "histogram");
+Value histogram(const BuiltinCall& call) {
     Operand xs{"xs"};
-    if (!call.takes(args, 2, 4) || !readVector(call, args[0], xs) ||
+    if (!call.checkArity() || !readVector(call, call.args[0], xs) ||
         !holdsNumbers(call, xs, Wanted::NumbersButNan))
         return Value::failed();
-    if (args.size() == 3)
+    if (call.args.size() == 3)
         return call.fail("expected 2 or 4 arguments, got 3");
-    const bool areGiven = args.size() == 2 && args[1].isArray();
-    Array* edges = areGiven ? copyEdges(vm, call, args[1]) : evenEdges(vm, call, args, xs);
+    const bool areGiven = call.args.size() == 2 && call.args[1].isArray();
+    Array* edges = areGiven ? copyEdges(call, call.args[1]) : evenEdges(call, xs);
     if (!edges)
         return Value::failed();
-    Array* counts = newResultArray(vm.heap, edges->count - 1);
+    Array* counts = newResultArray(call.vm.heap, edges->count - 1);
     countInBins(xs.numbers(), {numbersOf(*edges), edges->count}, areGiven ? Edges::Given : Edges::Computed,
                 numbersOf(*counts));
-    return record(vm, {{"counts", Value(counts)}, {"edges", Value(edges)}});
+    return record(call.vm, {{"counts", Value(counts)}, {"edges", Value(edges)}});
 }
 
 constexpr Builtin kBuiltins[] = {
     {"quantile(xs, q)",
      "The value below which the share `q` of the numbers lies, interpolated linearly. For an array of "
-     "shares, "
-     "an array.",
-     quantile},
+     "shares, an array.",
+     quantile,
+     2,
+     kNumbers | kArrays,
+     {.hints = quantileHints}},
     {"expected_shortfall(xs, level)",
      "The mean of the largest `(1 - level) * n` numbers, the last of them weighted by its fraction.",
-     expectedShortfall},
+     expectedShortfall, 2, kNumbers},
     {"histogram(xs, bins), or histogram(xs, bins, low, high), or histogram(xs, edges)",
      "A map of `counts` and `edges`, for so many equal bins or for the bins between the given edges.",
-     histogram},
+     histogram,
+     {2, 4},
+     kMaps},
 };
 
 } // namespace

@@ -1,9 +1,16 @@
-// Sums, means, deviations and covariances.
+// Sums, means and covariances, and what std.ash is built on.
+#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/matrices.h"
+#include "compiler/kernel/scalars.h"
+#include "compiler/kernel/tree_fold.h"
+#include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/operand.h"
 #include "stdlib/numbers/conditioning.h"
 #include "stdlib/numbers/covariance_matrix.h"
 #include "stdlib/numbers/tree_fold.h"
+#include "vm/call_hints.h"
+#include "vm/callback.h"
 #include "vm/text.h"
 
 #include <algorithm>
@@ -12,6 +19,13 @@
 namespace ash {
 
 namespace {
+
+using kernel::Context;
+using kernel::Op;
+using kernel::Ref;
+using kernel::Symbolic;
+using kernel::SymbolicArguments;
+using kernel::TreeNode;
 
 using Numbers = std::span<const double>;
 
@@ -31,42 +45,27 @@ struct JointTally {
             (left.spread + right.spread) + (gapX * gapY) * weight};
 }
 
-// A covariance as a number and a power of two, since it may be out of range when its root is not.
-struct Scaled {
-    double value = 0;
-    int exponent = 0;
-};
-
-Scaled scaledCovariance(Numbers xs, Numbers ys) {
+// std.ash takes the same steps for one variable.
+double covarianceOf(Numbers xs, Numbers ys) {
     if (xs.size() < 2)
-        return {};
+        return 0;
     const auto divisor = static_cast<double>(xs.size() - 1);
     if (!isNearlyConstant(xs) && !isNearlyConstant(ys)) {
         const double spread =
             foldTree(xs.size(), [&](size_t i) { return JointTally{1, xs[i], ys[i], 0}; }).spread;
         if (isInSafeRange(spread))
-            return {spread / divisor};
+            return spread / divisor;
     }
     const Conditioning x = Conditioning::of(xs);
     const Conditioning y = Conditioning::of(ys);
     pyre::TreeSum<JointTally> tree;
     for (size_t i = 0; i < xs.size(); ++i)
         tree.add({1, x(xs[i]), y(ys[i]), 0});
-    return {tree.total().spread / divisor, x.exponent + y.exponent};
-}
-
-double covarianceOf(Numbers xs, Numbers ys) {
-    const Scaled covariance = scaledCovariance(xs, ys);
-    return std::ldexp(covariance.value, covariance.exponent);
+    return std::ldexp(tree.total().spread / divisor, x.exponent + y.exponent);
 }
 
 double meanOf(Numbers xs) {
     return sumOver(xs, static_cast<double>(xs.size()));
-}
-
-double deviationOf(Numbers xs) {
-    const Scaled variance = scaledCovariance(xs, xs);
-    return std::ldexp(std::sqrt(variance.value), variance.exponent / 2);
 }
 
 [[gnu::always_inline]] inline double fusedChain(Numbers xs, Numbers ys) {
@@ -90,6 +89,9 @@ double dotOf(Numbers xs, Numbers ys) {
     return fusedChain(xs, ys);
 }
 
+// Columns that are copied at once: a cache line of each row.
+constexpr size_t kBand = 8;
+
 // Copies of some neighbouring columns, each in one run.
 class Columns {
 public:
@@ -108,14 +110,13 @@ private:
 };
 
 // A flat array or rows, with at least one sample.
-bool readSamples(const ComputeCall& call, Value value, Operand& samples) {
+bool readSamples(const BuiltinCall& call, Value value, Operand& samples) {
     return isEmptyArray(value) ? hasSamples(call, samples) : readShape(call, value, samples);
 }
 
-Value summarise(Vm& vm, const char* name, Arguments args, double (*summary)(Numbers)) {
-    const ComputeCall call(vm, name);
+Value summarise(const BuiltinCall& call, double (*summary)(Numbers)) {
     Operand xs{"xs"};
-    if (!call.takes(args, 1, 1) || !readSamples(call, args[0], xs))
+    if (!call.checkArity() || !readSamples(call, call.args[0], xs))
         return Value::failed();
     if (xs.flat) {
         // Whatever is no number is a NaN and spreads, so a second pass is rarely needed.
@@ -125,31 +126,118 @@ Value summarise(Vm& vm, const char* name, Arguments args, double (*summary)(Numb
     }
     if (!holdsNumbers(call, xs))
         return Value::failed();
-    constexpr size_t kBand = 8; // a cache line of each row
-    Array* results = newArray(vm.heap, xs.columns);
+    Array* results = newArray(call.vm.heap, xs.columns);
     for (size_t first = 0; first < xs.columns; first += kBand) {
         const size_t count = std::min(kBand, xs.columns - first);
         const Columns columns(xs, first, count);
         for (size_t j = 0; j < count; ++j)
-            push(vm.heap, results, Value(summary(columns[j])));
+            push(call.vm.heap, results, Value(summary(columns[j])));
     }
     return Value(results);
 }
 
-Value sum(Vm& vm, Arguments args) {
-    return args.size() == 1 && isEmptyArray(args[0]) ? Value(0.0) : summarise(vm, "sum", args, treeSum);
+Value sum(const BuiltinCall& call) {
+    return call.args.size() == 1 && isEmptyArray(call.args[0]) ? Value(0.0) : summarise(call, treeSum);
 }
 
-Value mean(Vm& vm, Arguments args) {
-    return summarise(vm, "mean", args, meanOf);
+Value mean(const BuiltinCall& call) {
+    return summarise(call, meanOf);
 }
 
-Value deviation(Vm& vm, Arguments args) {
-    return summarise(vm, "std", args, deviationOf);
+// Calls the function on a flat array, or on each column of rows. The columns lie in arrays that are used
+// again, so the function must neither keep nor change its argument.
+Value byColumn(const BuiltinCall& call) {
+    Vm& vm = call.vm;
+    Operand xs{"xs"};
+    if (!call.checkArity() || !readSamples(call, call.args[0], xs) || (!xs.flat && !holdsNumbers(call, xs)))
+        return Value::failed();
+    if (!call.args[1].isFunction())
+        return call.failType("f", call.args[1], "a function");
+    if (xs.flat)
+        return Callback<1>(vm, call.args[1])(call.args[0]);
+
+    const Operand band = newResult(vm.heap, std::min(kBand, xs.columns), xs.rows, false);
+    Array* results = newArray(vm.heap, xs.columns);
+    const Root keepBand(vm, Value(band.array));
+    const Root keepResults(vm, Value(results));
+    const Callback<1> summarise(vm, call.args[1]);
+    for (size_t first = 0; first < xs.columns; first += kBand) {
+        const size_t count = std::min(kBand, xs.columns - first);
+        std::array<double*, kBand> columns{};
+        for (size_t j = 0; j < count; ++j)
+            columns[j] = band.row(j);
+        for (size_t i = 0; i < xs.rows; ++i)
+            for (size_t j = 0; j < count; ++j)
+                columns[j][i] = xs.row(i)[first + j];
+        for (size_t j = 0; j < count; ++j) {
+            const Value summary = summarise(band.array->items[j]);
+            if (summary.isFailed())
+                return summary;
+            push(vm.heap, results, summary);
+        }
+    }
+    return Value(results);
 }
 
-bool readPair(const ComputeCall& call, Arguments args, Operand& xs, Operand& ys) {
-    if (!readVector(call, args[0], xs) || !readVector(call, args[1], ys))
+Guess byColumnHints(CallHints& call) {
+    const Guess summary =
+        call.callBack(call[1], {call.either(hints::sameArray(call), call.rowOf({kNumbers}))});
+    return (call.element().types & kArrays) != 0 ? call.either(summary, call.arrayOf(summary)) : summary;
+}
+
+Value spread(const BuiltinCall& call) {
+    Operand xs{"xs"};
+    if (!call.checkArity() || !readVector(call, call.args[0], xs) || !hasSamples(call, xs))
+        return Value::failed();
+    const Numbers numbers = xs.numbers();
+    const auto spreadOf = [&](const auto& adjust) {
+        return foldTree(numbers.size(),
+                        [&](size_t i) {
+                            const double x = adjust(numbers[i]);
+                            return JointTally{1, x, x, 0};
+                        })
+            .spread;
+    };
+    double result = 0;
+    if (call.args.size() == 1) {
+        result = spreadOf([](double x) { return x; });
+    } else if (matches<kArray, kNumber, kNumber>(call.args)) {
+        const double origin = call.args[1].number();
+        const double unit = call.args[2].number();
+        result = spreadOf([=](double x) { return (x - origin) / unit; });
+    } else {
+        return call.fail("origin and unit must both be numbers");
+    }
+    return (xs.rows > 1 && !std::isnan(result)) || holdsNumbers(call, xs) ? Value(result) : Value::failed();
+}
+
+// A node is a JointTally of one variable: its count, sum and spread.
+Symbolic spreadInKernel(Context& cx, SymbolicArguments args) {
+    const kernel::Numbers xs = flatArray(cx, args[0]);
+    cx.require(cx.emit(Op::Less, cx.whole(0), xs.length));
+    if (!cx.reachable || args.size() == 2)
+        return cx.fail();
+    const Ref origin = args.size() == 3 ? strictNumber(cx, args[1]) : kernel::kNoRef;
+    const Ref unit = args.size() == 3 ? strictNumber(cx, args[2]) : kernel::kNoRef;
+    const auto leaf = [&](Ref x) -> TreeNode {
+        return {cx.real(1),
+                args.size() == 3 ? cx.emit(Op::Divide, cx.emit(Op::Subtract, x, origin), unit) : x,
+                cx.real(0)};
+    };
+    const auto combine = [&](const TreeNode& left, const TreeNode& right) -> TreeNode {
+        const Ref count = cx.emit(Op::Add, left[0], right[0]);
+        const Ref leftMean = cx.emit(Op::Divide, left[1], left[0]);
+        const Ref gap = cx.emit(Op::Subtract, cx.emit(Op::Divide, right[1], right[0]), leftMean);
+        const Ref weight = cx.emit(Op::Divide, cx.emit(Op::Multiply, left[0], right[0]), count);
+        const Ref between = cx.emit(Op::Multiply, cx.emit(Op::Multiply, gap, gap), weight);
+        return {count, cx.emit(Op::Add, left[1], right[1]),
+                cx.emit(Op::Add, cx.emit(Op::Add, left[2], right[2]), between)};
+    };
+    return Symbolic::number(kernel::foldTree(cx, xs, {3, leaf, combine})[2]);
+}
+
+bool readPair(const BuiltinCall& call, Operand& xs, Operand& ys) {
+    if (!readVector(call, call.args[0], xs) || !readVector(call, call.args[1], ys))
         return false;
     if (xs.rows != ys.rows)
         call.fail("xs has " + counted(xs.rows, "element") + " but ys has " + std::to_string(ys.rows) +
@@ -157,7 +245,8 @@ bool readPair(const ComputeCall& call, Arguments args, Operand& xs, Operand& ys)
     return xs.rows == ys.rows;
 }
 
-Value covarianceMatrix(Vm& vm, const ComputeCall& call, const Operand& table) {
+Value covarianceMatrix(const BuiltinCall& call, const Operand& table) {
+    Vm& vm = call.vm;
     if (!hasRoomFor(call, vm.heap, table.columns, table.columns, false))
         return Value::failed();
     const Operand result = newResult(vm.heap, table.columns, table.columns, false);
@@ -175,28 +264,30 @@ Value covarianceMatrix(Vm& vm, const ComputeCall& call, const Operand& table) {
     return Value(result.array);
 }
 
-Value covariance(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "covariance");
+Value covariance(const BuiltinCall& call) {
     Operand xs{"xs"};
     Operand ys{"ys"};
-    if (!call.takes(args, 1, 2))
+    if (!call.checkArity())
         return Value::failed();
-    if (args.size() == 1) {
-        if (!readSamples(call, args[0], xs) || !holdsNumbers(call, xs))
+    if (call.args.size() == 1) {
+        if (!readSamples(call, call.args[0], xs) || !holdsNumbers(call, xs))
             return Value::failed();
-        return xs.flat ? Value(covarianceOf(xs.numbers(), xs.numbers())) : covarianceMatrix(vm, call, xs);
+        return xs.flat ? Value(covarianceOf(xs.numbers(), xs.numbers())) : covarianceMatrix(call, xs);
     }
-    if (!readPair(call, args, xs, ys) || !hasSamples(call, xs) || !holdsNumbers(call, xs) ||
+    if (!readPair(call, xs, ys) || !hasSamples(call, xs) || !holdsNumbers(call, xs) ||
         !holdsNumbers(call, ys))
         return Value::failed();
     return Value(covarianceOf(xs.numbers(), ys.numbers()));
 }
 
-Value dot(Vm& vm, Arguments args) {
-    const ComputeCall call(vm, "dot");
+Guess covarianceHints(CallHints& call) {
+    return hints::numberOr(call, hints::matrix(call), call.element());
+}
+
+Value dot(const BuiltinCall& call) {
     Operand xs{"xs"};
     Operand ys{"ys"};
-    if (!call.takes(args, 2, 2) || !readPair(call, args, xs, ys))
+    if (!call.checkArity() || !readPair(call, xs, ys))
         return Value::failed();
     const double result = dotOf(xs.numbers(), ys.numbers());
     return !std::isnan(result) || (holdsNumbers(call, xs) && holdsNumbers(call, ys)) ? Value(result)
@@ -204,16 +295,43 @@ Value dot(Vm& vm, Arguments args) {
 }
 
 constexpr Builtin kBuiltins[] = {
-    {"sum(xs)", "The sum of an array of numbers; 0 if it is empty. Given rows, an array with each column's.",
-     sum},
-    {"mean(xs)", "The mean of the numbers. Given rows, an array with each column's.", mean},
-    {"std(xs)", "The standard deviation, dividing by n - 1. Given rows, an array with each column's.",
-     deviation},
+    {"sum(xs)",
+     "The sum of an array of numbers; 0 if it is empty. Given rows, an array with each column's.",
+     sum,
+     1,
+     kNumbers | kArrays,
+     {.kernel = {kernel::sumArray}, .hints = hints::perColumn}},
+    {"mean(xs)",
+     "The mean of the numbers. Given rows, an array with each column's.",
+     mean,
+     1,
+     kNumbers | kArrays,
+     {.kernel = {kernel::meanOfArray}, .hints = hints::perColumn}},
     {"covariance(xs, ys), or covariance(xs)",
      "The covariance of two arrays, or the variance of one, dividing by n - 1. Given rows, the matrix of the "
      "covariances between the columns.",
-     covariance},
-    {"dot(xs, ys)", "The sum of the products of two equally long arrays of numbers.", dot},
+     covariance,
+     {1, 2},
+     kNumbers | kArrays,
+     {.hints = covarianceHints}},
+    {"dot(xs, ys)",
+     "The sum of the products of two equally long arrays of numbers.",
+     dot,
+     2,
+     kNumbers,
+     {.kernel = {kernel::dotProduct}}},
+    {"_by_column(xs, f)",
+     "`f(xs)` for a flat array that is not empty. Given rows, an array of `f` of each column.",
+     byColumn,
+     2,
+     kAnything,
+     {.kernel = {kernel::applyByColumn}, .hints = byColumnHints}},
+    {"_spread(xs), or _spread(xs, origin, unit)",
+     "The sum of the squared distances from the mean, of each x or of each `(x - origin) / unit`.",
+     spread,
+     {1, 3},
+     kNumbers,
+     {.kernel = {spreadInKernel}}},
 };
 
 } // namespace

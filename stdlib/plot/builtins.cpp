@@ -134,48 +134,47 @@ bool isOptions(Value value) {
     return value.isMap() && !holdsArray;
 }
 
-Value plotPoints(Vm& vm, Arguments args, const std::string& name, std::string (*draw)(const Chart&)) {
-    const Arguments data =
-        args.first(args.size() - (args.size() > 3 || (args.size() == 3 && isOptions(args[2]))));
+Value plotPoints(const BuiltinCall& call, std::string (*draw)(const Chart&)) {
+    const std::string name(call.builtin.name());
+    const Arguments data = call.args.first(
+        call.args.size() - (call.args.size() > 3 || (call.args.size() == 3 && isOptions(call.args[2]))));
     if (!(matches<kString, kAny>(data) || matches<kString, kArray, kAny>(data)) || !isSeries(data.back()))
-        return misuse(vm, args,
-                      name + "(path, ys) or " + name + "(path, xs, ys) expected, and then any options");
-    return refusing(vm, name, textOf(args[0]), [&] {
-        requireEnding(args[0], ".svg");
+        return call.misuse(name + "(path, ys) or " + name + "(path, xs, ys) expected, and then any options");
+    return call.catching(textOf(call.args[0]), [&] {
+        requireEnding(call.args[0], ".svg");
         Chart chart;
-        readSeries(vm, data.size() == 3 ? data[1] : Value::none(), data.back(), "ys", chart);
-        readChart({argumentOrNone(args, data.size()),
+        readSeries(call.vm, data.size() == 3 ? data[1] : Value::none(), data.back(), "ys", chart);
+        readChart({argumentOrNone(call.args, data.size()),
                    {"x_min", "x_max", "y_min", "y_max", "marks"},
                    kFigureOptions},
                   chart);
-        return saveOrRefuse(vm, args[0], draw(chart));
+        return saveOrRefuse(call.vm, call.args[0], draw(chart));
     });
 }
 
-Value plotLine(Vm& vm, Arguments args) {
-    return plotPoints(vm, args, "plot_line", lineChart);
+Value plotLine(const BuiltinCall& call) {
+    return plotPoints(call, lineChart);
 }
 
-Value plotScatter(Vm& vm, Arguments args) {
-    return plotPoints(vm, args, "plot_scatter", scatterChart);
+Value plotScatter(const BuiltinCall& call) {
+    return plotPoints(call, scatterChart);
 }
 
-Value plotHistogram(Vm& vm, Arguments args) {
-    if (!matchesWithOptions<kString, kAny>(args) || !isSeries(args[1]))
-        return misuse(vm, args,
-                      "plot_histogram(path, values) or plot_histogram(path, values, options) expected");
-    return refusing(vm, "plot_histogram", textOf(args[0]), [&] {
-        requireEnding(args[0], ".svg");
+Value plotHistogram(const BuiltinCall& call) {
+    if (!matchesWithOptions<kString, kAny>(call.args) || !isSeries(call.args[1]))
+        return call.misuse("plot_histogram(path, values) or plot_histogram(path, values, options) expected");
+    return call.catching(textOf(call.args[0]), [&] {
+        requireEnding(call.args[0], ".svg");
         Chart chart;
-        readSeries(vm, Value::none(), args[1], "values", chart);
+        readSeries(call.vm, Value::none(), call.args[1], "values", chart);
         if (isCrowd(chart))
             throw Refusal{"there are " + std::to_string(chart.series.size()) +
                           " series, which is too many to tell apart; the limit is 20"};
-        const OptionMap options(argumentOrNone(args, 2), {"x_min", "x_max", "y_max", "marks", "bins"},
+        const OptionMap options(argumentOrNone(call.args, 2), {"x_min", "x_max", "y_max", "marks", "bins"},
                                 kFigureOptions);
         readChart(options, chart);
         chart.yLabel = options.text("y_label").value_or("count");
-        return saveOrRefuse(vm, args[0], histogram(chart));
+        return saveOrRefuse(call.vm, call.args[0], histogram(chart));
     });
 }
 
@@ -186,34 +185,46 @@ std::vector<std::string_view> cellNamesIn(const OptionMap& options, std::string_
     return names;
 }
 
-Value plotHeatmap(Vm& vm, Arguments args) {
-    if (!matchesWithOptions<kString, kArray>(args))
-        return misuse(vm, args, "plot_heatmap(path, matrix) or plot_heatmap(path, matrix, options) expected");
-    return refusing(vm, "plot_heatmap", textOf(args[0]), [&] {
-        requireEnding(args[0], ".png");
-        const OptionMap options(argumentOrNone(args, 2), {"x_names", "y_names", "min", "max"},
+Value plotHeatmap(const BuiltinCall& call) {
+    if (!matchesWithOptions<kString, kArray>(call.args))
+        return call.misuse("plot_heatmap(path, matrix) or plot_heatmap(path, matrix, options) expected");
+    return call.catching(textOf(call.args[0]), [&] {
+        requireEnding(call.args[0], ".png");
+        const OptionMap options(argumentOrNone(call.args, 2), {"x_names", "y_names", "min", "max"},
                                 kFigureOptions);
         Heatmap map;
         map.width = 700;
         map.height = 600;
         readFigure(options, map);
-        map.matrix = data::viewMatrix(*args[1].array());
+        map.matrix = data::viewMatrix(*call.args[1].array());
         map.xNames = cellNamesIn(options, "x_names", map.matrix.columns);
         map.yNames = cellNamesIn(options, "y_names", map.matrix.rows.size());
         map.colours = boundsIn(options, "min", "max");
-        return saveOrRefuse(vm, args[0], heatmap(map));
+        return saveOrRefuse(call.vm, call.args[0], heatmap(map));
     });
 }
 
 constexpr Builtin kBuiltins[] = {
     {"plot_line(path, ys), or plot_line(path, xs, ys, options)",
-     "Saves lines as SVG. `ys` is an array, an array of them, or a map from names to them.", plotLine},
-    {"plot_scatter(path, xs, ys), or plot_scatter(path, xs, ys, options)", "Likewise, with dots.",
-     plotScatter},
+     "Saves lines as SVG. `ys` is an array, an array of them, or a map from names to them.",
+     plotLine,
+     {2, 4},
+     kBooleans},
+    {"plot_scatter(path, xs, ys), or plot_scatter(path, xs, ys, options)",
+     "Likewise, with dots.",
+     plotScatter,
+     {2, 4},
+     kBooleans},
     {"plot_histogram(path, values), or plot_histogram(path, values, options)",
-     "Saves a histogram as SVG, of an array or of a map from names to arrays.", plotHistogram},
+     "Saves a histogram as SVG, of an array or of a map from names to arrays.",
+     plotHistogram,
+     {2, 3},
+     kBooleans},
     {"plot_heatmap(path, matrix), or plot_heatmap(path, matrix, options)",
-     "Saves rows of numbers as colours in a PNG, with the first row at the top.", plotHeatmap},
+     "Saves rows of numbers as colours in a PNG, with the first row at the top.",
+     plotHeatmap,
+     {2, 3},
+     kBooleans},
 };
 
 } // namespace

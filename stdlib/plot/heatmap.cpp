@@ -1,6 +1,6 @@
 #include "stdlib/plot/charts.h"
 #include "stdlib/plot/raster.h"
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 

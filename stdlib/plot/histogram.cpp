@@ -1,6 +1,6 @@
 #include "stdlib/numbers/bins.h"
 #include "stdlib/plot/charts.h"
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 #include <limits>

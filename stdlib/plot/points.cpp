@@ -1,7 +1,7 @@
 // plot_line and plot_scatter.
 #include "stdlib/plot/charts.h"
 #include "stdlib/plot/density.h"
-#include "stdlib/refusal.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 

@@ -30,13 +30,13 @@ std::set<std::string> anchorsOf(const fs::path& page) {
 
 TEST_CASE("the reference page has every builtin as its table defines it") {
     const std::string page = readFile(sourceDir() / "docs/builtins.md");
-    for (const ash::BuiltinGroup& group : ash::standardBuiltins()) {
-        std::string table = std::string("## ") + group.title + "\n\n| call | result |\n| --- | --- |\n";
-        for (const ash::Builtin& builtin : group.builtins) {
-            std::string forms = builtin.signature;
+    for (const ash::BuiltinTopic& topic : ash::topicsOf(ash::standardBuiltins())) {
+        std::string table = "## " + std::string(topic.title) + "\n\n| call | result |\n| --- | --- |\n";
+        for (const ash::Builtin* builtin : topic.builtins) {
+            std::string forms = builtin->signature;
             for (size_t gap = 0; (gap = forms.find(", or ")) != std::string::npos;)
                 forms.replace(gap, 5, "`, `");
-            table += "| `" + forms + "` | " + builtin.summary + " |\n";
+            table += "| `" + forms + "` | " + builtin->summary + " |\n";
         }
         INFO("docs/builtins.md should hold:\n" << table);
         CHECK(page.find(table) != std::string::npos);

@@ -52,7 +52,7 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
                                   job.repeats};
     const ir::Kernel lowered = ir::lower(translation.kernel);
     ir::Evaluator evaluator(lowered);
-    const ComputeCall call(vm, "check");
+    const ComputeCall call({vm, *vm.findBuiltin("simulate"), {}});
     Samples samples(vm, call, job);
     for (uint64_t sample = 0; sample < job.count && verdict.fault.empty(); ++sample) {
         const Value expected = samples.run(sample);
@@ -83,32 +83,36 @@ Value judge(Vm& vm, const SampleJob& job) {
 }
 
 template <SampleJob::Kind kKind>
-Value checkModel(Vm& vm, Arguments args) {
-    return judge(vm, {{.kind = kKind, .function = args[1]}, static_cast<uint64_t>(args[0].number()), 1, 42});
+Value checkModel(const BuiltinCall& call) {
+    return judge(
+        call.vm,
+        {{.kind = kKind, .function = call.args[1]}, static_cast<uint64_t>(call.args[0].number()), 1, 42});
 }
 
-Value checkMap(Vm& vm, Arguments args) {
-    if (args[0].isNumber())
-        return checkModel<SampleJob::Kind::Map>(vm, args);
-    const Array& data = *args[0].array();
-    return judge(vm,
-                 {{SampleJob::Kind::Map, args[1], args[0], firstNonNumber(data) == data.count}, data.count});
+Value checkMap(const BuiltinCall& call) {
+    if (call.args[0].isNumber())
+        return checkModel<SampleJob::Kind::Map>(call);
+    const Array& data = *call.args[0].array();
+    return judge(
+        call.vm,
+        {{SampleJob::Kind::Map, call.args[1], call.args[0], firstNonNumber(data) == data.count}, data.count});
 }
 
-Value checkStep(Vm& vm, Arguments args) {
-    const Value first = args[0].array()->items[0];
-    SampleJob job{{SampleJob::Kind::Iterate, args[2], args[0], first.isNumber()},
-                  args[0].array()->count,
-                  static_cast<uint64_t>(args[1].number())};
+Value checkStep(const BuiltinCall& call) {
+    const Value first = call.args[0].array()->items[0];
+    SampleJob job{{SampleJob::Kind::Iterate, call.args[2], call.args[0], first.isNumber()},
+                  call.args[0].array()->count,
+                  static_cast<uint64_t>(call.args[1].number())};
     if (first.isArray())
         job.stateWidth = first.array()->count;
-    return judge(vm, job);
+    return judge(call.vm, job);
 }
 
-constexpr Builtin kChecks[] = {{"check_model(n, model)", "", checkModel<SampleJob::Kind::Simulate>},
-                               {"check_risk(n, model)", "", checkModel<SampleJob::Kind::Risk>},
-                               {"check_map(data, f)", "", checkMap},
-                               {"check_step(data, iterations, step)", "", checkStep}};
+constexpr Builtin kChecks[] = {
+    {"check_model(n, model)", "", checkModel<SampleJob::Kind::Simulate>, 2, kAnything},
+    {"check_risk(n, model)", "", checkModel<SampleJob::Kind::Risk>, 2, kAnything},
+    {"check_map(data, f)", "", checkMap, 2, kAnything},
+    {"check_step(data, iterations, step)", "", checkStep, 3, kAnything}};
 
 } // namespace
 
@@ -134,10 +138,11 @@ Verdict verdictOn(Vm& vm, SampleJob job) {
     return verdict;
 }
 
-std::vector<Verdict> verdictsOf(const std::string& script) {
+std::vector<Verdict> verdictsOf(const std::string& script, std::span<const Builtin> moreBuiltins) {
     setenv("PYRE_PROFILE", "off", 1);
     std::vector<BuiltinGroup> groups(standardBuiltins().begin(), standardBuiltins().end());
     groups.push_back({"Checks", kChecks});
+    groups.push_back({"More", moreBuiltins});
     Vm vm(groups);
     verdicts.clear();
     try {

@@ -21,6 +21,6 @@ Verdict verdictOn(ash::Vm& vm, ash::SampleJob job);
 
 // Runs the script. Each of its calls of `check_model(n, model)`, `check_risk(n, model)`, `check_map(data, f)`
 // and `check_step(data, iterations, step)` gives a verdict. It may end early with `exit`.
-std::vector<Verdict> verdictsOf(const std::string& script);
+std::vector<Verdict> verdictsOf(const std::string& script, std::span<const ash::Builtin> moreBuiltins = {});
 
 } // namespace test

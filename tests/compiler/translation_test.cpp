@@ -353,3 +353,22 @@ TEST_CASE("random models mean the same as kernels") {
     CHECK(finished > count * 20);
     CHECK(handedOver < finished / 1000);
 }
+
+TEST_CASE("std in a kernel has the interpreter's bits, and leaves no sample to the host") {
+    checkAgreement(R"(
+local sets = [[5], [1, 3], [0.1, 0.1, 0.1], [0, 0, -0], [1e-170, 2e-170, 3e-170], [1e160, 2e160, 3e160],
+    [1e308, -1e308, 1e308], [5e-324, 0, 1e-323], [1e15, 1e15 + 0.125, 1e15 + 0.375], [1, 1 / 0], [1, 0 / 0, 2],
+    map(range(77), sin), map(range(64), forge(i) { yield 0.7; })];
+check_map(sets, std);
+check_map(len(sets), forge(i) { yield std(map(sets[i], forge(x) { yield -x; })); });
+check_map([0, 1e-170, 0.1, 1e160], forge(x) { yield [std([x]), std([x, x, x]), std([x, 2 * x, 4 * x, x, 0])]; });
+local rows = map(range(21), forge(i) { yield [sin(i), 0.1, i * 1e-170, i * 1e160]; });
+check_map([rows, slice(rows, 0, 1), transpose(rows)], std);
+check_map(4, forge(i) { yield std([[i, 1], [2 * i, 1], [7, 1]]); });
+check_map(4, forge(i) { yield std(filter(rows, forge(row) { yield row[0] < i / 4 + 0.1; })); });)");
+    checkAgreement(R"(
+check_map([[], [1, 2], [1, none], [yes], 3], std);
+check_map([[[1, 2], [3]], [[]], [], [[1], [none]], [[1], [2]]], std);
+check_map(1, forge(i) { yield std(); });)",
+                   9);
+}

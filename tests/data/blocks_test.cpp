@@ -1,6 +1,6 @@
 // Where a block ends must change neither what is read nor what is refused.
-#include "stdlib/refusal.h"
 #include "tests/data/desk.h"
+#include "vm/vm.h"
 
 #include <chrono>
 #include <fstream>

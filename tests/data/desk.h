@@ -26,7 +26,7 @@ struct Desk : ScratchDir {
     std::string read(const std::string& name) const { return readFile(path() / name); }
 
     Value call(const char* builtin, const std::vector<Value>& arguments) {
-        return vm.findBuiltin(builtin)->function(vm, arguments);
+        return vm.callBuiltin(*vm.findBuiltin(builtin), arguments);
     }
 
     // As `exact` gives it, or the error without the folder's path.

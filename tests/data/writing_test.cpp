@@ -1,6 +1,6 @@
-#include "stdlib/refusal.h"
 #include "tests/data/desk.h"
 #include "tests/support/process.h"
+#include "vm/vm.h"
 
 #include <random>
 

@@ -1,9 +1,9 @@
 // CSV, .npy and JSON. A reader may only give a well-formed value or a Refusal, and what it gives has to come
 // back from being written.
 #include "stdlib/data/formats.h"
-#include "stdlib/refusal.h"
 #include "tests/parsers/targets.h"
 #include "vm/text.h"
+#include "vm/vm.h"
 
 #include <algorithm>
 #include <random>

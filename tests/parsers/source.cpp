@@ -54,20 +54,20 @@ void checkKernel(Vm& vm, const SampleJob& job) {
 
 // Stands in for each model builtin, whose last argument is the function.
 template <SampleJob::Kind kKind>
-Value checkModel(Vm& vm, Arguments args) {
-    if (args.empty() || !args.back().isFunction())
+Value checkModel(const BuiltinCall& call) {
+    if (call.args.empty() || !call.args.back().isFunction())
         return Value::none();
-    SampleJob job{{.kind = kKind, .function = args.back()}, kSamples, 2, 42};
-    if (!job.isModel() && args[0].isArray()) {
-        const Array& data = *args[0].array();
-        job.elements = args[0];
+    SampleJob job{{.kind = kKind, .function = call.args.back()}, kSamples, 2, 42};
+    if (!job.isModel() && call.args[0].isArray()) {
+        const Array& data = *call.args[0].array();
+        job.elements = call.args[0];
         job.count = std::min<uint64_t>(data.count, kSamples);
         job.numberElements = firstNonNumber(data) == data.count;
     }
     if (kKind == SampleJob::Kind::Iterate && !job.numberElements) {
-        if (!args[0].isArray())
+        if (!call.args[0].isArray())
             return Value::none();
-        for (const Value state : args[0].array()->elements()) {
+        for (const Value state : call.args[0].array()->elements()) {
             if (!state.isArray() ||
                 firstNonNumber(*state.array()) != job.stateWidth.value_or(state.array()->count) ||
                 firstNonNumber(*state.array()) != state.array()->count)
@@ -75,28 +75,29 @@ Value checkModel(Vm& vm, Arguments args) {
             job.stateWidth = state.array()->count;
         }
     }
-    checkKernel(vm, job);
+    checkKernel(call.vm, job);
     return Value::none();
 }
 
 // Likewise each named function, whether or not the script hands it over.
-Value checkFunctions(Vm& vm, Arguments) {
+Value checkFunctions(const BuiltinCall& call) {
     size_t checked = 0;
-    for (const Prototype* function : vm.program.compiledFunctions())
+    for (const Prototype* function : call.vm.program.compiledFunctions())
         if (function->kind == Prototype::Kind::Named && function->captures == 0 && function->arity <= 1 &&
             checked++ < kMostFunctions && !interruptRequested)
-            checkKernel(vm,
-                        {{SampleJob::Kind::Simulate, vm.program.valueOf(const_cast<Prototype&>(*function))},
-                         kSamples});
+            checkKernel(call.vm, {{SampleJob::Kind::Simulate,
+                                   call.vm.program.valueOf(const_cast<Prototype&>(*function))},
+                                  kSamples});
     return Value::none();
 }
 
 constexpr Builtin kChecks[] = {
-    {"simulate(iterations, seed, model)", "", checkModel<SampleJob::Kind::Simulate>},
-    {"monte_carlo_risk(iterations, threshold, seed, model)", "", checkModel<SampleJob::Kind::Risk>},
-    {"parallel_map(data, f)", "", checkModel<SampleJob::Kind::Map>},
-    {"chaos_iterate(data, iterations, step)", "", checkModel<SampleJob::Kind::Iterate>},
-    {"check_functions()", "", checkFunctions}};
+    {"simulate(iterations, seed, model)", "", checkModel<SampleJob::Kind::Simulate>, 3, kAnything},
+    {"monte_carlo_risk(iterations, threshold, seed, model)", "", checkModel<SampleJob::Kind::Risk>, 4,
+     kAnything},
+    {"parallel_map(data, f)", "", checkModel<SampleJob::Kind::Map>, 2, kAnything},
+    {"chaos_iterate(data, iterations, step)", "", checkModel<SampleJob::Kind::Iterate>, 3, kAnything},
+    {"check_functions()", "", checkFunctions, 0, kAnything}};
 
 // None of these reaches a file, a device or the process.
 std::vector<BuiltinGroup> harmlessBuiltins() {
@@ -108,6 +109,7 @@ std::vector<BuiltinGroup> harmlessBuiltins() {
             for (const char* name : {"format", "assert", "assert_equal", "parse_json", "to_json"})
                 if (builtin.name() == name)
                     groups.push_back({group.title, {&builtin, 1}});
+    groups.insert(groups.end(), ashBuiltins().begin(), ashBuiltins().end());
     return groups;
 }
 

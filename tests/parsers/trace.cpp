@@ -1,11 +1,11 @@
 // Traces, on their way into the page's columns and the Trace Event export. Both have to be JSON.
 #include "stdlib/data/formats.h"
-#include "stdlib/refusal.h"
 #include "tests/parsers/targets.h"
 #include "tests/support/scratch.h"
 #include "tools/pyre/report/chrome_export.h"
 #include "tools/pyre/report/line_parser.h"
 #include "tools/pyre/report/packed_run.h"
+#include "vm/vm.h"
 
 #include <sstream>
 

@@ -99,9 +99,9 @@ std::vector<std::string_view> Assistant::namesInScope() const {
     addNames(names, compiler.entryModule());
     for (const auto& [name, module] : compiler.namespaces())
         names.push_back(name);
-    for (const BuiltinGroup& group : vm.builtins)
-        for (const Builtin& builtin : group.builtins)
-            names.push_back(builtin.name());
+    for (const BuiltinTopic& topic : topicsOf(vm.builtins))
+        for (const Builtin* builtin : topic.builtins)
+            names.push_back(builtin->name());
     for (const NamedConstant& constant : kNamedConstants)
         names.push_back(constant.name);
     return names;
@@ -138,10 +138,10 @@ std::string Assistant::overview() const {
         "Type a statement, or an expression to see its value. Tab completes a name, Ctrl-C stops\n"
         "what is running, and Ctrl-D leaves. help(name) explains any of these, or a name of yours.\n\n";
     text += wrapped("Keywords:", {std::begin(kKeywords), std::end(kKeywords)});
-    for (const BuiltinGroup& group : vm.builtins) {
-        std::vector<std::string_view> names(group.builtins.size());
-        std::ranges::transform(group.builtins, names.begin(), &Builtin::name);
-        text += "\n" + wrapped(group.title + std::string(":"), names);
+    for (const BuiltinTopic& topic : topicsOf(vm.builtins)) {
+        std::vector<std::string_view> names(topic.builtins.size());
+        std::ranges::transform(topic.builtins, names.begin(), &Builtin::name);
+        text += "\n" + wrapped(std::string(topic.title) + ":", names);
     }
     text += "\nConstants:";
     for (const NamedConstant& constant : kNamedConstants)

@@ -3,7 +3,6 @@
 #include "base/destination.h"
 #include "compiler/bytecode/compiler.h"
 #include "compiler/native/native_compiler.h"
-#include "stdlib/builtins.h"
 #include "tools/kiln/build_error.h"
 #include "tools/kiln/link.h"
 #include "tools/kiln/runtime/image_writer.h"
@@ -20,29 +19,20 @@ namespace {
 using Product = Options::Product;
 using Output = ash::BuildRequest::Output;
 
-bool needsPyre(const ash::Builtin* builtin) {
-    for (const ash::BuiltinGroup& group :
-         {ash::linearAlgebraBuiltins(), ash::kernelBuiltins(), ash::placementBuiltins()})
-        for (const ash::Builtin& member : group.builtins)
-            if (&member == builtin)
-                return true;
-    return false;
-}
-
-bool takesModel(const ash::Builtin* builtin) {
-    constexpr std::string_view kNames[] = {"chaos_iterate", "monte_carlo_risk", "parallel_map", "simulate"};
-    return std::ranges::find(kNames, builtin->name()) != std::end(kNames);
-}
-
-bool readsTable(const ash::Builtin* builtin) {
-    return builtin->name() == "read_csv" || builtin->name() == "read_matrix";
-}
-
-std::vector<std::string> unnamedTableBuiltins(std::span<const ash::Builtin* const> named) {
-    std::vector<std::string> unnamed = {"read_csv", "read_matrix", "write_csv", "write_matrix"};
-    for (const ash::Builtin* builtin : named)
-        std::erase(unnamed, builtin->name());
-    return unnamed;
+// `named` includes what the script's builtins written in Ash name.
+Linkage linkageFor(const ash::Vm& vm, std::span<const ash::Builtin* const> named, const Options& options) {
+    Linkage linkage{.isStatic = options.linksStatically, .isBundled = !options.bundle.empty()};
+    for (const ash::Builtin* builtin : named) {
+        const ash::Needs& needs = builtin->traits.needs;
+        linkage.usesPyre |= needs.pyre;
+        linkage.usesKernels |= needs.codeGenerators;
+        linkage.readsTables |= needs.icu;
+    }
+    for (const ash::BuiltinGroup& group : vm.builtins)
+        for (const ash::Builtin& builtin : group.builtins)
+            if (builtin.traits.needs.ownCode && std::ranges::find(named, &builtin) == named.end())
+                linkage.leftOut.emplace_back(builtin.name());
+    return linkage;
 }
 
 class Build {
@@ -56,12 +46,7 @@ public:
 
         unit.imports.push_back(unit.entry);
         image = ash::writeImage(vm.program, unit.imports, options.debugInfo);
-        linkage = {.isStatic = options.linksStatically,
-                   .isBundled = !options.bundle.empty(),
-                   .usesPyre = std::ranges::any_of(image.builtins, needsPyre),
-                   .usesKernels = std::ranges::any_of(image.builtins, takesModel),
-                   .readsTables = std::ranges::any_of(image.builtins, readsTable),
-                   .leftOut = unnamedTableBuiltins(image.builtins)};
+        linkage = linkageFor(vm, image.builtins, options);
     }
 
     void run() {

@@ -1,5 +1,5 @@
 add_library(ash_analysis STATIC
-  builtin_hints.cpp direct_calls.cpp hint_heap.cpp hints.cpp inference.cpp planner.cpp
+  builtin_hints.cpp hint_heap.cpp hints.cpp inference.cpp planner.cpp
   program_analysis.cpp unit_graph.cpp)
 ash_room(ash_analysis)
 target_link_libraries(ash_analysis PUBLIC ash_flow)

@@ -1,4 +1,4 @@
-// What the native compiler knows of the builtins. One that is missing here still works, more slowly.
+// Runs the hints in a builtin's entry on the model of the heap.
 #pragma once
 
 #include "compiler/native/analysis/hint_heap.h"
@@ -6,9 +6,6 @@
 #include <functional>
 
 namespace ash {
-
-// Certain, if the call succeeds.
-TypeSet resultTypesOf(const Builtin& builtin, size_t arguments);
 
 using CallModel = std::function<Guess(Guess callee, std::span<const Guess> arguments)>;
 

@@ -1,29 +1,25 @@
-// Builtins that machine code calls on bare doubles, past their argument checks.
+// Calls of builtins that machine code makes on bare doubles, past their argument checks.
 #pragma once
 
-#include "vm/bytecode.h"
-
-#include <string_view>
+#include "vm/builtin.h"
 
 namespace ash {
 
-struct DirectCall {
-    std::string_view builtin;
-    uint32_t arguments; // all numbers, as the result is
-    const char* symbol; // in vm/native_runtime.h
-    bool draws = false; // it takes the Vm instead, and is the only kind with an effect
-
-    // It gives one of its arguments, and takes more than two as well.
-    bool picks() const { return builtin == "min" || builtin == "max"; }
-};
-
 // Null for any other instruction.
-const DirectCall* directCallOf(const Instruction& instruction);
+inline const DirectCall* directCallOf(const Instruction& instruction) {
+    constexpr uint32_t kMostPicked = 16;
+    if (instruction.opcode != Opcode::CallBuiltin)
+        return nullptr;
+    const Builtin& builtin = *instruction.k.builtin;
+    const DirectCall& direct = builtin.traits.direct;
+    const Arity arity = direct.picks() ? Arity(2, kMostPicked) : Arity(builtin.arity.least);
+    return direct.symbol && arity.allows(instruction.c) ? &direct : nullptr;
+}
 
 // It is arithmetic in all but its form.
 inline bool callsMath(const Instruction& instruction) {
     const DirectCall* call = directCallOf(instruction);
-    return call && !call->draws;
+    return call && !call->draws();
 }
 
 } // namespace ash

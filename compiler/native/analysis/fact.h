@@ -1,8 +1,8 @@
 // What is certain about the value in a register, which also decides how machine code holds it.
 #pragma once
 
-#include "compiler/flow/type_set.h"
 #include "runtime/math/exact.h"
+#include "vm/type_set.h"
 
 #include <algorithm>
 

@@ -4,14 +4,9 @@
 
 #include "compiler/flow/flow_graph.h"
 #include "compiler/native/analysis/fact.h"
+#include "vm/call_hints.h"
 
 namespace ash {
-
-// The values that may stand in one place.
-struct Guess {
-    TypeSet types = 0;
-    uint32_t group = 0; // of the arrays, maps and functions among them; 0 for none
-};
 
 struct ObjectGroup {
     Guess elements;

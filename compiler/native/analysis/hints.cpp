@@ -35,6 +35,8 @@ public:
             function.hints.sites.resize(prototype.code.size());
             function.hints.called = prototype.kind == Prototype::Kind::TopLevel;
             byPrototype[&prototype] = &function;
+            if (const Builtin* builtin = prototype.implements())
+                bodies[builtin] = &prototype;
             findConstantCells(graphs[i]);
         }
     }
@@ -112,6 +114,8 @@ private:
         const Guess value = heap.madeAt(prototype, kFunctions);
         if (usedAsValues.insert(prototype).second)
             heap.groupOf(value).functions.push_back(prototype);
+        if (const auto body = bodies.find(prototype->builtin); body != bodies.end())
+            prototype = body->second;
         if (const auto function = byPrototype.find(prototype); function != byPrototype.end())
             function->second->hints.escapes = true;
         return value;
@@ -144,6 +148,13 @@ private:
     }
 
     Guess callBuiltin(const Builtin& builtin, std::span<const Guess> arguments, const void* place) {
+        if (const auto body = bodies.find(&builtin); body != bodies.end()) {
+            if (!builtin.arity.allows(arguments.size()))
+                return {};
+            Guesses all(arguments.begin(), arguments.end());
+            all.resize(builtin.arity.most, {kNones});
+            return callFunction(body->second, all, place);
+        }
         // Builtins that are handed to builtins could go round for ever.
         if (builtinDepth == 2)
             return heap.unknown();
@@ -261,6 +272,7 @@ private:
     HintHeap heap;
     std::vector<FunctionState> functions;
     std::unordered_map<const Prototype*, FunctionState*> byPrototype;
+    std::unordered_map<const Builtin*, const Prototype*> bodies; // of the builtins written in Ash
     std::unordered_set<const Prototype*> usedAsValues;
     std::unordered_map<const Value*, Guess> cells;
     std::unordered_map<const Value*, Value> constantCells;

@@ -1,6 +1,5 @@
 #include "compiler/native/analysis/planner.h"
 
-#include "compiler/native/analysis/builtin_hints.h"
 #include "compiler/native/analysis/direct_calls.h"
 #include "vm/range.h"
 
@@ -106,7 +105,7 @@ public:
         case Action::CallNamed: planCall(); break;
         case Action::CallBuiltin:
             plan.route = directCallOf(in) ? Route::Speculative : Route::General;
-            plan.result = {resultTypesOf(*in.k.builtin, in.c)};
+            plan.result = {in.k.builtin->resultsFor(in.c)};
             if (const DirectCall* direct = directCallOf(in); direct && direct->picks())
                 planExtreme();
             if (measuresRange(in)) {

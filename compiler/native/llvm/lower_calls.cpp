@@ -80,18 +80,18 @@ Lowering::Held Lowering::callThroughRuntime() {
 
 Lowering::Held Lowering::callDirectly() {
     const DirectCall& direct = *directCallOf(instruction());
-    if (direct.draws)
+    if (direct.draws())
         return {ir.callExternal(direct.symbol, ir.f64, {vm}), {kNumbers}};
     if (direct.picks())
         return extreme(direct);
     std::array<Ssa, 2> numbers{};
-    for (uint32_t i = 0; i < direct.arguments; ++i) {
+    for (uint32_t i = 0; i < instruction().c; ++i) {
         const Held argument = held(windowOf(instruction()).first + i);
         if (!argument.fact.is(kNumbers))
             check(hasType(boxed(argument), kNumbers));
         numbers[i] = asDouble(argument);
     }
-    return {direct.arguments == 1
+    return {instruction().c == 1
                 ? ir.callExternal(direct.symbol, ir.f64, {numbers[0]}, Ir::Effects::None)
                 : ir.callExternal(direct.symbol, ir.f64, {numbers[0], numbers[1]}, Ir::Effects::None),
             {kNumbers}};
@@ -99,7 +99,7 @@ Lowering::Held Lowering::callDirectly() {
 
 // As pyre::math::min and max. Whatever is no number is a NaN, so only those need their types checked.
 Lowering::Held Lowering::extreme(const DirectCall& direct) {
-    const bool least = direct.builtin == "min";
+    const bool least = direct.kind == DirectCall::Kind::Min;
     const Window window = windowOf(instruction());
     Ssa chosen = convert(held(window.first), plan.result);
     for (uint32_t r = window.first + 1; r < window.first + window.count; ++r) {

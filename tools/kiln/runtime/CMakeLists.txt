@@ -34,7 +34,7 @@ endfunction()
 ash_archive(ashrt lib
   SOURCES ash_main.cpp left_out.cpp linked_icu.cpp linked_pyre.cpp no_dlopen.cpp
   LINK ash_image ash_stdlib
-  WITHOUT "/(pyre_library|image_writer)[.]cpp[.]o$")
+  WITHOUT "/(embedded_sources|image_writer|pyre_library)[.]cpp[.]o$")
 
 ash_archive(pyre_static lib/ash
   SOURCES no_plugins.cpp

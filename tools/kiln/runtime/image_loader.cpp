@@ -18,9 +18,9 @@ public:
         if (const uint32_t version = number(); version != kImageVersion)
             throw BadImage{"its image has version " + std::to_string(version) +
                            ", but libashrt.a reads version " + std::to_string(kImageVersion)};
+        builtins = list([&] { return readBuiltin(); });
         files = list([&] { return readFile(); });
         strings = list([&] { return program.constant(text()); });
-        builtins = list([&] { return readBuiltin(); });
         tables = list([&] { return program.keyTable(list([&] { return at(strings, number()); })); });
         cells = list([&] { return program.addCell(); });
         functions = list([&] { return readFunction(); });
@@ -34,6 +34,8 @@ public:
             room += function->code.size();
             readCode(function->code);
             program.finish(*function);
+            if (const Builtin* builtin = function->implements())
+                program.setBody(*builtin, *function);
         }
         return topLevels;
     }
@@ -77,14 +79,18 @@ private:
 
     const SourceFile* readFile() {
         const std::string_view name = text();
-        const SourceFile& file = program.addFile(std::string(name), std::string(text()));
+        const std::string_view source = text();
+        const uint32_t builtin = number();
+        const SourceFile& file =
+            program.addFile(std::string(name), std::string(source),
+                            builtin == kImageNoBuiltin ? nullptr : at(builtins, builtin));
         file.lineStarts = list([&] { return number(); });
         return &file;
     }
 
     const Builtin* readBuiltin() {
         const std::string name(text());
-        const Builtin* builtin = name == kRangeLength.name() ? &kRangeLength : vm.findBuiltin(name);
+        const Builtin* builtin = name == kRangeLength.name() ? &kRangeLength : vm.findBuiltin(name, true);
         if (!builtin)
             throw BadImage{"libashrt.a has no builtin '" + name + "'"};
         return builtin;

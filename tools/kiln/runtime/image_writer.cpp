@@ -52,6 +52,8 @@ public:
         for (const Prototype* function : program.compiledFunctions()) {
             functions(function);
             files(function->file);
+            if (function->file->builtin)
+                builtins(function->file->builtin);
         }
         std::vector<Instruction> code;
         for (const Prototype* function : functions.all())
@@ -96,14 +98,15 @@ private:
     static std::span<String*> keysOf(KeyTable* table) { return {table->keys(), table->used}; }
 
     void writeConstants() {
+        list(builtins.all(), [&](const Builtin* builtin) { text(builtin->name()); });
         list(files.all(), [&](const SourceFile* file) {
             text(file->name);
             text(withSource ? file->text : "");
+            number(file->builtin ? builtins(file->builtin) : kImageNoBuiltin);
             const CharacterOffsets& offsetOf = offsets.emplace_back(withSource ? "" : file->text);
             list(file->lines(), [&](uint32_t start) { number(offsetOf(start)); });
         });
         list(strings.all(), [&](const String* string) { text(string->view()); });
-        list(builtins.all(), [&](const Builtin* builtin) { text(builtin->name()); });
         list(tables.all(),
              [&](KeyTable* table) { list(keysOf(table), [&](String* key) { number(strings(key)); }); });
         number(cells.all().size());

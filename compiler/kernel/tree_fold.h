@@ -1,0 +1,24 @@
+// Combines an array's numbers in the order of runtime/math/tree_sum.h, so that a kernel iterations as the
+// host does.
+#pragma once
+
+#include "compiler/kernel/numbers.h"
+
+namespace ash::kernel {
+
+// The Reals that describe some neighbouring elements, such as their count and their sum.
+using TreeNode = std::vector<Ref>;
+
+struct TreeFold {
+    size_t width; // of each node
+    std::function<TreeNode(Ref number)> leaf;
+    std::function<TreeNode(const TreeNode& left, const TreeNode& right)> combine;
+
+    // A node that changes nothing as a right child, and is the result for an empty array. Without one, the
+    // caller must have required an element.
+    std::function<TreeNode()> neutral{};
+};
+
+TreeNode foldTree(Context& cx, const Numbers& numbers, const TreeFold& fold);
+
+} // namespace ash::kernel
