@@ -92,14 +92,30 @@ double dotOf(Numbers xs, Numbers ys) {
 // Columns that are copied at once: a cache line of each row.
 constexpr size_t kBand = 8;
 
+// Writes each of some neighbouring columns to `destination(j)`. A few rows at a time, since destinations that
+// lie a multiple of the page size apart would evict each other from the cache.
+template <typename Destination>
+void copyColumns(const Operand& table, size_t first, size_t count, const Destination& destination) {
+    constexpr size_t kRowsAtOnce = 32;
+    std::array<const double*, kRowsAtOnce> rows{};
+    for (size_t top = 0; top < table.rows; top += kRowsAtOnce) {
+        const size_t height = std::min(kRowsAtOnce, table.rows - top);
+        for (size_t i = 0; i < height; ++i)
+            rows[i] = table.row(top + i) + first;
+        for (size_t j = 0; j < count; ++j) {
+            double* const column = destination(j) + top;
+            for (size_t i = 0; i < height; ++i)
+                column[i] = rows[i][j];
+        }
+    }
+}
+
 // Copies of some neighbouring columns, each in one run.
 class Columns {
 public:
     Columns(const Operand& table, size_t first, size_t count)
         : length(table.rows), numbers(std::make_unique_for_overwrite<double[]>(count * length)) {
-        for (size_t i = 0; i < length; ++i)
-            for (size_t j = 0; j < count; ++j)
-                numbers[j * length + i] = table.row(i)[first + j];
+        copyColumns(table, first, count, [&](size_t j) { return numbers.get() + j * length; });
     }
 
     Numbers operator[](size_t column) const { return {numbers.get() + column * length, length}; }
@@ -163,12 +179,7 @@ Value byColumn(const BuiltinCall& call) {
     const Callback<1> summarise(vm, call.args[1]);
     for (size_t first = 0; first < xs.columns; first += kBand) {
         const size_t count = std::min(kBand, xs.columns - first);
-        std::array<double*, kBand> columns{};
-        for (size_t j = 0; j < count; ++j)
-            columns[j] = band.row(j);
-        for (size_t i = 0; i < xs.rows; ++i)
-            for (size_t j = 0; j < count; ++j)
-                columns[j][i] = xs.row(i)[first + j];
+        copyColumns(xs, first, count, [&](size_t j) { return band.row(j); });
         for (size_t j = 0; j < count; ++j) {
             const Value summary = summarise(band.array->items[j]);
             if (summary.isFailed())

@@ -114,7 +114,7 @@ TEST_CASE_METHOD(Session, "a builtin in Ash that does not compile leaves nothing
 TEST_CASE_METHOD(Session, "a builtin in Ash outlasts the freeing of the entries that named it") {
     CHECK(reportOf("assert(std([1, 3, 5]) == 2);") == "");
     for (int entry = 0; entry < 300; ++entry) {
-        REQUIRE(reportOf("1 + 1;") == "");
+        REQUIRE(reportOf("local x = 1;") == "");
         compiler.freeUnused();
     }
     REQUIRE(vm.program.compiledFunctions().size() < 300);

@@ -20,7 +20,7 @@ constexpr std::string_view kNumbers[] = {
     "($N + $N)", "($N + $N)", "($N - $N)", "($N * $N)", "($N / (1 + abs($N)))", "(-$n)", "($N % 3)", "($N % (1 + abs($N)))",
     "($N ** 2)", "($B ? $N : $N)", "($B + $N)", "floor($N)", "ceil($N)", "sqrt(abs($N))", "fma($N, $N, $N)",
     "min($N, $N)", "max($N, $N, $N)", "round($N)", "(whole($N) & whole($N))", "(whole($N) ^ 0x5)", "(whole($N) << at($N, 64))", "(whole($N) >> 1)", "(~whole($n))",
-    "$a[at($N, len($=))]", "$a[at($N, len($=))]", "$a[0]", "$a[len($=) - 1]", "len($A)", "sum($A)", "mean($A)", "min($A)", "max($A)",
+    "$a[at($N, len($=))]", "$a[at($N, len($=))]", "$a[0]", "$a[len($=) - 1]", "len($A)", "sum($A)", "mean($A)", "std($A)", "min($A)", "max($A)",
     "dot($a, $=)", "dot(weights, [$N, $N, $N])", "reduce($A, forge(t, e) { yield t * 0.5 + e; }, $N)",
     "len(filter($A, forge(e) { yield e > $n; }))", "$L.amount", "spread[$L.rating]", "spread[$S]", "$L.flows[0]",
     "table[at($N, 3)][at($N, 3)]", "$m[$B ? \"x\" : \"y\"]", "apply($F, $N)", "$F($N)", "collatz($N)", "pair($N)[1]",
