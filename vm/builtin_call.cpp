@@ -16,13 +16,13 @@ std::string prefixOf(const Builtin& builtin) {
     return std::string(builtin.name()) + ": ";
 }
 
-std::string explainUsage(const Failure& failure) {
+[[gnu::cold]] std::string explainUsage(const Failure& failure) {
     const bool isFraction = !failure.culprits.empty() && hasFraction(failure.culprits[0].number());
     return std::string("usage: ") + failure.builtin->signature +
            (isFraction ? "\nfloor() or round() makes a number whole" : "");
 }
 
-std::string explainMisuse(const Failure& failure) {
+[[gnu::cold]] std::string explainMisuse(const Failure& failure) {
     std::string note = failure.culprits.empty() ? "it was given no arguments" : "it was given ";
     for (size_t i = 0; i < std::min(failure.culprits.size(), kMostArgumentsShown); ++i)
         note += (i > 0 ? ", " : "") + describe(failure.culprits[i]);
@@ -33,21 +33,22 @@ std::string explainMisuse(const Failure& failure) {
 
 } // namespace
 
-Value BuiltinCall::fail(const std::string& problem) const {
+[[gnu::cold]] Value BuiltinCall::fail(const std::string& problem) const {
     return vm.raise(prefixOf(builtin) + problem, explainUsage);
 }
 
-Value BuiltinCall::fail(const std::string& problem, MemoryLimit passed) const {
+[[gnu::cold]] Value BuiltinCall::fail(const std::string& problem, MemoryLimit passed) const {
     fail(problem);
     blameLimit(vm.failure, passed);
     return Value::failed();
 }
 
-Value BuiltinCall::failOn(Value culprit, const std::string& problem) const {
+[[gnu::cold]] Value BuiltinCall::failOn(Value culprit, const std::string& problem) const {
     return vm.raise(prefixOf(builtin) + problem, explainUsage, {culprit});
 }
 
-Value BuiltinCall::failType(const std::string& argument, Value found, const char* wanted) const {
+[[gnu::cold]] Value BuiltinCall::failType(const std::string& argument, Value found,
+                                          const char* wanted) const {
     const std::string problem = argument + " is " + typeWithArticle(found.type()) + ", not " + wanted;
     return found.isNumber() ? fail(problem) : failOn(found, problem);
 }
@@ -56,7 +57,7 @@ Value BuiltinCall::misuse(std::string_view message) const {
     return vm.raise(message, explainMisuse, args);
 }
 
-bool BuiltinCall::refuseCount(Arity arity) const {
+[[gnu::cold]] bool BuiltinCall::refuseCount(Arity arity) const {
     const auto [least, most] = arity;
     const std::string wanted =
         most == Arity::kUnlimited ? "at least " + counted(least, "argument")
@@ -88,7 +89,7 @@ bool BuiltinCall::hasNoFraction(const char* argument, Value number) const {
     return false;
 }
 
-Value BuiltinCall::raise(std::string_view file, const Refusal& refusal) const {
+[[gnu::cold]] Value BuiltinCall::raise(std::string_view file, const Refusal& refusal) const {
     std::string place(file);
     if (refusal.line != 0)
         place += (file.empty() ? "line " : ", line ") + std::to_string(refusal.line);

@@ -1,4 +1,4 @@
-// Combines an array's numbers in the order of runtime/math/tree_sum.h, so that a kernel iterations as the
+// Combines an array's numbers in the order of runtime/math/tree_sum.h, so that a kernel rounds as the
 // host does.
 #pragma once
 

@@ -23,6 +23,7 @@ struct Row {
 constexpr Row kRows[] = {{"products", "1,000 matrix-by-vector products, n = 2000", 1.25},
                          {"quantile", "quantile of 1e7 numbers", 1},
                          {"sort", "sort of 1e7 numbers", 1},
+                         {"std", "std of 1e7 numbers", 1},
                          {"covariance", "covariance of 100,000 rows of 50", 0},
                          {"cholesky", "cholesky, n = 2000", 2},
                          {"solve", "solve, n = 2000", 2}};

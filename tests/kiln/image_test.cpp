@@ -123,6 +123,6 @@ TEST_CASE("an image that is cut short or of another release is refused") {
     CHECK_THAT(refusalOf(original, newer), Catch::StartsWith("its image has version"));
 
     std::string renamed = original.image;
-    renamed.replace(renamed.rfind("map"), 3, "mop");
+    renamed.replace(renamed.find("map"), 3, "mop");
     CHECK(refusalOf(original, renamed) == "libashrt.a has no builtin 'mop'");
 }

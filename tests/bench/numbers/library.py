@@ -45,11 +45,13 @@ def main(name: str) -> None:
     if name == "blas":
         print(f"NumPy {np.__version__} on {blas()}")
         return
-    if name in ("sort", "quantile"):
+    if name in ("sort", "quantile", "std"):
         u = uniform(np.arange(10**7))
         xs = (2 * u - 1) / np.sqrt(2 * u * (1 - u))
         if name == "sort":
             report(1, lambda: sorted_in_place(xs)[1234567])
+        elif name == "std":
+            report(5, lambda: xs.std(ddof=1))
         else:
             report(3, lambda: np.quantile(xs, 0.99))
         return
