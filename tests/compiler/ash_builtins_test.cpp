@@ -64,19 +64,21 @@ struct Session {
 } // namespace
 
 TEST_CASE_METHOD(Session, "a builtin in Ash is compiled once, when a source first names it") {
-    CHECK(reportOf("local scaled = 1; forge std(x) { yield x; } assert(std(scaled) == 1);") == "");
+    CHECK_THAT(reportOf("local scaled = 1; forge std(x) { yield x; } assert(std(scaled) == 1);"),
+               Catch::Equals(""));
     CHECK(!vm.program.hasAshBuiltins());
-    CHECK(reportOf("assert(is_even(10) and not is_even(7));") == "");
+    CHECK_THAT(reportOf("assert(is_even(10) and not is_even(7));"), Catch::Equals(""));
     CHECK((hasCompiled("is_odd") && !hasCompiled("root")));
     const size_t functions = vm.program.compiledFunctions().size();
-    CHECK(reportOf("assert(is_odd(3));") == "");
+    CHECK_THAT(reportOf("assert(is_odd(3));"), Catch::Equals(""));
     CHECK(vm.program.compiledFunctions().size() == functions + 1);
 }
 
 TEST_CASE_METHOD(Session, "arguments that a call of a builtin in Ash leaves out are none") {
-    CHECK(reportOf(R"(local f = scaled;
+    CHECK_THAT(reportOf(R"(local f = scaled;
 assert_equal([scaled(5), scaled(5, 3), scaled(5, none, 1), f(5), f(5, 3), f(5, 3, 1)], [10, 15, 11, 10, 15, 16]);
-assert_equal(map([1, 2], scaled), [2, 4]);)") == "");
+assert_equal(map([1, 2], scaled), [2, 4]);)"),
+               Catch::Equals(""));
     CHECK_THAT(reportOf("scaled();"), Contains("scaled: expected 1 to 3 arguments, got 0"));
     CHECK_THAT(reportOf("f(1, 2, 3, 4);"), Contains("scaled: expected 1 to 3 arguments, got 4"));
 }
@@ -85,11 +87,11 @@ TEST_CASE_METHOD(Session, "scripts and builtins in Ash do not see each other's f
     CHECK_THAT(reportOf("_or(1, 2);"),
                Contains("undefined function: _or") && !Contains("did you mean '_or'"));
     CHECK_THAT(reportOf("twice(abs, 1); once(abs, 1);"), Contains("undefined function: once"));
-    CHECK(reportOf("forge sqrt(x) { yield 0; } assert(root(9) == 3);") == "");
+    CHECK_THAT(reportOf("forge sqrt(x) { yield 0; } assert(root(9) == 3);"), Catch::Equals(""));
 }
 
 TEST_CASE_METHOD(Session, "an error inside a builtin in Ash is that builtin's, at the caller's line") {
-    CHECK(reportOf("forge f(x) {\n    yield root(x);\n}") == "");
+    CHECK_THAT(reportOf("forge f(x) {\n    yield root(x);\n}"), Catch::Equals(""));
     CHECK_THAT(reportOf("f(-1);"), Contains("root: x is below 0") && Contains("usage: root(x)") &&
                                        Contains("in f() at t.ash:2") && !Contains("<builtin"));
     CHECK_THAT(reportOf("noisy([]);"), Contains("error: noisy: xs is empty") && Contains("usage: noisy(xs)"));
@@ -108,17 +110,17 @@ TEST_CASE_METHOD(Session, "a builtin in Ash that does not compile leaves nothing
     CHECK_THAT(reportOf("broken(1);"),
                Contains("undefined variable: missing") && Contains("<builtin broken>"));
     CHECK(!vm.program.hasAshBuiltins());
-    CHECK(reportOf("assert(root(4) == 2);") == "");
+    CHECK_THAT(reportOf("assert(root(4) == 2);"), Catch::Equals(""));
 }
 
 TEST_CASE_METHOD(Session, "a builtin in Ash outlasts the freeing of the entries that named it") {
-    CHECK(reportOf("assert(std([1, 3, 5]) == 2);") == "");
+    CHECK_THAT(reportOf("assert(std([1, 3, 5]) == 2);"), Catch::Equals(""));
     for (int entry = 0; entry < 300; ++entry) {
-        REQUIRE(reportOf("local x = 1;") == "");
+        REQUIRE_THAT(reportOf("local x = 1;"), Catch::Equals(""));
         compiler.freeUnused();
     }
     REQUIRE(vm.program.compiledFunctions().size() < 300);
-    CHECK(reportOf("assert_equal(std([[1], [3], [5]]), [2]);") == "");
+    CHECK_THAT(reportOf("assert_equal(std([[1], [3], [5]]), [2]);"), Catch::Equals(""));
 }
 
 TEST_CASE("builtins in Ash are inlined into kernels, and their obstacles are at the caller's line") {
@@ -131,7 +133,7 @@ check_map(2, forge(i) {
                                                                  kInAsh);
     for (const test::Verdict& verdict : {verdicts.at(0), verdicts.at(1)}) {
         CHECK(verdict.obstacles.empty());
-        CHECK(verdict.fault == "");
+        CHECK_THAT(verdict.fault, Catch::Equals(""));
         CHECK(verdict.handedOver == 0);
         CHECK_THAT(verdict.listing, !Contains("<builtin"));
     }

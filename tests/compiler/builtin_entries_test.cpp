@@ -176,7 +176,7 @@ TEST_CASE("every builtin takes the arguments and gives the types that its entry 
             for (const std::string& arguments : callsOf(builtin)) {
                 CAPTURE(arguments);
                 const Outcome outcome = outcomeOf(builtin, arguments);
-                CHECK(outcome.error == "");
+                CHECK_THAT(outcome.error, Catch::Equals(""));
                 CHECK(builtin.arity.allows(outcome.arguments));
                 CHECK((outcome.type & ~builtin.resultsFor(outcome.arguments)) == 0);
                 if (counts.insert(outcome.arguments).second)
