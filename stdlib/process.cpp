@@ -1,7 +1,7 @@
+#include "base/clock.h"
 #include "runtime/math/exact.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
-#include "stdlib/clock.h"
 #include "vm/call_hints.h"
 
 namespace ash {
@@ -38,7 +38,7 @@ Value exitScript(const BuiltinCall& call) {
 Value readClock(const BuiltinCall& call) {
     if (!call.args.empty())
         return call.misuse("clock() expects no arguments");
-    return Value(secondsNow());
+    return Value(base::clockSeconds());
 }
 
 constexpr Builtin kBuiltins[] = {

@@ -33,12 +33,12 @@ PanelStore PanelStore::ofHugePages() {
 }
 
 PanelStore::~PanelStore() {
-    for (auto& shelf : shelves)
-        std::free(shelf.load());
+    for (auto& slot : slots)
+        std::free(slot.load());
 }
 
 PanelStore::Loan::Loan(PanelStore& store, unsigned workerNumber)
-    : shelf(store.shelves[workerNumber % store.shelves.size()]), memory(shelf.exchange(nullptr)) {
+    : slot(store.slots[workerNumber % store.slots.size()]), memory(slot.exchange(nullptr)) {
     if (memory)
         return;
     memory = static_cast<double*>(std::aligned_alloc(store.alignment, store.elements * sizeof(double)));
@@ -47,7 +47,7 @@ PanelStore::Loan::Loan(PanelStore& store, unsigned workerNumber)
 }
 
 PanelStore::Loan::~Loan() {
-    std::free(shelf.exchange(memory));
+    std::free(slot.exchange(memory));
 }
 
 } // namespace pyre::cpu

@@ -22,7 +22,7 @@ public:
         double* panels() const { return memory; }
 
     private:
-        std::atomic<double*>& shelf;
+        std::atomic<double*>& slot;
         double* memory;
     };
 
@@ -44,7 +44,7 @@ private:
 
     uint64_t elements;
     uint64_t alignment;
-    std::array<std::atomic<double*>, 256> shelves{};
+    std::array<std::atomic<double*>, 256> slots{};
 };
 
 } // namespace pyre::cpu

@@ -2,7 +2,6 @@
 
 #include "backends/gpu/collector.h"
 
-#include <chrono>
 #include <cstring>
 #include <utility>
 
@@ -358,10 +357,6 @@ private:
 };
 
 } // namespace
-
-double secondsNow() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 KernelResult runPiece(const KernelPiece& piece, Launcher& launcher) {
     return Runner(piece, launcher).run();

@@ -58,8 +58,6 @@ struct Launch {
     }
 };
 
-double secondsNow();
-
 // Sends launches to a device, or in tests to a model of one. Its exceptions pass through the runner.
 class Launcher {
 public:
@@ -72,7 +70,7 @@ public:
     virtual void launch(const Launch& launch, Receiver receiver) = 0;
     virtual void awaitOldest() = 0;
 
-    virtual double now() const { return secondsNow(); }
+    virtual double now() const { return clockSeconds(); }
 
     virtual void copyOut(double* to, const uint64_t* from, uint64_t words) = 0;
 

@@ -158,7 +158,7 @@ void Stream::send(const Job& job, uint64_t firstGroup, uint64_t groups) {
     slot.groups = groups;
     slot.workPerGroup = job.workPerGroup;
     slot.shareOfPiece = job.shareOfPiece * gpu::shareOf(groups, job.groups);
-    slot.sent = gpu::secondsNow();
+    slot.sent = clockSeconds();
     *slot.marker = 0;
     PYRE_VULKAN_CALL(context, vkResetFences, context.device, 1, &*slot.done);
     PYRE_VULKAN_CALL(context, vkQueueSubmit, context.computeQueue, 1, &batch, *slot.done);
@@ -192,7 +192,7 @@ void Stream::retireOldest() {
     check(outcome == VK_SUCCESS && *slot.marker != kCompleted ? VK_ERROR_DEVICE_LOST : outcome,
           "vkWaitForFences");
     ++retired;
-    const Duration took = stopwatch.retire(slot.sent, gpu::secondsNow(), waited);
+    const Duration took = stopwatch.retire(slot.sent, clockSeconds(), waited);
     if (slot.workPerGroup > 0)
         slot.pace->learn(slot.groups, slot.workPerGroup, took);
     progress.computed += slot.shareOfPiece;

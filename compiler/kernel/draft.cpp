@@ -62,7 +62,7 @@ Ref Draft::emit(Op op, Ref a, Ref b, Ref c) {
 Ref Draft::add(ir::Instruction instruction) {
     if (nodes.size() > kMostNodes)
         throw TooLarge{};
-    expandedSize += instruction.op >= Op::Math ? kSizeOfExpansion : 1;
+    expandedSize += ir::isExpanded(instruction.op) ? kSizeOfExpansion : 1;
     instruction.place = place;
     nodes.push_back({instruction, here});
     return here->statements.emplace_back(static_cast<Ref>(nodes.size() - 1));

@@ -56,7 +56,7 @@ public:
 
     // Zeros, which stay where they are until more is written.
     template <typename Value>
-    Value* room(size_t count) {
+    [[gnu::noinline]] Value* room(size_t count) {
         constexpr size_t kLikelyTail = 4096; // so that what follows a large block does not move it
         const size_t offset = bytes.size(), end = offset + paddedBytes(count * sizeof(Value));
         if (end > bytes.capacity())

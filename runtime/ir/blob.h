@@ -9,8 +9,8 @@
 
 namespace pyre::ir {
 
-// Raise it when an operation is added, moved or changed. An executable holds its own translator, so a later
-// library gives it kernels only while it can still read the version that the executable writes.
+// Of the layout. An executable holds its own translator, so this library reads the blobs of every earlier
+// release. A new operation needs no new version: a library that does not know it finds the kernel invalid.
 constexpr uint32_t kBlobVersion = 1;
 
 std::string toBlob(const Kernel& kernel);

@@ -93,7 +93,7 @@ Evaluator::Evaluator(const Kernel& kernel)
         } else if (instruction.op == Op::Array) {
             values[position] = arrays.size();
             arrays.emplace_back(instruction.bits != 0 ? instruction.bits : kMaxRoom);
-        } else if (instruction.op >= Op::Math) {
+        } else if (isExpanded(instruction.op)) {
             throw std::invalid_argument("the kernel is not expanded");
         }
     }

@@ -31,6 +31,9 @@ constexpr uint64_t kMaxRoom = 4096;
 constexpr size_t kMaxDepth = 100;
 constexpr size_t kMaxInstructions = 200'000;
 
+// These three lists only grow, at their ends: an entry's place is its number in the blobs that built
+// executables hand over.
+//
 // X(name, operands, result). An operand is r (Real), w (Whole), t (Truth), = (the instruction's own type),
 // c (any one type for all), v (a Variable), x (that variable's type), a (an Array), p (a Philox),
 // or b (a Block or Loop around it). A result of * is told by the instruction.
@@ -118,6 +121,11 @@ constexpr const OpInfo& infoOf(Op op) {
 
 constexpr bool opensRegion(Op op) {
     return op == Op::Block || op == Op::Loop || op == Op::If;
+}
+
+// expand() replaces it by many others.
+constexpr bool isExpanded(Op op) {
+    return op == Op::Math || op == Op::Draw || op == Op::Stream;
 }
 
 // Its value follows from its operands, and computing it where it is not needed does no harm.

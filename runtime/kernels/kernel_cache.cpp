@@ -20,7 +20,7 @@ double sizeOf(const ir::Kernel& kernel) {
     constexpr double kExpandedLength = 60, kFixedCost = 600; // in instructions
     double instructions = 0;
     for (const ir::Instruction& instruction : kernel.code)
-        instructions += instruction.op >= ir::Op::Math ? kExpandedLength : 1;
+        instructions += ir::isExpanded(instruction.op) ? kExpandedLength : 1;
     return 1 + instructions / kFixedCost;
 }
 

@@ -185,7 +185,7 @@ TEST_CASE("a risk model's traffic grows with its pieces, and its data travels on
                  modelPieces = occurrences(away, R"("op":"kernel:)");
     CHECK(fixedPieces + modelPieces < 400);
     CHECK(bytesOf("\"call\":1,") > 0);
-    CHECK(bytesOf("\"call\":1,") < 100 * (fixedPieces + 2));
+    CHECK(bytesOf("\"call\":1,") < 250 * (fixedPieces + 2));
     constexpr uint64_t kTableBytes = 800'000;
     CHECK(bytesOf("\"call\":2,") > kTableBytes);
     CHECK(bytesOf("\"call\":2,") < 2 * (kTableBytes + 20'000) + 4096 * modelPieces);

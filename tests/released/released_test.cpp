@@ -1,5 +1,6 @@
 // The files of release fd0ef88, and its executables' calls, on today's Pyre.
 #include "pyre.h"
+#include "runtime/ir/kernel.h"
 #include "runtime/profile/store.h"
 #include "tests/runtime/guest/guest.h"
 #include "tests/support/skip.h"
@@ -108,6 +109,25 @@ TEST_CASE("a released trace is read whole") {
         succeed({{program("pyre"), "report", kReleased / "trace.jsonl", "--strict", "--chrome", exported}});
     CHECK_THAT(outcome.out + outcome.err, Catch::Contains("3 calls in 1 run"));
     CHECK_THAT(readFile(exported), Catch::Contains("small.ash") && Catch::Contains("matmul"));
+}
+
+TEST_CASE("kernel IR keeps the numbers that were released") {
+#define NAME_OF(name, ...) #name " "
+    using Catch::StartsWith;
+    CHECK_THAT(
+        PYRE_IR_OPS(NAME_OF),
+        StartsWith("Constant Sample Seed Repeats Data Table Input Output Add Subtract Multiply Divide Fma "
+                   "Negate Abs Sqrt Floor Ceil Trunc Equal NotEqual Less AtMost And Or Xor Not ShiftLeft "
+                   "ShiftRight ShiftRightUnsigned Select ToReal ToWhole BitsOf FromBits Philox PhiloxHigh "
+                   "Variable Get Set Array Load Store Reserve Require Block Loop If Else End Break Math Draw "
+                   "Stream "));
+    CHECK_THAT(
+        PYRE_IR_MATH(NAME_OF),
+        StartsWith("Remainder Power Exp Log Log2 Log10 Sin Cos Tan Asin Acos Atan Atan2 Tanh Hypot Erf "
+                   "NormalCdf NormalQuantile Round Min Max "));
+    CHECK_THAT(PYRE_IR_DISTRIBUTIONS(NAME_OF),
+               StartsWith("Uniform Normal Integer Gamma StudentT Poisson Binomial "));
+#undef NAME_OF
 }
 
 TEST_CASE("the kernels of a released executable run as kernels, with the same bits") {
