@@ -8,6 +8,7 @@ option(ASH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
+include(Ccache)
 include(Rooms)
 
 add_subdirectory(base)
@@ -27,3 +28,5 @@ if(ASH_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(PrecompiledHeaders)

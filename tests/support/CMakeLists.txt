@@ -12,6 +12,8 @@ target_link_libraries(test_support PUBLIC test_process Catch2::Catch2 Threads::T
 target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE)
 # Optimising Catch2's templates costs more than it saves.
 target_compile_options(test_support PUBLIC -O0)
+# It compiles Catch2's implementation, which the precompiled header leaves out.
+set_target_properties(test_support PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 include(Catch)
 

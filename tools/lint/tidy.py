@@ -17,6 +17,8 @@ from pathlib import Path
 
 MOST_FILES = 16
 REFUSED_FLAGS = {"-fno-crossjumping"}
+# Without it, a file that lacks an #include does not compile.
+PRECOMPILED_HEADER = re.compile(r' (?:-Xclang )?-include(?:-pch)? (?:-Xclang )?(?:"[^"]*cmake_pch[^"]*"|\S*cmake_pch\S*)')
 EXTRA_FLAGS = [
     "-fdelayed-template-parsing",  # parsing only the templates that are used nearly halves the time
     "-Wno-delayed-template-parsing-in-cxx20",
@@ -42,7 +44,7 @@ class Group:
 
 
 def flags_of(command: str) -> list[str]:
-    words = shlex.split(command)
+    words = shlex.split(PRECOMPILED_HEADER.sub("", command))
     return [word for word in words[1 : words.index("-o")] if word not in REFUSED_FLAGS] + EXTRA_FLAGS
 
 
