@@ -115,7 +115,7 @@ TEST_CASE("a bundle runs from wherever it is moved, with its own libraries and p
     std::error_code absent;
     for (const fs::path& plugin : fs::directory_iterator(buildDir() / "lib/pyre", absent)) {
         const std::string name = plugin.filename();
-        if (name == "libpyre-llvm.so" || name == "libpyre-glsl.so")
+        if (name.starts_with("libpyre-llvm") || name == "libpyre-glsl.so")
             CHECK_FALSE(fs::exists(shop.path() / "moved here/lib/pyre" / name));
         else if (name == "libpyre-mpi.so") // opened only under PYRE_MPI
             CHECK((fs::exists(shop.path() / "moved here/lib/pyre" / name) && !Contains(name).match(output)));

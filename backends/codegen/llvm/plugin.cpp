@@ -10,8 +10,6 @@ namespace {
 
 class LlvmGenerator final : public CodeGenerator {
 public:
-    LlvmGenerator() { prepareForVectorCode(); }
-
     GeneratedCode generate(const ir::Kernel& kernel, const std::string& target, bool withStages) override {
         try {
             if (target.starts_with("cpu "))

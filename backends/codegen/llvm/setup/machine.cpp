@@ -1,12 +1,11 @@
 #include "backends/codegen/llvm/setup/machine.h"
 
+#include "backends/codegen/llvm/core/core.h"
+
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <llvm/MC/MCSubtargetInfo.h>
-#include <llvm/MC/TargetRegistry.h>
 
-#include <memory>
 #include <stdexcept>
 
 namespace pyre::codegen {
@@ -31,16 +30,9 @@ std::string take(char* message) {
     return text;
 }
 
-// LLVM would warn and go on, or abort, with a name that it does not know or a 32-bit processor.
 void requireKnownCpu(const std::string& triple, const std::string& cpu) {
-    std::string error;
-    const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
-    const std::unique_ptr<llvm::MCSubtargetInfo> generic(target->createMCSubtargetInfo(triple, "", ""));
-    if (generic->isCPUStringValid(cpu)) {
-        const std::unique_ptr<llvm::MCSubtargetInfo> named(target->createMCSubtargetInfo(triple, cpu, ""));
-        if (!triple.starts_with("x86_64") || named->checkFeatures("+64bit"))
-            return;
-    }
+    if (pyre_llvm_knows_cpu(triple.c_str(), cpu.c_str()))
+        return;
     const char* examples =
         triple.starts_with("x86_64") ? "x86-64-v3, skylake or znver4" : "neoverse-n1 or apple-m1";
     throw std::runtime_error("unknown processor '" + cpu + "'; use native, or a name such as " + examples);
@@ -67,13 +59,12 @@ void require(LLVMErrorRef error) {
 
 const std::string& startNativeTarget() {
     static const std::string triple = take(LLVMGetDefaultTargetTriple());
-    static const bool initialised = !LLVMInitializeNativeTarget() && !LLVMInitializeNativeAsmPrinter();
-    if (!initialised)
+    if (!pyre_llvm_start())
         throw std::runtime_error("LLVM cannot make code for " + triple);
     return triple;
 }
 
-Machine::Machine(const MachineSpec& spec) : pipeline(spec.pipeline) {
+Machine::Machine(const MachineSpec& spec) : pipeline(spec.pipeline), schedule(spec.schedule) {
     const std::string& triple = spec.triple.empty() ? startNativeTarget() : spec.triple;
     LLVMTargetRef target = nullptr;
     char* error = nullptr;
@@ -111,10 +102,9 @@ void Machine::optimise(Ir& ir) const {
 }
 
 std::string Machine::emit(Ir& ir, LLVMCodeGenFileType type) const {
-    char* error = nullptr;
-    LLVMMemoryBufferRef buffer = nullptr;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine, ir.module, type, &error, &buffer))
-        throw std::runtime_error(take(error));
+    LLVMMemoryBufferRef buffer = pyre_llvm_emit(machine, ir.module, type, schedule);
+    if (!buffer)
+        throw std::runtime_error("LLVM cannot write this kind of file for its target");
     std::string bytes(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
     LLVMDisposeMemoryBuffer(buffer);
     return bytes;
@@ -125,9 +115,3 @@ std::string textOf(const Ir& ir) {
 }
 
 } // namespace pyre::codegen
-
-// The linker sends every static destructor of a plugin, LLVM's among them, here. None may run: the process
-// exits without waiting for a compilation, which would then find its tables gone.
-extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) {
-    return 0;
-}

@@ -12,11 +12,12 @@ namespace pyre::codegen {
 void require(LLVMErrorRef error);
 
 struct MachineSpec {
-    std::string triple; // empty for this machine's. Another's target must have been initialised
+    std::string triple; // empty for this machine's. Another's target must have been started
     std::string cpu;
     std::string features;
     int level = 2;        // of code generation, from 0 to 3
     std::string pipeline; // of passes, as `opt -passes` takes them
+    bool schedule = true; // whether LLVM may reorder the machine instructions
 };
 
 // For one thread at a time.
@@ -40,6 +41,7 @@ public:
 private:
     LLVMTargetMachineRef machine = nullptr;
     std::string pipeline;
+    bool schedule;
 };
 
 // Needed before anything is compiled or linked for this machine's architecture. Gives its triple.

@@ -4,8 +4,6 @@
 #include "backends/codegen/llvm/vector/interleave.h"
 #include "backends/codegen/llvm/vector/lowering.h"
 
-#include <llvm-c/Support.h>
-
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
@@ -56,12 +54,6 @@ unsigned partsFor(const ir::Kernel& kernel, const VectorUnit& unit) {
 
 } // namespace
 
-// LLVM's scheduler takes a tenth of its time, and parts the instructions that should take turns.
-void prepareForVectorCode() {
-    const char* const arguments[] = {"pyre", "-enable-misched=false"};
-    LLVMParseCommandLineOptions(std::size(arguments), arguments, "");
-}
-
 GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& target, bool withStages) {
     const VectorUnit* unit = std::ranges::find(kUnits, target, &VectorUnit::target);
     if (unit == std::end(kUnits))
@@ -69,8 +61,13 @@ GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& ta
     const unsigned parts = partsFor(kernel, *unit);
     const ir::Kernel ordered = interleave(kernel, parts);
     const Divergence divergence(ordered);
-    const Machine machine(
-        {.triple = "", .cpu = "", .features = unit->features, .level = 1, .pipeline = kPipeline});
+    // LLVM's scheduler takes a tenth of its time, and parts the instructions that should take turns.
+    const Machine machine({.triple = "",
+                           .cpu = "",
+                           .features = unit->features,
+                           .level = 1,
+                           .pipeline = kPipeline,
+                           .schedule = false});
     const auto lower = [&](Ir& code, Places& places) {
         VectorLowering(code, places, ordered, divergence,
                        Lanes(code, unit->width, parts, unit->registers, unit->maskRegisters))

@@ -5,9 +5,6 @@
 
 namespace pyre::codegen {
 
-// Once, before any thread uses LLVM.
-void prepareForVectorCode();
-
 // `target` is "cpu " and an instruction set.
 GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& target, bool withStages);
 
