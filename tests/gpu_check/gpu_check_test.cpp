@@ -36,7 +36,8 @@ public:
         fs::create_directories(tree / "lib/pyre");
         for (const char* file : {"run", "bin", "lib/libpyre.so.1", "examples"})
             fs::copy(original / file, tree / file);
-        for (const char* file : {"large", "scripts", "lib/pyre/libpyre-cuda.so", "lib/pyre/libpyre-llvm.so"})
+        for (const char* file : {"large", "scripts", "lib/pyre/libpyre-cuda.so", "lib/pyre/libpyre-llvm.so",
+                                 "lib/pyre/libpyre-llvm-core.so"})
             fs::create_symlink(original / file, tree / file);
     }
 
@@ -81,6 +82,10 @@ TEST_CASE("The packed check passes on a sound card, and leaves the user's files 
     REQUIRE(packing.err.empty());
     machine.tree = far / "gpu-check";
     CHECK(fs::exists(machine.tree / "spare/libvulkan.so.1/libvulkan.so.1"));
+    CHECK(fs::exists(machine.tree / "notices/LLVM.txt") ==
+          fs::exists(buildDir() / "share/pyre/notices/LLVM.txt"));
+    CHECK(fs::exists(machine.tree / "notices/libvulkan.so.1.txt") ==
+          fs::exists("/usr/share/doc/libvulkan1/copyright"));
 
     const std::string home = machine.scratch.path() / "home";
     fs::create_directory(home);

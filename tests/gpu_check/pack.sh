@@ -5,13 +5,14 @@ set -euo pipefail
 umask 022
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-from=$1/gpu-check
+build=$1
+from=$build/gpu-check
 mkdir -p "$2"
 out=$(realpath "$2")
 most_bytes=$((48 << 20))
 
 binaries=(run products bin/ashvm bin/pyre lib/libpyre.so.1 lib/ash/libash-native.so
-    lib/pyre/libpyre-{llvm,glsl,cuda,vulkan}.so)
+    lib/pyre/libpyre-{llvm,llvm-core,glsl,cuda,vulkan}.so)
 texts=(scripts/{watch.ash,survey.py} peers/{gpu_peer,with_numpy,with_cupy,with_numba_cuda,with_jax}.py peers/with_cupy.cu)
 
 work=$(mktemp -d "$out/.packing-XXXXXX")
@@ -33,17 +34,14 @@ copy_ours() {
     for file in "${texts[@]}"; do
         install -D -m 644 "$from/$file" "$tree/$file"
     done
+    install -D -m 644 -t "$tree/notices" "$build"/share/pyre/notices/*
     install -m 644 "$root/docs/gpu-check.md" "$tree/README.md"
     git -C "$root" describe --always --dirty >"$tree/version" 2>/dev/null || true
 }
 
-copy_notice() {
-    [[ ! -f /usr/share/doc/$1/copyright ]] || install -D -m 644 "/usr/share/doc/$1/copyright" "$tree/notices/$1"
-}
-
 # The Vulkan loader, and every library that ours are linked with but for glibc's.
 copy_spares() {
-    local loader name path package
+    local loader name path package notice
     loader=$(PATH=$PATH:/sbin ldconfig -p | awk '$1 == "libvulkan.so.1" && !found { found = $NF } END { print found }')
     [[ -n $loader ]] || fail "cannot pack libvulkan.so.1: it is not installed"
     {
@@ -51,25 +49,22 @@ copy_spares() {
         (cd "$tree" && ldd "${binaries[@]}" "$loader") | awk '$2 == "=>" { print $1, $3 }'
     } | sort -u >"$work/libraries"
     while read -r name path; do
-        [[ ! $name =~ ^lib(c|m|dl|rt|pthread|pyre)[.]so ]] || continue
+        [[ ! $name =~ ^lib(c|m|dl|rt|pthread|pyre|pyre-llvm-core)[.]so ]] || continue
         [[ -f $path ]] || fail "cannot pack $name: it is not installed"
         install -D -m 644 "$path" "$tree/spare/$name/$name"
         package=$(dpkg-query -S "*/$(basename "$(realpath "$path")")" 2>/dev/null) || continue
-        copy_notice "${package%%:*}"
+        notice=/usr/share/doc/${package%%:*}/copyright
+        [[ ! -f $notice ]] || "$root/tools/packaging/notices/print.sh" "$notice" >"$tree/notices/$name.txt"
     done <"$work/libraries"
 }
 
 copy_ours
 copy_spares
-for library in llvm-19-dev glslang-dev spirv-tools libvulkan-volk-dev libcli11-dev libfmt-dev nlohmann-json3-dev; do
-    copy_notice $library
-done
 
 if [[ ${3:-} == --unpacked ]]; then
     mv -T "$tree" "$out/gpu-check"
     exit
 fi
-# The dictionary spans both plugins that hold LLVM, so the second costs little.
 tar -C "$work" --owner=0 --group=0 --numeric-owner --sort=name -c gpu-check | xz -9 -T1 >"$work/archive"
 bytes=$(stat -c %s "$work/archive")
 ((bytes < most_bytes)) || fail "the archive has $bytes bytes, and must stay under $most_bytes"

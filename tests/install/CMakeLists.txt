@@ -1,4 +1,5 @@
-ash_tests(install SOURCES fetch_test.cpp help_test.cpp package_test.cpp samples_test.cpp tree_test.cpp)
+ash_tests(install FIRST SOURCES fetch_test.cpp help_test.cpp notices_test.cpp package_test.cpp samples_test.cpp
+  tree_test.cpp)
 ash_room(install_tests)
 target_compile_definitions(install_tests PRIVATE
   CMAKE_PROGRAM="${CMAKE_COMMAND}" ASH_SANITIZE="${ASH_SANITIZE}" ASH_VERSION="${PROJECT_VERSION}")

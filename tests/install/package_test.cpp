@@ -50,6 +50,7 @@ void checkDeb(const Elsewhere& home) {
                                  ls usr/share/man/man1/kiln.1.gz usr/share/zsh/vendor-completions/_pyre >&2
                                  usr/bin/ashvm -e 'say matrix_mul([[1, 2]], [30, 6]);')"),
         StartsWith("[42]"));
+    home.must(R"(diff -r "$BUILD/share/pyre/notices" root/usr/share/pyre/notices)");
     // Each library that a file asks for is ours, or belongs to a package that the .deb depends on or
     // suggests.
     const std::string strays = home.must(R"(
@@ -69,6 +70,7 @@ TEST_CASE("the .deb names what it needs, and the tutorial can be followed from t
     requirePlainBuild();
     const Elsewhere home;
     home.must(R"("$SOURCE/tools/packaging/package.sh" "$BUILD" . --quick)");
+    CHECK_THAT(home.must("tar -tf *.tar.gz"), Contains("/share/pyre/notices/"));
     followTutorial(home);
     requireTool("dpkg-shlibdeps");
     checkDeb(home);

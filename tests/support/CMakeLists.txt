@@ -17,10 +17,15 @@ set_target_properties(test_support PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 include(Catch)
 
-# ash_tests(NAME SOURCES ... [LINK ...]): each TEST_CASE becomes the CTest test "NAME.its title".
+# ash_tests(NAME [FIRST] SOURCES ... [LINK ...]): each TEST_CASE becomes the CTest test "NAME.its title".
+# FIRST is for long tests, which would otherwise leave cores idle at the end of the suite.
 function(ash_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "FIRST" "" "SOURCES;LINK")
   add_executable(${name}_tests ${ARG_SOURCES})
   target_link_libraries(${name}_tests PRIVATE test_support ${ARG_LINK})
-  catch_discover_tests(${name}_tests TEST_PREFIX "${name}." PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
+  set(properties TIMEOUT 300 SKIP_RETURN_CODE 77)
+  if(ARG_FIRST)
+    list(APPEND properties COST 1000)
+  endif()
+  catch_discover_tests(${name}_tests TEST_PREFIX "${name}." PROPERTIES ${properties})
 endfunction()

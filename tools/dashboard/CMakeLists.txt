@@ -17,12 +17,14 @@ if(NOT EXISTS ${vite})
 endif()
 
 set(site ${PROJECT_BINARY_DIR}/share/pyre)
+set(add_notices ${PROJECT_SOURCE_DIR}/tools/packaging/notices/front_end.sh)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*)
 add_custom_command(OUTPUT ${site}/app.js ${site}/app.css
   COMMAND ${NODE_PROGRAM} ${vite} build --outDir ${site} --logLevel warn
-  DEPENDS ${sources} package-lock.json tsconfig.json vite.config.ts
+  COMMAND sh ${add_notices} node_modules ${site}
+  DEPENDS ${sources} ${add_notices} package-lock.json tsconfig.json vite.config.ts
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Building the front end")
 add_custom_target(front_end ALL DEPENDS ${site}/app.js ${site}/app.css)
 add_dependencies(products front_end)
-install(FILES ${site}/app.js ${site}/app.css ${site}/licenses.md DESTINATION share/pyre)
+install(FILES ${site}/app.js ${site}/app.css DESTINATION share/pyre)

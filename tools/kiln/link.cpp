@@ -107,7 +107,17 @@ std::string runDriver(const Arguments& arguments) {
 }
 
 bool isCodeGenerator(const fs::path& plugin) {
-    return plugin.filename() == "libpyre-llvm.so" || plugin.filename() == "libpyre-glsl.so";
+    return plugin.filename() == "libpyre-llvm.so" || plugin.filename() == "libpyre-llvm-core.so" ||
+           plugin.filename() == "libpyre-glsl.so";
+}
+
+// A folder that is absent has no entries.
+fs::directory_iterator entriesOf(const fs::path& folder) {
+    std::error_code unlisted;
+    fs::directory_iterator entries(folder, unlisted);
+    if (unlisted && unlisted != std::errc::no_such_file_or_directory)
+        throw BuildError{"cannot read " + folder.string() + ": " + unlisted.message()};
+    return entries;
 }
 
 void addStaticPyre(Arguments& arguments) {
@@ -185,17 +195,16 @@ void link(const std::vector<fs::path>& objects, const fs::path& executable, cons
 std::vector<BundledFile> filesToBundle(const Linkage& linkage) {
     const fs::path lib = "lib";
     std::vector<BundledFile> files;
+    if (linkage.usesPyre || linkage.readsTables)
+        for (const fs::path& notice : entriesOf(libraryFolder().parent_path() / "share/pyre/notices"))
+            files.push_back({notice, lib / "notices" / notice.filename()});
     if (linkage.readsTables && !linkage.isStatic)
         for (const char* name : ash::data::kIcuFiles)
             files.push_back({icuFile(name), lib / name});
     if (!linkage.usesPyre || linkage.isStatic)
         return files;
     files.push_back({ourLibrary(PYRE_LIBRARY_NAME), lib / PYRE_LIBRARY_NAME});
-    std::error_code unlisted;
-    const fs::directory_iterator plugins(libraryFolder() / "pyre", unlisted);
-    if (unlisted && unlisted != std::errc::no_such_file_or_directory)
-        throw BuildError{"cannot read " + (libraryFolder() / "pyre").string() + ": " + unlisted.message()};
-    for (const fs::path& plugin : plugins)
+    for (const fs::path& plugin : entriesOf(libraryFolder() / "pyre"))
         if (plugin.extension() == ".so" && (linkage.usesKernels || !isCodeGenerator(plugin)))
             files.push_back({plugin, lib / "pyre" / plugin.filename()});
 

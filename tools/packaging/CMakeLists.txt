@@ -8,6 +8,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/PyreConfigVersion.cmake DESTINATION li
 configure_file(pyre.pc.in pyre.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pyre.pc DESTINATION lib/pkgconfig)
 
+add_subdirectory(notices)
+
 if(PROJECT_IS_TOP_LEVEL)
   install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/ash-lang)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/ash-lang OPTIONAL)

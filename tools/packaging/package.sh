@@ -18,15 +18,6 @@ work=$(mktemp -d "$out/.packing-XXXXXX")
 trap 'rm -rf "$work"' EXIT
 tree=$work/$folder
 
-# Libraries that are linked into ours ask for their notices to travel with them.
-copy_notices() {
-    local library
-    for library in llvm-19-dev glslang-dev spirv-tools libvulkan-volk-dev libcli11-dev libfmt-dev libicu-dev nlohmann-json3-dev; do
-        [[ ! -f /usr/share/doc/$library/copyright ]] ||
-            install -D -m 644 "/usr/share/doc/$library/copyright" "$tree/share/doc/$name/notices/$library"
-    done
-}
-
 pack_tarball() {
     tar -C "$work" --owner=0 --group=0 --numeric-owner --sort=name -c "$folder" | gzip -n "$gzip_level" >"$work/tarball"
     mv "$work/tarball" "$out/$folder.tar.gz"
@@ -90,7 +81,6 @@ pack_deb() {
 }
 
 DESTDIR= cmake --install "$build" --prefix "$tree" --strip >/dev/null
-copy_notices
 pack_tarball
 if command -v dpkg-shlibdeps >/dev/null; then
     pack_deb
