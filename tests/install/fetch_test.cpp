@@ -17,8 +17,9 @@ TEST_CASE("a CMake project fetches Pyre from git, and is told what was left out"
     home.write("user/CMakeLists.txt", projectThatGetsPyreBy("FetchContent"));
     home.must(R"(sed -i "s|URL_OF_THIS_REPOSITORY|file://$PWD/origin|" user/CMakeLists.txt)");
     const std::string configured = home.mustAlone(R"(
-        "$CMAKE" -S user -B out -G Ninja -DCMAKE_BUILD_TYPE=None -DASH_VULKAN=OFF -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON \
-            -DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON -DCMAKE_DISABLE_FIND_PACKAGE_glslang=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON)");
+        "$CMAKE" -S user -B out -G Ninja -DCMAKE_BUILD_TYPE=None -DASH_CCACHE=OFF -DASH_VULKAN=OFF \
+            -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON -DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON \
+            -DCMAKE_DISABLE_FIND_PACKAGE_glslang=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON)");
     CHECK_THAT(configured, Contains("Left out: the CUDA backend (the CUDA Toolkit was not found") &&
                                Contains("Left out: the Vulkan backend") &&
                                Contains("LLVM 19.1 was not found"));
