@@ -6,6 +6,7 @@
 #include <array>
 #include <csignal>
 #include <filesystem>
+#include <sstream>
 
 using namespace test;
 
@@ -100,11 +101,17 @@ TEST_CASE("Ctrl-C stops an endless model") {
     needGenerator();
     for (const std::string policy : {"auto", "require"}) {
         CAPTURE(policy);
+        const ScratchDir scratch;
+        const std::filesystem::path trace = scratch.write("run.jsonl", "");
         Process process({{program("ashvm"), "-e",
                           "say \"go\"; input(); simulate(100, 1, forge() { during random() < 2 {} });"},
-                         {"PYRE_KERNELS=" + policy, "PYRE_PROFILE=off"}});
+                         {"PYRE_KERNELS=" + policy, "PYRE_PROFILE=off", "PYRE_TARGETS=cpu",
+                          "PYRE_TRACE=" + trace.string()}});
         REQUIRE(process.awaitText("go"));
-        usleep(400'000);
+        if (policy == "require")
+            REQUIRE(await([&] { return Contains(R"("event":"compile")").match(readFile(trace)); }));
+        // From here on, only the endless loop can use the processor for so long.
+        REQUIRE(process.awaitWork(0.2));
         process.signal(SIGINT);
         const Outcome outcome = process.wait();
         CHECK(outcome.status == 130);
@@ -137,7 +144,11 @@ TEST_CASE("pyre_last tells whether a function became a kernel, and why not") {
 
 TEST_CASE("one line says why a function runs as ordinary calls, once they have taken a second") {
     const std::string waits = "forge wait(i) { local end = clock() + 0.06; during clock() < end {} }\n";
-    CHECK(under("auto", waits + "parallel_map(2, wait);").err.empty());
+    // A busy machine can make even these take a second, so the script tells how long they took.
+    const Outcome brief =
+        under("auto", waits + "local start = clock(); parallel_map(2, wait); say clock() - start;");
+    CHECK((brief.err.empty() || std::stod(brief.out) >= 1));
+    // These cannot take less than 1.44 s.
     const Outcome outcome = under("auto", waits + "each round in range(4) { parallel_map(6, wait); }");
     CHECK_THAT(outcome.err, StartsWith("note: parallel_map") && Contains(":1: the builtin `clock`"));
     CHECK(std::ranges::count(outcome.err, '\n') == 1);
@@ -152,7 +163,12 @@ TEST_CASE("PYRE_TRACE=1 sums up the short calls that samples make") {
     const size_t place = outcome.err.find(summary);
     REQUIRE(place != std::string::npos);
     const auto shown = std::ranges::count(outcome.err.substr(0, place), '\n');
-    CHECK(shown < 100);
+    // A call is short if it takes under a millisecond, and only the first four of those are shown.
+    std::istringstream lines(outcome.err.substr(0, place));
+    int shownShort = 0;
+    for (std::string line; std::getline(lines, line);)
+        shownShort += (Contains(" us") || Contains(" ns")).match(line.substr(line.find("; ran on ")));
+    CHECK(shownShort <= 4);
     CHECK(shown + std::stol(outcome.err.substr(place + summary.size())) == 1000);
     CHECK_THAT(outcome.err.substr(place),
                Contains("\npyre: function 1000: ") && Contains("\npyre: matmul 1x2x1: "));

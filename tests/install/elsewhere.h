@@ -47,14 +47,15 @@ struct Elsewhere : ScratchDir {
         return outcome.out;
     }
 
-    // Likewise, with both folders covered in a mount namespace of its own. Where the system allows none, what
-    // is left is the test that no installed file names them.
+    // Likewise, with both folders covered in a mount namespace of its own. Where the system allows none, the
+    // script runs all the same, but the test cannot pass.
     std::string mustAlone(const std::string& script) const {
         const std::string cover = R"(mount -t tmpfs none "$BUILD"; mount -t tmpfs none "$SOURCE"; )";
         const std::vector<std::string> inNamespace = {"unshare", "--map-root-user", "--mount"};
         if (shell(cover, inNamespace).status == 0)
             return must(cover + script, inNamespace);
-        WARN("the build folder could not be hidden");
+        reasonToSkipAtEnd =
+            "no mount namespace is allowed, so the checkout and the build could not be hidden";
         return must(script);
     }
 

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <unistd.h>
 
 using namespace test;
 
@@ -43,16 +42,19 @@ TEST_CASE("the library gives the same bits whatever Pyre may use") {
 
 TEST_CASE("Ctrl-C stops a long factorisation") {
     const std::string call = GENERATE("cholesky(a)", "solve(a, a)");
-    // It would take many seconds. input() flushes the output.
-    Process process(
-        {{program("ashvm"), "-e", "local a = identity(4000); say \"ready\"; input(); " + call + "; say 1;"},
-         {"PYRE_PROFILE=off", "PYRE_ISA=portable", "PYRE_THREADS=1"}});
+    // It would take many seconds, and fail at the last row. So an interruption that is noticed only
+    // afterwards shows as that error. input() flushes the output.
+    const std::string prelude = "local a = identity(4000); a[3999][3999] = 0; say \"ready\"; input(); ";
+    Process process({{program("ashvm"), "-e", prelude + call + ";"},
+                     {"PYRE_PROFILE=off", "PYRE_ISA=portable", "PYRE_THREADS=1"}});
     REQUIRE(process.awaitText("ready"));
-    usleep(100'000);
+    REQUIRE(process.awaitWork(0.4));
     process.signal(SIGINT);
     const Outcome outcome = process.wait();
     CHECK(outcome.status == 128 + SIGINT);
-    CHECK(outcome.out == "ready\n");
+    // The place is that of the call, so it had begun.
+    CHECK_THAT(outcome.err, Catch::StartsWith("error: interrupted") &&
+                                Catch::Contains("<code>:1:" + std::to_string(prelude.size() + 1) + "\n"));
 }
 
 TEST_CASE("power iteration finds the eigenvalue that is known") {

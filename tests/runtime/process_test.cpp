@@ -136,9 +136,12 @@ TEST_CASE("when the only target fails, half-overwritten data is finished and lat
 }
 
 TEST_CASE("a program may end while a device is starting") {
+    // The gate holds the device back until the program has said that it leaves.
     const std::string events =
-        succeed(guest({"leave"}, withFakeGpus("start_ms=700", {"PYRE_THREADS=1"}))).err;
-    CHECK_THAT(events, Contains("fake: opened"));
+        succeed(guest({"leave"}, withFakeGpus("gate=1,start_ms=200", {"PYRE_THREADS=1"}))).err;
+    const size_t leaving = events.find("guest: leaving");
+    REQUIRE(leaving != std::string::npos);
+    CHECK_THAT(events.substr(0, leaving), Contains("fake: starting") && !Contains("fake: started"));
     CHECK(occurrences(events, "fake: starting") == occurrences(events, "fake: started"));
 }
 

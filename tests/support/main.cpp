@@ -1,6 +1,8 @@
 #define CATCH_CONFIG_RUNNER
 #include <catch2/catch.hpp>
 
+#include "tests/support/skip.h"
+
 #include <cstdlib>
 
 int main(int argc, char** argv) {
@@ -9,5 +11,9 @@ int main(int argc, char** argv) {
          {"PYRE_TARGETS", "PYRE_THREADS", "PYRE_ISA", "PYRE_TRACE", "PYRE_KERNELS", "NO_COLOR"})
         unsetenv(name);
     setenv("PYRE_PROFILE", "off", 1);
-    return Catch::Session().run(argc, argv) == 0 ? 0 : 1;
+    if (Catch::Session().run(argc, argv) != 0)
+        return 1;
+    if (!test::reasonToSkipAtEnd.empty())
+        test::skip(test::reasonToSkipAtEnd);
+    return 0;
 }

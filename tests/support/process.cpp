@@ -3,6 +3,7 @@
 #include "tests/support/scratch.h"
 
 #include <csignal>
+#include <ctime>
 #include <stdexcept>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -76,13 +77,30 @@ Process::~Process() {
     close(errFile);
 }
 
-bool Process::awaitText(const std::string& text) const {
+bool await(const std::function<bool()>& condition) {
     for (int tries = 0; tries < 12000; ++tries) {
-        if ((contentsOf(outFile) + contentsOf(errFile)).find(text) != std::string::npos)
+        if (condition())
             return true;
         usleep(5000);
     }
     return false;
+}
+
+bool Process::awaitText(const std::string& text) const {
+    return await([&] { return (contentsOf(outFile) + contentsOf(errFile)).find(text) != std::string::npos; });
+}
+
+bool Process::awaitWork(double seconds) const {
+    clockid_t clock{};
+    if (clock_getcpuclockid(id, &clock) != 0)
+        return false;
+    const auto used = [&] {
+        timespec time{};
+        clock_gettime(clock, &time);
+        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+    };
+    const double goal = used() + seconds;
+    return await([&] { return used() >= goal; });
 }
 
 void Process::signal(int number) const {

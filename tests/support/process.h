@@ -1,6 +1,7 @@
 // Runs a program as a user would, without a shell.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <sys/types.h>
 #include <vector>
@@ -31,6 +32,9 @@ public:
 
     // Waits until standard output or standard error holds `text`; false after a minute without it.
     bool awaitText(const std::string& text) const;
+    // Waits until it has used so much more processor time. Unlike a sleep, that means the same on a busy
+    // machine.
+    bool awaitWork(double seconds) const;
     void signal(int number) const;
     Outcome wait();
 
@@ -39,6 +43,9 @@ private:
     int outFile = -1;
     int errFile = -1;
 };
+
+// Waits until the condition holds; false after a minute without that.
+bool await(const std::function<bool()>& condition);
 
 Outcome run(const Command& command);
 

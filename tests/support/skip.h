@@ -13,4 +13,8 @@ namespace test {
     std::_Exit(77);
 }
 
+// For a test that cannot make its whole point here. It goes on, and can still fail, but shows as skipped in
+// place of passed.
+inline std::string reasonToSkipAtEnd;
+
 } // namespace test

@@ -3,7 +3,6 @@
 #include "tests/trace/traced.h"
 
 #include <csignal>
-#include <unistd.h>
 
 using namespace test;
 namespace fs = std::filesystem;
@@ -43,25 +42,30 @@ TEST_CASE("calls, time and errors belong to their lines on every engine") {
     const std::string engine = GENERATE("interpreter", "jit", "executable");
     INFO(engine);
     Traced traced;
+    // The thread that samples the script also flushes the trace. So between two flushes, line 6 has been
+    // sampled.
     traced.record(scriptOn(engine, traced, R"(forge square(m) {
     yield matrix_mul(m, m);
 }
 forge spin() {
-    local start = clock(); local x = 0.5;
-    during clock() - start < 0.15 { each i in range(1000) { x = x * 0.5 + i; } }
-    yield x;
+    local path = "run.jsonl";
+    each round in range(2) { local size = len(read_file(path)); matrix_mul([[1]], [1]); during len(read_file(path)) == size { } }
+    yield path;
 }
 each i in range(200) { square([[i]]); }
 spin();
 chaos_iterate([1], 2);
 raise "the end";
+say "never";
 )"),
                   1);
     CHECK(traced.one("script") == Json{{"event", "script"}, {"name", "main.ash"}, {"engine", engine}});
     CHECK_THAT(traced.one("source", {{"id", 1}}).at("text"), Catch::StartsWith("forge square"));
     CHECK(traced.all("call", {{"op", "matmul"}, {"file", 1}, {"line", 2}}).size() == 200);
     CHECK(traced.one("call", {{"op", "chaos"}}).at("line") == 11);
-    CHECK(traced.one("line", {{"line", 6}}).at("ns") > 75'000'000);
+    CHECK(traced.one("line", {{"line", 6}}).at("ns") > 0);
+    CHECK(traced.all("line", {{"line", 13}}).empty());
+    CHECK(sumOf(traced.all("line"), "ns") <= traced.one("end").at("t"));
     CHECK(traced.one("failure", {{"kind", "error"}, {"message", "the end"}}).at("line") == 12);
     CHECK(traced.all("refusal", {{"tier", "native"}}).size() == (engine == "interpreter" ? 2 : 0));
 }
@@ -147,11 +151,12 @@ TEST_CASE("a killed script leaves its trace so far, and an idle one saves what i
     Process process(traced.with(
         scriptOn("interpreter", traced, "chaos_iterate([1], 2); during 1 < 2 { }", {"PYRE_TARGETS=cpu"})));
     const fs::path recent = traced.scratch.path() / "recent.jsonl";
-    for (int tries = 0; tries < 3000 && !fs::exists(recent); ++tries)
-        usleep(10'000);
+    const auto holdsCall = [](const fs::path& file) {
+        return fs::exists(file) && Contains(R"("op":"chaos")").match(readFile(file));
+    };
+    REQUIRE(await([&] { return holdsCall(recent) && holdsCall(traced.scratch.path() / "run.jsonl"); }));
     process.signal(SIGKILL);
-    process.wait();
-    CHECK_THAT(readFile(recent), Contains(R"("op":"chaos")"));
+    CHECK(process.wait().status == -SIGKILL);
     traced.read();
     CHECK(traced.all("call").size() == 1);
     CHECK(traced.all("end").empty());

@@ -34,7 +34,7 @@ void require(bool kept, const char* breach) {
     std::abort();
 }
 
-std::atomic<bool> gateOpen = false;
+std::atomic<bool> gateOpen = false, beganToStart = false;
 std::atomic<long> allPieces = 0, realPieces = 0;
 std::atomic<int> users[4];
 
@@ -88,6 +88,7 @@ public:
     std::string start() override {
         const CardUse use(card);
         std::fputs("fake: starting\n", stderr);
+        beganToStart = true;
         while (fakeSetting("gate") && !gateOpen)
             usleep(1000);
         usleep(fakeSetting("start_ms") * 1000);
@@ -191,6 +192,10 @@ bool pyre_backend_discover(uint32_t version, Discovery* found) {
     for (int card = 0; card < fakeSetting("devices", 1); ++card)
         found->devices.push_back(std::make_unique<FakeDevice>(card));
     return true;
+}
+
+bool fake_starting() {
+    return beganToStart;
 }
 
 void fake_open_gate() {

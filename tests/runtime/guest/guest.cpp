@@ -101,6 +101,15 @@ void join(long) {
     });
 }
 
+void leaveWhileStarting(long) {
+    callUntil([] {
+        auto* starting = fakeControl<bool()>("fake_starting");
+        return starting && starting();
+    });
+    std::fputs("guest: leaving\n", stderr);
+    fakeControl<void()>("fake_open_gate")();
+}
+
 // Repeats one operation until the fake GPU has had a piece of it, and a few times more.
 void share(long operation) {
     Exercise exercise = exercises(16)[operation];
@@ -239,7 +248,7 @@ int main(int argc, char** argv) {
         {"first", firstInterface},
         {"save", saveForever},
         {"core", onOneCore},
-        {"leave", [](long) { callUntil([] { return fakeControl<long()>("fake_pieces") != nullptr; }); }},
+        {"leave", leaveWhileStarting},
         {"samples",
          [](long count) {
              uint64_t risky = 0;
