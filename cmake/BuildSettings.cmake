@@ -30,10 +30,6 @@ add_compile_options(-ffp-contract=off -fno-math-errno -ffunction-sections -fdata
 add_link_options(-Wl,--gc-sections)
 # g++ 12 sees overlapping copies in `"literal" + std::string`, where there are none.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
-# With a precompiled header, it sees copies that are too long there as well.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-stringop-overflow)
-endif()
 if(ASH_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

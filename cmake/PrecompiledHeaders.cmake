@@ -132,6 +132,13 @@ function(ash_precompile_headers)
     endif()
   endforeach()
 
+  # The standard library turns off these false warnings inside std::string, by pragmas that g++ before 15
+  # does not keep in a precompiled header.
+  set(lost_pragmas "")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 15)
+    set(lost_pragmas -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
+  endif()
+
   foreach(group IN LISTS groups)
     if(files_${group} LESS kFewestFilesToPrecompile)
       continue()
@@ -140,7 +147,7 @@ function(ash_precompile_headers)
     foreach(target IN LISTS targets_${group})
       target_precompile_headers(${target} REUSE_FROM ash_headers_${group})
       # A program would get -fPIE, and so need a header apart from the libraries'.
-      target_compile_options(${target} PRIVATE -fPIC)
+      target_compile_options(${target} PRIVATE -fPIC ${lost_pragmas})
     endforeach()
   endforeach()
 endfunction()
