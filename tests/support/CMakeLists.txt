@@ -12,13 +12,20 @@ target_link_libraries(test_support PUBLIC test_process Catch2::Catch2 Threads::T
 target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE)
 # Optimising Catch2's templates costs more than it saves.
 target_compile_options(test_support PUBLIC -O0)
+# It compiles Catch2's implementation, which the precompiled header leaves out.
+set_target_properties(test_support PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 include(Catch)
 
-# ash_tests(NAME SOURCES ... [LINK ...]): each TEST_CASE becomes the CTest test "NAME.its title".
+# ash_tests(NAME [FIRST] SOURCES ... [LINK ...]): each TEST_CASE becomes the CTest test "NAME.its title".
+# FIRST is for long tests, which would otherwise leave cores idle at the end of the suite.
 function(ash_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "FIRST" "" "SOURCES;LINK")
   add_executable(${name}_tests ${ARG_SOURCES})
   target_link_libraries(${name}_tests PRIVATE test_support ${ARG_LINK})
-  catch_discover_tests(${name}_tests TEST_PREFIX "${name}." PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
+  set(properties TIMEOUT 300 SKIP_RETURN_CODE 77)
+  if(ARG_FIRST)
+    list(APPEND properties COST 1000)
+  endif()
+  catch_discover_tests(${name}_tests TEST_PREFIX "${name}." PROPERTIES ${properties})
 endfunction()
