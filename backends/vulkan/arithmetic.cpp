@@ -20,7 +20,7 @@ int64_t wholeOf(double value) {
     return std::fabs(value) < 0x1p63 ? static_cast<int64_t>(value) : INT64_MIN;
 }
 
-void compare(const Operands& operands, const Answers& found, Mistakes& mistakes) {
+void compare(const ProbeOperands& operands, const Answers& found, Mistakes& mistakes) {
     const auto [a, b, c, square] = operands;
     mistakes.fma += differ(found.fma, std::fma(a, b, c));
     mistakes.add += differ(found.sum, a + c);
@@ -65,21 +65,21 @@ CodeTarget codeTargetFor(Methods methods) {
     return {"glsl", name};
 }
 
-Mistakes countMistakes(Engine& engine, Methods methods, const std::vector<Operands>& operands) {
+Mistakes countMistakes(Engine& engine, Methods methods, const std::vector<ProbeOperands>& operands) {
     Mistakes mistakes;
     gpu::Session session(engine);
     session.run({}, [&] {
         mistakes = {};
         const uint64_t chunk = std::min<uint64_t>(
             session.workspace.budget().laneBufferBytes() / sizeof(Answers), operands.size());
-        session.reserve(
-            {{gpu::Use::Input, 1, chunk * sizeof(Operands)}, {gpu::Use::Output, 1, chunk * sizeof(Answers)}});
+        session.reserve({{gpu::Use::Input, 1, chunk * sizeof(ProbeOperands)},
+                         {gpu::Use::Output, 1, chunk * sizeof(Answers)}});
         const gpu::BufferId input = session.workspace.buffer(gpu::Use::Input, 0);
         const gpu::BufferId output = session.workspace.buffer(gpu::Use::Output, 0);
         for (uint64_t first = 0; first < operands.size(); first += chunk) {
             const uint64_t count = std::min<uint64_t>(chunk, operands.size() - first);
             engine.upload({.buffer = input}, [&](std::byte* to) {
-                std::memcpy(to, &operands[first], count * sizeof(Operands));
+                std::memcpy(to, &operands[first], count * sizeof(ProbeOperands));
             });
             engine.launchProbe(methods, input, output, count);
             const auto* answers = reinterpret_cast<const Answers*>(engine.awaitDownload({.buffer = output}));
@@ -92,8 +92,8 @@ Mistakes countMistakes(Engine& engine, Methods methods, const std::vector<Operan
 }
 
 Arithmetic chooseArithmetic(Engine& engine) {
-    const std::vector<Operands> moderate = hardOperands(kProbeCount, true);
-    const std::vector<Operands> extreme = hardOperands(kProbeCount, false);
+    const std::vector<ProbeOperands> moderate = hardOperands(kProbeCount, true);
+    const std::vector<ProbeOperands> extreme = hardOperands(kProbeCount, false);
     const auto methodAfter = [](uint64_t mistakes) {
         return mistakes == 0 ? Method::Native : Method::Integer;
     };

@@ -43,7 +43,7 @@ struct Mistakes {
     bool operator==(const Mistakes&) const = default;
 };
 
-Mistakes countMistakes(Engine& engine, Methods methods, const std::vector<Operands>& operands);
+Mistakes countMistakes(Engine& engine, Methods methods, const std::vector<ProbeOperands>& operands);
 
 // Throws std::runtime_error if not even the emulations are exact.
 Arithmetic chooseArithmetic(Engine& engine);

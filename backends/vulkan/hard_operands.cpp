@@ -68,10 +68,10 @@ void makeQuotientNearTie(Dice& dice, double& dividend, double& divisor) {
     assign(divisor, bottom);
 }
 
-Operands moderateOperands(Dice& dice) {
+ProbeOperands moderateOperands(Dice& dice) {
     const int first = dice.between(-kModerateExponent, kModerateExponent - 1);
     const int second = dice.between(-kModerateExponent, kModerateExponent - 1);
-    Operands made{dice.number(first), dice.number(second), 0, 0};
+    ProbeOperands made{dice.number(first), dice.number(second), 0, 0};
     if (dice.between(0, 3) == 0)
         makeQuotientNearTie(dice, made.a, made.b);
     switch (dice.between(0, 7)) {
@@ -84,7 +84,7 @@ Operands moderateOperands(Dice& dice) {
     return made;
 }
 
-Operands extremeOperands(Dice& dice, size_t index) {
+ProbeOperands extremeOperands(Dice& dice, size_t index) {
     using Limits = std::numeric_limits<double>;
     constexpr double kSpecial[] = {0.0,
                                    -0.0,
@@ -137,9 +137,9 @@ double hardSquare(Dice& dice) {
 
 } // namespace
 
-std::vector<Operands> hardOperands(size_t count, bool moderate) {
+std::vector<ProbeOperands> hardOperands(size_t count, bool moderate) {
     Dice dice;
-    std::vector<Operands> operands(count);
+    std::vector<ProbeOperands> operands(count);
     for (size_t i = 0; i < count; ++i) {
         operands[i] = moderate ? moderateOperands(dice) : extremeOperands(dice, i);
         operands[i].square = moderate || i % 2 == 0 ? hardSquare(dice) : operands[i].a;

@@ -10,12 +10,12 @@ namespace pyre::vulkan {
 // meets a subnormal, an infinity or a negative zero, or leaves the range of the split fma.
 constexpr int kModerateExponent = 140;
 
-struct Operands {
+struct ProbeOperands {
     double a, b, c;
     double square; // among moderate operands, a normal number above zero
 };
 
 // Near ties, cancellations and, unless moderate, every special value.
-std::vector<Operands> hardOperands(size_t count, bool moderate);
+std::vector<ProbeOperands> hardOperands(size_t count, bool moderate);
 
 } // namespace pyre::vulkan

@@ -191,6 +191,7 @@ private:
     bool cpuMayHaveCode() const;
     bool hostMayCompete() const { return kernel && !terms.needsCode && placer.cpuAllowed(); }
     double hostSecondsPerItem(const Candidate& rival) const;
+    bool retriesHost(const Candidate& best, double now);
     bool hostsTurn(const Candidate* best, double now);
     bool awaitCode();
     void requestCode(size_t leading, bool closing);
@@ -245,10 +246,10 @@ private:
     double missedBudget = 0; // that a translation ran over
     bool leftKernel = false; // the host leads although there is code
     int codeRetries = 0;
-    uint64_t withheld = 0;    // rows
-    double dataPace = 1;      // of this call's samples, over those that the rates came from
-    double hostSpell = 0;     // seconds for which the host goes on alone, since devices leave it so much
-    double lastChunkRate = 0; // the host's seconds for a sample, in its latest chunk
+    uint64_t withheld = 0;           // rows
+    double dataPace = 1;             // of this call's samples, over those that the rates came from
+    double hostSpell = 0;            // seconds for which the host goes on alone
+    double lastChunkRate = 0;        // the host's seconds for a sample, in its latest chunk
     double bestChunkRate = kForever; // and in its fastest
 };
 

@@ -3,7 +3,6 @@
 #include "runtime/placement/schedule.h"
 
 #include <cmath>
-#include <utility>
 
 namespace pyre {
 
@@ -85,6 +84,19 @@ double Schedule::hostSecondsPerItem(const Candidate& rival) const {
     return host.known() && affordable ? host.seconds / rest.items() : 0;
 }
 
+// Ordinary calls get faster as they warm up, so a long call gives them a few chunks now and then.
+bool Schedule::retriesHost(const Candidate& best, double now) {
+    Worker& host = workers[kHost];
+    const double feared =
+        std::max(host.secondsPerItem, kFearedHostSlowdown * workers[best.target].secondsPerItem);
+    const double waited = now - (host.pieces > 0 ? host.began : began);
+    if (best.remote || !idle() || feared == 0 || kExploringShare * waited < std::max(feared, kShortSlice))
+        return false;
+    host.mostRows = 1;
+    hostSpell = kShortSlice;
+    return true;
+}
+
 bool Schedule::hostsTurn(const Candidate* best, double now) {
     const Region::Need need = backlog.front().need;
     if (!kernel || need == Region::Need::Host || hostSpell > 0)
@@ -101,16 +113,19 @@ bool Schedule::hostsTurn(const Candidate* best, double now) {
     if (!best->estimate.known())
         return standsIn && estimateRest(kHost, rest.items()).seconds < kAlwaysThreadedSeconds;
     if (seconds == 0 || seconds >= kHostGain * best->seconds())
-        return false;
-    // Code that lost by its stored rates is tried again by chance, as any other target is. Code that lost by
-    // a piece may have been unlucky, and is tried again at growing intervals, while much of the call is left.
+        return retriesHost(*best, now);
+    // Code that has lost may have been unlucky, as with threads that had to start. So it is tried again
+    // whenever its time out of use has doubled, and within a long call at growing intervals.
     const Worker& code = workers[best->target];
-    const bool retry =
-        code.steady ? !code.running && kGrowth * code.took < seconds &&
-                          now - code.began > std::ldexp(code.took, 2 * codeRetries + 1)
-                    : !std::exchange(retrialsDrawn, true) &&
-                          placer.chance(kRetrialShare * seconds / std::min(best->seconds(), kLongSlice));
-    codeRetries += retry && code.steady ? 1 : 0;
+    bool retry = false;
+    if (code.steady) {
+        retry = !code.running && kGrowth * code.took < seconds &&
+                now - code.began > std::ldexp(code.took, 2 * codeRetries + 1);
+        codeRetries += retry ? 1 : 0;
+    } else if (!leftKernel && kernel->secondsUnused >= 2 * kernel->secondsAtRetry) {
+        retry = true;
+        kernel->secondsAtRetry = std::max(kernel->secondsUnused, seconds / 2);
+    }
     leftKernel |= !retry;
     return !retry;
 }

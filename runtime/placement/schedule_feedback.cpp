@@ -160,6 +160,8 @@ void Schedule::close(double seconds) {
     if (isFunction() && !kernel)
         return;
     placer.earn(seconds);
+    if (leftKernel)
+        kernel->secondsUnused += workers[kHost].seconds;
     for (size_t index = 0; index < workers.size(); ++index) {
         const Worker& worker = workers[index];
         // Code that was cancelled on the CPU has shown how slow it is.

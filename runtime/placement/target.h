@@ -87,6 +87,9 @@ struct KernelOnTarget {
 struct KernelState {
     std::vector<KernelOnTarget> on; // by target
 
+    // Of ordinary calls that ran although there was code: in all, and when the code was last tried.
+    double secondsUnused = 0, secondsAtRetry = 0;
+
     // The two CPU targets share their code, and the host needs none.
     static size_t codeOwner(size_t target) { return target == kAllThreads ? kOneThread : target; }
     KernelOnTarget& ownerOfCode(size_t target) { return on[codeOwner(target)]; }

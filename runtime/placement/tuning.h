@@ -137,6 +137,9 @@ constexpr uint64_t kGrowth = 8;
 constexpr double kHostGain = 0.8;
 constexpr double kLargestHostProbe = 1.0 / 16;
 
+// A sample on the host may take this many times what it does as vector code on all cores.
+constexpr double kFearedHostSlowdown = 256;
+
 // After a piece that finished few samples, which the host would have done sooner, the host goes on for so
 // many times as long.
 constexpr double kHostSpellFactor = 16;

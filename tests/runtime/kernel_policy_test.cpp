@@ -62,6 +62,16 @@ TEST_CASE("many short calls get a kernel, however long the first translation too
     CHECK(secondsOf(process, call, 771) < 0.3 * 771 * 2e-3);
 }
 
+TEST_CASE("many short calls get their kernel back after its first runs were slow") {
+    Process process = processWith();
+    Call call = samples(50);
+    call.codeSlowdown = 1000;
+    for (int slowRuns = GENERATE(1, 3); slowRuns > 0; slowRuns -= process.itemsOn(kHost) < 50 ? 1 : 0)
+        process.call(call);
+    call.codeSlowdown = 1;
+    CHECK(secondsOf(process, call, 772) < 0.1 * 772 * 2e-3);
+}
+
 TEST_CASE("a function whose calls are shorter than its translation is seldom translated") {
     Process process = processWith();
     Call call = samples(1);
@@ -79,7 +89,7 @@ TEST_CASE("a kernel that is slower than ordinary calls is left within the call")
     CAPTURE(count, call.codeSlowdown);
     CHECK(process.compiles == 1);
     CHECK(first < (count < 2048 ? 0.65 : 0.45));
-    CHECK(secondsOf(process, call, 20) < 20 * 0.33);
+    CHECK(secondsOf(process, call, 100) < 100 * 0.33);
 }
 
 TEST_CASE("one slow piece does not cost a call its kernel") {
@@ -98,6 +108,24 @@ TEST_CASE("one slow piece does not cost a call its kernel") {
     }
     CHECK(now < 1.4);
     CHECK(schedule.used()[kHost]);
+}
+
+TEST_CASE("ordinary calls that were slow only while cold win a long call back") {
+    Placer placer = processWith().placer;
+    KernelState kernel{{{}, {.key = "", .codeSeconds = kCompileSeconds}, {}}};
+    Schedule schedule(placer, Work::kernel(10'000'000, 1), {.threads = 8});
+    schedule.useKernel(kernel);
+    double now = 0;
+    while (const auto piece = schedule.next(now)) {
+        const double seconds = piece->region.items() * (piece->target != kHost ? 2.6e-6
+                                                        : now < 0.1            ? 5e-6
+                                                                               : 30e-9);
+        schedule.finished(piece->target, seconds);
+        now += seconds;
+        kernel.on[kOneThread].code = now > kCompileSeconds ? Readiness::Ready : Readiness::Starting;
+    }
+    CHECK(now < 1.2); // the kernel alone takes 26 s
+    CHECK(schedule.reason() == Reason::LeftKernel);
 }
 
 TEST_CASE("a long call of a new kernel loses little more than its compile time") {

@@ -18,6 +18,7 @@ struct Report {
     uint64_t injected = 0;   // calls that were made to fail
     uint64_t violations = 0; // each was also printed
     uint64_t alive = 0;      // contexts, modules, streams, events and allocations
+    uint64_t modules = 0;    // among those
     uint64_t abandoned = 0;  // those that only the end of their context released
     uint64_t launches = 0;
     uint64_t longestLaunch = 0; // in warp instructions

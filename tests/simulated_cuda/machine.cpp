@@ -35,8 +35,10 @@ Machine& theMachine() {
 
 Report reportOf(const Machine& state) {
     Report report = state.report;
-    for (const auto& card : state.cards)
+    for (const auto& card : state.cards) {
         report.alive += card->retains + card->objects();
+        report.modules += card->modules.size();
+    }
     if (!state.cards.empty())
         report.timing = state.cards[0]->timeline.replay(state.settings.multiprocessors);
     return report;

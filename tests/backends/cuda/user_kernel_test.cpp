@@ -142,13 +142,13 @@ TEST_CASE("code is loaded and dropped while a piece runs") {
             code.get(), [&](const KernelPiece& piece) { return gpu.card.runKernel(piece, {}); });
     };
     REQUIRE_THAT(check(), kNothingWrong);
-    const uint64_t alive = driverReport().alive;
+    const uint64_t modules = driverReport().modules;
     std::future<std::string> running = std::async(std::launch::async, check);
     for (int turn = 0; turn < 20; ++turn)
         CHECK(gpu.card.load(lowered, ptx, generator).code);
     CHECK_THAT(running.get(), kNothingWrong);
     CHECK_THAT(check(), kNothingWrong);
-    CHECK(driverReport().alive == alive);
+    CHECK(driverReport().modules == modules);
 }
 
 TEST_CASE("the program may reset the card between two calls, and before it ends") {

@@ -72,16 +72,16 @@ private:
 } // namespace
 
 TEST_CASE("the probe's operands expose a root and a quotient that random ones do not") {
-    const auto mistakesOn = [](const std::vector<Operands>& operands) {
+    const auto mistakesOn = [](const std::vector<ProbeOperands>& operands) {
         std::pair<int, int> wrong;
-        for (const Operands& each : operands) {
+        for (const ProbeOperands& each : operands) {
             wrong.first += nearlyRightRoot(each.square) != std::sqrt(each.square);
             wrong.second += nearlyRightQuotient(each.a, each.b) != each.a / each.b;
         }
         return wrong;
     };
     const std::vector<double> values = makeValues(test::Values::Ordinary, 100'000, 1);
-    std::vector<Operands> random;
+    std::vector<ProbeOperands> random;
     for (size_t i = 1; i < values.size(); ++i)
         random.push_back({values[i - 1], values[i], 0, std::fabs(values[i])});
     CHECK(mistakesOn(random) == std::pair(0, 0));

@@ -103,7 +103,7 @@ TEST_CASE("the fma of generated code is exact on hard operands") {
     k.output(k.emit(Do::Fma, k.input(0), k.input(1), k.input(2)));
     KernelExercise exercise = exerciseOf(k, 0, 3);
     for (const bool moderate : {true, false}) {
-        for (const vulkan::Operands& each : vulkan::hardOperands(200'000, moderate))
+        for (const vulkan::ProbeOperands& each : vulkan::hardOperands(200'000, moderate))
             exercise.input.insert(exercise.input.end(), {each.a, each.b, each.c});
     }
     exercise.count = exercise.input.size() / 3;
@@ -125,7 +125,7 @@ TEST_CASE("generated code emulates what the probe found wrong") {
         k.output(k.emit(op, a));
     k.output(k.emit(Do::Fma, a, b, c));
     KernelExercise exercise = exerciseOf(k, 0, 3);
-    for (const vulkan::Operands& each : vulkan::hardOperands(5000, false))
+    for (const vulkan::ProbeOperands& each : vulkan::hardOperands(5000, false))
         exercise.input.insert(exercise.input.end(), {each.a, each.b, each.c});
     exercise.count = 5000;
     gpu.check(exercise);

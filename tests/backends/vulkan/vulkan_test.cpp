@@ -63,7 +63,7 @@ TEST_CASE("the emulations round as the host does") {
     const Shim& shim = useLavapipe();
     const Adapter adapter = findAdapters().at(0);
     Engine engine(adapter);
-    const std::vector<Operands> moderate = hardOperands(1'000'000, true);
+    const std::vector<ProbeOperands> moderate = hardOperands(1'000'000, true);
     const Methods integers{Method::Integer, Method::Integer, Method::Integer,
                            Method::Integer, Method::Integer, Method::Integer};
     CHECK(countMistakes(engine, integers, moderate) == Mistakes{});

@@ -48,6 +48,8 @@ std::string fallBackIn(const std::string& trace, const Gpu& gpu, double watchedR
     }
     double runs = 0;
     for (const Event& call : eventsIn(trace, "call")) {
+        if (call["op"] == "cholesky" || call["op"] == "solve")
+            continue; // no GPU has them
         if (call["target"] != gpu.id)
             return text("the call at line %s ran on %s: %s", call["line"], call["target"],
                         call[call["kernel_reason"].empty() ? "reason" : "kernel_reason"]);
