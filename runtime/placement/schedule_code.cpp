@@ -87,6 +87,8 @@ double Schedule::hostSecondsPerItem(const Candidate& rival) const {
 // Ordinary calls get faster as they warm up, so a long call gives them a few chunks now and then.
 bool Schedule::retriesHost(const Candidate& best, double now) {
     Worker& host = workers[kHost];
+    if (estimateRest(kHost, rest.items()).seconds > kMostWarmUp * best.seconds())
+        return false;
     const double feared =
         std::max(host.secondsPerItem, kFearedHostSlowdown * workers[best.target].secondsPerItem);
     const double waited = now - (host.pieces > 0 ? host.began : began);

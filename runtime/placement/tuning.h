@@ -137,6 +137,9 @@ constexpr uint64_t kGrowth = 8;
 constexpr double kHostGain = 0.8;
 constexpr double kLargestHostProbe = 1.0 / 16;
 
+// Ordinary calls get no more than so many times faster as they warm up and are compiled.
+constexpr double kMostWarmUp = 16;
+
 // A sample on the host may take this many times what it does as vector code on all cores.
 constexpr double kFearedHostSlowdown = 256;
 
