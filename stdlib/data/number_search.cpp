@@ -45,7 +45,11 @@ public:
                                !sample.isSetOff(first);
         if (likelihood == Likelihood::Unlikely || (hasHeader && likelihood != Likelihood::Certain))
             return first;
-        if ((hasHeader || likelihood != Likelihood::Certain) && !hasChosen(rows[first], isLabel))
+        // A word among numbers that do not look like names may be a damaged cell, so reading the row asks.
+        const bool hasWord = hasChosen(rows[first], isLabel);
+        if (hasWord && likelihood == Likelihood::Open)
+            return first;
+        if ((hasHeader || likelihood != Likelihood::Certain) && !hasWord)
             sample.askForHeader(first, *std::ranges::find_if(rows[first].cells, isNumber));
         return hasHeader ? first : first + 1;
     }

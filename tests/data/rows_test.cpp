@@ -143,16 +143,18 @@ TEST_CASE("a damaged first row of a matrix is no heading") {
     checkReads("read_matrix", {{"pnl\n(1.50)\n3.00\n", "[[-1.5], [3]]"},
                                {"10Y\n4.1\n", "[[4.1]]"},
                                {"a,b\nUSD,USD\n1,2\n", "[[1, 2]]"}});
-    checkRefuses("read_matrix",
-                 {{"1O\n3\n6\n", R"(line 1: "1O")", {"[[nan], [3], [6]]", "[[3], [6]]"}},
-                  {"#DIV/0!\n3\n", "line 1", {"[[nan], [3]]", "[[3]]"}},
-                  {"a,b\n#DIV/0!,#REF!\n3,4\n", "line 2", {"[[nan, nan], [3, 4]]", "[[3, 4]]"}},
-                  {"pnl\noops\n3\n", "line 2", {"[[3]]", "[[nan], [3]]"}},
-                  {"0,5\n1,25\n-0,75\n",
-                   R"(line 1: "0,5" may be one number or several)",
-                   {"[[0.5], [1.25], [-0.75]]", "[[0, 5], [1, 25], [-0, 75]]"}},
-                  {"12,05\n3,5\n", "line 1", {"[[12.05], [3.5]]"}},
-                  {"1,5%\n2,25%\n", "line 1", {"[[0.015], [0.0225]]"}}});
+    checkRefuses(
+        "read_matrix",
+        {{"1O\n3\n6\n", R"(line 1: "1O")", {"[[nan], [3], [6]]", "[[3], [6]]"}},
+         {"about 1.5,2.25\n4,5.5\n", R"(line 1: "about 1.5")", {"[[4, 5.5]]", "[[nan, 2.25], [4, 5.5]]"}},
+         {"#DIV/0!\n3\n", "line 1", {"[[nan], [3]]", "[[3]]"}},
+         {"a,b\n#DIV/0!,#REF!\n3,4\n", "line 2", {"[[nan, nan], [3, 4]]", "[[3, 4]]"}},
+         {"pnl\noops\n3\n", "line 2", {"[[3]]", "[[nan], [3]]"}},
+         {"0,5\n1,25\n-0,75\n",
+          R"(line 1: "0,5" may be one number or several)",
+          {"[[0.5], [1.25], [-0.75]]", "[[0, 5], [1, 25], [-0, 75]]"}},
+         {"12,05\n3,5\n", "line 1", {"[[12.05], [3.5]]"}},
+         {"1,5%\n2,25%\n", "line 1", {"[[0.015], [0.0225]]"}}});
 }
 
 TEST_CASE("a row without values keeps its place") {
