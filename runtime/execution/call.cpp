@@ -34,10 +34,11 @@ public:
 
     bool keepGoing(double fraction) override {
         count(fraction);
+        const double now = clockSeconds();
         if (onCaller)
-            call.reportProgress();
+            call.reportProgress(now);
         const double allowed = call.heldUp ? std::min(deadline, patience) : deadline;
-        overdue = overdue || (allowed < kForever && clockSeconds() - began > allowed);
+        overdue = overdue || now - began > allowed;
         return !overdue && !call.stopping;
     }
 
@@ -70,13 +71,17 @@ void Call::renewId() {
     id = ++latest;
 }
 
+bool Call::progressDue(double now) const {
+    return progress && !cancelled && now - reportedAt >= kProgressSeconds;
+}
+
 void Call::stopFor(std::exception_ptr cause) noexcept {
     error = error ? error : std::move(cause);
     stopping = true;
 }
 
-void Call::reportProgress() noexcept {
-    if (!progress || cancelled || clockSeconds() - reportedAt < kProgressSeconds)
+void Call::reportProgress(double now) noexcept {
+    if (!progressDue(now))
         return;
     reportedShare =
         std::clamp<double>(shareDone, reportedShare, 1); // a piece that is redone takes nothing back
@@ -92,12 +97,12 @@ void Call::reportProgress() noexcept {
         stopping = true;
 }
 
-void Call::advance() noexcept try {
+void Call::advanceAt(double now) noexcept try {
     if (stopping)
         return;
     synchronise();
     assignments.resize(fleet.placer.targets.size());
-    for (bool alone = schedule.idle(); const auto assignment = schedule.next(clockSeconds()); alone = false) {
+    for (bool alone = schedule.idle(); const auto assignment = schedule.next(now); alone = false) {
         const size_t target = assignment->target;
         assignments[target] = *assignment;
         // A pinned thread drives no GPU, whose helper threads would inherit its one core.
@@ -156,6 +161,8 @@ void Call::runPiece(Lock& lock, size_t target, bool onCaller) noexcept try {
         rows -= leftover.rows;
     watcher.count(static_cast<double>(rows) / static_cast<double>(assignment.region.rows));
     lock.lock();
+    if (onCaller)
+        callersTime = watcher.began + seconds;
     notePiece(run, seconds);
 } catch (...) {
     if (!lock)
@@ -215,12 +222,15 @@ bool Call::step(Lock& lock) try {
     if (schedule.idle()) {
         if (stopping || schedule.stranded())
             return false;
-        if (makeWay(lock))
+        if (makeWay(lock)) {
+            callersTime = clockSeconds();
             return true;
+        }
         if (schedule.allAssigned())
             return false;
     }
     fleet.changed.wait_for(lock, kLongestWait);
+    callersTime = clockSeconds();
     return true;
 } catch (...) {
     if (!lock)
@@ -229,13 +239,14 @@ bool Call::step(Lock& lock) try {
     return true;
 }
 
-CallRecord Call::run(Lock& lock) {
+CallRecord Call::run(Lock& lock, double now) {
+    callersTime = now;
     fleet.addClient(*this);
-    for (advance(); step(lock);) {
-        advance();
-        if (progress && !(schedule.idle() && schedule.allAssigned())) {
+    for (advanceAt(callersTime); step(lock);) {
+        advanceAt(callersTime);
+        if (progressDue(callersTime) && !(schedule.idle() && schedule.allAssigned())) {
             lock.unlock();
-            reportProgress();
+            reportProgress(callersTime);
             lock.lock();
         }
     }
@@ -244,9 +255,10 @@ CallRecord Call::run(Lock& lock) {
     uint8_t kinds = kindsIn(fleet.placer, schedule.used());
     if (!stopping && !schedule.allAssigned()) {
         strand(lock);
+        callersTime = clockSeconds();
         kinds |= kindBit(Kind::Cpu);
     }
-    const double ended = clockSeconds();
+    const double ended = callersTime;
     synchronise();
     schedule.close(ended - began);
     if (error)

@@ -21,9 +21,6 @@ public:
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
 
-    // Throws a Failure if the call cannot be finished.
-    CallRecord run(Lock& lock);
-
     const Schedule& outcome() const { return schedule; }
 
     // What failed on the way, or empty.
@@ -45,6 +42,9 @@ protected:
 
     Call(Fleet& fleet, const Work& work, const CallTerms& terms, const pyre_options* options);
     ~Call() = default;
+
+    // Throws a Failure if the call cannot be finished.
+    CallRecord run(Lock& lock, double now);
 
     // The three steps of a piece, of which the second runs without the lock and the third only if it is Done.
     // An exception ends the call, as does false from the first.
@@ -76,16 +76,20 @@ protected:
 private:
     class PieceWatcher;
 
-    void advance() noexcept override;
+    void advance() noexcept override { advanceAt(clockSeconds()); }
+    void advanceAt(double now) noexcept;
     void serve(Lock& lock, size_t target) noexcept override;
     void runPiece(Lock& lock, size_t target, bool onCaller) noexcept;
     void notePiece(Run& run, double seconds);
     void reclaimAfterFork();
     bool step(Lock& lock);
     void stopFor(std::exception_ptr cause) noexcept;
-    void reportProgress() noexcept; // without the lock
+    bool progressDue(double now) const;
+    void reportProgress(double now) noexcept; // without the lock
 
     const pyre_options* const progress; // null unless the caller wants to hear of it
+    double callersTime =
+        0; // the calling thread's latest look at the clock, which short calls cannot afford often
     double reportedAt, reportedShare = 0;
 
     std::vector<Assignment> assignments; // each target's latest

@@ -43,7 +43,7 @@ CallRecord FunctionCall::execute(Lock& lock) {
         throw Failure(PYRE_INVALID_ARGUMENT, "it cannot read the kernel's IR");
     if (trace && !kernel)
         trace->nameCallee("");
-    CallRecord record = run(lock);
+    CallRecord record = run(lock, kernel ? clockSeconds() : began);
     record.work.rows = request.run_on_host ? request.count : record.work.rows;
     record.kernel = kernel ? std::optional(kernel->hash()) : std::nullopt;
     record.compiled = schedule.usedDevice();

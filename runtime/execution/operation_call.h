@@ -11,6 +11,8 @@ public:
     OperationCall(Fleet& fleet, const Piece& piece, const pyre_options* options, uint32_t calls)
         : Call(fleet, Work::of(piece), {.calls = calls}, options), piece(piece) {}
 
+    CallRecord execute(Lock& lock) { return run(lock, began); }
+
     PieceResult result; // of all its pieces
 
 private:

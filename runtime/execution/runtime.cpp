@@ -127,7 +127,7 @@ PieceResult Runtime::place(const Request& request, const Work& work, CallTrace* 
         return {};
     }
     OperationCall call(fleet, request.piece, request.options, decision.expire(fleet.generation()));
-    const CallRecord record = call.run(held);
+    const CallRecord record = call.execute(held);
     if (!settings.trace)
         decision.store(call.outcome().decision());
     conclude(held, record, predictions, call.outcome().used(), call.deviceFailures());

@@ -152,7 +152,8 @@ std::optional<Assignment> Schedule::next(double now) {
     if (backlog.empty() || workers[kHost].running || translationBudget())
         return std::nullopt;
     began = began < 0 ? now : began;
-    collectCandidates(now);
+    if (kernel || !isFunction())
+        collectCandidates(now);
     const Candidate* best = bestCandidate(candidates, rest);
     if (isFunction()) {
         requestCode(best ? best->target : kHost, false);
