@@ -259,6 +259,18 @@ TEST_CASE("mixed streams meet the targets on every machine") {
     checkTargets(Sizes::Mixed, 5);
 }
 
+TEST_CASE("streams of users' kernels lose little more than their compile times") {
+    for (const Machine& machine : {laptop(), dataCentre(), integrated(), unequalCards()}) {
+        double lost = 0;
+        for (uint32_t seed = 101; seed <= 110; ++seed) {
+            const Comparison result = compare(machine, makeStream(Sizes::Kernels, seed), seed);
+            lost += (std::max(result.firstRun, result.secondRun) - result.allKnowing) / 10;
+        }
+        INFO(machine.name);
+        CHECK(lost < 0.8);
+    }
+}
+
 TEST_CASE("one long call gains from a GPU that it has never seen, and from a second one") {
     for (const Op op : kOps) {
         CHECK(longCallSeconds(op) <= 1.5);
