@@ -43,7 +43,7 @@ bool replaceFile(const std::string& path, const std::string& contents) {
     // The system would let root change it.
     if (to.kind == Destination::Kind::File && (to.status.st_mode & 0222) == 0)
         return false;
-    return saveFile(std::move(to), contents, {.onlyByRename = true}).error == 0;
+    return saveFile(std::move(to), contents, {.onlyByRename = true, .isLocked = true}).error == 0;
 }
 
 FileLock::FileLock(const std::string& path, double patienceSeconds) {

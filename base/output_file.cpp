@@ -138,7 +138,11 @@ int OutputFile::nameDraft() {
     };
     if (to.kind == Kind::Absent && linkAs(to.path.c_str()))
         return 0;
-    return withFreshName(to.path, draftPath, linkAs);
+    if (!options.isLocked)
+        return withFreshName(to.path, draftPath, linkAs);
+    draftPath = to.path + ".draft";
+    unlink(draftPath.c_str());
+    return errorUnless(linkAs(draftPath.c_str()));
 }
 
 int OutputFile::commit() {

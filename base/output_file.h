@@ -13,6 +13,7 @@ namespace base {
 struct SaveOptions {
     bool isPrivate = false;    // only its owner can read it, whatever the old file allowed
     bool onlyByRename = false; // no stream and no copying, at the price of hard links and the old owner
+    bool isLocked = false; // nobody else is saving it, so a draft that a killed process left can be removed
     Cancellation cancel = nullptr;
 };
 

@@ -98,7 +98,7 @@ void Call::reportProgress(double now) noexcept {
 }
 
 void Call::advanceAt(double now) noexcept try {
-    if (stopping)
+    if (stopping || makingWay)
         return;
     synchronise();
     assignments.resize(fleet.placer.targets.size());
@@ -222,7 +222,10 @@ bool Call::step(Lock& lock) try {
     if (schedule.idle()) {
         if (stopping || schedule.stranded())
             return false;
-        if (makeWay(lock)) {
+        makingWay = true;
+        const bool changed = makeWay(lock);
+        makingWay = false;
+        if (changed) {
             callersTime = clockSeconds();
             return true;
         }

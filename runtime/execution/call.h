@@ -94,6 +94,7 @@ private:
 
     std::vector<Assignment> assignments; // each target's latest
     std::optional<size_t> callersTarget; // has a piece for the calling thread
+    bool makingWay = false;              // other threads then assign nothing, even while the lock is free
     TargetSet posted;                    // whose own threads have a piece
     pid_t poster = 0;                    // the process of those threads
     std::exception_ptr error;            // the first

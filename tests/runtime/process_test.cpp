@@ -197,6 +197,7 @@ TEST_CASE("SIGKILL during a save leaves a whole profile") {
         CHECK(occurrences(contents, "\nrate ") == 3);
         CHECK(contents.ends_with('\n'));
     }
+    scratch.write("profile.txt.draft", "as a kill just before the rename leaves it");
     succeed(guest({"samples", "99"}, remembering(profile)));
     CHECK_THAT(readFile(profile), Contains("rate mc 99 "));
     CHECK(std::distance(fs::directory_iterator(scratch.path()), {}) == 3); // with the lock and recent.jsonl
