@@ -6,6 +6,7 @@
 
 #include "backends/vulkan/api.h"
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>

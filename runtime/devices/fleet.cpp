@@ -10,6 +10,7 @@
 #include "runtime/exercise/exercise.h"
 #include "runtime/support/text.h"
 
+#include <chrono>
 #include <csignal>
 #include <thread>
 #include <utility>

@@ -4,6 +4,7 @@
 #include "runtime/devices/failure.h"
 #include "runtime/support/text.h"
 
+#include <chrono>
 #include <unistd.h>
 #include <utility>
 

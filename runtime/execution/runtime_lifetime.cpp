@@ -3,6 +3,7 @@
 #include "runtime/devices/host.h"
 #include "runtime/execution/runtime.h"
 
+#include <chrono>
 #include <cmath>
 #include <unistd.h>
 

@@ -2,6 +2,7 @@
 #include "runtime/devices/host.h"
 #include "runtime/execution/runtime.h"
 
+#include <chrono>
 #include <thread>
 #include <utility>
 
