@@ -168,7 +168,7 @@ void Fleet::start(Lock& lock, size_t index) {
     const std::string failure = failureOf([&] {
         const std::string problem = starting.start();
         const StandardFloats floats; // a driver may have changed them
-        return problem.empty() ? selfCheck(starting, runReference) : "failed to start: " + problem;
+        return problem.empty() ? selfCheck(starting) : "failed to start: " + problem;
     });
     const double seconds = clockSeconds() - began;
     guardProcessExit();

@@ -101,7 +101,7 @@ void Call::reportProgress(double now) noexcept {
 void Call::advanceAt(double now) noexcept try {
     if (stopping || makingWay)
         return;
-    synchronise();
+    updateTargets();
     assignments.resize(fleet.placer.targets.size());
     for (bool alone = schedule.idle(); const auto assignment = schedule.next(now); alone = false) {
         const size_t target = assignment->target;
@@ -116,7 +116,7 @@ void Call::advanceAt(double now) noexcept try {
         }
     }
     heldUp = schedule.heldUp();
-    synchronise();
+    startRequestedCode();
     fleet.startRequested();
 } catch (const std::bad_alloc&) {
     stopFor(std::current_exception());
@@ -263,7 +263,7 @@ CallRecord Call::run(Lock& lock, double now) {
         kinds |= kindBit(Kind::Cpu);
     }
     const double ended = callersTime;
-    synchronise();
+    updateTargets();
     schedule.close(ended - began);
     if (error)
         std::rethrow_exception(error);

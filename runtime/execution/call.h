@@ -52,8 +52,9 @@ protected:
     virtual void compute(Run& run) = 0;
     virtual void accept(Run& run) = 0;
 
-    // Before and after each round of scheduling.
-    virtual void synchronise() {}
+    // Before the schedule is asked anything, since the targets may have changed; and after it has assigned.
+    virtual void updateTargets() {}
+    virtual void startRequestedCode() {}
 
     // On the calling thread, while no piece runs. True if it did something that may allow further pieces.
     virtual bool makeWay(Lock&) { return false; }

@@ -138,12 +138,16 @@ bool FunctionCall::makeWay(Lock& lock) {
     return true;
 }
 
-void FunctionCall::synchronise() {
+void FunctionCall::updateTargets() {
     if (!kernel)
         return;
     kernels.update(*kernel);
     kernel->unsaved = true;
-    compiler.startRequested(kernel);
+}
+
+void FunctionCall::startRequestedCode() {
+    if (kernel)
+        compiler.startRequested(kernel);
 }
 
 bool FunctionCall::begin(Run& run) {

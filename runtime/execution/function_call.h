@@ -33,7 +33,8 @@ private:
     bool begin(Run& run) override;
     void compute(Run& run) override;
     void accept(Run& run) override;
-    void synchronise() override;
+    void updateTargets() override;
+    void startRequestedCode() override;
     bool makeWay(Lock& lock) override;
 
     void translate(Lock& lock, double budget);

@@ -82,7 +82,7 @@ Piece Exercise::prepare() {
                        {leftRows.data()}, {rightRows.data()}, {outputRows.data()}};
 }
 
-std::string Exercise::countMismatch(uint64_t risky, Reference reference, double mostUnits) {
+std::string Exercise::countMismatch(uint64_t risky, double mostUnits) {
     if (size.units() > mostUnits) {
         const double chance = threshold > 0 ? 1 - threshold + threshold * std::log(threshold) : 1;
         const double mean = size.units() * chance;
@@ -91,13 +91,13 @@ std::string Exercise::countMismatch(uint64_t risky, Reference reference, double 
         return text("{} samples are risky, not about {:.0f}", risky, mean);
     }
     if (!expectedRisky)
-        expectedRisky = reference(samples).risky;
+        expectedRisky = runReference(samples).risky;
     return risky == *expectedRisky ? "" : text("{} samples are risky, not {}", risky, *expectedRisky);
 }
 
-std::string Exercise::mismatch(const PieceResult& result, Reference reference, double mostUnits) {
+std::string Exercise::mismatch(const PieceResult& result, double mostUnits) {
     if (size.op == Op::MonteCarlo)
-        return countMismatch(result.risky, reference, mostUnits);
+        return countMismatch(result.risky, mostUnits);
     for (size_t index = 0; index < kGuardLength; ++index) {
         if (output[index] != kUnwritten || output[output.size() - 1 - index] != kUnwritten)
             return "it wrote outside its output";
@@ -107,7 +107,7 @@ std::string Exercise::mismatch(const PieceResult& result, Reference reference, d
         expected.resize((size.rows + stride - 1) / stride * size.columns);
         const uint64_t together = stride == 1 ? size.rows : 1;
         for (uint64_t row = 0; row < size.rows; row += stride * together)
-            reference(pieceFor(row, together, left.data(), &expected[row / stride * size.columns]));
+            runReference(pieceFor(row, together, left.data(), &expected[row / stride * size.columns]));
         expectedStride = stride;
     }
     for (uint64_t index = 0; index < expected.size(); ++index) {

@@ -11,8 +11,6 @@ namespace pyre {
 
 class Exercise {
 public:
-    using Reference = PieceResult (*)(const Piece&);
-
     static Exercise matmul(uint64_t m, uint64_t k, uint64_t n, Values values = Values::Plain,
                            bool rowTables = false);
     static Exercise chaos(uint64_t count, uint64_t iterations, Values values = Values::Plain,
@@ -31,14 +29,14 @@ public:
 
     // What is wrong with the run that followed prepare(), or nothing. Beyond `mostUnits` of work only some
     // rows are compared, and a count of samples only with what chance allows.
-    std::string mismatch(const PieceResult& result, Reference reference,
+    std::string mismatch(const PieceResult& result,
                          double mostUnits = std::numeric_limits<double>::infinity());
 
 private:
     Exercise(Work size, std::string title) : size(size), title(std::move(title)) {}
 
     Piece pieceFor(uint64_t row, uint64_t rows, const double* input, double* result);
-    std::string countMismatch(uint64_t risky, Reference reference, double mostUnits);
+    std::string countMismatch(uint64_t risky, double mostUnits);
 
     Work size;
     std::string title;
@@ -62,6 +60,6 @@ private:
 constexpr const char* kFailedSelfCheck = "failed its self-check";
 
 // A few small exercises that a device must pass before it gets real work. Returns why it failed, or nothing.
-std::string selfCheck(Device& device, Exercise::Reference reference);
+std::string selfCheck(Device& device);
 
 } // namespace pyre

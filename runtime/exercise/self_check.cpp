@@ -3,7 +3,7 @@
 
 namespace pyre {
 
-std::string selfCheck(Device& device, Exercise::Reference reference) {
+std::string selfCheck(Device& device) {
     // Together they catch an unfused or reordered chain, flushed subnormals, an inexact root and a counter
     // of 32 bits. They also load each kernel, so that the first real piece is timed fairly.
     Exercise exercises[] = {
@@ -18,7 +18,7 @@ std::string selfCheck(Device& device, Exercise::Reference reference) {
         const PieceResult result = device.run(exercise.prepare(), {});
         if (result.status != PieceStatus::Done)
             return text("{}: {}", kFailedSelfCheck, device.failure());
-        if (const std::string wrong = exercise.mismatch(result, reference); !wrong.empty())
+        if (const std::string wrong = exercise.mismatch(result); !wrong.empty())
             return text("{}: in {} {}, {}", kFailedSelfCheck, nameOf(exercise.work().op), exercise.name(),
                         wrong);
     }

@@ -25,7 +25,6 @@ struct Operation {
     bool divisible = true;   // into pieces. Such an operation can also go to other ranks
     bool runsOnGpus = false; // every GPU backend has it
     bool resumable = false;  // see PieceResult::finished
-    bool costVaries = false; // with the data, so that a call's size says little about its time
 };
 
 // So many rows and columns of items, each `depth` units of work.

@@ -22,7 +22,7 @@ namespace pyre {
 using Piece = std::variant<MatmulPiece, ChaosPiece, MonteCarloPiece, CholeskyPiece, SolvePiece>;
 enum class Op : uint8_t { Matmul, Chaos, MonteCarlo, Cholesky, Solve, Kernel };
 
-constexpr Operation kKernelOperation{.name = "kernel", .runsOnGpus = true, .costVaries = true};
+constexpr Operation kKernelOperation{.name = "kernel", .runsOnGpus = true};
 
 template <typename... Pieces>
 constexpr auto operationsOf(const std::variant<Pieces...>*) {

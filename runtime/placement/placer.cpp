@@ -110,7 +110,7 @@ void Placer::want(Target& target) {
 
 void Placer::noteDemand(const Work& work, double seconds, double spent, const KernelState* kernel) {
     if (!work.operation().runsOnGpus || seconds < kSmallSeconds ||
-        (work.units() < kSmallUnits && !work.operation().costVaries))
+        (work.units() < kSmallUnits && work.op != Op::Kernel))
         return;
     const double heavy = seconds >= kShortCallSeconds ? spent : spent * kShortCallWeight;
     if (search == Search::NotYet) {

@@ -75,8 +75,10 @@ bool Schedule::cpuMayHaveCode() const {
 
 // What a sample is taken to cost as an ordinary call, or zero if the host is no rival to compiled code.
 double Schedule::hostSecondsPerItem(const Candidate& rival) const {
-    if (!hostMayCompete() || workers[kHost].steady)
-        return hostMayCompete() ? workers[kHost].secondsPerItem : 0;
+    if (!hostMayCompete())
+        return 0;
+    if (workers[kHost].steady)
+        return workers[kHost].secondsPerItem;
     // If the data has become dearer, it has for the host too, and a sample there cannot be called back.
     const Estimate host = ratesOf(kHost).estimate(rest), stored = ratesOf(rival.target).estimate(rest);
     const bool affordable =

@@ -34,8 +34,7 @@ std::optional<double> benchOne(Lab& lab, Exercise& exercise, const DeviceReport&
         lab.reportFailure(device, work, measured.failure);
         return std::nullopt;
     }
-    if (const std::string wrong = exercise.mismatch(measured.result, runReference, kCheckedUnits);
-        !wrong.empty()) {
+    if (const std::string wrong = exercise.mismatch(measured.result, kCheckedUnits); !wrong.empty()) {
         lab.reportFailure(device, work, "gave a wrong answer: " + wrong);
         return std::nullopt;
     }

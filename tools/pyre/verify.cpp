@@ -155,8 +155,7 @@ private:
         if (!lost)
             timing = lab.runOnce(device.target, piece);
         const uint64_t peak = peakMemoryBytes();
-        const std::string note =
-            timing.failure.empty() ? exercise.mismatch(timing.result, runReference) : timing.failure;
+        const std::string note = timing.failure.empty() ? exercise.mismatch(timing.result) : timing.failure;
         addCell(exercise.work(), exercise.name(), device, lost, timing.seconds, peak, note);
     }
 

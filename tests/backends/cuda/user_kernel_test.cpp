@@ -100,7 +100,7 @@ TEST_CASE("launches of wide rows fill a real card, and hide its work behind the 
 
 TEST_CASE("the oldest driver runs every kind of kernel on every kind of card") {
     CudaGpu gpu(std::string("driver=12000,capability=") + GENERATE("75", "86", "90", "120"));
-    CHECK_THAT(selfCheck(gpu.card, runReference), kNothingWrong);
+    CHECK_THAT(selfCheck(gpu.card), kNothingWrong);
     gpu.check(busyExercise(Mode::Risk, 9000));
 }
 

@@ -49,8 +49,7 @@ std::vector<std::string> measure(const std::string& title, std::vector<Exercise>
     std::vector<Piece> pieces;
     for (Exercise& exercise : exercises) {
         pieces.push_back(exercise.prepare());
-        if (const std::string wrong = exercise.mismatch(throughPyre(pieces.back()), runReference);
-            !wrong.empty()) {
+        if (const std::string wrong = exercise.mismatch(throughPyre(pieces.back())); !wrong.empty()) {
             std::fprintf(stderr, "overhead: %s: %s\n", title.c_str(), wrong.c_str());
             std::exit(1);
         }

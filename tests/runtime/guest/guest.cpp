@@ -47,7 +47,7 @@ pyre_call checkedCall(Exercise& exercise) {
     PieceResult result;
     const pyre_status status = call(exercise.prepare(), result);
     require(status == PYRE_OK, "status " + std::to_string(status) + ": " + pyre_error_message());
-    const std::string wrong = exercise.mismatch(result, runReference);
+    const std::string wrong = exercise.mismatch(result);
     require(wrong.empty(), exercise.name() + ": " + wrong);
     return lastCall();
 }
@@ -208,7 +208,7 @@ void firstInterface(long) {
             ash_gpu_chaos_iterate(chaos->output, 1025, 3);
         else
             ash_gpu_monte_carlo_risk(5001, 0.75, 7, &risky, nullptr);
-        require(exercise.mismatch({.risky = static_cast<uint64_t>(risky)}, runReference).empty(),
+        require(exercise.mismatch({.risky = static_cast<uint64_t>(risky)}).empty(),
                 exercise.name() + " is wrong");
     }
 }
