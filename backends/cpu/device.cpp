@@ -71,7 +71,7 @@ public:
     CodeTarget codeTarget() const override { return {"llvm", std::string("cpu ") + processor.kernels.name}; }
 
     KernelLoad load(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator& generator) override {
-        return loadKernel(kernel, bytes, generator);
+        return loadKernel(kernel, codeTarget().name, bytes, generator);
     }
 
     KernelResult runKernel(const KernelPiece& piece, const RunContext& context) override {

@@ -1,5 +1,5 @@
 #include "backends/cpu/operations.h"
-#include "backends/cpu/vector_kernel.h"
+#include "backends/cpu/sample_runner.h"
 
 #include <map>
 
@@ -9,6 +9,7 @@ namespace {
 // Samples may be uneven, so there are many tasks, and each goes to the thread that is free.
 constexpr uint64_t kTasksPerThread = 64;
 constexpr uint64_t kMostTask = 1 << 16;
+constexpr uint64_t kLeastRefills = 8;
 
 // Joins the results of tasks, which end in any order. Only a task that still runs leaves a gap, so there are
 // never more stretches than threads, and one.
@@ -47,54 +48,74 @@ private:
     std::map<uint64_t, Stretch> stretches;
 };
 
-// Tasks are cut at its multiples, so that they are whole nodes of the tree sum.
-uint64_t taskSizeFor(const VectorKernel& kernel, uint64_t count, uint64_t threads) {
-    const uint64_t least =
-        kernel.loops ? std::min(kernel.code.batchLanes, std::bit_ceil(divideRoundingUp(count, threads)))
-                     : kTallyTile;
-    return std::bit_floor(std::clamp(count / (threads * kTasksPerThread), least, kMostTask));
-}
+// Hands out the samples of a piece in order, as whole nodes of the tree sum where it can.
+class Tasks {
+public:
+    Tasks(const VectorKernel& kernel, const KernelPiece& piece, uint64_t threads)
+        : kernel(kernel), threads(threads), count(piece.count), end(piece.first + piece.count),
+          next(piece.first) {}
+
+    uint64_t atMost() const { return divideRoundingUp(end, sizeFor(count)) - (end - count) / sizeFor(count); }
+
+    // Empty when none is left.
+    std::pair<uint64_t, uint64_t> take() {
+        uint64_t from = next.load(std::memory_order_relaxed), to = end;
+        do {
+            const uint64_t size = sizeFor(end - from);
+            to = std::min((from / size + 1) * size, end);
+        } while (!next.compare_exchange_weak(from, to, std::memory_order_relaxed));
+        return {from, to};
+    }
+
+private:
+    uint64_t sizeFor(uint64_t left) const {
+        const VectorCode& code = kernel.codeFor(count);
+        uint64_t least = kernel.loops ? code.batchLanes : kTallyTile;
+        if (code.form == VectorForm::Refilled)
+            least = std::clamp(left / (2 * threads), kLeastRefills * code.batchLanes, kRefilledTile);
+        if (kernel.loops)
+            least = std::min(least, std::bit_ceil(divideRoundingUp(count, threads)));
+        return std::bit_floor(std::clamp(count / (threads * kTasksPerThread), least, kMostTask));
+    }
+
+    const VectorKernel& kernel;
+    const uint64_t threads, count, end;
+    std::atomic<uint64_t> next;
+};
 
 } // namespace
 
-KernelLoad loadKernel(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator& generator) {
+KernelLoad loadKernel(const ir::Kernel& kernel, const std::string& target, std::string_view bytes,
+                      CodeGenerator& generator) {
     const LinkedCode linked = generator.link(bytes);
-    if (!linked.entry)
-        return {nullptr, linked.failure};
-    if (static_cast<const VectorCode*>(linked.entry)->version != kVectorCodeVersion)
-        return {nullptr, "the code was made for another release of Pyre"};
-    return {std::make_shared<VectorKernel>(kernel, linked), {}};
+    if (!vectorCodeIn(linked))
+        return {nullptr, linked.entry ? "the code was made for another release of Pyre" : linked.failure};
+    return {std::make_shared<VectorKernel>(kernel, target, linked), {}};
 }
 
 KernelResult compute(const KernelPiece& piece, const RunContext& context, Processor& processor) {
     if (piece.count == 0)
         return {};
     auto& kernel = static_cast<VectorKernel&>(*piece.code);
-    const uint64_t threads = std::max(context.threads, 1U);
     const uint64_t end = piece.first + piece.count;
-    const uint64_t taskSize = taskSizeFor(kernel, piece.count, threads);
-    const uint64_t firstTask = piece.first / taskSize;
-    const uint64_t endTask = divideRoundingUp(end, taskSize);
-    std::atomic<uint64_t> nextTask = firstTask;
-    FirstFailure failure;
+    Tasks tasks(kernel, piece, std::max(context.threads, 1U));
+    const auto threads = static_cast<unsigned>(std::clamp<uint64_t>(context.threads, 1, tasks.atMost()));
+    SharedPiece shared{kernel, piece.arguments, threads};
     Stretches stretches;
 
     // The team's own tasks cannot end early without a cancellation, so each is one thread's share of ours.
     Team team(context, static_cast<double>(piece.count));
-    const PieceStatus status =
-        team.run(std::min(threads, endTask - firstTask), [&](uint64_t, Worker& worker) {
-            SampleRunner runner(kernel, piece.arguments, failure, worker);
-            while (!runner.cancelled() && !failure.precedes(end)) {
-                const uint64_t task = nextTask.fetch_add(1, std::memory_order_relaxed);
-                if (task >= endTask)
-                    break;
-                const uint64_t from = std::max(task * taskSize, piece.first);
-                const uint64_t to = std::min((task + 1) * taskSize, end);
-                ResultBuilder builder(piece.arguments.threshold, processor.kernels.tally);
-                runner.runRange(from, to, builder);
-                stretches.add(from, to, std::move(builder));
-            }
-        });
+    const PieceStatus status = team.run(threads, [&](uint64_t, Worker& worker) {
+        SampleRunner runner(shared, worker);
+        while (!runner.cancelled() && !shared.failure.precedes(end) && !shared.isCrowded()) {
+            const auto [from, to] = tasks.take();
+            if (from == to)
+                break;
+            ResultBuilder builder(piece.arguments.threshold, processor.kernels.tally);
+            runner.runRange(from, to, builder);
+            stretches.add(from, to, std::move(builder));
+        }
+    });
     return status == PieceStatus::Done ? stretches.finish(end) : KernelResult{status, {}, {}};
 }
 

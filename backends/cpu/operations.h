@@ -28,7 +28,8 @@ class Worker;
 // On the worker's own thread, with each chain going on from the value in c. No size is 0.
 void continueProduct(const MatmulPiece& piece, Processor& processor, Worker& worker);
 
-KernelLoad loadKernel(const ir::Kernel& kernel, std::string_view bytes, CodeGenerator& generator);
+KernelLoad loadKernel(const ir::Kernel& kernel, const std::string& target, std::string_view bytes,
+                      CodeGenerator& generator);
 KernelResult compute(const KernelPiece& piece, const RunContext& context, Processor& processor);
 
 } // namespace pyre::cpu

@@ -1,84 +1,55 @@
-// A user's kernel as vector code, and one thread's way through a range of its samples.
+// A user's kernel as code for the CPU, in the forms that it has so far.
 #pragma once
 
-#include "backends/cpu/team.h"
-#include "runtime/backend/result_builder.h"
-#include "runtime/backend/vector_code.h"
+#include "backends/cpu/form_choice.h"
+#include "runtime/backend/backend.h"
 
-#include <exception>
+#include <atomic>
 #include <mutex>
 
 namespace pyre::cpu {
 
+// Safe from many threads.
 class VectorKernel final : public LoadedKernel {
 public:
-    struct alignas(64) CacheLine {
-        std::byte bytes[64];
-    };
-    using Scratch = std::unique_ptr<CacheLine[]>;
+    VectorKernel(const ir::Kernel& kernel, std::string target, const LinkedCode& linked);
 
-    VectorKernel(const ir::Kernel& kernel, const LinkedCode& linked);
+    void receiveCode(const std::string& name, std::string_view bytes, CodeGenerator& generator) override;
 
-    // Arrays have far more room than most samples touch, so fresh memory would cost a piece its page faults.
-    Scratch borrowScratch();
-    void giveBack(Scratch scratch);
+    // The code to run so many samples with.
+    const VectorCode& codeFor(uint64_t samples) const;
+    void learn(VectorForm form, const Usage& usage);
+    void learnOfFewSamples(double seconds);
 
-    const VectorCode& code;
-    const bool isRisk;
-    const bool loops;
+    // For samples whose arrays leave no memory for more lanes. It asks for the code, which comes later.
+    const VectorCode* single();
+    bool awaitsSingle() const;
 
-private:
-    std::shared_ptr<void> owner;
-    std::mutex mutex;
-    std::vector<Scratch> spare;
-    size_t scratchCount = 0;
-};
+    const bool isRisk, loops, handsOver;
+    std::atomic<uint64_t> room = 0; // the most that samples have needed, if the usual was too little
 
-// The lowest sample that is known to have failed, which the threads of a piece share.
-class FirstFailure {
-public:
-    void note(uint64_t sample);
-    bool precedes(uint64_t sample) const { return lowest.load(std::memory_order_relaxed) < sample; }
+    // The polls for which a long sample may keep one that was handed over from the host: some seconds at
+    // first.
+    std::atomic<uint64_t> patience = 1 << 16;
 
 private:
-    std::atomic<uint64_t> lowest = UINT64_MAX;
+    const VectorCode* formAt(VectorForm form) const {
+        return forms[static_cast<size_t>(form)].load(std::memory_order_acquire);
+    }
+
+    template <typename Change>
+    void update(Change change);
+
+    const std::string target;
+    std::array<std::atomic<const VectorCode*>, kVectorFormNames.size()> forms{};
+    std::atomic<const VectorCode*> chosen;
+
+    mutable std::mutex mutex;
+    std::array<std::shared_ptr<void>, kVectorFormNames.size()> owners;
+    FormChoice choice;
 };
 
-class SampleRunner : private VectorRun {
-public:
-    SampleRunner(VectorKernel& kernel, const ir::Arguments& arguments, FirstFailure& failure, Worker& worker);
-    ~SampleRunner();
-    SampleRunner(const SampleRunner&) = delete;
-    SampleRunner& operator=(const SampleRunner&) = delete;
-
-    // Accounts for every sample from `from` up to `end`.
-    void runRange(uint64_t from, uint64_t end, ResultBuilder& builder);
-
-    bool cancelled() const { return isCancelled; }
-
-private:
-    struct Progress {
-        uint64_t reached; // the samples before it are finished
-        bool failedThere; // otherwise it was stopped, unless that is the end
-    };
-
-    Progress runUntilFailure(uint64_t from, uint64_t end, double* rows);
-    uint64_t lowestLane() const;
-    bool keepGoing();
-    bool tryWaitingLanes();
-
-    VectorKernel& kernel;
-    const ir::Arguments& arguments;
-    FirstFailure& failure;
-    Worker& worker;
-    VectorKernel::Scratch ownScratch;
-    std::exception_ptr thrown;
-    bool isCancelled = false;
-
-    uint64_t polledBatch = UINT64_MAX; // its first sample
-    uint64_t pollsOfBatch = 0;
-    uint64_t pollsLeft = UINT64_MAX;
-    uint64_t hiddenFailure = UINT64_MAX;
-};
+// Null if it is no code, or that of another release.
+const VectorCode* vectorCodeIn(const LinkedCode& linked);
 
 } // namespace pyre::cpu

@@ -16,7 +16,7 @@ void Collector::settle(uint64_t first, uint64_t count, KernelResult part) {
 }
 
 void Collector::leave(const Leftover& leftover) {
-    ++leftovers;
+    ++(leftover.cause == Leftover::Cause::HandedOver ? handOvers : leftovers);
     tooLong += leftover.cause == Leftover::Cause::TooLong ? leftover.count : 0;
     settle(leftover.first, leftover.count, {.nodes = {}, .leftovers = {leftover}});
 }

@@ -14,7 +14,7 @@
 namespace pyre::gpu {
 
 // Part of each code target's name. Raise it when this file or Shape changes.
-constexpr int kLayoutVersion = 1;
+constexpr int kLayoutVersion = 2;
 
 constexpr uint64_t kWordBytes = sizeof(uint64_t);
 constexpr unsigned kGroupThreads = 256;
@@ -41,7 +41,8 @@ constexpr uint64_t kPlainNan = 0x7FF8000000000000;
 constexpr uint32_t kFailed = 1;
 constexpr uint32_t kCut = 2; // the driver ended a loop
 constexpr uint32_t kOutOfFuel = 3;
-constexpr uint32_t kOutgrown = 1 << 16; // plus the room that it asked for, up to ir::kMaxRoom + 1
+constexpr uint32_t kHandedOver = 1 << 15; // plus the site
+constexpr uint32_t kOutgrown = 1 << 16;   // plus the room that it asked for, up to ir::kMaxRoom + 1
 
 // 0 for a number.
 constexpr uint32_t stopIn(uint64_t word) {

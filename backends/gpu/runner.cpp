@@ -24,6 +24,9 @@ constexpr uint64_t kWarpThreads = 32;
 // The device gives up after a launch whose samples were mostly too long, unless they were fewer than this.
 constexpr uint64_t kFewestToJudge = 16;
 
+// If more than one node in so many has a sample that stopped, summing on the host beats running them twice.
+constexpr uint64_t kNodesPerRepeat = 4;
+
 // Samples that wait for a launch.
 struct Task {
     uint64_t first = 0;
@@ -59,8 +62,11 @@ Tally tallyOf(const Node& node) {
     return {kNodeSamples, node.risky, plain(node.sum), plain(node.spread), plain(node.tailSum), least, most};
 }
 
-Cause causeOf(uint32_t stop) {
-    return stop == kFailed || stop >= kOutgrown ? Cause::Failed : Cause::TooLong;
+Leftover leftoverOf(uint64_t first, uint64_t count, uint32_t stop) {
+    if (stop >= kHandedOver && stop < kOutgrown)
+        return {first, count, Cause::HandedOver, static_cast<uint16_t>(stop - kHandedOver)};
+    return {first, count,
+            stop == kFailed || stop > kOutgrown + ir::kMaxRoom ? Cause::Failed : Cause::TooLong};
 }
 
 class Runner {
@@ -84,7 +90,7 @@ public:
                 launcher.awaitOldest();
         }
         if (collector.samplesTooLong() > 0)
-            tuning.revertFuel(tuningBefore);
+            tuning.revertQuota(tuningBefore);
         return collector.close();
     }
 
@@ -156,7 +162,8 @@ private:
 
     uint64_t rowsPerPart() const { return (capacity.part - kGauges) / rowWidth; }
 
-    void start(const Task& whole) {
+    void start(Task whole) {
+        whole.summed &= nodesRepeated * kNodesPerRepeat <= nodesSummed + kNodesPerRepeat * kNodesPerRepeat;
         const Quota quota = tuning.quotaFor(whole.count, stepwise ? arguments.repeats - whole.stepsDone : 1);
         const Task task = frontOf(whole, quota);
         if (task.count == 0) {
@@ -253,6 +260,7 @@ private:
         for (uint64_t at = 0; at < task.count; at += kNodeSamples) {
             const Node node = nodeAt(at);
             const uint32_t stop = stopIn(node.mostRank);
+            ++nodesSummed;
             if (stop == 0) {
                 sums.addNode({task.first + at, tallyOf(node)});
                 continue;
@@ -262,6 +270,7 @@ private:
                 enqueue({task.first + at, task.count - at, 0, true});
                 return false;
             }
+            ++nodesRepeated;
             enqueue({task.first + at, kNodeSamples, 0, false});
             begin = at + kNodeSamples;
         }
@@ -309,17 +318,18 @@ private:
                 const Task good{task.first + begin, end - begin, stepsDone, false};
                 keep(good, rows + begin * rowWidth, unfinished);
             } else {
-                collector.leave({task.first + begin, end - begin, causeOf(stop)});
-                hostIsNeeded |= causeOf(stop) == Cause::Failed || unfinished;
+                const Leftover leftover = leftoverOf(task.first + begin, end - begin, stop);
+                collector.leave(leftover);
+                hostIsNeeded |= leftover.cause == Cause::Failed || unfinished;
             }
         }
         const uint64_t tooLong = collector.samplesTooLong() - tooLongBefore;
         if (begin < task.count || hostIsNeeded || 2 * tooLong > std::max(task.count, kFewestToJudge) ||
             collector.full())
             collector.abandonFrom(task.first + begin);
-        // With the fuel that those samples were arguments, the others would get only one step a launch.
+        // With the fuel that those samples were given, the others would get only one step a launch.
         if (unfinished && tooLong > 0)
-            tuning.revertFuel(tuningBefore);
+            tuning.revertQuota(tuningBefore);
         return againEnd == 0;
     }
 
@@ -354,6 +364,7 @@ private:
     unsigned inFlight = 0;
     double workDone = 0;
     uint64_t wordsMoved = 0;
+    uint64_t nodesSummed = 0, nodesRepeated = 0;
 };
 
 } // namespace

@@ -15,7 +15,10 @@ constexpr double kLongestSeconds = 0.1;
 // No thread of any GPU burns much more in the longest launch, however idle the others are.
 constexpr uint64_t kMostFuel = uint64_t{1} << 24;
 
-constexpr uint64_t kFirstRoom = 64;
+// Filling a longer array would take more fuel than that.
+constexpr uint64_t kMostRoom = uint64_t{1} << 20;
+
+constexpr uint64_t kRoomGrowth = 4;
 constexpr uint64_t kFuelGrowth = 4;
 constexpr uint64_t kMostGrowth = 8;
 constexpr uint64_t kMostSamples = uint64_t{1} << 22;
@@ -25,7 +28,7 @@ constexpr uint64_t kMostSamples = uint64_t{1} << 22;
 Tuning::Tuning(const Shape& shape, Speed speed)
     : speed(speed), straightCost(shape.straightCost), loopsCost(shape.loopsCost),
       fuelPerStep(std::min(shape.loopsCost, kMostFuel)),
-      room(shape.roomArrays == 0 ? ir::kMaxRoom : kFirstRoom), mostSamples(speed.width) {}
+      room(shape.roomArrays == 0 ? ir::kMaxRoom : ir::kLeastRoom), mostSamples(speed.width) {}
 
 uint64_t Tuning::mostFuel() const {
     const double fitting = speed.fuelPerSecond * kLongestSeconds / static_cast<double>(speed.width);
@@ -55,9 +58,9 @@ uint64_t Tuning::samplesAtOnce(const Quota& quota) const {
 bool Tuning::raiseQuota(uint32_t stop, const Quota& quota) {
     if (stop >= kOutgrown) {
         const uint64_t wanted = stop - kOutgrown;
-        if (wanted > ir::kMaxRoom)
+        if (wanted > kMostRoom)
             return false;
-        room = std::max(room, std::bit_ceil(wanted));
+        room = std::max({room, std::bit_ceil(wanted), std::min(quota.room * kRoomGrowth, kMostRoom)});
         return true;
     }
     if (stop == kOutOfFuel) {
@@ -71,7 +74,8 @@ bool Tuning::raiseQuota(uint32_t stop, const Quota& quota) {
     return true;
 }
 
-void Tuning::revertFuel(const Tuning& earlier) {
+void Tuning::revertQuota(const Tuning& earlier) {
+    room = earlier.room;
     fuelPerStep = earlier.fuelPerStep;
     mostSteps = earlier.mostSteps;
 }

@@ -34,8 +34,8 @@ public:
 
     // Raises the quota for samples that stopped for this reason. False if it cannot be raised.
     bool raiseQuota(uint32_t stop, const Quota& quota);
-    // Forgets the fuel that was granted since `earlier`, to samples that it did not help.
-    void revertFuel(const Tuning& earlier);
+    // Forgets the fuel and room that were granted since `earlier`, to samples that they did not help.
+    void revertQuota(const Tuning& earlier);
     // Launches grow after one that succeeded, and start small again after one that must be repeated.
     void widen(uint64_t count);
     void narrow();

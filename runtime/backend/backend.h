@@ -7,6 +7,7 @@
 #include "runtime/operations/piece.h"
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -82,6 +83,13 @@ struct DeviceInfo {
 class LoadedKernel {
 public:
     virtual ~LoadedKernel() = default;
+
+    // Takes what was requested below, on the compiler's thread. It gets no bytes if there are none.
+    virtual void receiveCode(const std::string& /*target*/, std::string_view /*bytes*/, CodeGenerator&) {}
+
+    // A device that sees another form of the code could be faster may ask for it, by the name of a target,
+    // while it runs a piece. False if none will come. Whoever loads the code may set this.
+    std::function<bool(const std::string& target)> requestCode;
 };
 
 struct KernelLoad {
@@ -92,14 +100,16 @@ struct KernelLoad {
 // Samples that a piece did not finish.
 struct Leftover {
     enum class Cause : uint8_t {
-        Failed,    // only the host can tell what they do: it raises, or needs more than ir::kMaxRoom
-        TooLong,   // for this device's loop cap, watchdog or memory; the CPU's code may finish them
-        Abandoned, // not tried, or given up because an earlier sample failed; any target may take them
+        Failed,     // only the host can tell what they do: it raises, or needs more than ir::kMaxRoom
+        TooLong,    // for this device's loop cap, watchdog or memory; the CPU's code may finish them
+        Abandoned,  // not tried, or given up because an earlier sample failed; any target may take them
+        HandedOver, // they came to a part that only the host can run, at `site`
     };
 
     uint64_t first = 0;
     uint64_t count = 0;
     Cause cause = Cause::Failed;
+    uint16_t site = 0;
 };
 
 // A node of the tree sum. Its count is a power of two that divides `first`.
@@ -162,7 +172,7 @@ struct Discovery {
 
 // A GPU backend is a plugin, lib/pyre/libpyre-KIND.so beside libpyre.so, that exports this one function.
 // It answers false, and touches nothing, if it was built for another version of this header.
-constexpr uint32_t kBackendVersion = 4;
+constexpr uint32_t kBackendVersion = 5;
 constexpr const char* kDiscoverSymbol = "pyre_backend_discover";
 using DiscoverFunction = bool (*)(uint32_t version, Discovery* found);
 

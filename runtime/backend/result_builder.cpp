@@ -31,7 +31,7 @@ void ResultBuilder::addLeftover(const Leftover& leftover) {
     if (leftover.count == 0)
         return;
     std::vector<Leftover>& list = result.leftovers;
-    if (!list.empty() && list.back().cause == leftover.cause &&
+    if (!list.empty() && list.back().cause == leftover.cause && list.back().site == leftover.site &&
         list.back().first + list.back().count == leftover.first)
         list.back().count += leftover.count;
     else

@@ -15,6 +15,7 @@ Tally tallyPlainly(const double* outcomes, uint64_t count, double threshold);
 class ResultBuilder {
 public:
     static constexpr size_t kMostLeftovers = 64;
+    static constexpr size_t kMostHandOvers = 4096; // these are no errors, and may be common
 
     explicit ResultBuilder(double threshold, TallyFunction tally = tallyPlainly)
         : threshold(threshold), tally(tally) {}
@@ -24,9 +25,6 @@ public:
     void addNode(const TreeNode& node);
     void addLeftover(const Leftover& leftover);
     void add(const KernelResult& part);
-
-    // The device should abandon the rest of its piece.
-    bool crowded() const { return result.leftovers.size() >= kMostLeftovers; }
 
     KernelResult result;
 

@@ -1,11 +1,25 @@
-// How the CPU backend calls a kernel's vector code, which runs a batch of samples at a time, one in each lane
-// of several vectors.
+// How the CPU backend calls a kernel's vector code, which runs samples in the lanes of several vectors.
 #pragma once
 
 #include <array>
 #include <cstdint>
 
 namespace pyre {
+
+// A kernel comes as Batches. The others are asked for by a further word in the target's name.
+enum class VectorForm : uint64_t {
+    Batches,  // all lanes start together, and wait for the slowest
+    Narrow,   // likewise, in a single vector
+    Refilled, // lanes that have left a loop take the next samples. The loop's number follows the word
+    Single,   // one sample at a time, without vectors
+};
+
+constexpr std::array<const char*, 4> kVectorFormNames{"", "narrow", "refilled", "single"};
+
+constexpr uint64_t kMostLanes = 64;
+
+// In VectorRun::samples, for a lane that found no sample left.
+constexpr uint64_t kNoSample = INT64_MAX;
 
 struct VectorRun {
     // As in ir::Arguments, but the rows are those of `first` and on. In Mode::Risk the output takes one
@@ -18,12 +32,20 @@ struct VectorRun {
     uint64_t seed = 0;
     uint64_t repeats = 0;
 
+    // Other samples in this struct are counted from `first`.
     uint64_t first = 0;
-    uint64_t count = 0;      // at least 1. Spare lanes repeat the last sample
-    void* scratch = nullptr; // for arrays; aligned to a cache line
+    uint64_t count = 0; // at least 1. The spare lanes of a batch repeat the last sample
+    uint64_t limit = 0; // no sample from this one on is started. A poll may lower it from `count`
 
-    // Each instruction burns about one. When none is left the code calls `poll`, which refills it and tells
-    // whether to go on. It must not throw.
+    void* scratch = nullptr; // aligned to a cache line
+    uint64_t room = 0;       // a multiple of 8
+
+    // A sample that is handed over leaves 1 more than the site in its word, and sets the flag.
+    uint64_t* sites = nullptr;
+    uint64_t anyHandedOver = 0;
+
+    // An instruction of the kernel burns about one, in any form. When none is left the code calls `poll`,
+    // which refills it and tells whether to go on. It must not throw.
     int64_t fuel = 0;
     bool (*poll)(VectorRun* run) = nullptr;
 
@@ -31,20 +53,29 @@ struct VectorRun {
     // vector a bit for each lane that is running, or has failed.
     uint64_t done = 0;
     std::array<uint8_t, 8> lanes{};
+    uint64_t unevenLoop = 0; // for a poll: the number of the loop that the other lanes wait for, or 0
+
+    // Refilled code keeps these in place of `done`. They start at 0.
+    uint64_t taken = 0;
+    uint64_t retired = 0; // lanes
+    alignas(64) std::array<uint64_t, kMostLanes> samples{};
 };
 
-// A failure ends the whole batch at once.
-enum class VectorEnd : uint32_t { Finished, Failed, Stopped };
+// A sample that fails, or needs more room, ends the run at once.
+enum class VectorEnd : uint32_t { Finished, Failed, Stopped, Outgrown };
 
 // Raise it when anything in this file changes, since code is kept on disk.
-constexpr uint64_t kVectorCodeVersion = 1;
+constexpr uint64_t kVectorCodeVersion = 2;
 
 // What LinkedCode::entry points to.
 struct VectorCode {
     uint64_t version;
+    VectorForm form;
     uint64_t vectorLanes;
     uint64_t batchLanes; // a power of two
-    uint64_t scratchBytes;
+    uint64_t fixedBytes; // of scratch
+    uint64_t bytesPerRoom;
+    uint64_t keptBytes; // at the start of scratch. Zero them whenever the arguments or the room change
     VectorEnd (*run)(VectorRun* run);
 };
 

@@ -186,7 +186,7 @@ void FunctionCall::compute(Run& run) {
         return;
     const bool onCpu = &run.device == &fleet.cpuDevice();
     run.leftovers.reserve(result.leftovers.size());
-    for (const auto& [first, count, cause] : result.leftovers) {
+    for (const auto& [first, count, cause, site] : result.leftovers) {
         const Region::Need need = cause == Leftover::Cause::Abandoned           ? samples.need
                                   : cause == Leftover::Cause::TooLong && !onCpu ? Region::Need::Cpu
                                                                                 : Region::Need::Host;

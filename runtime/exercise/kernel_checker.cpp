@@ -6,6 +6,12 @@
 
 namespace pyre {
 
+namespace {
+
+constexpr int kFinishes = -2, kFails = -1;
+
+} // namespace
+
 ir::Arguments KernelExercise::arguments() const {
     return {data.data(), data.size(), input.data(), inputWidth, nullptr,
             outputWidth, seed,        repeats,      threshold};
@@ -41,12 +47,13 @@ std::string malformation(const KernelPiece& piece, const KernelResult& result, i
 
 KernelChecker::KernelChecker(const KernelExercise& exercise)
     : exercise(exercise), width(exercise.kernel.mode == ir::Mode::Risk ? 1 : exercise.outputWidth),
-      expected(exercise.count * width, kUnwritten), fails(exercise.count) {
+      expected(exercise.count * width, kUnwritten), endings(exercise.count, kFinishes) {
     const ir::Kernel expanded = ir::expand(exercise.kernel);
     ir::Evaluator evaluator(expanded);
-    for (uint64_t index = 0; index < exercise.count; ++index)
-        fails[index] =
-            !evaluator.run(exercise.arguments(), exercise.first + index, expected.data() + index * width);
+    for (uint64_t index = 0; index < exercise.count; ++index) {
+        if (!evaluator.run(exercise.arguments(), exercise.first + index, expected.data() + index * width))
+            endings[index] = evaluator.site ? *evaluator.site : kFails;
+    }
 }
 
 std::string KernelChecker::compareNode(const TreeNode& node) const {
@@ -71,8 +78,8 @@ std::string KernelChecker::compareNode(const TreeNode& node) const {
 
 std::string KernelChecker::compareRows(uint64_t first, uint64_t end) {
     for (uint64_t sample = first; sample < end; ++sample, ++finished) {
-        if (fails[sample - exercise.first])
-            return text("sample {} should have failed", sample);
+        if (endings[sample - exercise.first] != kFinishes)
+            return text("sample {} should not have finished", sample);
         for (uint64_t column = 0; column < width && !output.empty(); ++column) {
             const double wanted = expected[(sample - exercise.first) * width + column];
             const double found = output[kGuardLength + sample * width + column];
@@ -101,8 +108,13 @@ std::string KernelChecker::compare(const KernelPiece& piece, const KernelResult&
         tooLong += leftover.cause == Leftover::Cause::TooLong ? leftover.count : 0;
         for (uint64_t sample = leftover.first; leftover.cause == Leftover::Cause::Failed && sample < next;
              ++sample, ++failed) {
-            if (!fails[sample - exercise.first])
+            if (endings[sample - exercise.first] != kFails)
                 return text("sample {} should not have failed", sample);
+        }
+        for (uint64_t sample = leftover.first; leftover.cause == Leftover::Cause::HandedOver && sample < next;
+             ++sample, ++handedOver) {
+            if (endings[sample - exercise.first] != leftover.site)
+                return text("sample {} should not have been handed over at site {}", sample, leftover.site);
         }
     }
     if (wrong.empty())
@@ -113,7 +125,7 @@ std::string KernelChecker::compare(const KernelPiece& piece, const KernelResult&
 }
 
 std::string KernelChecker::mismatch(LoadedKernel* code, const Runner& run) {
-    finished = failed = tooLong = 0;
+    finished = failed = handedOver = tooLong = 0;
     ir::Arguments arguments = exercise.arguments();
     if (exercise.kernel.mode != ir::Mode::Risk) {
         output.assign((exercise.first + exercise.count) * width + 2 * kGuardLength, kUnwritten);

@@ -56,7 +56,7 @@ public:
     std::string mismatch(Device& device, CodeGenerator& generator, const RunContext& context = {});
 
     // Samples that the latest check saw end in each way.
-    uint64_t finished = 0, failed = 0, tooLong = 0;
+    uint64_t finished = 0, failed = 0, handedOver = 0, tooLong = 0;
 
 private:
     std::string compare(const KernelPiece& piece, const KernelResult& result);
@@ -66,7 +66,7 @@ private:
     const KernelExercise& exercise;
     uint64_t width;
     std::vector<double> expected; // from the exercise's first sample on
-    std::vector<bool> fails;      // likewise
+    std::vector<int> endings;     // likewise: kFinishes, kFails, or the site of a hand-over
     std::vector<double> output;   // from sample 0 on, between guards
 };
 

@@ -244,6 +244,9 @@ private:
             else
                 k.emit(Do::Reserve,
                        k.emit(Do::Select, rare, k.whole(kArrayLength), k.whole(ir::kMaxRoom + 1)));
+        } else if (kind == 11 && chance(2)) {
+            const Ref choice = chance(3) ? condition() : k.emit(Do::Equal, index(8, false), k.whole(5));
+            k.when(choice, [&] { k.handOver(below(3)); });
         } else {
             // A uniform value under a varying condition is what an analysis of uniformity gets wrong.
             const Ref variable = oneOf(scope.variables);

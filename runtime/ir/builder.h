@@ -26,6 +26,7 @@ public:
     Ref data(Type type, Ref index) { return add({Op::Data, type, index}); }
     Ref table(Type type, const std::vector<uint64_t>& words, Ref index);
     Ref array(uint64_t length) { return add({.op = Op::Array, .bits = length}); }
+    Ref handOver(uint64_t site) { return add({.op = Op::HandOver, .bits = site}); }
     Ref math(MathFunction function, Ref a, Ref b = kNoRef);
     Ref draw(Distribution distribution, Ref a = kNoRef, Ref b = kNoRef);
 

@@ -3,6 +3,7 @@
 #include "runtime/math/exact.h"
 #include "runtime/math/philox.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace pyre::ir {
@@ -92,11 +93,18 @@ Evaluator::Evaluator(const Kernel& kernel)
             values[position] = instruction.bits;
         } else if (instruction.op == Op::Array) {
             values[position] = arrays.size();
-            arrays.emplace_back(instruction.bits != 0 ? instruction.bits : kMaxRoom);
+            arrays.emplace_back();
         } else if (isExpanded(instruction.op)) {
             throw std::invalid_argument("the kernel is not expanded");
         }
     }
+}
+
+uint64_t& Evaluator::element(Ref array, uint64_t index) {
+    std::vector<uint64_t>& elements = arrays[values[array]];
+    if (within(index, kernel.code[array].bits != 0 ? kernel.code[array].bits : room) >= elements.size())
+        elements.resize(index + 1);
+    return elements[index];
 }
 
 void Evaluator::access(Ref position, const Arguments& arguments, uint64_t sample, double* row) {
@@ -113,13 +121,15 @@ void Evaluator::access(Ref position, const Arguments& arguments, uint64_t sample
         row[within(a, kernel.mode == Mode::Risk ? 1 : arguments.outputWidth)] =
             std::bit_cast<double>(values[instruction.b]);
         break;
-    case Op::Load: result = arrays[a].at(values[instruction.b]); break;
-    default: arrays[a].at(values[instruction.b]) = values[instruction.c];
+    case Op::Load: result = element(instruction.a, values[instruction.b]); break;
+    default: element(instruction.a, values[instruction.b]) = values[instruction.c];
     }
 }
 
 bool Evaluator::run(const Arguments& arguments, uint64_t sample, double* row) {
     const auto valueOf = [&](Ref ref) { return ref == kNoRef ? 0 : values[ref]; };
+    room = kLeastRoom;
+    site.reset();
     for (Ref position = 0; position < kernel.code.size(); ++position) {
         const Instruction& instruction = kernel.code[position];
         const uint64_t a = valueOf(instruction.a);
@@ -150,10 +160,14 @@ bool Evaluator::run(const Arguments& arguments, uint64_t sample, double* row) {
         case Op::Get: result = a; break;
         case Op::Set: values[instruction.a] = b; break;
         case Op::Reserve:
-        case Op::Require:
-            if (instruction.op == Op::Reserve ? a > kMaxRoom : a == 0)
+            if ((room = std::max(room, a)) > kMaxRoom)
                 return false;
             break;
+        case Op::Require:
+            if (a == 0)
+                return false;
+            break;
+        case Op::HandOver: site = static_cast<uint16_t>(instruction.bits); return false;
         case Op::If: position = a != 0 ? position : partners[position]; break;
         case Op::Else: position = partners[position]; break;
         case Op::End:

@@ -3,6 +3,8 @@
 
 #include "runtime/ir/kernel.h"
 
+#include <optional>
+
 namespace pyre::ir {
 
 constexpr bool isCalculable(Op op) {
@@ -12,22 +14,26 @@ constexpr bool isCalculable(Op op) {
 // On the bits of the operands. `type` is that of the first.
 uint64_t calculate(Op op, Type type, uint64_t a, uint64_t b, uint64_t c);
 
-// Runs the samples of an expanded kernel one at a time, with kMaxRoom. Throws std::out_of_range for an index
-// that the kernel should not have reached.
+// Runs the samples of an expanded kernel one at a time, each with the room that it reserves. Throws
+// std::out_of_range for an index that the kernel should not have reached.
 class Evaluator {
 public:
     explicit Evaluator(const Kernel& kernel);
 
-    // Writes to `row`, and not to the arguments' output. False if the sample failed or was outgrown.
+    // Writes to `row`, and not to the arguments' output. False if the sample did not finish.
     bool run(const Arguments& arguments, uint64_t sample, double* row);
+
+    std::optional<uint16_t> site; // at which the latest sample was handed over
 
 private:
     void access(Ref position, const Arguments& arguments, uint64_t sample, double* row);
+    uint64_t& element(Ref array, uint64_t index);
 
     const Kernel& kernel;
     std::vector<Ref> partners;
     std::vector<uint64_t> values;
-    std::vector<std::vector<uint64_t>> arrays;
+    std::vector<std::vector<uint64_t>> arrays; // as far as they have been used
+    uint64_t room = 0;
 };
 
 // For each Block, Loop and Else its End; for an If its Else, or its End; for an End what opened it.

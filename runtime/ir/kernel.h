@@ -6,7 +6,8 @@
 // first region of an If); a Constant can be used anywhere after it. Values never change, so whatever crosses
 // the end of a region, or a round of a loop, goes through a Variable.
 //
-// A sample ends at the end of the list, or earlier as failed or outgrown; its outputs then mean nothing.
+// A sample ends at the end of the list, or earlier as failed, outgrown or handed over; its outputs then mean
+// nothing. A device runs an outgrown sample again with more room, which is at least kLeastRoom.
 // Whoever makes a kernel keeps its indices within bounds, by Require where it has to.
 #pragma once
 
@@ -25,7 +26,11 @@ using Ref = uint32_t;
 constexpr Ref kNoRef = UINT32_MAX;
 
 // The most that any array of a sample can hold.
-constexpr uint64_t kMaxRoom = 4096;
+constexpr uint64_t kMaxRoom = uint64_t{1} << 27;
+constexpr uint64_t kLeastRoom = 64;
+
+// The places at which a kernel can hand a sample over.
+constexpr uint64_t kMaxSites = uint64_t{1} << 15;
 
 // Regions inside one another, and instructions, in a kernel that is not yet expanded.
 constexpr size_t kMaxDepth = 100;
@@ -74,7 +79,8 @@ constexpr size_t kMaxInstructions = 200'000;
     X(Break, "b", '-')              /* goes on after a's End; stands last in its region */ \
     X(Math, "", 'r')                /* MathFunction `bits` of its Real operands. expand() removes these three */ \
     X(Draw, "", 'r')                /* the sample's next draw from Distribution `bits`, likewise */ \
-    X(Stream, "r", '-')             /* random_stream(a) */
+    X(Stream, "r", '-')             /* random_stream(a) */ \
+    X(HandOver, "", '-')            /* leaves the sample to the host, at site `bits`. Later samples go on */
 
 // X(name, name in Ash, operands)
 #define PYRE_IR_MATH(X) \
@@ -126,6 +132,11 @@ constexpr bool opensRegion(Op op) {
 // expand() replaces it by many others.
 constexpr bool isExpanded(Op op) {
     return op == Op::Math || op == Op::Draw || op == Op::Stream;
+}
+
+// A sample might not get past it.
+constexpr bool mayStop(Op op) {
+    return op == Op::Loop || op == Op::Require || op == Op::Reserve || op == Op::HandOver;
 }
 
 // Its value follows from its operands, and computing it where it is not needed does no harm.

@@ -28,7 +28,7 @@ std::string nameOf(const Instruction& instruction) {
             name += '_';
         name += static_cast<char>(*letter | 0x20);
     }
-    if (instruction.op == Op::Table || instruction.op == Op::Array)
+    if (instruction.op == Op::Table || instruction.op == Op::Array || instruction.op == Op::HandOver)
         name += " " + (instruction.op == Op::Array && instruction.bits == 0
                            ? "room"
                            : "#" + std::to_string(instruction.bits));

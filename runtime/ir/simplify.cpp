@@ -144,7 +144,7 @@ private:
         Instruction instruction = original;
         for (size_t i = 0; i < instruction.operandCount(); ++i)
             instruction.operand(i) = renamed[instruction.operand(i)];
-        guarded |= original.op == Op::Loop || original.op == Op::Require || original.op == Op::Reserve;
+        guarded |= mayStop(original.op);
         switch (original.op) {
         case Op::Constant: return constant(original.type, original.bits);
         case Op::Seed:

@@ -43,6 +43,7 @@ private:
         case Op::If: return instruction.bits <= kSeldom;
         case Op::Table: return instruction.bits < kernel.tables.size();
         case Op::Array: return instruction.bits <= kMaxRoom;
+        case Op::HandOver: return instruction.bits < kMaxSites;
         case Op::Math: return instruction.bits < std::size(kMathFunctions);
         case Op::Draw: return instruction.bits < std::size(kDistributions);
         default: return instruction.bits == 0;

@@ -127,11 +127,9 @@ public:
                             {"#include \"common.glsl\""},
                             {""}};
         using namespace gpu;
-        const std::pair<const char*, uint64_t> agreed[] = {{"kFailed", kFailed},
-                                                           {"kCut", kCut},
-                                                           {"kOutOfFuel", kOutOfFuel},
-                                                           {"kOutgrown", kOutgrown},
-                                                           {"kMaxRoom", ir::kMaxRoom}};
+        const std::pair<const char*, uint64_t> agreed[] = {
+            {"kFailed", kFailed},         {"kCut", kCut},           {"kOutOfFuel", kOutOfFuel},
+            {"kHandedOver", kHandedOver}, {"kOutgrown", kOutgrown}, {"kMaxRoom", ir::kMaxRoom}};
         for (const auto& [name, value] : agreed)
             listing.push_back({string("const uint ") + name + " = " + to_string(value) + ";"});
         listing.insert(listing.end(), {{"#include \"kernel.glsl\""}, {""}, {"void runSample() {"}});
@@ -216,6 +214,7 @@ private:
         case Op::Table: return resident(instruction);
         case Op::Load: return element(instruction.a, instruction.b);
         case Op::Store: return element(instruction.a, instruction.b) + " = " + operand(instruction.c) + ";";
+        case Op::HandOver: return "stopUnless(false, kHandedOver + " + to_string(instruction.bits) + ");";
         case Op::PhiloxHigh: body.use(instruction.a); return nameOf(instruction.a) + ".y";
         default: break;
         }

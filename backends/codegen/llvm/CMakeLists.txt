@@ -20,7 +20,8 @@ endif()
 
 add_library(pyre_llvm MODULE plugin.cpp values.cpp
   vector/divergence.cpp vector/interleave.cpp vector/lanes.cpp vector/lower_control.cpp vector/lower_function.cpp
-  vector/lower_memory.cpp vector/lower_philox.cpp vector/lower_seldom.cpp vector/vector_code.cpp)
+  vector/lower_memory.cpp vector/lower_philox.cpp vector/lower_samples.cpp vector/lower_seldom.cpp
+  vector/frame.cpp vector/rewriter.cpp vector/set_up.cpp vector/vector_code.cpp)
 ash_room(pyre_llvm)
 target_link_libraries(pyre_llvm PRIVATE pyre_llvm_stages)
 set_target_properties(pyre_llvm PROPERTIES OUTPUT_NAME pyre-llvm INSTALL_RPATH $ORIGIN)

@@ -23,14 +23,15 @@ public:
                 static_cast<double>(sample - piece.first) / static_cast<double>(piece.count);
             if (watcher && sample % 64 == 0 && !watcher->keepGoing(fraction))
                 return {pyre::PieceStatus::Cancelled, {}, {}};
-            if (builder.crowded()) {
+            if (builder.result.leftovers.size() >= pyre::ResultBuilder::kMostLeftovers) {
                 builder.addLeftover({sample, end - sample, Cause::Abandoned});
                 break;
             }
             double outcome = 0;
             if (!evaluator.run(arguments, sample,
                                risk ? &outcome : arguments.output + sample * arguments.outputWidth))
-                builder.addLeftover({sample, 1, Cause::Failed});
+                builder.addLeftover({sample, 1, evaluator.site ? Cause::HandedOver : Cause::Failed,
+                                     evaluator.site.value_or(0)});
             else if (risk)
                 builder.addOutcomes(sample, {&outcome, 1});
         }

@@ -243,6 +243,9 @@ private:
         case Op::Store: code.store(c, element(instruction.a, b), kindOf(instruction.a)); return nullptr;
         case Op::Reserve: return reserve(a);
         case Op::Require: return stopUnless(a, [&] { return code.word(gpu::kFailed); });
+        case Op::HandOver:
+            return stopUnless(code.integer(code.i1, 0),
+                              [&] { return code.word(gpu::kHandedOver + instruction.bits); });
         case Op::Block:
         case Op::Loop:
         case Op::If: return open(position, a);

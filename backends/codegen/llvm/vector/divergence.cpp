@@ -1,5 +1,6 @@
 #include "backends/codegen/llvm/vector/divergence.h"
 
+#include "backends/codegen/llvm/vector/rewriter.h"
 #include "runtime/ir/evaluate.h"
 
 #include <algorithm>
@@ -83,6 +84,16 @@ private:
             traits[region.opener].leaks |= region.opener > target;
     }
 
+    // Of the innermost region, which is a loop. A math function's rare case does not count.
+    bool isUneven() const {
+        return waiting.opener != kNoRef &&
+               std::none_of(open.begin(), open.end() - 1, [&](const Open& region) {
+                   const ir::Instruction& around = code[region.opener];
+                   return around.op == Op::Loop ? region.opener >= waiting.opener
+                                                : around.op == Op::If && around.bits == ir::kSeldom;
+               });
+    }
+
     void visit(Ref position) {
         const ir::Instruction& instruction = code[position];
         const Op op = instruction.op;
@@ -93,7 +104,8 @@ private:
             own.varying |= traits[instruction.operand(i)].varying;
 
         if (writes(op)) {
-            own.partial = !own.full && waiting.resume < lastRead[instruction.a];
+            const bool shared = instruction.bits == kShared && !own.varying;
+            own.partial = !own.full && !shared && waiting.resume < lastRead[instruction.a];
             own.varying |= own.partial;
             changed |= own.varying && !traits[instruction.a].varying;
             traits[instruction.a].varying |= own.varying;
@@ -101,6 +113,8 @@ private:
             visitBreak(position);
         } else if (op == Op::If && own.varying) {
             waitFrom(position, position);
+        } else if (op == Op::End && code[open.back().opener].op == Op::Loop) {
+            traits[open.back().opener].uneven = isUneven();
         }
 
         if (op >= Op::Block && op <= Op::End) {
@@ -192,14 +206,12 @@ public:
     }
 
 private:
-    static bool mayStop(Op op) { return op == Op::Loop || op == Op::Require || op == Op::Reserve; }
-
     bool canRunOnce(Ref position) const {
         const ir::Instruction& instruction = code[position];
         const Op op = instruction.op;
         const bool touchesMemory = op == Op::Data || op == Op::Table || op == Op::Load || op == Op::Store;
         bool can = traits[position].once && !traits[position].varying && op != Op::Output &&
-                   !(guarded && (touchesMemory || mayStop(op)));
+                   op != Op::HandOver && !(guarded && (touchesMemory || ir::mayStop(op)));
         for (size_t i = 0; i < instruction.operandCount(); ++i)
             can &= traits[instruction.operand(i)].once;
         return can;
@@ -212,7 +224,7 @@ private:
         for (Ref position = first; position <= last && !once; ++position) {
             const ir::Instruction& instruction = code[position];
             traits[position].once = instruction.op == Op::Constant;
-            guarded |= mayStop(instruction.op);
+            guarded |= ir::mayStop(instruction.op);
             if (writes(instruction.op) || (reads(instruction.op) && lastWrite[instruction.a] > position)) {
                 changed |= traits[instruction.a].once;
                 traits[instruction.a].once = false;
@@ -239,6 +251,11 @@ Divergence::Divergence(const ir::Kernel& kernel)
     const Spread spread(kernel, *this);
     const Results results(kernel, *this);
     const Preamble preamble(kernel, *this);
+}
+
+void Divergence::forgetLanes() {
+    for (Traits& own : traits)
+        own = {.once = own.once};
 }
 
 } // namespace pyre::codegen

@@ -16,11 +16,15 @@ struct Traits {
     bool early = false;   // a Set that the lanes which stay behind at its If may run as well
     bool gathers = false; // a region at whose end lanes may wait
     bool leaks = false;   // a region that some of its lanes may leave, while others reach its end
+    bool uneven = false;  // a Loop for which lanes wait, other than at the loop around it
     bool once = false;    // it does the same for every sample, so it can run before the first
 };
 
 struct Divergence {
     explicit Divergence(const ir::Kernel& kernel);
+
+    // For code that runs one sample at a time.
+    void forgetLanes();
 
     // The End of a region, or any other instruction itself.
     ir::Ref endOf(ir::Ref position) const { return ends[position]; }

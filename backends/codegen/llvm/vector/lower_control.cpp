@@ -26,8 +26,10 @@ bool VectorLowering::isFlat(Ref opener) const {
     uint64_t cost = 0;
     for (Ref position = opener; position < divergence.endOf(opener) && cost <= kMostFlatCost; ++position) {
         const Op op = kernel.code[position].op;
-        const bool touchesMemory = (op >= Op::Data && op <= Op::Output) || op == Op::Load || op == Op::Store;
-        if (touchesMemory || op == Op::Loop || op == Op::Divide || op == Op::Sqrt || op == Op::Philox)
+        const bool touchesMemory = (op >= Op::Data && op <= Op::Output) || op == Op::Load ||
+                                   op == Op::Store || op == Op::Sample || op == Op::HandOver;
+        const bool burns = op == Op::Loop || (op == Op::Block && kernel.code[position].bits == kRound);
+        if (touchesMemory || burns || op == Op::Divide || op == Op::Sqrt || op == Op::Philox)
             return false;
         const bool free = op == Op::Get || op == Op::Variable || op == Op::BitsOf || op == Op::FromBits ||
                           op == Op::Break || position == opener;
@@ -36,12 +38,13 @@ bool VectorLowering::isFlat(Ref opener) const {
     return cost <= kMostFlatCost;
 }
 
-// Loops inside it pay for themselves.
+// Loops inside it pay for themselves. It is the same in every form, so that their rates can be compared.
 uint64_t VectorLowering::costOfRound(Ref first, Ref end) const {
     uint64_t cost = 1;
     for (Ref position = first; position < end; ++position) {
-        cost += costOf(kernel.code[position].op) * (traits[position].varying ? lanes.parts : 1);
-        if (kernel.code[position].op == Op::Loop)
+        cost += costOf(kernel.code[position].op);
+        if (kernel.code[position].op == Op::Loop ||
+            (kernel.code[position].op == Op::If && kernel.code[position].bits == ir::kSeldom))
             position = divergence.endOf(position);
     }
     return cost;
@@ -66,7 +69,7 @@ void VectorLowering::open(Ref position) {
         code.jump(region.again);
         code.moveTo(region.again);
     } else if (instruction.op == Op::If && !own.varying) {
-        enterIf(valueOf(instruction.a)[0], region);
+        enterIf(instruction.bits == kThinned ? isThinned(position) : valueOf(instruction.a)[0], region);
     } else if (instruction.op == Op::If) {
         const Pack takers = among(position, valueOf(instruction.a));
         // A second comparison under the mask needs fewer of the scarce mask registers.
@@ -113,11 +116,20 @@ void VectorLowering::otherwise() {
         enterSide(region, region.others);
 }
 
+// Its number, or 0. The region itself counts, and has just been closed.
+uint64_t VectorLowering::unevenLoopAround(Ref opener) const {
+    for (auto outer = regions.rbegin(); !traits[opener].uneven && outer != regions.rend(); ++outer)
+        opener = outer->opener;
+    return traits[opener].uneven ? kernel.code[opener].bits : 0;
+}
+
 void VectorLowering::close(Ref position) {
     const Region region = std::move(regions.back());
     regions.pop_back();
+    const ir::Instruction& opener = kernel.code[region.opener];
+    if (opener.op != Op::If && opener.bits != 0)
+        burn(costOfRound(region.opener + 1, position), maskAt(position), unevenLoopAround(region.opener));
     if (region.again) {
-        burn(costOfRound(region.opener + 1, position), maskAt(position));
         code.jump(region.again);
     } else {
         arrive(region);
@@ -153,7 +165,7 @@ IrBlock VectorLowering::nextWaitingPlace() const {
         ->resume;
 }
 
-void VectorLowering::require(Ref position, const Pack& condition) {
+void VectorLowering::require(Ref position, const Pack& condition, VectorEnd otherwise) {
     IrBlock broken = code.newBlock();
     Pack culprits;
     if (isVector(condition[0]) || inFlatRegion()) {
@@ -165,7 +177,7 @@ void VectorLowering::require(Ref position, const Pack& condition) {
     }
     code.within(broken, [&] {
         report(culprits);
-        code.jump(failed);
+        code.jump(ends[otherwise]);
     });
 }
 

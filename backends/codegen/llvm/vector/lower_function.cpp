@@ -33,9 +33,12 @@ Ssa definePoller(Ir& code, bool keepsRegisters) {
 } // namespace
 
 VectorLowering::VectorLowering(Ir& code, Places& places, const ir::Kernel& kernel,
-                               const Divergence& divergence, const Lanes& lanes)
+                               const Divergence& divergence, const Lanes& lanes, VectorForm form)
     : code(code), places(places), kernel(kernel), divergence(divergence), traits(divergence.traits),
-      lanes(lanes), batchLanes(uint64_t{lanes.width} * lanes.parts), values(kernel.code.size()) {}
+      lanes(lanes), batchLanes(uint64_t{lanes.width} * lanes.parts), form(form), values(kernel.code.size()) {
+    for (const ir::Instruction& instruction : kernel.code)
+        fixedBytes += instruction.op == Op::Variable && instruction.bits == kKept ? sizeof(uint64_t) : 0;
+}
 
 void VectorLowering::lower() {
     poller = definePoller(code, lanes.maskRegisters);
@@ -48,8 +51,8 @@ void VectorLowering::lower() {
     places.mark({});
     setUp = code.block();
     IrBlock preamble = code.newBlock();
-    failed = code.newBlock();
-    stopped = code.newBlock();
+    for (const VectorEnd how : {VectorEnd::Failed, VectorEnd::Stopped, VectorEnd::Outgrown})
+        ends[how] = code.newBlock();
     const auto end = [&](VectorEnd how) { code.leave(code.integer(code.i32, static_cast<int64_t>(how))); };
 
     code.moveTo(preamble);
@@ -68,26 +71,32 @@ void VectorLowering::lower() {
     code.moveTo(batch);
     done = code.phi(code.i64);
     Ir::addIncoming(done, code.word(0), before);
-    burn(costOfRound(0, kernel.code.size()), lanes.everyLane(true));
+    if (form != VectorForm::Refilled)
+        burn(costOfRound(0, kernel.code.size()), lanes.everyLane(true));
     write(active, lanes.everyLane(true));
     lowerStatements(false);
     Ssa next = code.binary(LLVMAdd, done, code.word(batchLanes));
     Ir::addIncoming(done, next, code.block());
     IrBlock finished = code.newBlock();
-    code.branch(code.compare(LLVMIntULT, next, count), batch, finished);
+    Ssa limit = form == VectorForm::Refilled
+                    ? code.word(0)
+                    : code.load(code.i64, code.offset(run, offsetof(VectorRun, limit)), "run");
+    code.branch(code.compare(LLVMIntULT, next, limit), batch, finished);
 
     code.moveTo(finished);
     code.store(read(fuel)[0], code.offset(run, offsetof(VectorRun, fuel)), "run");
     end(VectorEnd::Finished);
-    code.within(failed, [&] { end(VectorEnd::Failed); });
-    code.within(stopped, [&] { end(VectorEnd::Stopped); });
+    for (const auto& ending : ends)
+        code.within(ending.second, [&] { end(ending.first); });
     code.within(setUp, [&] { code.jump(preamble); });
     describe();
 }
 
 void VectorLowering::describe() {
-    std::array fields{code.word(kVectorCodeVersion), code.word(lanes.width), code.word(batchLanes),
-                      code.word(scratchBytes), function};
+    std::array fields{code.word(kVectorCodeVersion), code.word(static_cast<uint64_t>(form)),
+                      code.word(lanes.width),        code.word(batchLanes),
+                      code.word(fixedBytes),         code.word(bytesPerRoom),
+                      code.word(keptBytes),          function};
     Ssa description = LLVMConstStructInContext(code.context, fields.data(), fields.size(), 0);
     LLVMSetInitializer(LLVMAddGlobal(code.module, LLVMTypeOf(description), kVectorCodeSymbol), description);
 }
@@ -121,7 +130,9 @@ void VectorLowering::lowerInstruction(Ref position) {
     switch (instruction.op) {
     case Op::Constant: break;
     case Op::Sample:
-        result = lanes.calculate(Op::Add, lanes.each([&](unsigned part) { return samplesIn(part); }),
+        result = instruction.bits == kTake
+                     ? takeSamples(position)
+                     : calculate(Op::Add, lanes.each([&](unsigned part) { return samplesIn(part); }),
                                  {field(code.i64, offsetof(VectorRun, first))});
         break;
     case Op::Seed: result = {field(code.i64, offsetof(VectorRun, seed))}; break;
@@ -132,11 +143,7 @@ void VectorLowering::lowerInstruction(Ref position) {
     case Op::Output: accessRow(position); break;
     case Op::Philox: lowerPhilox(position); break;
     case Op::PhiloxHigh: result = highHalves[instruction.a]; break;
-    case Op::Variable:
-        variables[position] = varying ? makeSlots(lanes.vectorOf(instruction.type), lanes.parts)
-                                      : makeSlots(typeOf(code, instruction.type), 1);
-        write(variables[position], varying ? lanes.spread(a) : a);
-        break;
+    case Op::Variable: declareVariable(position); break;
     case Op::Get: result = read(variables[instruction.a]); break;
     case Op::Set: {
         const Slots& slots = variables[instruction.a];
@@ -152,10 +159,15 @@ void VectorLowering::lowerInstruction(Ref position) {
     case Op::Load: result = loadElement(position); break;
     case Op::Store: storeElement(position); break;
     case Op::Reserve:
-        require(position, calculate(Op::And, calculate(Op::AtMost, {code.word(0)}, a),
-                                    calculate(Op::AtMost, a, {code.word(ir::kMaxRoom)})));
+        require(position,
+                calculate(Op::And, calculate(Op::AtMost, {code.word(0)}, a),
+                          calculate(Op::AtMost, a, {code.word(ir::kMaxRoom)})),
+                VectorEnd::Failed);
+        require(position, calculate(Op::AtMost, a, {field(code.i64, offsetof(VectorRun, room))}),
+                VectorEnd::Outgrown);
         break;
-    case Op::Require: require(position, a); break;
+    case Op::Require: require(position, a, VectorEnd::Failed); break;
+    case Op::HandOver: handOver(position); break;
     case Op::Block:
     case Op::Loop:
     case Op::If: open(position); break;
@@ -213,14 +225,6 @@ Ssa VectorLowering::laneOffset(unsigned part) const {
     return code.binary(LLVMMul, code.binary(LLVMAdd, firstPart, code.word(part)), code.word(lanes.width));
 }
 
-// Counted from the run's first.
-Ssa VectorLowering::samplesIn(unsigned part) const {
-    Ssa inBatch = code.binary(LLVMAdd, lanes.numbered(), lanes.spread(laneOffset(part)));
-    Ssa samples = code.binary(LLVMAdd, lanes.spread(done), inBatch);
-    Ssa last = lanes.spread(code.binary(LLVMSub, count, code.word(1)));
-    return code.callIntrinsic("llvm.smin", {LLVMTypeOf(samples)}, {samples, last});
-}
-
 void VectorLowering::report(const Pack& mask) {
     code.store(done, code.offset(run, offsetof(VectorRun, done)), "run");
     Ssa bytes = code.offset(run, offsetof(VectorRun, lanes));
@@ -230,7 +234,7 @@ void VectorLowering::report(const Pack& mask) {
                    code.element(code.i8, bytes, code.binary(LLVMAdd, firstPart, code.word(part))), "run");
 }
 
-void VectorLowering::burn(uint64_t amount, const Pack& mask) {
+void VectorLowering::burn(uint64_t amount, const Pack& mask, uint64_t unevenLoop) {
     Ssa left = code.binary(LLVMSub, read(fuel)[0], code.word(amount));
     write(fuel, {left});
     IrBlock empty = code.newBlock();
@@ -238,11 +242,12 @@ void VectorLowering::burn(uint64_t amount, const Pack& mask) {
     IrBlock onward = code.block();
     code.within(empty, [&] {
         report(mask);
+        code.store(code.word(unevenLoop), code.offset(run, offsetof(VectorRun, unevenLoop)), "run");
         Ssa goOn = code.call(poller, std::array{run});
         if (lanes.maskRegisters)
             LLVMAddCallSiteAttribute(goOn, LLVMAttributeFunctionIndex, textAttribute(code, kKeepsRegisters));
         write(fuel, {code.load(code.i64, code.offset(run, offsetof(VectorRun, fuel)), "run")});
-        code.branch(code.cast(LLVMTrunc, goOn, code.i1), onward, stopped);
+        code.branch(code.cast(LLVMTrunc, goOn, code.i1), onward, ends[VectorEnd::Stopped]);
     });
 }
 

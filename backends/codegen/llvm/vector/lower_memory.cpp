@@ -19,11 +19,31 @@ std::string kindOfArray(ir::Ref array) {
 
 } // namespace
 
+void VectorLowering::declareVariable(Ref position) {
+    const ir::Instruction& variable = kernel.code[position];
+    Slots& slots = variables[position];
+    if (variable.bits == kKept) {
+        slots = {typeOf(code, variable.type),
+                 {code.offset(field(code.ptr, offsetof(VectorRun, scratch)), keptBytes)}};
+        keptBytes += sizeof(uint64_t);
+    } else if (traits[position].varying) {
+        slots = makeSlots(lanes.vectorOf(variable.type), lanes.parts);
+        write(slots, lanes.spread(valueOf(variable.a)));
+    } else {
+        slots = makeSlots(typeOf(code, variable.type), 1);
+        write(slots, valueOf(variable.a));
+    }
+}
+
 void VectorLowering::placeArray(Ref position) {
-    const uint64_t length = kernel.code[position].bits != 0 ? kernel.code[position].bits : ir::kMaxRoom;
-    const uint64_t bytes = length * sizeof(double) * (traits[position].varying ? batchLanes : 1);
-    values[position] = {code.offset(field(code.ptr, offsetof(VectorRun, scratch)), scratchBytes)};
-    scratchBytes += (bytes + kCacheLine - 1) / kCacheLine * kCacheLine + (length > 64 ? kArrayGap : 0);
+    const uint64_t length = kernel.code[position].bits;
+    const uint64_t rowBytes = sizeof(double) * (traits[position].varying ? batchLanes : 1);
+    fixedBytes = (fixedBytes + kCacheLine - 1) / kCacheLine * kCacheLine;
+    Ssa rooms = code.binary(LLVMMul, field(code.i64, offsetof(VectorRun, room)), code.word(bytesPerRoom));
+    values[position] = {
+        code.element(code.i8, code.offset(field(code.ptr, offsetof(VectorRun, scratch)), fixedBytes), rooms)};
+    fixedBytes += length * rowBytes + (length == 0 || length > 64 ? kArrayGap : 0);
+    bytesPerRoom += length == 0 ? rowBytes : 0;
 }
 
 Ssa VectorLowering::tableAt(uint64_t number) {
@@ -123,6 +143,17 @@ void VectorLowering::accessRow(Ref position) {
     const bool isInput = access.op == Op::Input;
     Ssa base = field(code.ptr, isInput ? offsetof(VectorRun, input) : offsetof(VectorRun, output));
     const Pack index = valueOf(access.a);
+    Ssa width = field(code.i64, isInput ? offsetof(VectorRun, inputWidth) : offsetof(VectorRun, outputWidth));
+    if (form == VectorForm::Single) {
+        Ssa address =
+            code.element(code.f64, base, code.binary(LLVMAdd, code.binary(LLVMMul, done, width), index[0]));
+        if (isInput)
+            values[position] = {code.loadConstant(code.f64, address)};
+        else
+            code.store(valueOf(access.b)[0], address, "row");
+        return;
+    }
+    const bool inOrder = form != VectorForm::Refilled;
     const Pack stored = lanes.spread(valueOf(access.b));
     const Pack mask = maskAt(position);
     IrType type = lanes.vectorOf(code.f64);
@@ -145,14 +176,13 @@ void VectorLowering::accessRow(Ref position) {
                                                 {stored[part], address, alignment, wanted});
         }));
     };
-    if (!isInput && kernel.mode == ir::Mode::Risk) {
+    if (inOrder && !isInput && kernel.mode == ir::Mode::Risk) {
         sideBySide();
         return;
     }
 
-    Ssa width = field(code.i64, isInput ? offsetof(VectorRun, inputWidth) : offsetof(VectorRun, outputWidth));
     IrBlock after = code.newBlock();
-    if (kernel.code[access.a].op != Op::Constant || kernel.code[access.a].bits == 0) {
+    if (inOrder && (kernel.code[access.a].op != Op::Constant || kernel.code[access.a].bits == 0)) {
         IrBlock dense = code.newBlock();
         IrBlock apart = code.newBlock();
         Ssa wholeBatch = code.compare(LLVMIntULE, code.binary(LLVMAdd, done, code.word(batchLanes)), count);

@@ -8,6 +8,7 @@
 #include "backends/codegen/llvm/compile.h"
 #include "backends/codegen/llvm/vector/divergence.h"
 #include "backends/codegen/llvm/vector/lanes.h"
+#include "backends/codegen/llvm/vector/rewriter.h"
 #include "runtime/backend/vector_code.h"
 
 #include <set>
@@ -19,13 +20,16 @@ constexpr const char* kVectorCodeSymbol = "pyre_vector_code";
 
 // In machine instructions, roughly.
 constexpr uint64_t costOf(ir::Op op) {
-    return op == ir::Op::Philox ? 60 : op == ir::Op::Constant || op == ir::Op::Get ? 0 : 1;
+    using ir::Op;
+    const bool free = op == Op::Constant || op == Op::Not || (op >= Op::PhiloxHigh && op <= Op::Array) ||
+                      (op >= Op::Block && op <= Op::Break);
+    return op == Op::Philox ? 60 : free ? 0 : 1;
 }
 
 class VectorLowering {
 public:
     VectorLowering(Ir& code, Places& places, const ir::Kernel& kernel, const Divergence& divergence,
-                   const Lanes& lanes);
+                   const Lanes& lanes, VectorForm form);
 
     void lower();
 
@@ -61,9 +65,15 @@ private:
     void write(const Slots& slots, const Pack& pack) const;
     Ssa field(IrType type, size_t offset);
     Ssa laneOffset(unsigned part) const;
-    Ssa samplesIn(unsigned part) const;
     void report(const Pack& mask);
-    void burn(uint64_t amount, const Pack& mask);
+    void burn(uint64_t amount, const Pack& mask, uint64_t unevenLoop = 0);
+
+    // lower_samples.cpp
+    Ssa samplesIn(unsigned part) const;
+    Ssa laneBits(const Pack& mask) const;
+    Pack takeSamples(Ref position);
+    Ssa isThinned(Ref position);
+    void handOver(Ref position);
 
     // lower_control.cpp
     Pack maskAt(Ref position) const;
@@ -76,10 +86,11 @@ private:
     void enterSide(const Region& region, const Pack& mask);
     void arrive(const Region& region);
     void otherwise();
+    uint64_t unevenLoopAround(Ref opener) const;
     void close(Ref position);
     void leave(Ref position);
     IrBlock nextWaitingPlace() const;
-    void require(Ref position, const Pack& condition);
+    void require(Ref position, const Pack& condition, VectorEnd otherwise);
 
     // lower_seldom.cpp
     bool goesPartByPart(Ref opener) const;
@@ -93,6 +104,7 @@ private:
     Ssa keysOfSeed();
 
     // lower_memory.cpp
+    void declareVariable(Ref position);
     void placeArray(Ref position);
     Ssa tableAt(uint64_t number);
     Pack loadWords(Ref position, Ssa base, const Pack& index);
@@ -111,13 +123,13 @@ private:
     const std::vector<Traits>& traits;
     Lanes lanes;
     const uint64_t batchLanes;
+    const VectorForm form;
 
     Ssa function = nullptr;
     Ssa poller = nullptr;
     Ssa run = nullptr;
     IrBlock setUp = nullptr; // takes what comes before all else
-    IrBlock failed = nullptr;
-    IrBlock stopped = nullptr;
+    std::map<VectorEnd, IrBlock> ends;
     Ssa count = nullptr;
     Ssa done = nullptr;      // samples before the running batch
     Ssa firstPart = nullptr; // of those that a Pack now stands for
@@ -130,7 +142,7 @@ private:
     std::map<uint64_t, Ssa> tables;
     std::vector<Ssa> shelves;
     Ssa seedKeys = nullptr;
-    uint64_t scratchBytes = 0;
+    uint64_t keptBytes = 0, fixedBytes = 0, bytesPerRoom = 0; // of scratch
 };
 
 } // namespace pyre::codegen

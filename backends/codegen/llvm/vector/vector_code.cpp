@@ -1,11 +1,14 @@
 #include "backends/codegen/llvm/vector/vector_code.h"
 
 #include "backends/codegen/llvm/setup/linker.h"
+#include "backends/codegen/llvm/vector/frame.h"
 #include "backends/codegen/llvm/vector/interleave.h"
 #include "backends/codegen/llvm/vector/lowering.h"
+#include "backends/codegen/llvm/vector/set_up.h"
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 #include <stdexcept>
 
 namespace pyre::codegen {
@@ -13,7 +16,7 @@ namespace pyre::codegen {
 namespace {
 
 struct VectorUnit {
-    std::string_view target;
+    std::string_view name;
     const char* features; // no more than the CPU backend has checked for
     unsigned width;
     unsigned mostParts;
@@ -23,12 +26,12 @@ struct VectorUnit {
 
 constexpr VectorUnit kUnits[] = {
 #if defined(__x86_64__)
-    {"cpu avx512", "+avx512f,+avx512dq,+evex512,+avx2,+fma,+popcnt", 8, 4, 32, true},
-    {"cpu avx2", "+avx2,+fma,+popcnt,+fast-gather", 4, 4, 16, false},
+    {"avx512", "+avx512f,+avx512dq,+evex512,+avx2,+fma,+popcnt", 8, 4, 32, true},
+    {"avx2", "+avx2,+fma,+popcnt,+fast-gather", 4, 4, 16, false},
 #elif defined(__aarch64__)
-    {"cpu neon", "+neon", 2, 4, 32, false},
+    {"neon", "+neon", 2, 4, 32, false},
 #endif
-    {"cpu portable", "", 2, 2, 16, false},
+    {"portable", "", 2, 2, 16, false},
 };
 
 // The kernel has been simplified, and its masks are in the form that the processor wants. More passes would
@@ -38,7 +41,7 @@ constexpr const char* kPipeline = "function(mem2reg,early-cse,simplifycfg,loop-m
 // More parts hide the latency of a chain of instructions, but LLVM's time grows with the code.
 unsigned partsFor(const ir::Kernel& kernel, const VectorUnit& unit) {
     const Divergence divergence(kernel);
-    constexpr uint64_t kMostCost = 4000;
+    constexpr uint64_t kMostCost = 3600;
     uint64_t cost = 0;
     for (ir::Ref position = 0; position < kernel.code.size(); ++position) {
         const ir::Instruction& instruction = kernel.code[position];
@@ -55,12 +58,23 @@ unsigned partsFor(const ir::Kernel& kernel, const VectorUnit& unit) {
 } // namespace
 
 GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& target, bool withStages) {
-    const VectorUnit* unit = std::ranges::find(kUnits, target, &VectorUnit::target);
-    if (unit == std::end(kUnits))
+    std::string kind, unitName, formName;
+    uint64_t loop = 0;
+    std::istringstream(target) >> kind >> unitName >> formName >> loop;
+    const VectorUnit* unit = std::ranges::find(kUnits, unitName, &VectorUnit::name);
+    const auto* named = std::ranges::find(kVectorFormNames, formName);
+    if (unit == std::end(kUnits) || named == kVectorFormNames.end())
         throw std::runtime_error("this build makes no code for '" + target + "'");
-    const unsigned parts = partsFor(kernel, *unit);
-    const ir::Kernel ordered = interleave(kernel, parts);
-    const Divergence divergence(ordered);
+    const auto form = static_cast<VectorForm>(named - kVectorFormNames.begin());
+    const bool single = form == VectorForm::Single;
+    const ir::Kernel prepared = prepareForRewriting(kernel);
+    const ir::Kernel framed =
+        keepSetUp(form == VectorForm::Refilled ? frameRefills(prepared, loop) : frameHandOvers(prepared));
+    const unsigned parts = single || form == VectorForm::Narrow ? 1 : partsFor(framed, *unit);
+    const ir::Kernel ordered = interleave(framed, parts);
+    Divergence divergence(ordered);
+    if (single)
+        divergence.forgetLanes();
     // LLVM's scheduler takes a tenth of its time, and parts the instructions that should take turns.
     const Machine machine({.triple = "",
                            .cpu = "",
@@ -70,7 +84,8 @@ GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& ta
                            .schedule = false});
     const auto lower = [&](Ir& code, Places& places) {
         VectorLowering(code, places, ordered, divergence,
-                       Lanes(code, unit->width, parts, unit->registers, unit->maskRegisters))
+                       Lanes(code, single ? 1 : unit->width, parts, unit->registers, unit->maskRegisters),
+                       form)
             .lower();
     };
     return compile(machine, LLVMObjectFile, lower, withStages, "assembly");

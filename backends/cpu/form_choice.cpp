@@ -1,0 +1,82 @@
+#include "backends/cpu/form_choice.h"
+
+#include <algorithm>
+
+namespace pyre::cpu {
+
+namespace {
+
+// Above these shares of busy lanes, the other forms cannot win. Refills make more values vary by lane.
+constexpr double kOccupancyForRefills = 0.75;
+constexpr double kOccupancyForSingle = 0.25;
+
+// A few milliseconds, which tell a rate within a fifth.
+constexpr uint64_t kPollsOfTrial = 96;
+
+// Samples may change their nature along a call, so old figures fade, and a form that lost is tried again when
+// so many times its last trial has passed.
+constexpr uint64_t kPollsRemembered = 2048;
+constexpr double kTrialsApart = 100;
+
+constexpr VectorForm kRivals[] = {VectorForm::Batches, VectorForm::Refilled, VectorForm::Single};
+
+} // namespace
+
+std::optional<FormRequest> FormChoice::learn(VectorForm form, const Usage& usage) {
+    Record& own = at(form);
+    Usage& recent = own.recent;
+    if (recent.polls >= kPollsOfTrial && elapsed - own.lastUsed > kTrialsApart * usage.seconds)
+        recent = {};
+    if (recent.polls > kPollsRemembered)
+        recent = {recent.seconds / 2, recent.polls / 2, recent.busyLanes / 2, recent.lanes / 2, {}};
+    recent.seconds += usage.seconds;
+    recent.polls += usage.polls;
+    recent.busyLanes += usage.busyLanes;
+    recent.lanes += usage.lanes;
+    for (const auto& [loop, idle] : usage.idleLanes)
+        recent.idleLanes[loop] += idle;
+    own.lastUsed = elapsed += usage.seconds;
+    idleSeconds += usage.seconds * (1 - usage.occupancy());
+    if (idleSeconds < secondsToCompile || recent.polls < kPollsOfTrial)
+        return {};
+
+    const auto worst =
+        std::ranges::max_element(recent.idleLanes, {}, [](const auto& entry) { return entry.second; });
+    if (at(VectorForm::Refilled).state == State::Unasked && recent.occupancy() < kOccupancyForRefills &&
+        worst != recent.idleLanes.end() && worst->first != 0)
+        return ask({VectorForm::Refilled, worst->first});
+    const bool isBest = next() == form && !isAwaited(VectorForm::Refilled);
+    return isBest && recent.occupancy() < kOccupancyForSingle ? ask({VectorForm::Single}) : std::nullopt;
+}
+
+std::optional<FormRequest> FormChoice::learnOfFewSamples(double seconds) {
+    fewSeconds += seconds;
+    return fewSeconds > secondsToCompile ? ask({VectorForm::Narrow}) : std::nullopt;
+}
+
+std::optional<FormRequest> FormChoice::ask(FormRequest request) {
+    if (at(request.form).state != State::Unasked)
+        return {};
+    at(request.form).state = State::Awaited;
+    return request;
+}
+
+void FormChoice::arrived(VectorForm form, bool usable) {
+    at(form).state = usable ? State::Ready : State::Out;
+}
+
+VectorForm FormChoice::next() const {
+    VectorForm best = VectorForm::Batches;
+    for (const VectorForm form : kRivals) {
+        const Record& own = at(form);
+        if (own.state != State::Ready)
+            continue;
+        const double trial = own.recent.seconds * kPollsOfTrial / static_cast<double>(own.recent.polls);
+        if (own.recent.polls < kPollsOfTrial || elapsed - own.lastUsed > kTrialsApart * trial)
+            return form;
+        best = own.recent.rate() > at(best).recent.rate() ? form : best;
+    }
+    return best;
+}
+
+} // namespace pyre::cpu

@@ -1,0 +1,59 @@
+// Which form of a kernel's code to ask for and to run. It has no clock and no lock of its own.
+#pragma once
+
+#include "runtime/backend/vector_code.h"
+
+#include <map>
+#include <optional>
+
+namespace pyre::cpu {
+
+// What some polls saw. They come after equal amounts of fuel, so the lanes that were busy at them measure the
+// work that was done, however uneven the samples are.
+struct Usage {
+    double seconds = 0;
+    uint64_t polls = 0;
+    uint64_t busyLanes = 0, lanes = 0;
+    std::map<uint64_t, uint64_t> idleLanes{}; // by VectorRun::unevenLoop
+
+    double occupancy() const { return static_cast<double>(busyLanes) / static_cast<double>(lanes); }
+    double rate() const { return static_cast<double>(busyLanes) / seconds; }
+};
+
+struct FormRequest {
+    VectorForm form;
+    uint64_t loop = 0;
+};
+
+class FormChoice {
+public:
+    explicit FormChoice(double secondsToCompile) : secondsToCompile(secondsToCompile) {}
+
+    // A form is asked for once, when its lack has cost about as much as compiling it will.
+    std::optional<FormRequest> learn(VectorForm form, const Usage& usage);
+    std::optional<FormRequest> learnOfFewSamples(double seconds);
+    std::optional<FormRequest> ask(FormRequest request);
+
+    void arrived(VectorForm form, bool usable);
+    bool isAwaited(VectorForm form) const { return at(form).state == State::Awaited; }
+
+    VectorForm next() const;
+
+private:
+    enum class State { Unasked, Awaited, Ready, Out };
+
+    struct Record {
+        State state = State::Unasked;
+        Usage recent{};
+        double lastUsed = 0; // by `elapsed`
+    };
+
+    Record& at(VectorForm form) { return records[static_cast<size_t>(form)]; }
+    const Record& at(VectorForm form) const { return records[static_cast<size_t>(form)]; }
+
+    double secondsToCompile;
+    std::array<Record, kVectorFormNames.size()> records{{{State::Ready}}};
+    double elapsed = 0, idleSeconds = 0, fewSeconds = 0;
+};
+
+} // namespace pyre::cpu
