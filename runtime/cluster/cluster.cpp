@@ -154,7 +154,7 @@ KernelLoad Cluster::prepare(const ir::Kernel& kernel) {
     code->isRisk = kernel.mode == ir::Mode::Risk;
     const std::lock_guard held(mutex);
     askAll(Writer(Subject::Prepare).putList(code->blob).seal());
-    for (size_t refusals = 0; refusals < workers.size() && !link.closed();) {
+    for (size_t refusals = 0; refusals < workers.size() && !link.closed() && !ending;) {
         const std::optional<Answer> answer = await(kLongestWait);
         if (!answer)
             continue;
@@ -167,7 +167,7 @@ KernelLoad Cluster::prepare(const ir::Kernel& kernel) {
         noteRefusal(answer->worker, reader);
         ++refusals;
     }
-    return {nullptr, link.closed() ? "the job is ending" : refusal};
+    return {nullptr, link.closed() || ending ? "the job is ending" : refusal};
 }
 
 std::vector<std::string> Cluster::describe() {

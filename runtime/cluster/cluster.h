@@ -8,6 +8,8 @@
 #include "runtime/cluster/jobs.h"
 #include "runtime/cluster/link.h"
 
+#include <atomic>
+
 namespace pyre {
 
 class Cluster final : public Device {
@@ -22,6 +24,7 @@ public:
 
     // Has every rank make its code, and waits for the first that has some.
     KernelLoad prepare(const ir::Kernel& kernel);
+    void stopPreparing() { ending = true; }
 
     // Each rank's answer to Subject::Describe, from rank 1 on.
     std::vector<std::string> describe();
@@ -51,6 +54,7 @@ private:
     Link& link;
     const DeviceInfo about;
 
+    std::atomic<bool> ending = false;
     mutable std::mutex mutex; // over the rest
     std::vector<Worker> workers;
     std::vector<RankSpeed> speeds;

@@ -57,7 +57,7 @@ private:
         Writer done(Subject::Done);
         switch (question.subject()) {
         case Subject::Describe: describe(done); break;
-        case Subject::Prepare: runtime.prepare(question.getText()); break;
+        case Subject::Prepare: runtime.prepare(question.getText(), options); break;
         case Subject::Kernel: runKernel(question, done); break;
         default: done.put(runtime.execute({receivePiece(question, shared, done), &options})); break;
         }

@@ -88,6 +88,26 @@ bool Fleet::startCompilerTask(const std::function<void(Lock&)>& task) {
     return launched;
 }
 
+bool Fleet::runDespiteExit(const std::function<void()>& work) {
+    Lock lock(mutex);
+    if (closed)
+        return false;
+    ++tasksDespiteExit;
+    changed.notify_all();
+    lock.unlock();
+    std::exception_ptr thrown;
+    try {
+        work();
+    } catch (...) {
+        thrown = std::current_exception();
+    }
+    lock.lock();
+    --tasksDespiteExit;
+    if (thrown)
+        std::rethrow_exception(thrown);
+    return !closed;
+}
+
 bool Fleet::startBackgroundTask(const std::function<void(Lock&)>& job) {
     return !closed && !child && inBackground(job, false);
 }
@@ -230,7 +250,7 @@ void Fleet::startAll(Lock& lock) {
 }
 
 bool Fleet::settled() const {
-    return placer.search != Search::Running && compilerTasks == 0 &&
+    return placer.search != Search::Running && compilerTasks == tasksDespiteExit &&
            std::none_of(slots.begin(), slots.end(), [](const Slot& slot) { return slot.starting; });
 }
 
@@ -243,7 +263,9 @@ void Fleet::close(Lock& lock, const CodeTaker& takeCode) {
     if (std::exchange(closed, true))
         return;
     if (child)
-        return awaitCompilerTasks(lock);
+        return settle(lock);
+    if (ranks)
+        ranks->stopPreparing();
     if (placer.search != Search::Running)
         placer.search = Search::Done;
     absences.fill(kExiting);
@@ -254,7 +276,7 @@ void Fleet::close(Lock& lock, const CodeTaker& takeCode) {
     announce();
     settle(lock);
     for (size_t index = 0; index < slots.size(); ++index) {
-        if (!slots[index].device || slots[index].starting || compilerTasks > 0 ||
+        if (!slots[index].device || slots[index].starting || compilerTasks > tasksDespiteExit ||
             !changed.wait_for(lock, kLongestPieceAtExit, [&] { return !placer.cardBusy(index); }))
             continue;
         std::unique_ptr<Device> idle = std::move(slots[index].device);
@@ -270,6 +292,7 @@ void Fleet::becomeChild() {
     new (&changed) std::condition_variable(); // the old one counts waiters that are gone
     child = true;
     compilerForked |= std::exchange(compilerTasks, 0) > 0;
+    tasksDespiteExit = 0;
     threads = 1;
     clients.clear();
     placer.search = Search::Done;

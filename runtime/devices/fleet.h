@@ -89,12 +89,17 @@ public:
     bool startCompilerTask(const std::function<void(Lock&)>& task);
     void awaitCompilerTasks(Lock& lock);
 
+    // For such a task, without the lock: runs work that exit does not wait for, and that so must use no
+    // device and no static object with a destructor. False if the process began to end meanwhile; the task's
+    // device may then be gone.
+    bool runDespiteExit(const std::function<void()>& work);
+
     // Runs the job on a thread of its own, once that has the lock. Nothing waits for it. False if there can
     // be none.
     bool startBackgroundTask(const std::function<void(Lock&)>& job);
 
     // Whether no call is running, and no driver or compiler is being loaded.
-    bool atRest() const { return clients.empty() && settled(); }
+    bool atRest() const { return clients.empty() && settled() && compilerTasks == 0; }
 
     // Counts the changes that make earlier decisions stale.
     uint32_t generation() const { return changes; }
@@ -114,7 +119,7 @@ public:
     bool hasNews() const { return unsavedStart || (placer.searchedForWork() && !unsavedSearches.empty()); }
     void forget();
 
-    // Waits, within reason, until no driver is being loaded or started, and no task is left.
+    // Waits, within reason, until no driver is being loaded or started, and no task needs one.
     void settle(Lock& lock);
 
     // Before the process ends: releases the GPUs, and first their code, while their drivers are still whole.
@@ -159,6 +164,7 @@ private:
     std::vector<Client*> clients;
     std::atomic<uint32_t> changes = 0;
     unsigned compilerTasks = 0;
+    unsigned tasksDespiteExit = 0; // among those
     bool compilerForked = false; // to a fork, which may have left a compiler half changed
     bool unsavedStart = false;
     bool closed = false;

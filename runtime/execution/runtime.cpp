@@ -5,11 +5,14 @@
 #include "runtime/execution/inner_calls.h"
 #include "runtime/execution/operation_call.h"
 
+#include <chrono>
 #include <cstring>
 
 namespace pyre {
 
 namespace {
+
+constexpr std::chrono::milliseconds kLookWhilePreparing{20};
 
 // For pyre_last(), which tells only of calls that have a choice of devices. Plain data, so that it can still
 // be used from an exit handler.
@@ -171,7 +174,7 @@ KernelResult Runtime::executeWithoutHost(const pyre_kernel_call& call, const pyr
 }
 
 // A rank that may only use GPUs gets their code with its first piece.
-void Runtime::prepare(std::string_view blob) {
+void Runtime::prepare(std::string_view blob, const pyre_options& options) {
     requireSoundSettings();
     Lock held(mutex);
     const std::shared_ptr<CachedKernel> kernel = kernels.find(held, blob);
@@ -183,7 +186,12 @@ void Runtime::prepare(std::string_view blob) {
     const auto code = [&]() -> Readiness& { return kernel->state.ownerOfCode(kOneThread).code; };
     code() = code() == Readiness::Cold ? Readiness::Wanted : code();
     compiler.startRequested(kernel);
-    fleet.changed.wait(held, [&] { return code() != Readiness::Starting; });
+    while (!fleet.changed.wait_for(held, kLookWhilePreparing, [&] { return code() != Readiness::Starting; })) {
+        held.unlock();
+        if (options.progress(options.user, 0) != 0)
+            throw Failure(PYRE_CANCELLED, "the call was cancelled");
+        held.lock();
+    }
     if (code() == Readiness::Out && !fleet.placer.remotePossible())
         throw Failure(PYRE_NO_TARGET, kernel->code[kOneThread].failure);
 }

@@ -36,7 +36,7 @@ public:
 
     // For a rank that serves, and so has no host: these get the CPU's code ahead of time, and run a call
     // whose run_on_host is null. Both throw a Failure if the kernel cannot run here.
-    void prepare(std::string_view blob);
+    void prepare(std::string_view blob, const pyre_options& options);
     KernelResult executeWithoutHost(const pyre_kernel_call& call, const pyre_options* options);
 
     // Throws a Failure if a PYRE_ variable makes no sense.

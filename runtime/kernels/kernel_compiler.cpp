@@ -12,6 +12,8 @@ namespace pyre {
 
 namespace {
 
+constexpr const char* kEnding = "the process is ending";
+
 // Runs the action without the lock, and gives its failure, thrown or returned.
 template <typename Action>
 std::string unlocked(Lock& lock, Action action) {
@@ -55,9 +57,14 @@ void KernelCompiler::startRequested(const std::shared_ptr<CachedKernel>& kernel)
 
 // The key holds the lowered kernel's fingerprint, so any change to the math makes a new one.
 CachedKernel::Code KernelCompiler::fetch(const ir::Kernel& kernel, Device& device,
-                                         const Generator& generator) const {
-    const ir::Kernel lowered = ir::lower(kernel);
+                                         const Generator& generator, bool holdsUpExit) const {
+    const auto ran = [&](const std::function<void()>& work) {
+        return holdsUpExit ? (work(), true) : fleet.runDespiteExit(work);
+    };
     const CodeTarget target = device.codeTarget();
+    ir::Kernel lowered;
+    if (!ran([&] { lowered = ir::lower(kernel); }))
+        return {nullptr, kEnding};
     const std::string key =
         text("{} {} {} {}", ir::fingerprintOf(lowered).hex(), target.plugin, generator.build, target.name);
     const CodeCache cache = profile.codeCache();
@@ -65,7 +72,9 @@ CachedKernel::Code KernelCompiler::fetch(const ir::Kernel& kernel, Device& devic
         if (KernelLoad load = device.load(lowered, *bytes, *generator.plugin); load.code)
             return {std::move(load.code), "", true};
     }
-    const GeneratedCode generated = generator.plugin->generate(lowered, target.name, false);
+    GeneratedCode generated;
+    if (!ran([&] { generated = generator.plugin->generate(lowered, target.name, false); }))
+        return {nullptr, kEnding};
     if (!generated.failure.empty())
         return {nullptr, "compiling failed: " + generated.failure};
     KernelLoad load = device.load(lowered, generated.bytes, *generator.plugin);
@@ -82,7 +91,7 @@ std::string KernelCompiler::selfCheck(Lock& lock, size_t target, const Generator
     std::string failure = unlocked(lock, [&]() -> std::string {
         exercises = selfCheckKernelExercises();
         for (const KernelExercise& exercise : exercises) {
-            const CachedKernel::Code fetched = fetch(exercise.kernel, device, generator);
+            const CachedKernel::Code fetched = fetch(exercise.kernel, device, generator, true);
             if (!fetched.loaded)
                 return fetched.failure;
             code.push_back(fetched.loaded);
@@ -122,6 +131,8 @@ std::string KernelCompiler::earnTrust(Lock& lock, size_t target, const Generator
 void KernelCompiler::build(Lock& lock, CachedKernel& kernel, size_t target) {
     const double began = clockSeconds();
     Device& device = fleet.device(target);
+    const CodeTarget codeTarget = device.codeTarget();
+    const bool traced = activeTrace != nullptr; // a trace tells of every compilation
     Generator generator;
     CachedKernel::Code code;
     std::string failure;
@@ -137,14 +148,14 @@ void KernelCompiler::build(Lock& lock, CachedKernel& kernel, size_t target) {
             failure = earnTrust(lock, target, generator);
         if (failure.empty())
             failure =
-                unlocked(lock, [&] { return (code = fetch(kernel.kernel, device, generator)).failure; });
+                unlocked(lock, [&] { return (code = fetch(kernel.kernel, device, generator, traced)).failure; });
     }
     code.failure = std::move(failure);
     kernel.state.on[target].code = code.loaded ? Readiness::Ready : Readiness::Out;
     if (code.loaded)
         kernels.noteBuild(kernel, target, clockSeconds() - began, code.fromCache);
     trace.noteBuild(kernel, target == kOneThread ? "cpu" : fleet.placer.targets[target].id,
-                    device.codeTarget(), generator.plugin, began, code);
+                    codeTarget, generator.plugin, began, code);
     kernel.code[target] = std::move(code);
 }
 

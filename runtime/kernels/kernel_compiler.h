@@ -24,7 +24,8 @@ private:
     };
 
     void build(Lock& lock, CachedKernel& kernel, size_t target);
-    CachedKernel::Code fetch(const ir::Kernel& kernel, Device& device, const Generator& generator) const;
+    CachedKernel::Code fetch(const ir::Kernel& kernel, Device& device, const Generator& generator,
+                             bool holdsUpExit) const;
     std::string earnTrust(Lock& lock, size_t target, const Generator& generator);
     std::string selfCheck(Lock& lock, size_t target, const Generator& generator);
 

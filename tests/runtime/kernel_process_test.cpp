@@ -150,12 +150,17 @@ TEST_CASE("a missing generator leaves ordinary calls") {
                Contains("kernel 0, 1000 on the host") && Contains("generator is missing"));
 }
 
-TEST_CASE("exit and fork wait for a compiler") {
+TEST_CASE("fork waits for a compiler, and exit does not") {
     const std::string target = eachTarget();
     const std::string endless = "count=1000000000000,host_us=100,";
-    CHECK_THAT(model(endless + "busy=1", "compile_ms=150", {target}).err, Contains("compiled"));
-    if (target.ends_with("cpu"))
-        CHECK(occurrences(model(endless + "busy=2", "compile_ms=150", {target}).out, "kernel 1") == 2);
+    if (target.ends_with("cuda")) {
+        // The self-check's small kernels come first, and hold code of the device.
+        CHECK_THAT(model(endless + "busy=1", "compile_ms=150", {target}).err, Contains("compiled"));
+        return;
+    }
+    CHECK_THAT(model(endless + "busy=1", "compile_ms=15000", {target}).err,
+               Contains("compiling") && !Contains("compiled"));
+    CHECK(occurrences(model(endless + "busy=2", "compile_ms=150", {target}).out, "kernel 1") == 2);
 }
 
 TEST_CASE("a child that an ordinary call forks takes back the GPUs' pieces") {

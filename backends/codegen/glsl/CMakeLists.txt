@@ -18,7 +18,7 @@ foreach(name arithmetic.glsl common.glsl kernel.glsl layout.h philox.glsl scaled
 endforeach()
 file(CONFIGURE OUTPUT shader_headers.inc CONTENT "@headers@" @ONLY)
 
-add_library(pyre_glsl MODULE plugin.cpp regions.cpp spirv.cpp writer.cpp)
+add_library(pyre_glsl MODULE plugin.cpp regions.cpp spirv.cpp writer.cpp ../llvm/setup/no_destructors.cpp)
 ash_room(pyre_glsl)
 target_include_directories(pyre_glsl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pyre_glsl PRIVATE
@@ -26,6 +26,6 @@ target_link_libraries(pyre_glsl PRIVATE
 if(ASH_SANITIZE MATCHES undefined)
   target_compile_options(pyre_glsl PRIVATE -fno-sanitize=vptr) # glslang is built without type information
 endif()
-target_link_options(pyre_glsl PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(pyre_glsl PRIVATE LINKER:--exclude-libs,ALL,--wrap=__cxa_atexit)
 set_target_properties(pyre_glsl PROPERTIES OUTPUT_NAME pyre-glsl)
 ash_product(pyre_glsl lib/pyre)
