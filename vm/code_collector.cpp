@@ -121,6 +121,8 @@ size_t CodeCollector::collect() {
     holdSourcesOfHints();
     if (vm.accelerator)
         vm.accelerator->dropCode();
+    for (Prototype& function : program.allPrototypes)
+        function.experience.reset(); // its kernels know other functions and constants by address
 
     // These marks only tell what is reachable without the program's own roots.
     vm.heap.clearMarks();

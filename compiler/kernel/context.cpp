@@ -15,6 +15,11 @@ std::string Obstacle::text() const {
     return place + what + "; " + advice;
 }
 
+bool Obstacle::isSameAs(const Obstacle& other) const {
+    return what == other.what && file == other.file &&
+           (!file || file->lineOf(span.offset) == file->lineOf(other.span.offset));
+}
+
 Ref Context::math(ir::MathFunction function, Ref a, Ref b) {
     return draft.add({Op::Math, ir::Type::Real, a, b, kNoRef, static_cast<uint64_t>(function)});
 }
@@ -38,13 +43,27 @@ std::string Context::builtinName() const {
 }
 
 Symbolic Context::refuse(std::string what, std::string advice) {
-    const auto isSame = [&](const Obstacle& other) {
-        return other.what == what && other.file == file &&
-               (!file || file->lineOf(other.span.offset) == file->lineOf(span.offset));
-    };
-    if (reachable && obstacles.size() < kMostObstacles && std::ranges::none_of(obstacles, isSame))
-        obstacles.push_back({std::move(what), std::move(advice), file, span});
+    Obstacle obstacle{std::move(what), std::move(advice), file, span};
+    if (!reachable)
+        return Symbolic::refused();
+    if (approach.handsOver && !unsettled)
+        unsettled = std::move(obstacle);
+    else if (!approach.handsOver && obstacles.size() < kMostObstacles &&
+             std::ranges::none_of(obstacles, [&](const Obstacle& other) { return other.isSameAs(obstacle); }))
+        obstacles.push_back(std::move(obstacle));
     return Symbolic::refused();
+}
+
+void Context::handOver(const Obstacle& reason) {
+    const auto site = static_cast<size_t>(
+        std::ranges::find_if(sites, [&](const Obstacle& other) { return other.isSameAs(reason); }) -
+        sites.begin());
+    if (site == ir::kMaxSites)
+        throw TooLarge{};
+    if (site == sites.size())
+        sites.push_back(reason);
+    draft.add({.op = Op::HandOver, .bits = site});
+    reachable = false;
 }
 
 Symbolic Context::fail() {
@@ -59,8 +78,18 @@ Symbolic Context::failOnType() {
 
 void Context::require(Ref condition) {
     const std::optional<uint64_t> known = draft.bitsOf(condition);
-    if (known != 1)
+    if (known != 1 && attempt) {
+        // Unlike a failure, this lets the device go on with later samples.
+        Region* const outside = draft.here;
+        const bool wasReachable = reachable;
+        if (!known)
+            draft.fork(emit(Op::Not, condition));
+        handOver(*attempt);
+        draft.here = outside;
+        reachable = wasReachable;
+    } else if (known != 1) {
         emit(Op::Require, condition);
+    }
     if (known == 0)
         reachable = false;
 }

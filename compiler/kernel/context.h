@@ -19,20 +19,30 @@ namespace ash::kernel {
 struct Frame {
     const Prototype* prototype = nullptr;
     size_t base = 0;             // its first register in the State
+    size_t sizeBefore = 0;       // Draft::expandedSize at the call
     std::vector<Edge> returns{}; // each has the result in the register `base`
 };
 
-// A kernel may leave a rare type or key out, and let the host run the samples that meet one. That is safe
-// only if those samples change nothing outside themselves, so the translator must have seen all the code that
-// they can run. It has not if it also skipped a branch because of what it knew of a type or of a map's keys.
-// So each of the two is allowed alone, and together they are an obstacle.
+// A kernel may leave a rare type or key out, and let the host run the samples that meet one. Those run only
+// code that the translator has seen, unless it also skipped a branch because of what it knew of a type or of
+// a map's keys. Then the function needs the check of outer_changes.h.
 struct TypeShortcuts {
     std::optional<Obstacle> leftToHost;
     bool skipsBranches = false;
 };
 
+// The ways in which a function can be translated. translate() tries them in turn.
+struct Approach {
+    bool handsOver = true;      // a sample that meets an obstacle goes to the host. Otherwise all are listed
+    bool handsOverText = false; // and one that puts a string together, even if only for an error
+    bool copiesElement = false; // an element that is an array or map. Otherwise it is read where it is
+    bool inlinesRecursion = true;
+    bool readsInPlace = false; // see outer_data.h
+};
+
 struct Context {
-    Context(Vm& vm, bool isModel, size_t budget) : vm(vm), isModel(isModel), outer(vm, budget) {}
+    Context(Vm& vm, bool isModel, const Approach& approach, OuterData& outer)
+        : vm(vm), isModel(isModel), approach(approach), outer(outer) {}
 
     Ref emit(Op op, Ref a = kNoRef, Ref b = kNoRef, Ref c = kNoRef) { return draft.emit(op, a, b, c); }
     Ref real(double value) { return draft.real(value); }
@@ -47,8 +57,12 @@ struct Context {
     // called.
     std::string builtinName() const;
 
-    // Notes an obstacle: something that a kernel cannot do. The translation goes on, to find the others.
+    // Notes an obstacle: something that a kernel cannot do. The translation goes on with the instruction.
+    // If it hands over, the walk then drops that instruction's code; otherwise it finds the other obstacles.
     Symbolic refuse(std::string what, std::string advice);
+
+    // Ends the path: the host runs each sample that gets here, from its start.
+    void handOver(const Obstacle& reason);
 
     // A sample for which the condition is false fails, and the host runs it again as an ordinary call.
     void require(Ref condition);
@@ -71,8 +85,9 @@ struct Context {
 
     Vm& vm;
     const bool isModel; // it may draw random numbers
+    const Approach approach;
     Draft draft;
-    OuterData outer;
+    OuterData& outer;
     State state;
     bool reachable = true;    // whether any sample can get to the code being written
     std::deque<Frame> frames; // the first stands for the job, and has no prototype
@@ -84,7 +99,13 @@ struct Context {
     std::vector<const SourceFile*> files;
     std::vector<Obstacle> obstacles;
 
+    std::optional<Obstacle> unsettled; // the first of the instruction that is being translated
+    std::optional<Obstacle> attempt;   // around that instruction, which makes an error no end of the call
+    std::vector<Obstacle> sites{{}};   // by the number of a HandOver, from 1 on
+    bool metAttempt = false;
+    bool metRecursion = false;
     TypeShortcuts shortcuts;
+    Ref dataAddress = kNoRef; // for reading in place
 
     // `keys` and `values` of an outer map give one shared array, where ordinary calls make a new one each
     // time. Only `==` on arrays could tell, so a kernel may have either of these, but not both.

@@ -32,7 +32,8 @@ private:
         if (statements.empty())
             return false;
         const ir::Instruction& last = at(statements.back());
-        return last.op == Op::Break || (last.op == Op::Require && draft.bitsOf(last.a) == 0);
+        return last.op == Op::Break || last.op == Op::HandOver ||
+               (last.op == Op::Require && draft.bitsOf(last.a) == 0);
     }
 
     void append(std::vector<Ref>& kept, std::vector<Ref>& more) const {
@@ -111,6 +112,7 @@ private:
                 break;
             case Op::Output:
             case Op::Require:
+            case Op::HandOver:
             case Op::Loop:
             case Op::Break:
             case Op::Draw:

@@ -1,6 +1,7 @@
 #include "compiler/kernel/matrices.h"
 
 #include "compiler/kernel/containers.h"
+#include "compiler/kernel/outer_reads.h"
 #include "compiler/kernel/scalars.h"
 
 namespace ash::kernel {
@@ -40,8 +41,7 @@ std::optional<Matrix> matrixOf(Context& cx, const Symbolic& array) {
     const bool mixed = (cx.outer.child(cx.outer.child(*array.outer, {}), {}).types & ~kNumbers) != 0;
     const Numbers table = outerNumbers(cx, array.ref, false);
     return Matrix{lengthOf(cx, array), [&cx, table, mixed](Ref index) {
-                      const Ref word =
-                          cx.draft.data(ir::Type::Whole, cx.emit(Op::Add, table.position, index));
+                      const Ref word = outerWord(cx, cx.emit(Op::Add, table.position, index), kArrays);
                       return outerNumbers(cx, word, mixed);
                   }};
 }

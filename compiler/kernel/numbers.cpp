@@ -70,10 +70,8 @@ TypeSet elementTypes(Context& cx, const Symbolic& array) {
 }
 
 Numbers outerNumbers(Context& cx, Ref word, bool mixed) {
-    const Ref start = cx.emit(Op::And, word, cx.whole(kPayloadMask));
-    return {.length = cx.draft.data(ir::Type::Whole, start),
-            .position = cx.emit(Op::Add, start, cx.whole(1)),
-            .mixed = mixed};
+    return {
+        .length = lengthAt(cx, word), .position = elementsAt(cx, word), .mixed = mixed || cx.outer.inPlace};
 }
 
 Numbers numbersOf(Context& cx, const Symbolic& array) {

@@ -3,6 +3,7 @@
 #include "vm/scan.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ash::kernel {
 
@@ -11,15 +12,67 @@ namespace {
 // Numbers are scanned and copied in bulk.
 constexpr size_t kNumbersPerValue = 64;
 
+// In place, types are guessed from so many elements of an array, and so many objects of a set.
+constexpr size_t kElementsForGuess = 32;
+constexpr size_t kObjectsForGuess = 128;
+
 // A pointer to the member would not be inlined into a sort.
 constexpr auto kAddress = [](Value object) { return object.bits(); };
+
+bool includes(const OuterSet& a, const OuterSet& b) {
+    return std::ranges::includes(a.objects, b.objects, {}, kAddress, kAddress);
+}
+
+std::optional<size_t> lengthOfAll(const OuterSet& set) {
+    std::optional<size_t> length;
+    for (const Value object : set.objects) {
+        if (object.isArray() && length.value_or(object.array()->count) != object.array()->count)
+            return std::nullopt;
+        if (object.isArray())
+            length = object.array()->count;
+    }
+    return length;
+}
+
+std::optional<std::vector<String*>> keysOfAll(const OuterSet& set) {
+    std::optional<std::vector<String*>> common;
+    std::vector<String*> keys;
+    for (const Value object : set.objects) {
+        if (!object.isMap())
+            continue;
+        if (object.map()->count() > kMostSharedKeys)
+            return std::nullopt;
+        keys.clear();
+        object.map()->forEach([&](String* key, Value) { keys.push_back(key); });
+        if (!common)
+            common = keys;
+        else if (!std::ranges::equal(keys, *common, sameText))
+            return std::nullopt;
+    }
+    return common;
+}
+
+// False if a function of the set is none of its targets.
+bool groupByTarget(OuterSet& set) {
+    for (const Target& target : set.targets)
+        if (target.functions != &set)
+            target.functions->objects.clear();
+    return std::ranges::all_of(std::as_const(set.objects), [&](Value object) {
+        if (!object.isFunction())
+            return true;
+        const auto target = std::ranges::find(set.targets, object.function()->prototype, &Target::prototype);
+        if (target != set.targets.end() && target->functions != &set)
+            target->functions->objects.push_back(object);
+        return target != set.targets.end();
+    });
+}
 
 } // namespace
 
 void OuterData::chargeBudget(size_t values) {
-    if (values > budget)
+    valuesRead += values;
+    if (valuesRead > budget)
         throw OverBudget{};
-    budget -= values;
 }
 
 void OuterData::collect(OuterSet& set, std::span<const Value> values) {
@@ -36,12 +89,38 @@ void OuterData::collect(OuterSet& set, std::span<const Value> values) {
     }
 }
 
-OuterSet& OuterData::root(const void* origin, Value value) {
-    OuterSet*& set = roots[origin];
-    if (!set) {
-        set = &sets.emplace_back(OuterSet{.only = value});
-        collect(*set, {&value, 1});
-    }
+// Fewer types than the kernel allows for do no harm, unless the value is an argument of that type.
+template <typename Fill>
+OuterSet& OuterData::addSet(bool readsAgain, Fill fillSet) {
+    OuterSet& set = sets.emplace_back();
+    fillSet(set);
+    if (readsAgain)
+        assume([&set, fillSet, types = set.types, isOne = set.only.has_value()] {
+            set.types = 0;
+            set.objects.clear();
+            set.only.reset();
+            fillSet(set);
+            return set.only.has_value() == isOne && (isOne ? set.types == types : (set.types & ~types) == 0);
+        });
+    return set;
+}
+
+void OuterData::fill(OuterSet& set, Value value) {
+    set.only = value;
+    collect(set, {&value, 1});
+}
+
+OuterSet& OuterData::variable(const Value& home) {
+    OuterSet*& set = roots[&home];
+    if (!set)
+        set = &addSet(true, [this, &home](OuterSet& made) { fill(made, home); });
+    return *set;
+}
+
+OuterSet& OuterData::constant(Value object) {
+    OuterSet*& set = roots[object.object()];
+    if (!set)
+        set = &addSet(true, [this, object](OuterSet& made) { fill(made, object); });
     return *set;
 }
 
@@ -62,6 +141,7 @@ Value OuterData::read(Value object, Field field) {
     switch (field.kind) {
     case Field::Kind::Element:
         return field.index < object.array()->count ? object.array()->items[field.index] : Value::failed();
+    case Field::Kind::Length: return Value::count(object.array()->count);
     case Field::Kind::Capture:
         return field.index < object.function()->prototype->captures
                    ? object.function()->captured()[field.index]
@@ -74,6 +154,8 @@ Value OuterData::read(Value object, Field field) {
     case Field::Kind::Count: return Value::count(object.map()->count());
     default: break;
     }
+    if (inPlace)
+        throw NeedsCopy{};
     const auto [view, added] = views.try_emplace({object.object(), field.kind}, Value::none());
     if (!added)
         return view->second;
@@ -87,40 +169,85 @@ Value OuterData::read(Value object, Field field) {
     return view->second = Value(list);
 }
 
-OuterSet& OuterData::child(OuterSet& parent, Field field) {
-    if (const auto known = parent.children.find(field); known != parent.children.end())
-        return *known->second;
-    OuterSet& set = sets.emplace_back();
+void OuterData::fill(OuterSet& set, const OuterSet& parent, Field field) {
     for (const Value object : parent.objects) {
+        if (inPlace && set.objects.size() >= kObjectsForGuess)
+            break;
         if (!field.isOf(object))
             continue;
-        if (field.kind == Field::Kind::Elements) {
-            collect(set, object.array()->elements());
-            continue;
+        if (field.kind != Field::Kind::Elements) {
+            const Value value = read(object, field);
+            collect(set, {&value, 1});
+            if (parent.only)
+                set.only = value;
+        } else if (const std::span<const Value> all = object.array()->elements();
+                   !inPlace || all.size() <= kElementsForGuess) {
+            collect(set, all);
+        } else {
+            for (size_t i = 0; i < kElementsForGuess; ++i)
+                collect(set, all.subspan(i * (all.size() - 1) / (kElementsForGuess - 1), 1));
         }
-        const Value value = read(object, field);
-        collect(set, {&value, 1});
-        if (parent.only)
-            set.only = value;
     }
     if (!std::ranges::is_sorted(set.objects, {}, kAddress))
         std::ranges::sort(set.objects, {}, kAddress);
     const auto repeats = std::ranges::unique(set.objects, {}, kAddress);
     set.objects.erase(repeats.begin(), repeats.end());
-    if (!set.only)
+}
+
+OuterSet& OuterData::child(OuterSet& parent, Field field) {
+    if (const auto known = parent.children.find(field); known != parent.children.end())
+        return *known->second;
+    const bool isLoaded = !parent.only || field.kind == Field::Kind::Elements;
+    OuterSet& set =
+        addSet(!(inPlace && isLoaded), [this, &parent, field](OuterSet& made) { fill(made, parent, field); });
+    if (!set.only && !inPlace)
         reads.emplace_back(&parent, field);
     return *(parent.children[field] = &set);
+}
+
+void OuterData::fill(OuterSet& set, const OuterSet& a, const OuterSet& b) {
+    chargeBudget(a.objects.size() + b.objects.size());
+    set.types = a.types | b.types;
+    std::ranges::set_union(a.objects, b.objects, std::back_inserter(set.objects), {}, kAddress, kAddress);
 }
 
 OuterSet* OuterData::unite(OuterSet* a, OuterSet* b) {
     if (!a || !b || a == b)
         return a ? a : b;
+    OuterSet*& both = unions[{a, b}];
+    if (both)
+        return both;
+    if (a->only || !includes(*a, *b))
+        return both = &addSet(!inPlace, [this, a, b](OuterSet& made) { fill(made, *a, *b); });
     chargeBudget(a->objects.size() + b->objects.size());
-    if (!a->only && std::ranges::includes(a->objects, b->objects, {}, kAddress, kAddress))
-        return a;
-    OuterSet& set = sets.emplace_back(OuterSet{static_cast<TypeSet>(a->types | b->types)});
-    std::ranges::set_union(a->objects, b->objects, std::back_inserter(set.objects), {}, kAddress, kAddress);
-    return &set;
+    if (!inPlace)
+        assume([a, b] { return includes(*a, *b); });
+    return both = a;
+}
+
+std::optional<size_t> OuterData::commonLength(const OuterSet& set) {
+    if (inPlace && !set.only)
+        throw NeedsCopy{};
+    const std::optional<size_t> length = lengthOfAll(set);
+    if (length && withCommonLength.insert(&set).second)
+        assume([&set, length] { return lengthOfAll(set) == length; });
+    return length;
+}
+
+std::optional<std::vector<String*>> OuterData::commonKeys(const OuterSet& set) {
+    if (inPlace && !set.only)
+        throw NeedsCopy{};
+    std::optional<std::vector<String*>> keys = keysOfAll(set);
+    if (!keys)
+        return keys;
+    for (String*& key : *keys)
+        key = vm.program.constant(key->view());
+    if (withCommonKeys.insert(&set).second)
+        assume([&set, expected = *keys] {
+            const std::optional<std::vector<String*>> found = keysOfAll(set);
+            return found && std::ranges::equal(*found, expected, sameText);
+        });
+    return keys;
 }
 
 size_t OuterData::targetNumber(const Prototype* prototype) {
@@ -130,14 +257,15 @@ size_t OuterData::targetNumber(const Prototype* prototype) {
 const std::vector<Target>& OuterData::targetsOf(OuterSet& set) {
     if (!set.targets.empty())
         return set.targets;
-    std::map<const Prototype*, std::vector<Value>> groups;
+    if (inPlace && !set.only)
+        throw NeedsCopy{};
+    std::set<const Prototype*> prototypes;
     for (const Value object : set.objects)
         if (object.isFunction())
-            groups[object.function()->prototype].push_back(object);
-    for (auto& [prototype, functions] : groups)
+            prototypes.insert(object.function()->prototype);
+    for (const Prototype* prototype : prototypes)
         set.targets.push_back(
-            {prototype,
-             groups.size() == 1 ? &set : &sets.emplace_back(OuterSet{kFunctions, std::move(functions)})});
+            {prototype, prototypes.size() == 1 ? &set : &sets.emplace_back(OuterSet{kFunctions})});
     // Not by address, so that every run makes the same kernel.
     std::ranges::sort(set.targets, {}, [](const Target& target) {
         const Prototype& code = *target.prototype;
@@ -145,6 +273,8 @@ const std::vector<Target>& OuterData::targetsOf(OuterSet& set) {
     });
     for (Target& target : set.targets)
         target.number = targetNumber(target.prototype);
+    groupByTarget(set);
+    assume([&set] { return groupByTarget(set); });
     return set.targets;
 }
 
@@ -157,6 +287,40 @@ size_t OuterData::slotOf(Field field) {
 size_t OuterData::addArgument(Value value) {
     arguments.push_back(value);
     return arguments.size() - 1;
+}
+
+size_t OuterData::addArgument(const OuterSet& set) {
+    const size_t word = addArgument(set.only.value_or(Value::none()));
+    assume([this, &set, word] {
+        arguments[word] = set.only.value_or(Value::none());
+        return true;
+    });
+    return word;
+}
+
+size_t OuterData::baseWord() {
+    if (!base)
+        base = addArgument(Value(0.0));
+    return *base;
+}
+
+bool OuterData::readAgain(Value newFunction, Value newElements, size_t newBudget) {
+    function = newFunction;
+    elements = newElements;
+    budget = newBudget;
+    valuesRead = 0;
+    views.clear();
+    strings.clear();
+    stringNumbers.clear();
+    return std::ranges::all_of(steps, [](const std::function<bool()>& step) { return step(); });
+}
+
+void OuterData::release() {
+    for (OuterSet& set : sets)
+        set.objects = std::vector<Value>();
+    views.clear();
+    stringNumbers = decltype(stringNumbers)();
+    strings = std::vector<String*>();
 }
 
 uint64_t OuterData::numberOf(String* string) {

@@ -3,11 +3,21 @@
 // A word of data is boxed as a Value is, but holds a string's number, or the position of an object, in place
 // of an address. The arguments come first. An array is its length and then its elements; a map or a function
 // has a slot for each field that is read anywhere, and the tag Failed marks a missing key.
+//
+// Where that copy would cost more than the call, the kernel reads the heap in place. Its data is then only
+// the arguments, an array, map or function is its address, and the types of what it loads are guesses from a
+// few values, which it checks.
+//
+// Whatever a translation learns of outer values, it must learn through OuterData, which keeps each question
+// and can so tell whether the kernel fits a later call.
 #pragma once
 
 #include "compiler/kernel/draft.h"
 #include "vm/type_set.h"
 #include "vm/vm.h"
+
+#include <functional>
+#include <set>
 
 namespace ash::kernel {
 
@@ -18,11 +28,15 @@ constexpr uint64_t kPayloadMask = (uint64_t{1} << 48) - 1;
 // Thrown when the kernel reads more outer values than are worth copying.
 struct OverBudget {};
 
+// Thrown when a kernel that reads in place needs something that only a copy has, such as a string's number.
+struct NeedsCopy {};
+
 // Something that a kernel can read from an array, a function or a map.
 struct Field {
     enum class Kind : uint8_t {
         Elements, // of an array: any of them
         Element,
+        Length, // only of a set with one value
         Target, // of a function: the number of its code
         Capture,
         Key,
@@ -38,7 +52,9 @@ struct Field {
 
     bool isElement() const { return kind <= Kind::Element; }
     bool isOf(Value object) const {
-        return object.is(isElement() ? Type::Array : kind <= Kind::Capture ? Type::Function : Type::Map);
+        return object.is(kind <= Kind::Length    ? Type::Array
+                         : kind <= Kind::Capture ? Type::Function
+                                                 : Type::Map);
     }
 
     auto operator<=>(const Field&) const = default;
@@ -66,11 +82,15 @@ struct OuterSet {
 
 class OuterData {
 public:
-    OuterData(Vm& vm, size_t budget) : vm(vm), budget(budget) {}
+    OuterData(Vm& vm, Value function, Value elements, size_t budget, bool inPlace)
+        : inPlace(inPlace), function(function), elements(elements), vm(vm), budget(budget) {}
+    OuterData(const OuterData&) = delete;
+    OuterData& operator=(const OuterData&) = delete;
 
-    // A root is a constant, a file variable or an argument of the job. `origin` tells roots apart, so that a
-    // kernel does not depend on which of them happen to be equal.
-    OuterSet& root(const void* origin, Value value);
+    // A file variable, or `function` or `elements`. Each has its own set, so that a kernel does not depend on
+    // which of them happen to be equal.
+    OuterSet& variable(const Value& home);
+    OuterSet& constant(Value object);
 
     // The set of that field of each object that has one. Asking for it puts it into the data.
     OuterSet& child(OuterSet& parent, Field field);
@@ -78,11 +98,34 @@ public:
 
     const std::vector<Target>& targetsOf(OuterSet& set);
 
+    // The length of every array in the set, and the keys of every map, if they agree.
+    std::optional<size_t> commonLength(const OuterSet& set);
+    std::optional<std::vector<String*>> commonKeys(const OuterSet& set);
+
+    // The kernel fits a later call only if this is true then.
+    void assume(std::function<bool()> holds) { steps.push_back(std::move(holds)); }
+
     size_t slotOf(Field field);
+
+    // These give its word of the data. A set has one value, which may be another in each call.
     size_t addArgument(Value value);
+    size_t addArgument(const OuterSet& set);
+
+    // In place: of the argument that holds the address of the data, in words.
+    size_t baseWord();
 
     std::vector<uint64_t> pack();
 
+    // Reads everything again, for another call. False if the kernel does not fit it.
+    bool readAgain(Value newFunction, Value newElements, size_t newBudget);
+
+    // Frees what only pack() needs.
+    void release();
+
+    const bool inPlace;
+    Value function;
+    Value elements;
+    size_t valuesRead = 0; // for this call, as the budget counts them
     std::vector<String*> strings;
 
 private:
@@ -91,6 +134,11 @@ private:
     Value read(Value object, Field field);
     Value tableOf(const Map& map);
     void collect(OuterSet& set, std::span<const Value> values);
+    void fill(OuterSet& set, Value value);
+    void fill(OuterSet& set, const OuterSet& parent, Field field);
+    void fill(OuterSet& set, const OuterSet& a, const OuterSet& b);
+    template <typename Fill>
+    OuterSet& addSet(bool readsAgain, Fill fillSet);
     void chargeBudget(size_t values);
     uint64_t numberOf(String* string);
     size_t targetNumber(const Prototype* prototype);
@@ -98,11 +146,15 @@ private:
     Vm& vm;
     size_t budget;
     std::deque<OuterSet> sets;
+    std::vector<std::function<bool()>> steps; // of readAgain()
     std::map<const void*, OuterSet*> roots;
+    std::map<std::pair<const OuterSet*, const OuterSet*>, OuterSet*> unions;
+    std::set<const OuterSet*> withCommonLength, withCommonKeys;
     std::map<Field, size_t> slots;
     std::map<std::pair<const void*, Field::Kind>, Value> views;
     std::vector<std::pair<const OuterSet*, Field>> reads;
     std::vector<Value> arguments;
+    std::optional<size_t> base;
     std::unordered_map<std::string_view, uint64_t> stringNumbers;
     std::map<const Prototype*, size_t> targetNumbers;
 };

@@ -3,49 +3,77 @@
 #include "compiler/kernel/numbers.h"
 #include "compiler/kernel/scalars.h"
 
-#include <algorithm>
+#include <bit>
+#include <cstddef>
 
 namespace ash::kernel {
 
 namespace {
 
-Symbolic argumentOf(Context& cx, OuterSet& set, Value value) {
+Symbolic argumentOf(Context& cx, OuterSet& set) {
+    const bool isNumber = set.types == kNumbers;
     if (set.argument == kNoRef)
-        set.argument = cx.draft.argument(value.isNumber() ? ir::Type::Real : ir::Type::Whole,
-                                         cx.outer.addArgument(value));
-    return value.isNumber() ? Symbolic::number(set.argument) : fromWord(cx, set.argument, set.types, &set);
+        set.argument =
+            cx.draft.argument(isNumber ? ir::Type::Real : ir::Type::Whole, cx.outer.addArgument(set));
+    return isNumber ? Symbolic::number(set.argument) : fromWord(cx, set.argument, set.types, &set);
 }
 
 Symbolic load(Context& cx, Ref position, TypeSet types, OuterSet& set) {
     if (types == 0)
         return cx.fail(); // only empty arrays lead here
-    if (types == kNumbers)
+    if (types == kNumbers && !cx.outer.inPlace)
         return Symbolic::number(cx.draft.data(ir::Type::Real, position));
-    return fromWord(cx, cx.draft.data(ir::Type::Whole, position), types, &set);
+    return fromWord(cx, outerWord(cx, position, types), types, &set);
 }
 
-std::optional<std::vector<String*>> commonKeys(const OuterSet& set) {
-    std::optional<std::vector<String*>> common;
-    std::vector<String*> keys;
-    for (const Value object : set.objects) {
-        if (!object.isMap())
+// In place, a position counts words from the kernel's data, in either direction.
+Ref positionAt(Context& cx, Ref address) {
+    if (cx.dataAddress == kNoRef)
+        cx.dataAddress = cx.draft.argument(ir::Type::Whole, cx.outer.baseWord());
+    return cx.emit(Op::Subtract, cx.emit(Op::ShiftRightUnsigned, address, cx.whole(3)), cx.dataAddress);
+}
+
+Ref wordAt(Context& cx, Ref address, size_t bytes) {
+    return cx.draft.data(ir::Type::Whole, cx.emit(Op::Add, positionAt(cx, address), cx.whole(bytes / 8)));
+}
+
+Ref halfWordAt(Context& cx, Ref address, size_t bytes) {
+    const bool isLow = (bytes % 8 == 0) == (std::endian::native == std::endian::little);
+    const Ref word = wordAt(cx, address, bytes);
+    return isLow ? cx.emit(Op::And, word, cx.whole(UINT32_MAX))
+                 : cx.emit(Op::ShiftRightUnsigned, word, cx.whole(32));
+}
+
+Ref payloadOf(Context& cx, Ref word) {
+    return cx.emit(Op::And, word, cx.whole(kPayloadMask));
+}
+
+// The position of a key's value in a map on the heap. The key must have the same slot in every map.
+Ref fieldInPlace(Context& cx, const Symbolic& map, Field field) {
+    std::optional<uint32_t> slot;
+    for (const Value object : map.outer->objects) {
+        if (field.kind != Field::Kind::Key || !object.isMap())
             continue;
-        if (object.map()->count() > kMostSharedKeys)
-            return std::nullopt;
-        keys.clear();
-        object.map()->forEach([&](String* key, Value) { keys.push_back(key); });
-        if (!common)
-            common = keys;
-        else if (!std::ranges::equal(keys, *common, sameText))
-            return std::nullopt;
+        slot = slot.value_or(object.map()->table->find(field.key));
+        if (!object.map()->table->holdsAt(*slot, field.key))
+            throw NeedsCopy{};
     }
-    return common;
+    if (!slot)
+        throw NeedsCopy{};
+    const Ref address = payloadOf(cx, map.ref);
+    const Ref table = wordAt(cx, address, offsetof(Map, table));
+    cx.require(cx.emit(Op::Less, cx.whole(*slot), halfWordAt(cx, table, offsetof(KeyTable, used))));
+    // As an argument, so that the code is the same in every process.
+    const Value key = Value::fromBits(reinterpret_cast<uintptr_t>(field.key));
+    const Ref wanted = cx.draft.argument(ir::Type::Whole, cx.outer.addArgument(key));
+    cx.require(cx.emit(Op::Equal, wordAt(cx, table, sizeof(KeyTable) + *slot * sizeof(String*)), wanted));
+    return cx.emit(Op::Add, positionAt(cx, wordAt(cx, address, offsetof(Map, values))), cx.whole(*slot));
 }
 
 } // namespace
 
-Symbolic outerValue(Context& cx, const void* origin, Value value) {
-    return argumentOf(cx, cx.outer.root(origin, value), value);
+Symbolic outerValue(Context& cx, const Value& home) {
+    return argumentOf(cx, cx.outer.variable(home));
 }
 
 Symbolic constantValue(Context& cx, Value value) {
@@ -53,21 +81,45 @@ Symbolic constantValue(Context& cx, Value value) {
         return Symbolic::number(cx.real(value.number()));
     if (!value.isObject())
         return fromWord(cx, cx.whole(value.bits()), setOf(value.type()), nullptr);
-    Symbolic known = outerValue(cx, value.object(), value);
+    Symbolic known = argumentOf(cx, cx.outer.constant(value));
     known.text = value.isString() ? value.string() : nullptr;
     return known;
 }
 
 Ref positionOf(Context& cx, const Symbolic& container) {
-    return cx.emit(Op::And, container.ref, cx.whole(kPayloadMask));
+    return payloadOf(cx, container.ref);
+}
+
+Ref lengthAt(Context& cx, Ref word) {
+    const Ref array = payloadOf(cx, word);
+    return cx.outer.inPlace ? halfWordAt(cx, array, offsetof(Array, count))
+                            : cx.draft.data(ir::Type::Whole, array);
+}
+
+Ref elementsAt(Context& cx, Ref word) {
+    const Ref array = payloadOf(cx, word);
+    return cx.outer.inPlace ? positionAt(cx, wordAt(cx, array, offsetof(Array, items)))
+                            : cx.emit(Op::Add, array, cx.whole(1));
+}
+
+Ref outerWord(Context& cx, Ref position, TypeSet types) {
+    const Ref word = cx.draft.data(ir::Type::Whole, position);
+    if (!cx.outer.inPlace)
+        return word;
+    if (types == 0 || (types & (kStrings | kFunctions)) != 0)
+        throw NeedsCopy{};
+    cx.require(hasType(cx, word, types));
+    if ((types & kNones) == 0)
+        return word;
+    // A kernel compares words, and a none may carry its origin.
+    return cx.emit(Op::Select, hasType(cx, word, kNones), cx.whole(Value::none().bits()), word);
 }
 
 Ref outerLength(Context& cx, const Symbolic& array) {
     OuterSet& set = *array.outer;
     if (!set.only)
-        return cx.draft.data(ir::Type::Whole, positionOf(cx, array));
-    // The length is an argument of the kernel, with the set's address as its origin.
-    return cx.emit(Op::ToWhole, outerValue(cx, &set, Value::count(set.only->array()->count)).ref);
+        return lengthAt(cx, array.ref);
+    return cx.emit(Op::ToWhole, argumentOf(cx, cx.outer.child(set, {Field::Kind::Length})).ref);
 }
 
 Symbolic outerElement(Context& cx, const Symbolic& array, Ref index) {
@@ -75,15 +127,16 @@ Symbolic outerElement(Context& cx, const Symbolic& array, Ref index) {
     OuterSet& set = cx.outer.child(*array.outer, fixed ? Field{Field::Kind::Element, *fixed} : Field{});
     const TypeSet types = set.types & ~kAbsent;
     if (set.only && types != 0)
-        return argumentOf(cx, set, *set.only);
-    const Ref first = cx.emit(Op::Add, positionOf(cx, array), cx.whole(1));
-    return load(cx, cx.emit(Op::Add, first, index), types, set);
+        return argumentOf(cx, set);
+    return load(cx, cx.emit(Op::Add, elementsAt(cx, array.ref), index), types, set);
 }
 
 Symbolic outerField(Context& cx, const Symbolic& container, Field field) {
     OuterSet& set = cx.outer.child(*container.outer, field);
     if (set.only)
-        return argumentOf(cx, set, *set.only);
+        return argumentOf(cx, set);
+    if (cx.outer.inPlace)
+        return load(cx, fieldInPlace(cx, container, field), set.types, set);
     const Ref slot = cx.whole(cx.outer.slotOf(field));
     return load(cx, cx.emit(Op::Add, positionOf(cx, container), slot), set.types, set);
 }
@@ -97,14 +150,14 @@ Symbolic outerLookup(Context& cx, const Symbolic& map, const Symbolic& key) {
     const Ref first = cx.emit(Op::Add, positionOf(cx, table), cx.whole(1));
     const Ref mask = cx.emit(Op::Subtract, outerLength(cx, table), cx.whole(1));
     const Ref place = cx.emit(Op::Variable, cx.emit(Op::And, cx.emit(Op::Add, key.ref, key.ref), mask));
-    const auto wordAt = [&](uint64_t offset) {
+    const auto wordOfPair = [&](uint64_t offset) {
         const Ref position = cx.emit(Op::Add, first, cx.emit(Op::Get, place));
         return cx.draft.data(ir::Type::Whole, cx.emit(Op::Add, position, cx.whole(offset)));
     };
     repeatWhile(
         cx,
         [&] {
-            const Ref word = wordAt(0);
+            const Ref word = wordOfPair(0);
             const Ref taken = cx.emit(Op::NotEqual, word, cx.whole(Value::none().bits()));
             return cx.emit(Op::And, taken, cx.emit(Op::NotEqual, word, key.ref));
         },
@@ -112,20 +165,9 @@ Symbolic outerLookup(Context& cx, const Symbolic& map, const Symbolic& key) {
             const Ref next = cx.emit(Op::Add, cx.emit(Op::Get, place), cx.whole(2));
             cx.emit(Op::Set, place, cx.emit(Op::And, next, mask));
         });
-    const Ref found = cx.emit(Op::Equal, wordAt(0), key.ref);
-    const Ref word = cx.emit(Op::Select, found, wordAt(1), cx.whole(Value::failed().bits()));
+    const Ref found = cx.emit(Op::Equal, wordOfPair(0), key.ref);
+    const Ref word = cx.emit(Op::Select, found, wordOfPair(1), cx.whole(Value::failed().bits()));
     return fromWord(cx, word, values.types | kAbsent, &values);
-}
-
-std::optional<size_t> commonLength(const OuterSet& set) {
-    std::optional<size_t> length;
-    for (const Value object : set.objects) {
-        if (object.isArray() && length.value_or(object.array()->count) != object.array()->count)
-            return std::nullopt;
-        if (object.isArray())
-            length = object.array()->count;
-    }
-    return length;
 }
 
 std::optional<Symbolic> localCopy(Context& cx, const Symbolic& container, std::optional<size_t> items) {
@@ -133,16 +175,14 @@ std::optional<Symbolic> localCopy(Context& cx, const Symbolic& container, std::o
         return std::nullopt;
     Object copy;
     if (container.types == kMaps) {
-        const std::optional<std::vector<String*>> keys = commonKeys(*container.outer);
+        const std::optional<std::vector<String*>> keys = cx.outer.commonKeys(*container.outer);
         if (!keys)
             return std::nullopt;
         copy.kind = Object::Kind::Record;
-        for (const String* key : *keys) {
-            copy.keys.push_back(cx.vm.program.constant(key->view()));
-            copy.items.push_back(
-                outerField(cx, container, {.kind = Field::Kind::Key, .key = copy.keys.back()}));
-        }
-    } else if (items && items == commonLength(*container.outer)) {
+        copy.keys = *keys;
+        for (String* key : *keys)
+            copy.items.push_back(outerField(cx, container, {.kind = Field::Kind::Key, .key = key}));
+    } else if (items && items == cx.outer.commonLength(*container.outer)) {
         for (size_t i = 0; i < *items; ++i)
             copy.items.push_back(outerElement(cx, container, cx.whole(i)));
     } else if ((elementTypes(cx, container) & ~kNumbers) == 0) {

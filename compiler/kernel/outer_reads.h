@@ -5,13 +5,20 @@
 
 namespace ash::kernel {
 
-// A file variable, or anything else that is the same for all samples.
-Symbolic outerValue(Context& cx, const void* origin, Value value);
+// `home` is a file variable, or the job's function or elements in cx.outer.
+Symbolic outerValue(Context& cx, const Value& home);
 Symbolic constantValue(Context& cx, Value value);
 
-// Where an object starts in the data.
+// Where an object starts in a copy of the data.
 Ref positionOf(Context& cx, const Symbolic& container);
 Ref outerLength(Context& cx, const Symbolic& array);
+
+// Of the outer array that a boxed word stands for: its length, and the position of its first element.
+Ref lengthAt(Context& cx, Ref word);
+Ref elementsAt(Context& cx, Ref word);
+
+// The boxed word at a position, which the translator takes to be of one of these types.
+Ref outerWord(Context& cx, Ref position, TypeSet types);
 
 // The index is within bounds.
 Symbolic outerElement(Context& cx, const Symbolic& array, Ref index);
@@ -23,8 +30,5 @@ Symbolic outerLookup(Context& cx, const Symbolic& map, const Symbolic& key);
 // A local copy of an array or map. An array becomes a Tuple if all that it can be have the length `items`.
 // Nothing if they differ in layout.
 std::optional<Symbolic> localCopy(Context& cx, const Symbolic& container, std::optional<size_t> items);
-
-// The length of every array in the set, if they agree.
-std::optional<size_t> commonLength(const OuterSet& set);
 
 } // namespace ash::kernel

@@ -30,6 +30,8 @@ public:
         layOut();
         for (size_t i = 0; i < outer.arguments.size(); ++i)
             put(i, outer.arguments[i]);
+        if (outer.base)
+            words[*outer.base] = reinterpret_cast<uintptr_t>(words.data()) / sizeof(uint64_t);
         forEachRead([&](Value object, size_t index, Field field, size_t slot) {
             if (!field.isElement())
                 return put(positions[index] + slot, outer.read(object, field));
@@ -95,9 +97,10 @@ private:
     void put(size_t position, Value value) {
         value = value.isNone() ? Value::none() : value; // a kernel compares words
         const uint64_t word =
-            !value.isObject() ? value.bits()
-                              : Value::tagOf(value.type()) |
-                                    (value.isString() ? outer.numberOf(value.string()) : positionOf(value));
+            !value.isObject() || (outer.inPlace && !value.isString())
+                ? value.bits()
+                : Value::tagOf(value.type()) |
+                      (value.isString() ? outer.numberOf(value.string()) : positionOf(value));
         words[position] = word;
     }
 

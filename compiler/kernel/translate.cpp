@@ -5,6 +5,7 @@
 #include "compiler/kernel/containers.h"
 #include "compiler/kernel/loops.h"
 #include "compiler/kernel/numbers.h"
+#include "compiler/kernel/outer_changes.h"
 #include "compiler/kernel/outer_reads.h"
 #include "compiler/kernel/results.h"
 #include "compiler/kernel/scalars.h"
@@ -12,18 +13,39 @@
 #include "runtime/ir/blob.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ash::kernel {
 
 namespace {
 
+void packData(Translation& translation) {
+    translation.data = translation.outer->pack();
+    translation.strings = std::move(translation.outer->strings);
+    translation.valuesRead = translation.outer->valuesRead;
+}
+
+// What one Approach gives.
+struct Outcome {
+    Translation translation;
+    bool hasContainerElements = false;
+    bool recursionIsTooLarge = false;
+    bool hostMayRunUnseenCode = false;
+    size_t handOvers = 0;
+
+    bool hasKernel() const { return !translation.overBudget && translation.obstacles.empty(); }
+
+    // Lower is better.
+    size_t flaws() const { return hasKernel() ? handOvers : SIZE_MAX; }
+};
+
 class Translator {
 public:
-    // An element that is an array or map is read in place, unless `copiesElement`.
-    Translator(Vm& vm, const Job& job, size_t budget, bool copiesElement)
-        : cx(vm, job.isModel(), budget), job(job), copiesElement(copiesElement) {}
+    Translator(Vm& vm, const Job& job, size_t budget, const Approach& approach)
+        : outer(std::make_shared<OuterData>(vm, job.function, job.elements, budget, approach.readsInPlace)),
+          cx(vm, job.isModel(), approach, *outer), job(job) {}
 
-    Translation run() {
+    Outcome run() {
         try {
             moveToDeclaration();
             cx.frames.emplace_back();
@@ -31,28 +53,28 @@ public:
             const Ref whole = cx.draft.here->owner;
             translateSample();
             cx.emit(Op::Break, whole);
-            addCombinedObstacles();
+            addLateObstacles();
             if (cx.obstacles.empty())
                 finish();
         } catch (const TooLarge&) {
-            cx.reachable = true;
             moveToDeclaration();
-            cx.refuse("a function that is too large or too deeply nested, with all that it calls written out",
-                      "replace repeated calls by loops (the limits are 20000 operations, 64 calls deep, "
-                      "and 100 branches and loops deep)");
+            cx.obstacles.push_back(
+                {"a function that is too large or too deeply nested, with all that it calls written out",
+                 "replace repeated calls by loops (the limits are 20000 operations, 64 calls deep, "
+                 "and 100 branches and loops deep)",
+                 cx.file, cx.span});
+            outcome.recursionIsTooLarge = cx.metRecursion;
         } catch (const OverBudget&) {
             translation.overBudget = true;
         }
         translation.obstacles = std::move(cx.obstacles);
-        return std::move(translation);
+        translation.valuesRead = outer->valuesRead;
+        return std::move(outcome);
     }
-
-    bool hasContainerElements = false;
-    bool copied = false;
 
 private:
     const Prototype& prototype() const { return *job.function.function()->prototype; }
-    Symbolic function() { return outerValue(cx, &job.function, job.function); }
+    Symbolic function() { return outerValue(cx, outer->function); }
     Symbolic sampleIndex() { return Symbolic::number(cx.emit(Op::ToReal, cx.emit(Op::Sample))); }
 
     void moveToDeclaration() { cx.moveTo(prototype().file, prototype().declaration); }
@@ -84,12 +106,11 @@ private:
             return Symbolic::number(cx.emit(Op::Input, cx.whole(0)));
         if (!job.elements.isArray())
             return sampleIndex();
-        const Symbolic found =
-            elementOf(cx, outerValue(cx, &job.elements, job.elements), cx.emit(Op::Sample));
-        hasContainerElements = found.mayBe(kContainers);
-        if (!copiesElement)
+        const Symbolic found = elementOf(cx, outerValue(cx, outer->elements), cx.emit(Op::Sample));
+        outcome.hasContainerElements = found.mayBe(kContainers);
+        if (!cx.approach.copiesElement || !outcome.hasContainerElements)
             return found;
-        const std::optional<size_t> length = commonLength(*found.outer);
+        const std::optional<size_t> length = outer->commonLength(*found.outer);
         const std::optional<Symbolic> copy =
             localCopy(cx, found, length <= kShortArray ? length : std::nullopt);
         copied = copy.has_value();
@@ -135,11 +156,12 @@ private:
         translation.fixedWidth = std::max<size_t>(*job.stateWidth, 1);
     }
 
-    // Obstacles that arise only from two things together, and so are known only at the end.
-    void addCombinedObstacles() {
-        if (cx.shortcuts.leftToHost && cx.shortcuts.skipsBranches)
-            cx.obstacles.push_back(*cx.shortcuts.leftToHost);
-        if (cx.comparesIdentity && (cx.sharesNewArrays || (hasContainerElements && !copied)))
+    void addLateObstacles() {
+        if (cx.unsettled)
+            cx.obstacles.push_back(*cx.unsettled);
+        else if (!cx.reachable) // every sample would be handed over, or raise
+            cx.obstacles.insert(cx.obstacles.end(), cx.sites.begin() + 1, cx.sites.end());
+        if (cx.comparesIdentity && (cx.sharesNewArrays || (outcome.hasContainerElements && !copied)))
             cx.obstacles.push_back(*cx.comparesIdentity);
     }
 
@@ -152,28 +174,110 @@ private:
             throw TooLarge{};
         for (const SourceFile* file : cx.files)
             translation.kernel.files.push_back(file->name);
-        translation.data = cx.outer.pack();
-        translation.strings = std::move(cx.outer.strings);
+        translation.outer = outer;
+        packData(translation);
+
+        std::set<uint64_t> sites;
+        for (const ir::Instruction& instruction : translation.kernel.code)
+            if (instruction.op == Op::HandOver)
+                sites.insert(instruction.bits);
+        outcome.handOvers = sites.size();
+        translation.handsOver = !sites.empty() || cx.metAttempt;
+        outcome.hostMayRunUnseenCode = translation.handsOver || cx.approach.readsInPlace ||
+                                       (cx.shortcuts.leftToHost && cx.shortcuts.skipsBranches);
+        moveToDeclaration();
+        translation.sites = std::move(cx.sites);
+        translation.sites[0] =
+            cx.shortcuts.leftToHost.value_or(Obstacle{"an array that outgrows the kernel's room",
+                                                      "keep running totals in its place", cx.file, cx.span});
     }
 
     // Past this, compiling takes minutes.
     static constexpr size_t kMostInstructions = 20'000;
 
+    std::shared_ptr<OuterData> outer;
     Context cx;
     const Job& job;
-    bool copiesElement;
-    Translation translation;
+    Outcome outcome;
+    Translation& translation = outcome.translation;
+    bool copied = false;
 };
+
+// Tries further approaches while some samples, or all, would need the host. Leaves the best in `approach`.
+Outcome bestOutcome(Vm& vm, const Job& job, size_t budget, Approach& approach) {
+    Outcome best = Translator(vm, job, budget, approach).run();
+    const auto tryWith = [&](bool Approach::* setting) {
+        Approach other = approach;
+        other.*setting = !(other.*setting);
+        Outcome outcome = Translator(vm, job, budget, other).run();
+        if (outcome.flaws() < best.flaws() ||
+            (!best.hasKernel() && setting != &Approach::handsOverText && !outcome.recursionIsTooLarge)) {
+            best = std::move(outcome);
+            approach = other;
+        }
+    };
+    if (best.recursionIsTooLarge)
+        tryWith(&Approach::inlinesRecursion);
+    // The function may be changing its own copy of the element.
+    if (best.flaws() > 0 && best.hasContainerElements && !best.translation.overBudget)
+        tryWith(&Approach::copiesElement);
+    // A rare branch may make a string that then meets the other samples' value.
+    if (!best.translation.obstacles.empty())
+        tryWith(&Approach::handsOverText);
+    return best;
+}
+
+std::optional<Obstacle> changeOnHost(Vm& vm, const Job& job, const Outcome& outcome) {
+    return outcome.hostMayRunUnseenCode ? findOuterChange(vm, job, *outcome.translation.outer) : std::nullopt;
+}
 
 } // namespace
 
 Translation translate(Vm& vm, const Job& job, size_t budget) {
-    Translator inPlace(vm, job, budget, false);
-    Translation translation = inPlace.run();
-    if (translation.obstacles.empty() || !inPlace.hasContainerElements)
-        return translation;
-    // The function may be changing its own copy of the element.
-    return Translator(vm, job, budget, true).run();
+    Approach approach;
+    Outcome best = bestOutcome(vm, job, budget, approach);
+    const std::optional<Obstacle> change = best.hasKernel() ? changeOnHost(vm, job, best) : std::nullopt;
+    if (best.translation.overBudget || (best.hasKernel() && !change))
+        return std::move(best.translation);
+
+    // A path ends at its first obstacle, so it takes another pass to list them all.
+    approach.handsOver = approach.handsOverText = false;
+    Translation refused;
+    std::vector<Obstacle>& all = refused.obstacles =
+        Translator(vm, job, budget, approach).run().translation.obstacles;
+    if (change) {
+        std::erase_if(all, [&](const Obstacle& other) { return other.isSameAs(*change); });
+        all.insert(all.begin(), *change);
+    }
+    if (all.empty())
+        all = std::move(best.translation.obstacles);
+    return refused;
+}
+
+std::optional<Translation> translateInPlace(Vm& vm, const Job& job) try {
+    Approach approach{.readsInPlace = true};
+    Outcome best = bestOutcome(vm, job, SIZE_MAX, approach);
+    if (!best.hasKernel() || changeOnHost(vm, job, best))
+        return std::nullopt;
+    return std::move(best.translation);
+} catch (const NeedsCopy&) {
+    return std::nullopt;
+}
+
+Reuse reuse(Translation& translation, const Job& job, size_t budget) try {
+    if (!translation.outer->readAgain(job.function, job.elements, budget))
+        return Reuse::DoesNotFit;
+    packData(translation);
+    return Reuse::Done;
+} catch (const OverBudget&) {
+    translation.valuesRead = translation.outer->valuesRead;
+    return Reuse::OverBudget;
+}
+
+void releaseData(Translation& translation) {
+    translation.data = std::vector<uint64_t>();
+    translation.strings = std::vector<String*>();
+    translation.outer->release();
 }
 
 } // namespace ash::kernel

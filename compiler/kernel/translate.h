@@ -4,15 +4,19 @@
 // (symbolic.h), and writes the IR that would compute each value. Calls are inlined. Maps and short arrays
 // that the sample makes are replaced by their items. Values from outside are copied into the kernel's data,
 // so only their types shape its code. Where the function would raise, the kernel marks the sample as failed,
-// and the host runs it again as an ordinary call to get the real error.
+// and the host runs it again as an ordinary call to get the real error. Where the function does something
+// that no kernel can, the kernel hands the sample over, and the host runs it likewise.
 #pragma once
 
 #include "runtime/ir/kernel.h"
 #include "vm/vm.h"
 
+#include <memory>
 #include <optional>
 
 namespace ash::kernel {
+
+class OuterData;
 
 struct Job {
     enum class Kind : uint8_t { Iterate, Map, Simulate, Risk };
@@ -27,7 +31,7 @@ struct Job {
     bool isModel() const { return kind == Kind::Simulate || kind == Kind::Risk; }
 };
 
-// Something in the function that keeps it from being a kernel.
+// Something in the function that a kernel cannot do.
 struct Obstacle {
     std::string what;
     std::string advice;
@@ -36,6 +40,7 @@ struct Obstacle {
 
     // "main.ash:12: what; advice"
     std::string text() const;
+    bool isSameAs(const Obstacle& other) const; // on the same line
 };
 
 // How a result lies in its output row: the parts of fixed size in order, then the elements of each array.
@@ -57,19 +62,40 @@ struct Shape {
 
 struct Translation {
     // If there is an obstacle, or the budget ran out, the other fields mean nothing.
-    std::vector<Obstacle> obstacles;
+    std::vector<Obstacle> obstacles{};
     bool overBudget = false;
 
-    pyre::ir::Kernel kernel;
-    std::vector<uint64_t> data;
-    Shape shape;
+    pyre::ir::Kernel kernel{};
+    std::vector<uint64_t> data{};
+    Shape shape{};
     size_t fixedWidth = 1;
-    std::optional<size_t> widthWord; // if results vary in length, the word of `data` to take the row's width
-    std::vector<String*> strings;    // by their numbers in the kernel
+    std::optional<size_t>
+        widthWord{};                // if results vary in length, the word of `data` to take the row's width
+    std::vector<String*> strings{}; // by their numbers in the kernel
+
+    // Why a sample goes to the host, by the number of a HandOver. The first is for one that fails in the
+    // kernel and raises no error.
+    std::vector<Obstacle> sites{};
+    bool handsOver = false; // so the function may print, or do anything else but change outer data
+
+    std::shared_ptr<OuterData> outer{}; // what the kernel reads, and what it takes for granted
+    size_t valuesRead = 0;              // as the budget counts them
 };
 
 // Gives up as over budget rather than look at more than `budget` outer values. Allocates, but never collects.
 Translation translate(Vm& vm, const Job& job, size_t budget);
+
+// A kernel for this process's CPU that reads outer data where it lies, so that a call costs nothing for what
+// it leaves unread. It fails a sample that meets an unexpected type. Not every function has one.
+std::optional<Translation> translateInPlace(Vm& vm, const Job& job);
+
+enum class Reuse { Done, DoesNotFit, OverBudget };
+
+// Gives the translation the data of another call, whose job differs only in its function and elements.
+Reuse reuse(Translation& translation, const Job& job, size_t budget);
+
+// Frees its data, until it is reused.
+void releaseData(Translation& translation);
 
 // Safe whatever the row holds.
 Value readResult(Vm& vm, const Translation& translation, std::span<const double> row);

@@ -10,6 +10,7 @@
 #include "compiler/kernel/scalars.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace ash::kernel {
 
@@ -22,6 +23,12 @@ constexpr size_t kMostTargets = 16;
 // A function that is given functions may be inlined inside itself without being recursive, as in a double
 // integral.
 constexpr ptrdiff_t kMostNestedInstances = 8;
+constexpr ptrdiff_t kFewestNestedInstances = 3; // where those made the kernel too large
+
+// A function is inlined inside itself once, and beyond that for as long as its code stays small. Samples that
+// go deeper are handed over.
+constexpr ptrdiff_t kDeepestRecursion = 12;
+constexpr size_t kLargestRecursion = 300; // as Draft::expandedSize counts
 
 // By the index of the instruction that they jump to.
 using Jumps = std::map<uint32_t, std::vector<Edge>>;
@@ -32,23 +39,64 @@ public:
         : cx(cx), graph(graph), prototype(graph.prototype), base(cx.frames.back().base) {}
 
     void run(uint32_t first, uint32_t end, Jumps& jumps) {
+        // These belong to the instruction that has made this call, or that starts this loop.
+        std::optional<Obstacle> unsettled = std::exchange(cx.unsettled, std::nullopt);
+        const std::optional<Obstacle> attempt = cx.attempt;
         for (uint32_t index = first; index < end; ++index) {
             joinJumpsTo(index, jumps);
+            if (cx.unsettled)
+                cx.handOver(*std::exchange(cx.unsettled, std::nullopt));
             if (!cx.reachable)
                 continue;
             if (++cx.steps > kMostSteps || isBelow(cx.vm.stackFloor))
                 throw TooLarge{};
             cx.moveTo(prototype.file, prototype.spans[index]);
             cx.instruction = &prototype.code[index];
-            const auto loop = std::ranges::lower_bound(graph.loops, index + 1, {}, &Loop::first);
-            if (loop != graph.loops.end() && loop->first == index + 1)
-                index = runLoop(*loop) - 1;
-            else
-                step(index, jumps);
+            if (!prototype.handlers.empty())
+                cx.attempt = attemptAround(index, attempt);
+            index = translateOrHandOver(index, jumps) - 1;
         }
+        cx.unsettled = std::move(unsettled);
+        cx.attempt = attempt;
     }
 
 private:
+    // Only the host runs a handler, so the kernel has just the code that is attempted.
+    std::optional<Obstacle> attemptAround(uint32_t index, const std::optional<Obstacle>& outer) {
+        const Handler* handler = handlerFor(prototype, index);
+        cx.metAttempt |= handler != nullptr;
+        if (!handler || !cx.approach.handsOver)
+            return outer;
+        return Obstacle{"an error inside `attempt`", "test for the problem with `given`", cx.file, cx.span};
+    }
+
+    // Of one instruction, or of the loop that it starts. Returns the index after that. The host runs a sample
+    // from its start, so one that would meet an obstacle on the way can be handed over before.
+    uint32_t translateOrHandOver(uint32_t index, Jumps& jumps) {
+        Region* const region = cx.draft.here;
+        const size_t statements = region->statements.size();
+        const size_t returns = cx.frames.back().returns.size();
+        const size_t expandedSize = cx.draft.expandedSize;
+        const auto loop = std::ranges::lower_bound(graph.loops, index + 1, {}, &Loop::first);
+        Jumps made;
+        uint32_t next = index + 1;
+        if (loop != graph.loops.end() && loop->first == next)
+            next = runLoop(*loop);
+        else
+            step(index, made);
+        if (!cx.unsettled) {
+            for (auto& [target, edges] : made)
+                std::ranges::move(edges, std::back_inserter(jumps[target]));
+            return next;
+        }
+        region->statements.resize(statements);
+        cx.frames.back().returns.resize(returns);
+        cx.draft.expandedSize = expandedSize;
+        cx.draft.here = region;
+        cx.handOver(*std::exchange(cx.unsettled, std::nullopt));
+        return next;
+    }
+
     Symbolic& reg(size_t number) { return cx.state.registers[base + number]; }
 
     Symbolic operand(const Instruction& instruction, size_t number) {
@@ -184,7 +232,8 @@ private:
             cx.state.registers.push_back(result);
             cx.frames.back().returns.push_back(cx.suspend());
         } else if (const Symbolic result = resultOf(index); cx.reachable && operation.writes) {
-            reg(instruction.a) = result;
+            reg(instruction.a) =
+                result.isComputedString() && cx.approach.handsOverText ? refuseComputedString(cx) : result;
         }
     }
 
@@ -196,7 +245,7 @@ private:
         switch (action) {
         case Action::Say: return cx.refuse("`say`", "yield the value, and print the results afterwards");
         case Action::Raise: return cx.fail();
-        case Action::GetCell: return outerValue(cx, instruction.k.cell, *instruction.k.cell);
+        case Action::GetCell: return outerValue(cx, *instruction.k.cell);
         case Action::SetCell:
             return cx.refuse("an assignment to a file variable", "use a `local`, or yield the value");
         case Action::NewArray: return cx.newLocal({.items = std::move(items)});
@@ -265,25 +314,32 @@ const FlowGraph& graphOf(Context& cx, const Prototype& prototype) {
     return *graph;
 }
 
-Symbolic inlineCall(Context& cx, const Prototype& prototype, const std::vector<Symbolic>& values) {
+bool mayInline(Context& cx, const Prototype& prototype, const std::vector<Symbolic>& values) {
     const ptrdiff_t instances = std::ranges::count(cx.frames, &prototype, &Frame::prototype);
+    if (instances == 0)
+        return true;
+    cx.metRecursion = true;
     const bool givenFunctions =
         std::ranges::any_of(values, [](const Symbolic& value) { return value.mayBe(kFunctions); });
-    if (instances >= (givenFunctions ? kMostNestedInstances : 1))
-        return cx.refuse("recursion", "write it as a loop");
+    if (!cx.approach.inlinesRecursion)
+        return givenFunctions && instances < kFewestNestedInstances;
+    if (instances < (givenFunctions ? kMostNestedInstances : 2))
+        return true;
+    const Frame& outermost = *std::ranges::find(cx.frames, &prototype, &Frame::prototype);
+    return instances < kDeepestRecursion && cx.draft.expandedSize < outermost.sizeBefore + kLargestRecursion;
+}
+
+Symbolic inlineCall(Context& cx, const Prototype& prototype, const std::vector<Symbolic>& values) {
+    if (!mayInline(cx, prototype, values))
+        return cx.refuse("deep recursion", "write it as a loop");
     if (cx.frames.size() > kDeepestCalls)
         throw TooLarge{};
 
     const auto [file, span] = std::pair(cx.file, cx.span);
-    for (const Handler& handler : prototype.handlers) {
-        cx.moveTo(prototype.file, prototype.spans[handler.end]);
-        cx.refuse("`attempt`",
-                  "test for the problem with `given`, or put the `attempt` around the whole call");
-    }
     const size_t base = cx.state.registers.size();
     cx.state.registers.insert(cx.state.registers.end(), values.begin(), values.end());
     cx.state.registers.resize(base + prototype.registers);
-    cx.frames.push_back({&prototype, base});
+    cx.frames.push_back({&prototype, base, cx.draft.expandedSize});
     Jumps jumps;
     Walk(cx, graphOf(cx, prototype)).run(0, static_cast<uint32_t>(prototype.code.size()), jumps);
     std::vector<Edge> returns = std::move(cx.frames.back().returns);

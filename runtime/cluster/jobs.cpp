@@ -159,13 +159,15 @@ bool KernelJob::accept(const Deal& deal, std::string answer) {
     const auto* rows = reader.getAll<double>(deal.count * outputWidth);
     const auto nodes = reader.getList<TreeNode>();
     const auto leftovers = reader.getList<Leftover>();
-    // A rank's leftovers are the end of its piece.
+    // A rank's leftovers are the end of its piece, but for those that were handed over.
+    const auto end = std::ranges::find_if(
+        leftovers, [](const Leftover& some) { return some.cause != Leftover::Cause::HandedOver; });
     const uint64_t finished =
-        leftovers.empty() ? deal.count : std::min(leftovers[0].first - deal.first, deal.count);
+        end == leftovers.end() ? deal.count : std::min(end->first - deal.first, deal.count);
     std::copy_n(rows, finished * outputWidth, piece.arguments.output + deal.first * outputWidth);
     parts[deal.first] = {
         deal.count, {PieceStatus::Done, {nodes.begin(), nodes.end()}, {leftovers.begin(), leftovers.end()}}};
-    return leftovers.empty();
+    return end == leftovers.end();
 }
 
 KernelResult KernelJob::result() const {

@@ -178,7 +178,8 @@ void Call::notePiece(Run& run, double seconds) {
     if (result.status == PieceStatus::Done) {
         // A matrix that was refused half-way says nothing about speed.
         schedule.finished(target, result.verdict.kind == Verdict::Kind::Done ? std::max(seconds, 1e-9) : 0,
-                          work.part(run.assignment.region).executedShare(result), run.leftovers);
+                          work.part(run.assignment.region).executedShare(result), run.leftovers,
+                          run.handedOver);
         accept(run);
     } else if (result.status == PieceStatus::Cancelled) {
         stopping ? schedule.abandoned(target) : schedule.cancelled(target, seconds);

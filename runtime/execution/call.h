@@ -36,6 +36,8 @@ protected:
 
         PieceResult result{};
         std::vector<Region> leftovers{}; // of a piece that is Done
+        std::vector<Leftover> forHost{}; // the samples among those that only the host can finish
+        uint64_t handedOver = 0;         // and how many of them did not fail
         std::vector<TreeNode> nodes{};
         std::string failure{}; // if the device does not know of it
     };

@@ -9,6 +9,12 @@ namespace pyre {
 
 namespace {
 
+// Of those that were handed over, between two looks at the caller's progress function.
+constexpr uint64_t kSamplesBetweenLooks = 16;
+
+// Ranges of samples in a rank's answer. It abandons the rest of its piece.
+constexpr size_t kMostPassedOn = 1 << 16;
+
 bool insistsOnCode(const pyre_kernel_call& request, const Settings& settings) {
     return settings.kernels == PYRE_KERNELS_ALWAYS || settings.kernels == PYRE_KERNELS_REQUIRE ||
            !request.run_on_host;
@@ -46,12 +52,15 @@ CallRecord FunctionCall::execute(Lock& lock) {
     CallRecord record = run(lock, kernel ? clockSeconds() : began);
     record.work.rows = request.run_on_host ? request.count : record.work.rows;
     record.kernel = kernel ? std::optional(kernel->hash()) : std::nullopt;
-    record.compiled = schedule.usedDevice();
+    record.compiled = schedule.usedDevice() && !left.areMost();
+    if (request.host_share)
+        *request.host_share = left.share();
     return record;
 }
 
 void FunctionCall::translate(Lock& lock, double budget) {
     request.done = schedule.allAssigned() ? request.count : schedule.unassigned().front().row;
+    request.reads_in_place = fleet.placer.cpuAllowed() ? 1 : 0;
     lock.unlock();
     const double start = clockSeconds();
     const pyre_translation outcome = request.translate(request.user, budget, &request);
@@ -97,7 +106,7 @@ void FunctionCall::useKernel(Lock& lock) {
                  request.seed,
                  request.repeats,
                  request.threshold};
-    schedule.useKernel(kernel->state);
+    schedule.useKernel(kernel->state, request.reads_in_place != 0);
     if (request.open_window) {
         windowEnd = request.done;
         schedule.withholdAll();
@@ -155,28 +164,61 @@ bool FunctionCall::begin(Run& run) {
         run.code = kernel->code[KernelState::codeOwner(run.assignment.target)].loaded.get();
         return true;
     }
+    const Region& samples = run.assignment.region;
+    if (samples.need == Region::Need::HandedOver && !request.run_on_host)
+        return passOn(samples);
+    if (samples.need == Region::Need::HandedOver) {
+        due.clear();
+        left.takeBefore(samples.end(), due);
+        return true;
+    }
     // Whoever insists on a GPU is told that there is none. One that is lost on the way loses no call.
     if (kernel && needsCode && !schedule.usedDevice() && failures.empty() && !fleet.placer.cpuAllowed() &&
         !fleet.placer.remotePossible())
         throw Failure(PYRE_NO_TARGET, fleet.noTargetMessage());
     if (request.run_on_host)
         return true;
-    if (run.assignment.region.need == Region::Need::Any)
+    if (samples.need == Region::Need::Any)
         throw Failure(PYRE_NO_TARGET, failures.empty() ? kernelReason() : failures);
-    handedBack = run.assignment.region;
+    handedBack = samples;
     return false;
 }
 
-void FunctionCall::compute(Run& run) {
-    const Region& samples = run.assignment.region;
-    if (run.assignment.target == kHost) {
-        outcomes.resize(request.tally ? samples.rows : 0);
-        const uint64_t finished = request.run_on_host(request.user, samples.row, samples.rows,
-                                                      request.tally ? outcomes.data() : nullptr);
-        if (finished < samples.rows)
-            throw Failure(PYRE_SAMPLE_RAISED, text("sample {} raised an error", samples.row + finished));
-        return;
+bool FunctionCall::passOn(const Region& samples) {
+    if (due.size() < kMostPassedOn)
+        left.takeBefore(samples.end(), due);
+    else
+        handedBack = Region{samples.row, 0};
+    return !handedBack;
+}
+
+void FunctionCall::runOnHost(uint64_t first, uint64_t count) {
+    outcomes.resize(request.tally ? count : 0);
+    const uint64_t finished =
+        request.run_on_host(request.user, first, count, request.tally ? outcomes.data() : nullptr);
+    if (finished < count)
+        throw Failure(PYRE_SAMPLE_RAISED, text("sample {} raised an error", first + finished));
+}
+
+void FunctionCall::runHandedOver(Run& run) {
+    const Region& region = run.assignment.region;
+    ResultBuilder builder(request.threshold);
+    for (const Leftover& samples : due) {
+        const uint64_t end = samples.first + samples.count;
+        for (uint64_t first = samples.first; first < end; first += kSamplesBetweenLooks) {
+            if (!run.context.watcher->keepGoing(static_cast<double>(first - region.row) / region.items())) {
+                run.result.status = PieceStatus::Cancelled;
+                return;
+            }
+            runOnHost(first, std::min(end - first, kSamplesBetweenLooks));
+            builder.addOutcomes(first, outcomes);
+        }
     }
+    run.nodes = std::move(builder.result.nodes);
+}
+
+void FunctionCall::runOnDevice(Run& run) {
+    const Region& samples = run.assignment.region;
     const KernelPiece piece{run.code, arguments, samples.row, samples.rows};
     KernelResult result = run.device.runKernel(piece, run.context);
     if (result.status == PieceStatus::Done)
@@ -185,19 +227,44 @@ void FunctionCall::compute(Run& run) {
     if (run.result.status != PieceStatus::Done)
         return;
     const bool onCpu = &run.device == &fleet.cpuDevice();
-    run.leftovers.reserve(result.leftovers.size());
-    for (const auto& [first, count, cause, site] : result.leftovers) {
-        const Region::Need need = cause == Leftover::Cause::Abandoned           ? samples.need
-                                  : cause == Leftover::Cause::TooLong && !onCpu ? Region::Need::Cpu
-                                                                                : Region::Need::Host;
-        run.leftovers.push_back({.row = first, .rows = count, .need = need});
+    for (const Leftover& some : result.leftovers) {
+        using enum Leftover::Cause;
+        const Region::Need need = some.cause == Abandoned           ? samples.need
+                                  : some.cause == HandedOver        ? Region::Need::HandedOver
+                                  : some.cause == TooLong && !onCpu ? Region::Need::Cpu
+                                                                    : Region::Need::Host;
+        if (need >= Region::Need::HandedOver)
+            run.forHost.push_back(some);
+        run.handedOver += some.cause == HandedOver ? some.count : 0;
+        // Thousands of ranges that were handed over are one region, and so one step of the schedule.
+        if (some.cause == HandedOver && !run.leftovers.empty() && run.leftovers.back().need == need)
+            run.leftovers.back().rows = some.first + some.count - run.leftovers.back().row;
+        else
+            run.leftovers.push_back({.row = some.first, .rows = some.count, .need = need});
     }
     run.nodes = std::move(result.nodes);
 }
 
+void FunctionCall::compute(Run& run) {
+    const Region& samples = run.assignment.region;
+    if (run.assignment.target != kHost)
+        runOnDevice(run);
+    else if (samples.need != Region::Need::HandedOver)
+        runOnHost(samples.row, samples.rows);
+    else if (request.run_on_host)
+        runHandedOver(run);
+}
+
 void FunctionCall::accept(Run& run) {
-    if (run.assignment.target == kHost)
-        tree.add(run.assignment.region.row, outcomes);
+    const Region& samples = run.assignment.region;
+    if (run.assignment.target != kHost) {
+        uint64_t finished = samples.rows - run.handedOver;
+        for (const Region& leftover : run.leftovers)
+            finished -= leftover.need == Region::Need::HandedOver ? 0 : leftover.rows;
+        left.add(run.forHost, finished);
+    } else if (samples.need != Region::Need::HandedOver) {
+        tree.add(samples.row, outcomes);
+    }
     for (const TreeNode& node : run.nodes)
         tree.add(node);
 }
@@ -205,6 +272,7 @@ void FunctionCall::accept(Run& run) {
 KernelResult FunctionCall::part() const {
     ResultBuilder builder(arguments.threshold);
     builder.result.nodes = tree.nodesBefore(handedBack ? handedBack->row : request.count);
+    builder.result.leftovers = due;
     if (handedBack) {
         const bool failed = handedBack->need == Region::Need::Host;
         builder.addLeftover(
@@ -221,6 +289,15 @@ std::string FunctionCall::kernelReason() const {
                : request.reason && *request.reason ? request.reason
                : request.translate                 ? "the call is too small to repay a kernel"
                                                    : "the call came without kernel IR";
+    const std::string code = codeReason();
+    const std::string onHost = left.describe(request);
+    if (!onHost.empty())
+        return left.areMost() ? onHost + "; " + code : code + "; " + onHost;
+    // What an earlier call has shown.
+    return !schedule.usedDevice() && request.reason && *request.reason ? request.reason : code;
+}
+
+std::string FunctionCall::codeReason() const {
     std::string reason;
     bool underWay = false, ready = false;
     for (size_t target = 0; target < kernel->code.size(); ++target) {
@@ -236,7 +313,7 @@ std::string FunctionCall::kernelReason() const {
         reason += where.isRemote() ? where.id : "cpu";
         reason += code.loaded ? "" : ": " + code.failure;
     }
-    if (schedule.usedDevice())
+    if (schedule.usedDevice() || left.areMost())
         return reason;
     const char* why = underWay            ? "the call ended before the code was ready"
                       : !failures.empty() ? "its device failed"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/execution/call.h"
+#include "runtime/execution/left_samples.h"
 #include "runtime/execution/outcome_tree.h"
 #include "runtime/kernels/kernel_compiler.h"
 
@@ -10,8 +11,8 @@ namespace pyre {
 
 class FunctionCall final : public Call {
 public:
-    // `history` is null unless the schedule decides when to translate. A request without run_on_host ends at
-    // the first sample that needs the host.
+    // `history` is null unless the schedule decides when to translate. A request without run_on_host passes
+    // on the samples that are handed over, and ends at the first that fails.
     FunctionCall(Fleet& fleet, KernelCache& kernels, KernelCompiler& compiler,
                  const pyre_kernel_call& request, const pyre_options* options, const Settings& settings,
                  FunctionHistory* history);
@@ -40,6 +41,11 @@ private:
     void translate(Lock& lock, double budget);
     void useKernel(Lock& lock);
     void openWindow(Lock& lock);
+    bool passOn(const Region& samples);
+    void runOnHost(uint64_t first, uint64_t count);
+    void runHandedOver(Run& run);
+    void runOnDevice(Run& run);
+    std::string codeReason() const;
 
     KernelCache& kernels;
     KernelCompiler& compiler;
@@ -53,6 +59,8 @@ private:
     uint64_t windowEnd;
     std::vector<double> outcomes; // of a risk model's latest ordinary calls
     OutcomeTree tree;
+    LeftSamples left;
+    std::vector<Leftover> due;        // handed over, and in the host's piece; without a host, all so far
     std::optional<Region> handedBack; // for want of a host
 };
 

@@ -103,6 +103,13 @@ typedef enum pyre_translation {
     PYRE_TRANSLATION_RAISED = 2       /* ends the call as an error of run_on_host does */
 } pyre_translation;
 
+/* Of the samples that a kernel has run, those that it left to run_on_host. */
+typedef struct pyre_host_share {
+    uint64_t tried;
+    uint64_t left;
+    uint64_t reason; /* the commonest, as an index of host_reasons */
+} pyre_host_share;
+
 /* A user's function, applied to samples 0 up to `count`. */
 typedef struct pyre_kernel_call {
     size_t size;
@@ -153,6 +160,18 @@ typedef struct pyre_kernel_call {
      * may also run further samples and raise `done`. */
     pyre_translation (*translate)(void* user, double seconds, struct pyre_kernel_call* call);
     pyre_function* function;
+
+    /* Not 0 if the IR reads memory outside `data`, and so runs only on this process's CPU. Pyre sets it
+     * before `translate` to say whether that is allowed, which then sets it to say whether it is so. */
+    int reads_in_place;
+
+    /* May be NULL, or be set by `translate`. Why the IR hands a sample over at each of its sites. The first
+     * also stands for samples that fail without raising an error. */
+    const char* const* host_reasons;
+    uint64_t host_reason_count;
+
+    /* May be NULL. It is filled in if the call succeeds. */
+    pyre_host_share* host_share;
 } pyre_kernel_call;
 
 /* PYRE_SAMPLE_RAISED says that run_on_host met an error, and that every earlier sample is free of one. */
@@ -165,7 +184,7 @@ typedef struct pyre_call {
     double seconds;   /* how long it took */
     double predicted; /* negative if nothing was known */
     char reason[256]; /* why it ran there, as free text */
-    int kernel;       /* 0 if a function ran only as ordinary calls */
+    int kernel;       /* 0 if a function ran only, or mostly, as ordinary calls */
     char kernel_reason[512];
 } pyre_call;
 

@@ -37,8 +37,9 @@ struct Region {
     // Who may take it. Only the samples of a user's function are ever restricted.
     enum class Need : uint8_t {
         Any,
-        Cpu, // compiled code on the CPU, or else the host
-        Host // they are likely to raise an error, so nothing later is handed out before they have run
+        Cpu,        // compiled code on the CPU, or else the host
+        HandedOver, // some of them wait for the host, and the others are finished
+        Host        // they are likely to raise an error, so nothing later is handed out before they have run
     };
 
     uint64_t row = 0, rows = 0;

@@ -40,7 +40,8 @@ Reason Schedule::reason() const {
 // For this call, so a kernel's code counts too.
 Readiness Schedule::readinessOf(size_t index) const {
     const Target& target = placer.targets[index];
-    if (barred[index] || !target.runs(whole.op) || (isFunction() && !kernel && index != kHost))
+    if (barred[index] || !target.runs(whole.op) || (isFunction() && !kernel && index != kHost) ||
+        (cpuOnly && target.isRemote()))
         return Readiness::Out;
     // What only the CPU can do runs there, whatever PYRE_TARGETS says.
     if (index == kAllThreads && !whole.operation().runsOnGpus && !placer.cpuAllowed())
@@ -152,9 +153,14 @@ std::optional<Assignment> Schedule::next(double now) {
     if (backlog.empty() || workers[kHost].running || translationBudget())
         return std::nullopt;
     began = began < 0 ? now : began;
+    const bool handedOverFirst = backlog.front().need == Region::Need::HandedOver;
+    if (handedOverFirst && heldUp() && hardwareFree(kHost))
+        return assignHandedOver();
     if (kernel || !isFunction())
         collectCandidates(now);
     const Candidate* best = bestCandidate(candidates, rest);
+    if (handedOverFirst && !best)
+        return std::nullopt;
     if (isFunction()) {
         requestCode(best ? best->target : kHost, false);
         if (hostsTurn(best, now)) {

@@ -8,8 +8,7 @@
 // - Its code comes late. It begins on the host, and the schedule says when translating and compiling pay.
 // - Its cost depends on its data. Stored rates only size the first pieces and rank the targets.
 // - Its errors come in order. The host cannot be interrupted, so it runs only the lowest unfinished samples,
-// and
-//   a piece with later ones can be cancelled.
+//   and a piece with later ones can be cancelled.
 #pragma once
 
 #include "runtime/placement/backlog.h"
@@ -66,7 +65,7 @@ struct Decision {
 // What all the calls of one function have shown, whichever kernels it became. All zeros at first.
 struct FunctionHistory {
     double secondsPerStep = 0;       // as ordinary calls, lately
-    double translationSeconds = 0;   // which each call as a kernel pays anew
+    double translationSeconds = 0;   // the latest, which the next call as a kernel may pay too
     double ordinarySeconds = 0;      // of all its ordinary calls
     double secondsAtTranslation = 0; // the same, as of the latest translation
     double untranslatedCalls = 0;    // since then
@@ -91,7 +90,9 @@ public:
     std::optional<Assignment> next(double now);
 
     // `executed` is the share of the piece's units that were really run. With no seconds, nothing is learned.
-    void finished(size_t target, double seconds, double executed = 1, std::span<const Region> leftovers = {});
+    // Of the rows of the leftovers that are HandedOver, `handedOver` are not finished.
+    void finished(size_t target, double seconds, double executed = 1, std::span<const Region> leftovers = {},
+                  uint64_t handedOver = 0);
 
     // The piece goes back, but for its finished leading rows, and the target gets no more of this call.
     void failed(size_t target, uint64_t finishedRows = 0);
@@ -112,7 +113,7 @@ public:
 
     // From now on the function is this kernel. The state must have an entry for each target whenever next()
     // or close() is called.
-    void useKernel(KernelState& state);
+    void useKernel(KernelState& state, bool onlyOnCpu = false);
 
     // The rows before this one were done elsewhere.
     void skipTo(uint64_t row);
@@ -191,6 +192,7 @@ private:
     bool cpuMayHaveCode() const;
     bool hostMayCompete() const { return kernel && !terms.needsCode && placer.cpuAllowed(); }
     double hostSecondsPerItem(const Candidate& rival) const;
+    Assignment assignHandedOver();
     bool retriesHost(const Candidate& best, double now);
     bool hostsTurn(const Candidate* best, double now);
     bool awaitCode();
@@ -217,7 +219,7 @@ private:
 
     // schedule_feedback.cpp
     void learnFromGrid(size_t target, double seconds, double executed);
-    void learnFromSamples(size_t target, double seconds, uint64_t done);
+    void learnFromSamples(size_t target, double seconds, uint64_t done, uint64_t tried);
 
     Placer& placer;
     const Work whole;
@@ -242,6 +244,7 @@ private:
 
     // Of a user's function.
     KernelState* kernel = nullptr;
+    bool cpuOnly = false;
     bool mayTranslate;
     double missedBudget = 0; // that a translation ran over
     bool leftKernel = false; // the host leads although there is code

@@ -44,8 +44,9 @@ void Schedule::translated(Translated outcome, double seconds) {
         std::max(before > 0 && !mayTranslate ? std::min(seconds, 2 * before) : seconds, 1e-9);
 }
 
-void Schedule::useKernel(KernelState& state) {
+void Schedule::useKernel(KernelState& state, bool onlyOnCpu) {
     kernel = &state;
+    cpuOnly = onlyOnCpu;
     if (!terms.history)
         return;
     // The calls that were not translated would have gained from the code too.
@@ -84,6 +85,15 @@ double Schedule::hostSecondsPerItem(const Candidate& rival) const {
     const bool affordable =
         !stored.known() || host.seconds < stored.seconds * std::max(1.0, kLargestHostProbe * rest.items());
     return host.known() && affordable ? host.seconds / rest.items() : 0;
+}
+
+// They are no fair sample of ordinary calls, so the host neither leads by them nor learns from them.
+Assignment Schedule::assignHandedOver() {
+    Worker& host = workers[kHost];
+    host.region = backlog.takeRows(backlog.front(), UINT64_MAX);
+    host.running = true;
+    ++running;
+    return {kHost, host.region};
 }
 
 // Ordinary calls get faster as they warm up, so a long call gives them a few chunks now and then.
@@ -148,6 +158,8 @@ bool Schedule::awaitCode() {
         cpu.code = cpu.code == Readiness::Cold ? Readiness::Wanted : cpu.code;
         return true;
     }
+    if (cpuOnly)
+        return false;
     TargetSet without;
     KernelOnTarget* cold = nullptr;
     for (size_t index = kHost + 1; index < workers.size(); ++index) {
@@ -190,7 +202,7 @@ void Schedule::requestCode(size_t leading, bool closing) {
     };
     if (cpuMayHaveCode() && kernel->code(kOneThread) != Readiness::Ready)
         return addDemand(readinessOf(kAllThreads) != Readiness::Out ? kAllThreads : kOneThread);
-    if (cpuMayHaveCode() && (leading == kHost || whole.rows < kLeastGpuSamples))
+    if (cpuOnly || (cpuMayHaveCode() && (leading == kHost || whole.rows < kLeastGpuSamples)))
         return;
     for (size_t index = 0; index < workers.size(); ++index) {
         const Target& target = placer.targets[index];

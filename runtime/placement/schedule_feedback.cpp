@@ -14,17 +14,19 @@ void Schedule::abandoned(size_t target) noexcept {
     }
 }
 
-void Schedule::finished(size_t target, double seconds, double executed, std::span<const Region> leftovers) {
+void Schedule::finished(size_t target, double seconds, double executed, std::span<const Region> leftovers,
+                        uint64_t handedOver) {
     Worker& worker = workers[target];
     abandoned(target);
-    uint64_t done = worker.region.rows;
+    uint64_t tried = worker.region.rows;
     for (const Region& leftover : leftovers) {
-        done -= leftover.rows;
+        tried -= leftover.need == Region::Need::HandedOver ? 0 : leftover.rows;
         backlog.giveBack(leftover);
     }
+    const uint64_t done = tried - handedOver;
     worker.contributed |= !worker.rehearsal && done > 0;
     usedTargets[target] = worker.contributed;
-    if (!(seconds > 0))
+    if (!(seconds > 0) || worker.region.need == Region::Need::HandedOver)
         return;
     worker.took = seconds;
     // A kernel's trial is sized to run beside the leader for nothing.
@@ -32,8 +34,9 @@ void Schedule::finished(size_t target, double seconds, double executed, std::spa
         kernel && leader && !placer.sameHardware(target, *leader) && !(idle() && backlog.empty());
     if (worker.trial && !free)
         placer.spend(std::max(0.0, seconds - worker.bestSeconds));
-    const double items = worker.region.items();
-    const bool typical = isFunction() ? leftovers.empty() && worker.region.need == Region::Need::Any
+    // A kernel is charged for what it hands over, so that its rate tells whether it gains on ordinary calls.
+    const double items = worker.region.items() - static_cast<double>(handedOver);
+    const bool typical = isFunction() ? tried == worker.region.rows && worker.region.need == Region::Need::Any
                                       : !(worker.trial || worker.rehearsal) || items >= whole.items() / 2;
     if (typical) {
         worker.fedBack = false;
@@ -42,7 +45,7 @@ void Schedule::finished(size_t target, double seconds, double executed, std::spa
         worker.executedItems += items * executed;
     }
     if (isFunction())
-        learnFromSamples(target, seconds, done);
+        learnFromSamples(target, seconds, done, tried);
     else if (whole.part(worker.region) != whole)
         learnFromGrid(target, seconds, executed);
 }
@@ -87,7 +90,7 @@ void Schedule::learnFromGrid(size_t index, double seconds, double executed) {
 }
 
 // Any piece of a function says more than its stored rates, which may have come from other data.
-void Schedule::learnFromSamples(size_t target, double seconds, uint64_t done) {
+void Schedule::learnFromSamples(size_t target, double seconds, uint64_t done, uint64_t tried) {
     Worker& worker = workers[target];
     const Worker& host = workers[kHost];
     const uint64_t rows = worker.region.rows;
@@ -103,15 +106,15 @@ void Schedule::learnFromSamples(size_t target, double seconds, uint64_t done) {
         lastChunkRate = perItem;
         bestChunkRate = std::min(bestChunkRate, perItem);
     } else {
-        worker.deservesLargerTrial = done == rows && (first || 1.5 * perItem < worker.secondsPerItem);
+        worker.deservesLargerTrial = tried == rows && (first || 1.5 * perItem < worker.secondsPerItem);
         if (first || perItem < worker.secondsPerItem || seconds >= kTellingSeconds ||
             rows >= worker.measuredOn / 2) {
             worker.secondsPerItem = perItem;
             worker.measuredOn = rows;
         }
         // A device that leaves most of a piece gets smaller ones, and the host goes on if it would do better.
-        if (done < rows / 2)
-            worker.mostRows = std::max(2 * done, kLeastSamplesAfterFailures);
+        if (tried < rows / 2)
+            worker.mostRows = std::max(2 * tried, kLeastSamplesAfterFailures);
         else if (rows >= worker.mostRows / 2 && worker.mostRows < UINT64_MAX / 4)
             worker.mostRows *= 2;
         if (done < std::min(rows, kMostChunkSamples) && target == leader && host.steady &&

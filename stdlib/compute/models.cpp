@@ -48,13 +48,14 @@ bool readStates(const ComputeCall& call, const Array& data, SampleJob& job) {
 }
 
 // Squares of outcomes near 1e-170 or 1e160 leave the range of doubles. The samples are then run again, scaled
-// by a power of two, which only a model that changes nothing allows. False after raising.
+// by a power of two, which only a model without any effect allows. False after raising.
 bool rescaleIfOutOfRange(Vm& vm, const ComputeCall& call, SampleJob& job, pyre_tally& tally) {
     const double largest = std::max(std::fabs(tally.min), std::fabs(tally.max));
     const bool isSound = std::isfinite(tally.sum) && (tally.min == tally.max || isInSafeRange(tally.spread));
     if (isSound || !std::isfinite(largest))
         return true;
-    if (!kernel::translate(vm, job, SIZE_MAX).obstacles.empty()) {
+    if (const kernel::Translation translation = kernel::translate(vm, job, SIZE_MAX);
+        !translation.obstacles.empty() || translation.handsOver) {
         call.fail("outcomes as " + std::string(largest < 1 ? "small" : "large") + " as " + exactly(largest) +
                   " put their squares out of range, so there is no std; scale what the model yields");
         return false;

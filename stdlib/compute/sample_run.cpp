@@ -1,10 +1,10 @@
 #include "stdlib/compute/sample_run.h"
 
 #include "base/clock.h"
-#include "runtime/ir/blob.h"
 #include "stdlib/compute/operand.h"
 #include "stdlib/compute/progress.h"
 #include "stdlib/compute/sample_results.h"
+#include "stdlib/compute/translation_cache.h"
 
 #include <unistd.h>
 
@@ -25,8 +25,10 @@ constexpr uint64_t kSamplesForLength = 4;
 // What earlier calls with a function showed.
 struct Experience {
     pyre_function history{};
+    TranslationCache translations;
     std::string obstacle;      // to the latest translation
-    double refusedSeconds = 0; // of ordinary calls because of one
+    std::string mostlyOnHost;  // why the latest kernel that ran left most samples to the host, if it did
+    double refusedSeconds = 0; // of ordinary calls because of either
 };
 
 Experience& experienceOf(Prototype* function) {
@@ -42,12 +44,14 @@ public:
     SampleRun(Vm& vm, const ComputeCall& call, SampleJob& job, pyre_tally* tally, bool requiresKernel)
         : vm(vm), call(call), job(job), tally(tally), requiresKernel(requiresKernel), samples(vm, call, job),
           results(vm, call, tally ? 0 : job.count),
-          experience(experienceOf(job.function.function()->prototype)), obstacle(experience.obstacle) {}
+          experience(experienceOf(job.function.function()->prototype)),
+          obstacle(experience.obstacle.empty() ? experience.mostlyOnHost : experience.obstacle) {}
 
     Value run(const PyreLibrary& pyre) {
         pyre_kernel_call request{};
         request.size = sizeof request;
         request.reason = obstacle.c_str();
+        request.host_share = &share;
         request.count = job.count;
         request.seed = job.seed;
         request.repeats = job.repeats;
@@ -71,52 +75,95 @@ public:
             trace->callee = outer;
         if (status == PYRE_SAMPLE_RAISED || !call.succeeded(status))
             return Value::failed();
-        return tally ? Value::none() : results.finish();
+        const Value result = tally ? Value::none() : results.finish();
+        if (!prepared)
+            return result;
+        const double seconds = base::clockSeconds() - preparedAt;
+        experience.translations.finishCall(*prepared, job, seconds, share);
+        return judgeHostShare(seconds) ? result : Value::failed();
     }
 
 private:
     pyre_translation translate(double seconds, pyre_kernel_call& request) noexcept try {
-        translation =
-            kernel::translate(vm, job, static_cast<size_t>(std::min(seconds / kSecondsPerValue, 1e18)));
-        if (ScriptTrace* trace = ScriptTrace::active())
-            traceObstacles(*trace);
-        if (translation.overBudget)
+        const auto budget = static_cast<size_t>(std::min(seconds / kSecondsPerValue, 1e18));
+        std::shared_ptr<PreparedKernel> found =
+            experience.translations.prepare(vm, job, budget, request.reads_in_place != 0);
+        const std::vector<kernel::Obstacle>& obstacles = found->translation.obstacles;
+        for (const kernel::Obstacle& each : obstacles)
+            traceObstacle(each);
+        if (found->translation.overBudget)
             return PYRE_TRANSLATION_OVER_BUDGET;
-        experience.obstacle = obstacle = translation.obstacles.empty() ? "" : translation.obstacles[0].text();
+        experience.obstacle = obstacles.empty() ? "" : obstacles[0].text();
+        obstacle = obstacles.empty() ? experience.mostlyOnHost : experience.obstacle;
         request.reason = obstacle.c_str();
+        if (found->exists()) {
+            prepared = std::move(found);
+            preparedAt = base::clockSeconds();
+        }
         const bool sound =
-            obstacle.empty() ? describeKernel(request) : !requiresKernel || !refuse().isFailed();
+            prepared ? describeKernel(request) : !requiresKernel || !refuse(obstacles).isFailed();
         return sound ? PYRE_TRANSLATION_DONE : PYRE_TRANSLATION_RAISED;
     } catch (const std::bad_alloc&) {
         vm.raiseOutOfMemory();
         return PYRE_TRANSLATION_RAISED;
     }
 
-    void traceObstacles(ScriptTrace& trace) const {
-        for (const auto& [what, advice, file, span] : translation.obstacles)
-            trace.refuse("kernel", *job.function.function()->prototype,
-                         std::string(what).append("; ").append(advice), file, span);
+    void traceObstacle(const kernel::Obstacle& found) const {
+        if (ScriptTrace* trace = ScriptTrace::active())
+            trace->refuse("kernel", *job.function.function()->prototype, found.what + "; " + found.advice,
+                          found.file, found.span);
     }
 
-    Value refuse() const {
+    // After a call that had a kernel. False after raising.
+    bool judgeHostShare(double seconds) {
+        if (share.tried == 0)
+            return true;
+        // A wrong guess at types, or at the length of results, is ours and soon put right.
+        const bool misjudged =
+            share.reason == 0 && (prepared->readsInPlace || prepared->translation.widthWord);
+        if (share.left <= share.tried / 2 || misjudged || share.reason >= prepared->hostReasons.size()) {
+            experience.mostlyOnHost.clear();
+            return true;
+        }
+        const std::string reason = prepared->hostReasons[share.reason];
+        experience.mostlyOnHost = reason;
+        traceObstacle(prepared->translation.sites[share.reason]);
+        if (requiresKernel) {
+            call.fail(std::string(job.role) +
+                      " does not stay in its kernel, which PYRE_KERNELS=require asks for: " +
+                      std::to_string(share.left) + " of " + std::to_string(share.tried) +
+                      " samples ended on the host, most often because of\n  " + reason);
+            return false;
+        }
+        if (obstacle.empty()) {
+            obstacle = reason;
+            noteRefusedTime(seconds);
+        }
+        return true;
+    }
+
+    Value refuse(const std::vector<kernel::Obstacle>& obstacles) const {
         std::string problem =
             std::string(job.role) + " cannot be a kernel, which PYRE_KERNELS=require asks for:";
-        for (const kernel::Obstacle& obstacle : translation.obstacles)
-            problem += "\n  " + obstacle.text();
+        for (const kernel::Obstacle& each : obstacles)
+            problem += "\n  " + each.text();
         return call.fail(problem);
     }
 
     // False after raising.
     bool describeKernel(pyre_kernel_call& request) {
-        blob = pyre::ir::toBlob(translation.kernel);
+        kernel::Translation& translation = prepared->translation;
         if (const uint64_t wanted = std::min(job.count, kSamplesForLength);
             translation.widthWord && request.done < wanted) {
             if (runOnHost(request.done, wanted - request.done, nullptr) < wanted - request.done)
                 return false;
             request.done = wanted;
         }
-        request.ir = blob.data();
-        request.ir_bytes = blob.size();
+        request.ir = prepared->blob.data();
+        request.ir_bytes = prepared->blob.size();
+        request.reads_in_place = prepared->readsInPlace ? 1 : 0;
+        request.host_reasons = prepared->hostReasons.data();
+        request.host_reason_count = prepared->hostReasons.size();
         request.data = translation.data.data();
         request.data_words = translation.data.size();
         if (job.stateWidth) {
@@ -149,7 +196,7 @@ private:
 
     uint64_t runOnHost(uint64_t first, uint64_t count, double* outcomes) noexcept try {
         // A function that is no kernel may change the array of elements.
-        if (blob.empty())
+        if (!prepared)
             samples.detachElements();
         const double began = obstacle.empty() ? 0 : base::clockSeconds();
         for (uint64_t finished = 0; finished < count; ++finished) {
@@ -186,9 +233,10 @@ private:
     SampleResults results;
     Experience& experience;
 
-    std::string obstacle; // a copy, since the function may call itself
-    kernel::Translation translation;
-    std::string blob;
+    std::string obstacle;                     // a copy, since the function may call itself
+    std::shared_ptr<PreparedKernel> prepared; // null unless there is a kernel
+    double preparedAt = 0;
+    pyre_host_share share{};
     std::vector<double> states;
 };
 

@@ -1,4 +1,4 @@
-add_library(fuzz_models STATIC model_generator.cpp script.cpp)
+add_library(fuzz_models STATIC model_generator.cpp rare_branches.cpp script.cpp)
 ash_room(fuzz_models)
 if(NOT TARGET kiln OR NOT Catch2_FOUND)
   return()

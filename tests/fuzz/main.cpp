@@ -27,6 +27,7 @@ Without a KIND, large programs run on every engine; their argument scales the wo
   --portable   likewise, for any processor, under collector stress
   --cuda       likewise, on the simulated CUDA driver
   --vulkan     likewise, on Vulkan
+  --joined     likewise, under default settings, where vector code joins a running call
   --kernels    one model at a time on all of those targets, and in a built executable
 )";
 
@@ -72,6 +73,7 @@ constexpr Mode kModes[] = {{"--jit", generateSmall, inBatches<jitComparison>},
                            {"--portable", modelProgram, onTarget},
                            {"--cuda", modelProgram, onTarget},
                            {"--vulkan", modelProgram, onTarget},
+                           {"--joined", modelProgram, onTarget},
                            {"--kernels", modelProgram, oneByOne<checkModels>}};
 
 bool parse(std::string_view text, uint64_t& number) {

@@ -2,6 +2,7 @@
 
 #include "findings.h"
 #include "model_generator.h"
+#include "rare_branches.h"
 #include "tests/support/scratch.h"
 
 #include <algorithm>
@@ -68,6 +69,24 @@ std::string callFor(uint64_t seed) {
     return kCalls[seed % std::size(kCalls)];
 }
 
+// Every kind of call comes with and without them.
+bool hasRareBranches(uint64_t seed) {
+    return seed / 5 % 2 == 1;
+}
+
+Script modelsFor(uint64_t seed) {
+    return hasRareBranches(seed) ? generateModelsWithRareBranches(seed) : generateModels(seed);
+}
+
+// Defines run(), which gives the result of the last call.
+std::string driverFor(uint64_t seed) {
+    const std::string call = callFor(seed);
+    const std::string earlier = "attempt { say exact(" + call +
+                                "); } handle (e) { say exact(e); } change_data(" + std::to_string(seed / 10) +
+                                ");";
+    return "forge run() { " + (hasRareBranches(seed) ? earlier : "") + " yield " + call + "; }";
+}
+
 class Trial {
 public:
     explicit Trial(const Script& script) {
@@ -97,8 +116,7 @@ std::string compareOn(const Target& target, std::span<const Program> programs, C
     std::string calls;
     for (const Program& program : programs) {
         const std::string name = "seed" + std::to_string(program.seed);
-        folder.write(name + ".ash",
-                     textOf(program.script) + "forge run() { yield " + callFor(program.seed) + "; }");
+        folder.write(name + ".ash", textOf(program.script) + driverFor(program.seed));
         imports += "@import <./" + name + ".ash>;\n";
         calls +=
             "attempt { say exact(" + name +
@@ -121,11 +139,47 @@ std::string compareOn(const Target& target, std::span<const Program> programs, C
     return differenceBetween(expected, found);
 }
 
+// Under default settings, a call is repeated until compiled code takes part, which it mostly does from some
+// sample on. Ordinary calls then make as many.
+std::string compareJoined(const Program& program, Counts& counts) {
+    constexpr const char* kCalls[] = {
+        "simulate(1501, 5, model)", "monte_carlo_risk(2003, 1, 9, loss)",
+        "chaos_iterate(map(range(701), forge(k) { yield [k % 37, 1, k % 37 / 4]; }), 4, step)",
+        "parallel_map(map(range(2003), forge(k) { yield loans[k * k % 3]; }), f)"};
+    const test::ScratchDir folder;
+    folder.write("main.ash", textOf(program.script) + "forge run() { yield " +
+                                 kCalls[program.seed % std::size(kCalls)] + R"(; }
+local wanted = file_exists("calls") ? num(read_file("calls")) : none;
+local calls = 0;
+local result = none;
+local end = clock() + 5;
+during calls != wanted {
+    calls++;
+    attempt { result = run(); } handle (e) { say exact(e); stop; }
+    given wanted != none { next; }
+    local last = pyre_last();
+    given last.kernel { write_file("ran", last.reason); }
+    given last.kernel or clock() > end or contains(last.kernel_reason, ".ash:") { stop; }
+}
+write_file("calls", str(calls));
+say exact(result);)");
+    const std::string notes = folder.write("ran", "");
+    const test::Outcome found =
+        runIn(folder, {besideUs("ashvm"), "main.ash"}, {"PYRE_KERNELS=auto", "PYRE_TARGETS=cpu"});
+    if (!compiles(found))
+        throw std::runtime_error(found.err);
+    const std::string reason = test::readFile(notes);
+    counts[0] += reason.empty() ? 0 : 1;
+    counts[1] += reason.find("joined") == std::string::npos ? 0 : 1;
+    return differenceBetween(
+        runIn(folder, {besideUs("ashvm"), "--jit=off", "main.ash"}, {"PYRE_KERNELS=off"}), found);
+}
+
 } // namespace
 
 Script modelProgram(uint64_t seed) {
-    Script script = generateModels(seed);
-    script.push_back({0, "say exact(" + callFor(seed) + ");"});
+    Script script = modelsFor(seed);
+    script.push_back({0, driverFor(seed) + " say exact(run());"});
     return script;
 }
 
@@ -156,11 +210,17 @@ bool checkModels(uint64_t seed) {
 
 std::optional<Comparison> targetComparison(const std::string& name) {
     const std::vector<Target> targets = allTargets();
-    const Target& target = *std::ranges::find(targets, name, &Target::name);
+    const Target& target = *std::ranges::find(targets, name == "joined" ? "vector" : name, &Target::name);
     if (!runsKernels(target))
         return std::nullopt;
+    if (name == "joined")
+        return Comparison{name,
+                          modelsFor,
+                          10,
+                          {"reached compiled code", "halfway through a call"},
+                          eachInTurn(compareJoined)};
     return Comparison{name,
-                      generateModels,
+                      modelsFor,
                       25,
                       {"finished as a kernel", "as ordinary calls", "raised"},
                       std::bind_front(compareOn, target)};

@@ -13,8 +13,8 @@ Script modelProgram(uint64_t seed);
 // False after printing a difference.
 bool checkModels(uint64_t seed);
 
-// Many programs in one process, on one target: "vector", "portable", "cuda" or "vulkan". None, after saying
-// so, if it runs no kernels here.
+// Many programs in one process, on one target: "vector", "portable", "cuda" or "vulkan". Or "joined": each
+// by itself, under default settings. None, after saying so, if it runs no kernels here.
 std::optional<Comparison> targetComparison(const std::string& name);
 
 } // namespace fuzz

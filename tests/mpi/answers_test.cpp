@@ -138,6 +138,24 @@ TEST_CASE("samples that outgrow a kernel come home, and the rest stay away") {
     CHECK_THAT(outcome.err, Contains("pyre: rank "));
 }
 
+TEST_CASE("samples that other ranks hand over run at home, in order") {
+    needKernels();
+    const Site site;
+    const Words script = site.script(R"(
+        forge model(i) {
+            local x = random();
+            given x < 0.01 { say i; }
+            given i == 35000 { raise format("sample {}", i); }
+            yield x;
+        }
+        say exact(monte_carlo_risk(30000, 0.5, 3, model));
+        say exact(sum(simulate(30000, 3, model)));
+        attempt { simulate(50000, 3, model); } handle (e) { say e; })");
+    const Outcome outcome = run(site.job(3, script, kAllAway + Words{"PYRE_TRACE=1"}));
+    CHECK(outcome.out == succeed(site.alone(script, {"PYRE_KERNELS=off"})));
+    CHECK(occurrences(outcome.err, "ran on host+mpi") == 2);
+}
+
 TEST_CASE("the work of a rank without a device goes to the others, or stays at home") {
     const Site site;
     const Words script = site.script("say monte_carlo_risk(1e7, 0.3, 7).risky;");
