@@ -2,6 +2,7 @@
 
 #include "runtime/backend/processors.h"
 #include "runtime/devices/failure.h"
+#include "runtime/placement/tuning.h"
 #include "runtime/support/text.h"
 
 #include <chrono>
@@ -176,6 +177,7 @@ void Call::notePiece(Run& run, double seconds) {
     const size_t target = run.assignment.target;
     const PieceResult& result = run.result;
     if (result.status == PieceStatus::Done) {
+        seconds += static_cast<double>(run.forHost.size()) * tuning::kHandOverSeconds;
         // A matrix that was refused half-way says nothing about speed.
         schedule.finished(target, result.verdict.kind == Verdict::Kind::Done ? std::max(seconds, 1e-9) : 0,
                           work.part(run.assignment.region).executedShare(result), run.leftovers,

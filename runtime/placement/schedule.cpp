@@ -110,26 +110,44 @@ void Schedule::collectCandidates(double now) {
                 !placer.tooFar(index, candidates.back().estimate.scaled(whole.items() / left)))
                 candidates.push_back({index, target.isRemote(), estimateRest(index, left)});
             if (kernel && index == kAllThreads && candidates.size() == 2)
-                keepOneCpuCandidate();
+                keepOneCpuCandidate(now);
         }
         if (!candidates.empty())
             return;
     }
 }
 
-// A kernel's least piece may take any time, so one thread is never tried on part of a long call.
-void Schedule::keepOneCpuCandidate() {
+// Threads that have to start, or to wait for a core, can make a short piece slower than ordinary calls. That
+// says nothing of the code, so one thread runs it until the threads are tried again.
+bool Schedule::threadsSeemHeldUp(double now) const {
+    const Candidate& one = candidates[0];
+    const Candidate& all = candidates[1];
+    const double perItem = hostSecondsPerItem(all);
+    const double hostSeconds = perItem * rest.items();
+    if (perItem == 0 || !all.estimate.known() || hostSeconds >= kHostGain * all.seconds() ||
+        perItem * std::min<double>(rest.items(), kLeastSamples) > kLongestOneThreadProbe)
+        return false;
+    const Worker& threads = workers[kAllThreads];
+    return threads.steady ? !retryIsDue(threads, hostSeconds, now)
+                          : !one.estimate.known() || one.seconds() < kLongSlice;
+}
+
+// A kernel's least piece may take any time, so one thread is not otherwise tried on part of a long call.
+void Schedule::keepOneCpuCandidate(double now) {
     // Its units mean nothing, and with nothing known it is safer to wake the threads.
     const Candidate* cpu = bestCpuCandidate(candidates, Work::kernel(UINT32_MAX, 1));
     bool threaded = cpu->target == kAllThreads;
-    if (cpu->seconds() >= kAlwaysThreadedSeconds)
+    const bool seemHeldUp = threadsSeemHeldUp(now);
+    if (seemHeldUp)
+        threaded = !usedDevice() && idle() && placer.chance(kThreadRetrialChance);
+    else if (cpu->seconds() >= kAlwaysThreadedSeconds)
         threaded = true;
     else if (!usedDevice() && idle() && cpu->seconds() > kAlwaysThreadedSeconds / 64)
         threaded ^= placer.chance(kThreadRetrialChance);
     // The one that is chosen may never have run.
     const Estimate known = candidates[candidates[0].estimate.known() ? 0 : 1].estimate;
     candidates.erase(candidates.begin() + (threaded ? 0 : 1));
-    if (!candidates[0].estimate.known())
+    if (!candidates[0].estimate.known() && !seemHeldUp)
         candidates[0].estimate = known;
 }
 

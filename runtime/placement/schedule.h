@@ -182,7 +182,8 @@ private:
     bool hardwareFree(size_t target) const;
     Estimate estimateRest(size_t target, double items) const;
     void collectCandidates(double now);
-    void keepOneCpuCandidate();
+    void keepOneCpuCandidate(double now);
+    bool threadsSeemHeldUp(double now) const;
     void noteDemand(const Candidate& best);
     Assignment lead(const Candidate& best, double now);
     void predictFrom(double now, double restSeconds);
@@ -192,6 +193,7 @@ private:
     bool cpuMayHaveCode() const;
     bool hostMayCompete() const { return kernel && !terms.needsCode && placer.cpuAllowed(); }
     double hostSecondsPerItem(const Candidate& rival) const;
+    bool retryIsDue(const Worker& code, double hostSeconds, double now) const;
     Assignment assignHandedOver();
     bool retriesHost(const Candidate& best, double now);
     bool hostsTurn(const Candidate* best, double now);

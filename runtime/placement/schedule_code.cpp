@@ -111,6 +111,11 @@ bool Schedule::retriesHost(const Candidate& best, double now) {
     return true;
 }
 
+bool Schedule::retryIsDue(const Worker& code, double hostSeconds, double now) const {
+    return !code.running && kGrowth * code.took < hostSeconds &&
+           now - code.began > std::ldexp(code.took, 2 * codeRetries + 1);
+}
+
 bool Schedule::hostsTurn(const Candidate* best, double now) {
     const Region::Need need = backlog.front().need;
     if (!kernel || need == Region::Need::Host || hostSpell > 0)
@@ -133,8 +138,7 @@ bool Schedule::hostsTurn(const Candidate* best, double now) {
     const Worker& code = workers[best->target];
     bool retry = false;
     if (code.steady) {
-        retry = !code.running && kGrowth * code.took < seconds &&
-                now - code.began > std::ldexp(code.took, 2 * codeRetries + 1);
+        retry = retryIsDue(code, seconds, now);
         codeRetries += retry ? 1 : 0;
     } else if (!leftKernel && kernel->secondsUnused >= 2 * kernel->secondsAtRetry) {
         retry = true;

@@ -34,14 +34,15 @@ void Schedule::finished(size_t target, double seconds, double executed, std::spa
         kernel && leader && !placer.sameHardware(target, *leader) && !(idle() && backlog.empty());
     if (worker.trial && !free)
         placer.spend(std::max(0.0, seconds - worker.bestSeconds));
-    // A kernel is charged for what it hands over, so that its rate tells whether it gains on ordinary calls.
-    const double items = worker.region.items() - static_cast<double>(handedOver);
+    const double items = worker.region.items();
     const bool typical = isFunction() ? tried == worker.region.rows && worker.region.need == Region::Need::Any
                                       : !(worker.trial || worker.rehearsal) || items >= whole.items() / 2;
     if (typical) {
         worker.fedBack = false;
         worker.items += items;
-        worker.seconds += seconds;
+        // A kernel's time counts against what it finished, so its rate tells whether it gains on the host.
+        worker.seconds +=
+            seconds / std::max(1 - static_cast<double>(handedOver) / items, kLeastFinishedShare);
         worker.executedItems += items * executed;
     }
     if (isFunction())

@@ -97,7 +97,7 @@ constexpr unsigned kMostTrialsInACall = 8;
 
 // ---- Users' functions: whether a kernel pays
 
-// Translating is paid for in every call, so ordinary calls must be expected to take this many times as long.
+// Data is handed over in every call, so ordinary calls must be expected to take this many times as long.
 constexpr double kTranslationMargin = 1.25;
 
 // Where they are not, they go on for this many times its cost before it is tried. They go on longer after it
@@ -143,6 +143,12 @@ constexpr double kMostWarmUp = 16;
 // A sample on the host may take this many times what it does as vector code on all cores.
 constexpr double kFearedHostSlowdown = 256;
 
+// A kernel that hands over nearly all samples is stored as if it had finished this share.
+constexpr double kLeastFinishedShare = 1.0 / 16;
+
+// What it costs to take a range of samples out of a kernel's results, and to put the host's in.
+constexpr double kHandOverSeconds = 0.3e-6;
+
 // After a piece that finished few samples, which the host would have done sooner, the host goes on for so
 // many times as long.
 constexpr double kHostSpellFactor = 16;
@@ -154,6 +160,9 @@ constexpr double kTellingSeconds = 0.5e-3;
 // the second on, all threads are used whatever the rates say, since those may have come from other data.
 constexpr double kOneThreadPiece = 100e-6;
 constexpr double kAlwaysThreadedSeconds = 1e-3;
+
+// Where all threads lose to ordinary calls, one is tried if those take no longer than this for its piece.
+constexpr double kLongestOneThreadProbe = 5e-3;
 
 // How often a short call goes to the CPU target that is thought to be slower.
 constexpr double kThreadRetrialChance = 1.0 / 128;

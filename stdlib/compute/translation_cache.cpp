@@ -14,12 +14,15 @@ constexpr size_t kMostKernels = 8;
 // freeing between calls.
 constexpr size_t kFewValues = 64;
 constexpr size_t kManyValues = 4096;
-constexpr double kSecondsPerCopiedValue = 50e-9;
+constexpr double kSecondsPerCopiedValue = 100e-9;
 
 // A copy is given up once it takes the first share of a call, and taken up again below the second, since
 // it needs no checks and can go to a GPU.
 constexpr double kDearCopy = 1.0 / 4;
 constexpr double kCheapCopy = 1.0 / 32;
+
+// What compiled code is taken to gain on ordinary calls, until it has run.
+constexpr double kUsualGain = 8;
 
 // Compiled code that reads a copy is kept until the copies have cost about as much as compiling again.
 constexpr double kSecondsToCompile = 0.04;
@@ -103,7 +106,7 @@ std::shared_ptr<PreparedKernel> TranslationCache::prepare(Vm& vm, const SampleJo
 
 void TranslationCache::finishCall(PreparedKernel& used, const SampleJob& job, double seconds,
                                   const pyre_host_share& share) {
-    secondsPerStep = seconds / stepsOf(job);
+    secondsPerStep = seconds / stepsOf(job) / (share.tried > 0 ? 1 : kUsualGain);
     latestWasInPlace = used.readsInPlace;
     if (used.readsInPlace) {
         cannotReadInPlace |= share.reason == 0 && share.left * kSamplesPerFailure > share.tried;

@@ -72,6 +72,48 @@ TEST_CASE("many short calls get their kernel back after its first runs were slow
     CHECK(secondsOf(process, call, 772) < 0.1 * 772 * 2e-3);
 }
 
+TEST_CASE("threads that wait for their cores leave the kernel to one thread") {
+    Process process = processWith();
+    process.machine.targets[kAllThreads].latency = 8e-3;
+    CHECK(secondsOf(process, samples(50), 1000) < 0.2 * 1000 * 2e-3);
+    process = processWith();
+    process.machine.targets[kAllThreads].latency = 15e-3;
+    const Call call = samples(1'000'000, 0.1); // 4 s as ordinary calls, and 0.1 s on one thread
+    CHECK(process.call(call) < 0.4);
+}
+
+TEST_CASE("a kernel that hands over its samples costs little more than the better of it and the host") {
+    const double share = GENERATE(0.01, 0.5, 0.9, 1.0);
+    const uint64_t count = GENERATE(400, 400'000);
+    constexpr double kOnHost = 2e-6, kInKernel = 0.6e-6;
+    Placer placer = processWith().placer;
+    KernelState kernel{{{}, {.key = "", .code = Readiness::Ready}, {}}};
+    kernel.on[kHost].learned.rates.learn(Work::kernel(count, 1), static_cast<double>(count) * kOnHost);
+    double now = 0;
+    for (uint64_t done = 0; done < 400'000; done += count) {
+        const double began = now;
+        Schedule schedule(placer, Work::kernel(count, 1), {.threads = 8});
+        schedule.useKernel(kernel);
+        while (const auto piece = schedule.next(now)) {
+            Region region = piece->region;
+            const double seconds = region.items() * (piece->target != kHost             ? kInKernel
+                                                     : region.need == Region::Need::Any ? kOnHost
+                                                                                        : share * kOnHost);
+            region.need = Region::Need::HandedOver;
+            if (piece->target == kHost)
+                schedule.finished(kHost, seconds);
+            else
+                schedule.finished(piece->target, seconds, 1, {&region, 1},
+                                  static_cast<uint64_t>(share * region.items()));
+            now += seconds;
+        }
+        REQUIRE(schedule.allAssigned());
+        schedule.close(now - began);
+    }
+    CAPTURE(share, count);
+    CHECK(now < 1.1 * 400'000 * std::min(kOnHost, kInKernel + share * kOnHost));
+}
+
 TEST_CASE("a function whose calls are shorter than its translation is seldom translated") {
     Process process = processWith();
     Call call = samples(1);
