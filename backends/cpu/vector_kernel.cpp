@@ -44,7 +44,7 @@ void VectorKernel::update(Change change) {
     choice.arrived(request->form, false);
 }
 
-void VectorKernel::receiveCode(const std::string& name, std::string_view bytes, CodeGenerator& generator) {
+bool VectorKernel::receiveCode(const std::string& name, std::string_view bytes, CodeGenerator& generator) {
     size_t form = forms.size() - 1;
     while (name.find(kVectorFormNames[form], target.size()) == std::string::npos)
         --form;
@@ -55,6 +55,7 @@ void VectorKernel::receiveCode(const std::string& name, std::string_view bytes, 
         choice.arrived(static_cast<VectorForm>(form), forms[form] != nullptr);
         return std::nullopt;
     });
+    return forms[form] != nullptr;
 }
 
 const VectorCode& VectorKernel::codeFor(uint64_t samples) const {

@@ -14,7 +14,7 @@ class VectorKernel final : public LoadedKernel {
 public:
     VectorKernel(const ir::Kernel& kernel, std::string target, const LinkedCode& linked);
 
-    void receiveCode(const std::string& name, std::string_view bytes, CodeGenerator& generator) override;
+    bool receiveCode(const std::string& name, std::string_view bytes, CodeGenerator& generator) override;
 
     // The code to run so many samples with.
     const VectorCode& codeFor(uint64_t samples) const;

@@ -84,8 +84,11 @@ class LoadedKernel {
 public:
     virtual ~LoadedKernel() = default;
 
-    // Takes what was requested below, on the compiler's thread. It gets no bytes if there are none.
-    virtual void receiveCode(const std::string& /*target*/, std::string_view /*bytes*/, CodeGenerator&) {}
+    // Takes what was requested below, on the compiler's thread. It gets no bytes if there are none. False
+    // if it cannot use them.
+    virtual bool receiveCode(const std::string& /*target*/, std::string_view /*bytes*/, CodeGenerator&) {
+        return false;
+    }
 
     // A device that sees another form of the code could be faster may ask for it, by the name of a target,
     // while it runs a piece. False if none will come. Whoever loads the code may set this.

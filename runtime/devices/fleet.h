@@ -53,6 +53,9 @@ class Fleet {
 public:
     Fleet(std::mutex& mutex, const Settings& settings, Profile remembered);
 
+    // For a thread that is inside a device.
+    Lock lock() const { return Lock(mutex); }
+
     Placer placer;
     std::condition_variable changed;
 
@@ -165,7 +168,7 @@ private:
     std::atomic<uint32_t> changes = 0;
     unsigned compilerTasks = 0;
     unsigned tasksDespiteExit = 0; // among those
-    bool compilerForked = false; // to a fork, which may have left a compiler half changed
+    bool compilerForked = false;   // to a fork, which may have left a compiler half changed
     bool unsavedStart = false;
     bool closed = false;
     bool child = false;

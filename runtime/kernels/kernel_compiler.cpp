@@ -44,7 +44,7 @@ void KernelCompiler::startRequested(const std::shared_ptr<CachedKernel>& kernel)
             continue;
         // A call may wait for as long as the code is Starting, so that has to end whatever happens.
         const bool launched = fleet.startCompilerTask([this, kernel, target](Lock& lock) {
-            if (!hadMemoryFor(lock, [&] { build(lock, *kernel, target); })) {
+            if (!hadMemoryFor(lock, [&] { build(lock, kernel, target); })) {
                 kernel->state.on[target].code = Readiness::Out;
                 kernel->code[target].failure = kNoMemory;
             }
@@ -56,12 +56,12 @@ void KernelCompiler::startRequested(const std::shared_ptr<CachedKernel>& kernel)
 }
 
 // The key holds the lowered kernel's fingerprint, so any change to the math makes a new one.
-CachedKernel::Code KernelCompiler::fetch(const ir::Kernel& kernel, Device& device,
-                                         const Generator& generator, bool holdsUpExit) const {
+CachedKernel::Code KernelCompiler::fetch(const ir::Kernel& kernel, const CodeTarget& target,
+                                         const Generator& generator, bool holdsUpExit,
+                                         const Loader& loader) const {
     const auto ran = [&](const std::function<void()>& work) {
         return holdsUpExit ? (work(), true) : fleet.runDespiteExit(work);
     };
-    const CodeTarget target = device.codeTarget();
     ir::Kernel lowered;
     if (!ran([&] { lowered = ir::lower(kernel); }))
         return {nullptr, kEnding};
@@ -69,7 +69,7 @@ CachedKernel::Code KernelCompiler::fetch(const ir::Kernel& kernel, Device& devic
         text("{} {} {} {}", ir::fingerprintOf(lowered).hex(), target.plugin, generator.build, target.name);
     const CodeCache cache = profile.codeCache();
     if (const std::optional<std::string> bytes = cache.find(key)) {
-        if (KernelLoad load = device.load(lowered, *bytes, *generator.plugin); load.code)
+        if (KernelLoad load = loader(lowered, *bytes); load.code)
             return {std::move(load.code), "", true};
     }
     GeneratedCode generated;
@@ -77,11 +77,38 @@ CachedKernel::Code KernelCompiler::fetch(const ir::Kernel& kernel, Device& devic
         return {nullptr, kEnding};
     if (!generated.failure.empty())
         return {nullptr, "compiling failed: " + generated.failure};
-    KernelLoad load = device.load(lowered, generated.bytes, *generator.plugin);
+    KernelLoad load = loader(lowered, generated.bytes);
     if (!load.code)
         return {nullptr, "loading failed: " + load.failure};
     cache.put(key, generated.bytes);
     return {std::move(load.code), ""};
+}
+
+CachedKernel::Code KernelCompiler::fetch(const ir::Kernel& kernel, Device& device, const Generator& generator,
+                                         bool holdsUpExit) const {
+    return fetch(kernel, device.codeTarget(), generator, holdsUpExit,
+                 [&](const ir::Kernel& lowered, std::string_view bytes) {
+                     return device.load(lowered, bytes, *generator.plugin);
+                 });
+}
+
+// A piece of the kernel is running, so its code is there.
+bool KernelCompiler::startOtherForm(const std::shared_ptr<CachedKernel>& kernel, size_t target,
+                                    const CodeTarget& form, const Generator& generator) {
+    const Lock held = fleet.lock();
+    return fleet.startCompilerTask([this, kernel, code = kernel->code[target].loaded, form,
+                                    generator](Lock& lock) {
+        const std::string failure = unlocked(lock, [&] {
+            return fetch(kernel->kernel, form, generator, false,
+                         [&](const ir::Kernel&, std::string_view bytes) {
+                             const bool taken = code->receiveCode(form.name, bytes, *generator.plugin);
+                             return taken ? KernelLoad{code, ""} : KernelLoad{nullptr, "it cannot be linked"};
+                         })
+                .failure;
+        });
+        if (!failure.empty())
+            code->receiveCode(form.name, {}, *generator.plugin);
+    });
 }
 
 std::string KernelCompiler::selfCheck(Lock& lock, size_t target, const Generator& generator) {
@@ -128,7 +155,8 @@ std::string KernelCompiler::earnTrust(Lock& lock, size_t target, const Generator
     return own.failure;
 }
 
-void KernelCompiler::build(Lock& lock, CachedKernel& kernel, size_t target) {
+void KernelCompiler::build(Lock& lock, const std::shared_ptr<CachedKernel>& shared, size_t target) {
+    CachedKernel& kernel = *shared;
     const double began = clockSeconds();
     Device& device = fleet.device(target);
     const CodeTarget codeTarget = device.codeTarget();
@@ -147,15 +175,19 @@ void KernelCompiler::build(Lock& lock, CachedKernel& kernel, size_t target) {
         if (failure.empty() && fleet.placer.targets[target].isRemote())
             failure = earnTrust(lock, target, generator);
         if (failure.empty())
-            failure =
-                unlocked(lock, [&] { return (code = fetch(kernel.kernel, device, generator, traced)).failure; });
+            failure = unlocked(
+                lock, [&] { return (code = fetch(kernel.kernel, device, generator, traced)).failure; });
     }
     code.failure = std::move(failure);
+    if (code.loaded && generator.plugin)
+        code.loaded->requestCode = [=, this, owner = std::weak_ptr(shared)](const std::string& name) {
+            return startOtherForm(owner.lock(), target, {codeTarget.plugin, name}, generator);
+        };
     kernel.state.on[target].code = code.loaded ? Readiness::Ready : Readiness::Out;
     if (code.loaded)
         kernels.noteBuild(kernel, target, clockSeconds() - began, code.fromCache);
-    trace.noteBuild(kernel, target == kOneThread ? "cpu" : fleet.placer.targets[target].id,
-                    codeTarget, generator.plugin, began, code);
+    trace.noteBuild(kernel, target == kOneThread ? "cpu" : fleet.placer.targets[target].id, codeTarget,
+                    generator.plugin, began, code);
     kernel.code[target] = std::move(code);
 }
 

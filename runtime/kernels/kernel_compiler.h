@@ -23,7 +23,13 @@ private:
         std::string failure;
     };
 
-    void build(Lock& lock, CachedKernel& kernel, size_t target);
+    using Loader = std::function<KernelLoad(const ir::Kernel& lowered, std::string_view bytes)>;
+
+    void build(Lock& lock, const std::shared_ptr<CachedKernel>& shared, size_t target);
+    bool startOtherForm(const std::shared_ptr<CachedKernel>& kernel, size_t target, const CodeTarget& form,
+                        const Generator& generator);
+    CachedKernel::Code fetch(const ir::Kernel& kernel, const CodeTarget& target, const Generator& generator,
+                             bool holdsUpExit, const Loader& loader) const;
     CachedKernel::Code fetch(const ir::Kernel& kernel, Device& device, const Generator& generator,
                              bool holdsUpExit) const;
     std::string earnTrust(Lock& lock, size_t target, const Generator& generator);

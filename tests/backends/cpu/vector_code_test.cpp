@@ -27,18 +27,20 @@ CodeGenerator& generator() {
     return *reinterpret_cast<GeneratorFunction>(dlsym(plugin, kGeneratorSymbol))(kBackendVersion);
 }
 
-std::shared_ptr<LoadedKernel> load(Device& device, const ir::Kernel& kernel) {
+std::shared_ptr<LoadedKernel> load(Device& device, const ir::Kernel& kernel, const std::string& form = "") {
     const ir::Kernel lowered = ir::lower(kernel);
-    const GeneratedCode generated = generator().generate(lowered, device.codeTarget().name, false);
+    const GeneratedCode generated = generator().generate(lowered, device.codeTarget().name + form, false);
+    if (generated.failure.starts_with("its samples run no loop"))
+        return load(device, kernel);
     REQUIRE(generated.failure == kNoProblem);
     const KernelLoad loaded = device.load(lowered, generated.bytes, generator());
     REQUIRE(loaded.failure == kNoProblem);
     return loaded.code;
 }
 
-void check(Device& device, const KernelExercise& exercise) {
-    CAPTURE(exercise.name);
-    const auto code = load(device, exercise.kernel);
+void check(Device& device, const KernelExercise& exercise, const std::string& form = "") {
+    CAPTURE(exercise.name, form);
+    const auto code = load(device, exercise.kernel, form);
     KernelChecker checker(exercise);
     for (const unsigned threads : {1, 3}) {
         REQUIRE(checker.mismatch(code.get(), [&](const KernelPiece& piece) {
@@ -55,8 +57,16 @@ void checkInstructionSet(InstructionSet set, const std::string& name) {
         check(*device, exercise);
     const char* wanted = std::getenv("ASH_RANDOM_KERNELS");
     const uint64_t first = 1'000'000 * static_cast<uint64_t>(set);
-    for (uint64_t seed = first; seed < first + (wanted ? std::stoull(wanted) : 30); ++seed)
-        check(*device, randomKernelExercise(seed, seed % 4 == 0));
+    for (uint64_t seed = first; seed < first + (wanted ? std::stoull(wanted) : 30); ++seed) {
+        const KernelExercise exercise = randomKernelExercise(seed, seed % 4 == 0);
+        check(*device, exercise);
+        const auto loops =
+            std::ranges::count(ir::lower(exercise.kernel).code, Do::Loop, &ir::Instruction::op);
+        check(*device, exercise,
+              seed % 5 == 0   ? " single"
+              : seed % 5 == 1 ? " narrow"
+                              : " refilled " + std::to_string(1 + seed / 5 % loops));
+    }
 }
 
 Ref isSample(KernelWriter& k, int64_t number) {

@@ -151,7 +151,7 @@ TEST_CASE("room grows up to its limit, and is remembered") {
     k.emit(Do::Store, list, last, k.toReal(length));
     k.output(k.plus(k.emit(Do::Load, list, k.whole(0)), k.emit(Do::Load, list, last)));
     KernelExercise exercise = exerciseOf(k, 7);
-    exercise.data = {1, 64, 65, 4096, 4097, UINT64_MAX, 2};
+    exercise.data = {1, 64, 65, 4097, ir::kMaxRoom + 1, UINT64_MAX, 2};
 
     const auto gpu = makeGpu();
     const auto code = gpu->load(exercise);
