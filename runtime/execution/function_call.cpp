@@ -293,8 +293,8 @@ std::string FunctionCall::kernelReason() const {
     const std::string onHost = left.describe(request);
     if (!onHost.empty())
         return left.areMost() ? onHost + "; " + code : code + "; " + onHost;
-    // What an earlier call has shown.
-    return !schedule.usedDevice() && request.reason && *request.reason ? request.reason : code;
+    const bool explained = request.translate && request.reason && *request.reason;
+    return explained && schedule.reason() == Reason::LeftKernel ? request.reason + ("; " + code) : code;
 }
 
 std::string FunctionCall::codeReason() const {

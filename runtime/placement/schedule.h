@@ -160,6 +160,7 @@ private:
         double pace = 1;                // measured over expected time
         double secondsPerItem = 0;      // an upper bound
         bool steady = false;            // and taken for the truth
+        bool excused = false;           // its latest piece was left out of that
         uint64_t measuredOn = 0;        // the rows of the piece that showed it
         uint64_t mostRows = UINT64_MAX; // in a piece
 

@@ -108,8 +108,11 @@ void Schedule::learnFromSamples(size_t target, double seconds, uint64_t done, ui
         bestChunkRate = std::min(bestChunkRate, perItem);
     } else {
         worker.deservesLargerTrial = tried == rows && (first || 1.5 * perItem < worker.secondsPerItem);
-        if (first || perItem < worker.secondsPerItem || seconds >= kTellingSeconds ||
-            rows >= worker.measuredOn / 2) {
+        // One short piece that is far slower than the one before has probably lost its core for a while.
+        worker.excused = !first && !worker.excused && !placer.targets[target].isRemote() &&
+                         seconds < kLongSlice && perItem > kGrowth * worker.secondsPerItem;
+        if (!worker.excused && (first || perItem < worker.secondsPerItem || seconds >= kTellingSeconds ||
+                                rows >= worker.measuredOn / 2)) {
             worker.secondsPerItem = perItem;
             worker.measuredOn = rows;
         }
@@ -118,7 +121,7 @@ void Schedule::learnFromSamples(size_t target, double seconds, uint64_t done, ui
             worker.mostRows = std::max(2 * tried, kLeastSamplesAfterFailures);
         else if (rows >= worker.mostRows / 2 && worker.mostRows < UINT64_MAX / 4)
             worker.mostRows *= 2;
-        if (done < std::min(rows, kMostChunkSamples) && target == leader && host.steady &&
+        if (tried < std::min(rows, kMostChunkSamples) && target == leader && host.steady &&
             host.secondsPerItem * static_cast<double>(done) < seconds)
             hostSpell = kHostSpellFactor * seconds;
     }

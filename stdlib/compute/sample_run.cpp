@@ -19,8 +19,9 @@ constexpr double kSecondsBeforeNotice = 1;
 // For turning the time that Pyre allows a translation into the outer values that it may look at.
 constexpr double kSecondsPerValue = 200e-9;
 
-// Samples that are run first, to learn how long results are.
+// Samples that are run first, to learn how long results are. Once they have taken so long, one is enough.
 constexpr uint64_t kSamplesForLength = 4;
+constexpr double kSecondsForLength = 1e-3;
 
 // What earlier calls with a function showed.
 struct Experience {
@@ -153,11 +154,12 @@ private:
     // False after raising.
     bool describeKernel(pyre_kernel_call& request) {
         kernel::Translation& translation = prepared->translation;
-        if (const uint64_t wanted = std::min(job.count, kSamplesForLength);
-            translation.widthWord && request.done < wanted) {
-            if (runOnHost(request.done, wanted - request.done, nullptr) < wanted - request.done)
+        for (; translation.widthWord && request.done < std::min(job.count, kSamplesForLength);
+             ++request.done) {
+            if (request.done > 0 && firstSamplesSeconds > kSecondsForLength)
+                break;
+            if (runOnHost(request.done, 1, nullptr) == 0)
                 return false;
-            request.done = wanted;
         }
         request.ir = prepared->blob.data();
         request.ir_bytes = prepared->blob.size();
@@ -198,7 +200,8 @@ private:
         // A function that is no kernel may change the array of elements.
         if (!prepared)
             samples.detachElements();
-        const double began = obstacle.empty() ? 0 : base::clockSeconds();
+        const bool timed = !obstacle.empty() || first < kSamplesForLength;
+        const double began = timed ? base::clockSeconds() : 0;
         for (uint64_t finished = 0; finished < count; ++finished) {
             const Value result = samples.run(first + finished);
             if (result.isFailed())
@@ -208,8 +211,10 @@ private:
             else
                 results.store(first + finished, result);
         }
+        const double seconds = timed ? base::clockSeconds() - began : 0;
+        firstSamplesSeconds += seconds;
         if (!obstacle.empty())
-            noteRefusedTime(base::clockSeconds() - began);
+            noteRefusedTime(seconds);
         return count;
     } catch (const std::bad_alloc&) {
         vm.raiseOutOfMemory();
@@ -236,6 +241,7 @@ private:
     std::string obstacle;                     // a copy, since the function may call itself
     std::shared_ptr<PreparedKernel> prepared; // null unless there is a kernel
     double preparedAt = 0;
+    double firstSamplesSeconds = 0;
     pyre_host_share share{};
     std::vector<double> states;
 };

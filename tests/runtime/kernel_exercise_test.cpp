@@ -49,7 +49,7 @@ TEST_CASE("the checker of kernels sees each kind of fault") {
     CHECK_THAT(mismatchOf(map, [](auto& piece, auto&) { piece.arguments.output[1] = 0; }),
                Contains("outside"));
     CHECK_THAT(mismatchOf(map, [](auto&, auto& result) { result.leftovers.pop_back(); }),
-               Contains("should have failed"));
+               Contains("should not have finished"));
     CHECK_THAT(mismatchOf(map, [](auto&, auto& result) { ++result.leftovers[0].count; }),
                Contains("should not have failed"));
 

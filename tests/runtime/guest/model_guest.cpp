@@ -78,30 +78,24 @@ public:
         const uint64_t data[] = {rounds, periodMask, raise, endless};
         pyre_tally tally{};
         tally.size = sizeof tally;
-        const pyre_kernel_call request{sizeof request,
-                                       setting("no_ir") ? nullptr : blob.data(),
-                                       blob.size(),
-                                       "as the guest says",
-                                       count,
-                                       done,
-                                       data,
-                                       std::size(data),
-                                       nullptr,
-                                       0,
-                                       output.data(),
-                                       map ? 1U : 0U,
-                                       0,
-                                       1,
-                                       map ? nullptr : &tally,
-                                       500,
-                                       [](void* model, uint64_t first, uint64_t samples, double* outcomes) {
-                                           return static_cast<Model*>(model)->onHost(first, samples,
-                                                                                     outcomes);
-                                       },
-                                       this,
-                                       nullptr,
-                                       nullptr,
-                                       nullptr};
+        pyre_kernel_call request{};
+        request.size = sizeof request;
+        request.ir = setting("no_ir") ? nullptr : blob.data();
+        request.ir_bytes = blob.size();
+        request.reason = "as the guest says";
+        request.count = count;
+        request.done = done;
+        request.data = data;
+        request.data_words = std::size(data);
+        request.output = output.data();
+        request.output_width = map ? 1 : 0;
+        request.repeats = 1;
+        request.tally = map ? nullptr : &tally;
+        request.threshold = 500;
+        request.run_on_host = [](void* model, uint64_t first, uint64_t samples, double* outcomes) {
+            return static_cast<Model*>(model)->onHost(first, samples, outcomes);
+        };
+        request.user = this;
         const pyre_options options{
             sizeof options,
             [](void* model, double share) { return static_cast<Model*>(model)->progress(share); }, this};
