@@ -197,6 +197,13 @@ void pyre_free(void* memory) {
     std::free(memory);
 }
 
+// For an engine, before it exits.
+extern "C" PYRE_API bool pyre_private_abandon_driver() {
+    bool abandoned = false;
+    guarded([&] { abandoned = Runtime::exists() && Runtime::instance().abandonDriver(); });
+    return abandoned;
+}
+
 void pyre_private_share_trace(uint32_t interface, pyre::Trace* trace) {
     if (interface == pyre::kTraceInterface)
         pyre::activeTrace = trace;

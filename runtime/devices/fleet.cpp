@@ -22,6 +22,7 @@ namespace {
 // A driver that hangs must not keep the process from ending.
 constexpr std::chrono::seconds kLongestStartAtExit{20};
 constexpr std::chrono::seconds kLongestPieceAtExit{1};
+constexpr std::chrono::milliseconds kLongestLoadAtExit{50};
 
 // A GPU that ran out of memory is passed over for this many times what the attempt cost.
 constexpr double kRestFactor = 100;
@@ -83,14 +84,14 @@ bool Fleet::startCompilerTask(const std::function<void(Lock&)>& task) {
         --compilerTasks;
         announce();
     };
-    const bool launched = !closed && !compilerForked && inBackground(job);
+    const bool launched = !compilingStopped && !compilerForked && inBackground(job);
     compilerTasks += launched ? 1 : 0;
     return launched;
 }
 
 bool Fleet::runDespiteExit(const std::function<void()>& work) {
     Lock lock(mutex);
-    if (closed)
+    if (compilingStopped)
         return false;
     ++tasksDespiteExit;
     changed.notify_all();
@@ -105,7 +106,12 @@ bool Fleet::runDespiteExit(const std::function<void()>& work) {
     --tasksDespiteExit;
     if (thrown)
         std::rethrow_exception(thrown);
-    return !closed;
+    return !compilingStopped;
+}
+
+bool Fleet::stopCompiling(Lock& lock) {
+    compilingStopped = true;
+    return changed.wait_for(lock, kLongestLoadAtExit, [&] { return compilerTasks == tasksDespiteExit; });
 }
 
 bool Fleet::startBackgroundTask(const std::function<void(Lock&)>& job) {
@@ -262,6 +268,7 @@ void Fleet::close(Lock& lock, const CodeTaker& takeCode) {
     constexpr const char* kExiting = "process exiting"; // fits a string without allocating
     if (std::exchange(closed, true))
         return;
+    compilingStopped = true;
     if (child)
         return settle(lock);
     if (ranks)

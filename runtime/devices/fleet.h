@@ -97,6 +97,9 @@ public:
     // device may then be gone.
     bool runDespiteExit(const std::function<void()>& work);
 
+    // No task starts, or goes on to a driver, from now on. False if one is still in a driver after a moment.
+    bool stopCompiling(Lock& lock);
+
     // Runs the job on a thread of its own, once that has the lock. Nothing waits for it. False if there can
     // be none.
     bool startBackgroundTask(const std::function<void(Lock&)>& job);
@@ -169,6 +172,7 @@ private:
     unsigned compilerTasks = 0;
     unsigned tasksDespiteExit = 0; // among those
     bool compilerForked = false;   // to a fork, which may have left a compiler half changed
+    bool compilingStopped = false;
     bool unsavedStart = false;
     bool closed = false;
     bool child = false;

@@ -55,6 +55,10 @@ public:
     KernelCache kernels{fleet, store};
     KernelCompiler compiler{fleet, kernels, store};
 
+    // Stops compiling. True if a driver is still at it: the profile is then saved, and the process is to end
+    // by _exit. A traced run and a rank need their exit handlers, and so wait.
+    bool abandonDriver();
+
     // For the process's end, and for a forked child.
     void shutDown(bool everything);
     void becomeChild();
@@ -81,6 +85,7 @@ private:
     void remember(const CallRecord& record, Lock& lock);
     bool hasNews() const { return unsavedCalls > 0 || fleet.hasNews() || kernels.hasNews(); }
     void startSaver();
+    void dismissSaver(Lock& lock);
     void saveWhenDue(Lock& lock);
 
     std::array<CallRecord, 64> recent; // a ring

@@ -1,4 +1,5 @@
 // How the runtime is made, and what becomes of it at fork and exit.
+#include "runtime/cluster/membership.h"
 #include "runtime/devices/failure.h"
 #include "runtime/devices/host.h"
 #include "runtime/execution/runtime.h"
@@ -92,6 +93,24 @@ bool Runtime::exists() {
     return theRuntime != nullptr;
 }
 
+void Runtime::dismissSaver(Lock& lock) {
+    fleet.changed.wait_for(lock, std::chrono::duration<double>(kExitPatienceSeconds),
+                           [&] { return saver != Saver::Saving; });
+    saver = Saver::Dismissed;
+}
+
+bool Runtime::abandonDriver() {
+    Lock held(mutex);
+    if (activeTrace || membership || fleet.stopCompiling(held))
+        return false;
+    dismissSaver(held);
+    const bool news = hasNews();
+    held.unlock();
+    if (news)
+        save(kExitPatienceSeconds);
+    return true;
+}
+
 void Runtime::shutDown(bool everything) {
     const StandardFloats floats;
     // exit() may come from a signal handler that interrupted the lock's holder.
@@ -104,9 +123,7 @@ void Runtime::shutDown(bool everything) {
         fleet.settle(held);
         return;
     }
-    fleet.changed.wait_for(held, std::chrono::duration<double>(kExitPatienceSeconds),
-                           [&] { return saver != Saver::Saving; });
-    saver = Saver::Dismissed;
+    dismissSaver(held);
     fleet.close(held, [&](size_t target) { return kernels.takeCode(target); });
     if (!forked)
         hadMemoryFor(held, [&] { compiler.trace.writeStages(held); });

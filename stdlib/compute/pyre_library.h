@@ -7,12 +7,15 @@
 
 #include <string>
 
+// See Runtime::abandonDriver.
+extern "C" PYRE_API bool pyre_private_abandon_driver();
+
 namespace ash {
 
 // clang-format off
 #define ASH_PYRE_FUNCTIONS(X) \
     X(pyre_run_kernel) X(pyre_get_kernel_policy) \
-    X(pyre_private_share_trace) \
+    X(pyre_private_share_trace) X(pyre_private_abandon_driver) \
     X(pyre_cholesky) X(pyre_solve) \
     X(pyre_error_message) X(pyre_matmul) X(pyre_chaos) X(pyre_monte_carlo) X(pyre_last) X(pyre_plan_matmul) \
     X(pyre_plan_chaos) X(pyre_plan_monte_carlo) X(pyre_info) X(pyre_free)

@@ -1,6 +1,7 @@
 #include "stdlib/compute/sample_run.h"
 
 #include "base/clock.h"
+#include "stdlib/compute/ending.h"
 #include "stdlib/compute/operand.h"
 #include "stdlib/compute/progress.h"
 #include "stdlib/compute/sample_results.h"
@@ -257,6 +258,7 @@ Value runSamples(Vm& vm, const ComputeCall& call, SampleJob job, pyre_tally* tal
     pyre_kernel_policy policy = PYRE_KERNELS_AUTO;
     if (!pyre || !call.succeeded(pyre->pyre_get_kernel_policy(&policy)))
         return Value::failed();
+    noteKernelCall(*pyre);
     return SampleRun(vm, call, job, tally, policy == PYRE_KERNELS_REQUIRE).run(*pyre);
 }
 

@@ -2,6 +2,8 @@
 #include "tests/runtime/guest/guest.h"
 #include "tests/support/skip.h"
 
+#include <csignal>
+
 using Catch::Contains;
 using Catch::StartsWith;
 using namespace test;
@@ -161,6 +163,20 @@ TEST_CASE("fork waits for a compiler, and exit does not") {
     CHECK_THAT(model(endless + "busy=1", "compile_ms=15000", {target}).err,
                Contains("compiling") && !Contains("compiled"));
     CHECK(occurrences(model(endless + "busy=2", "compile_ms=150", {target}).out, "kernel 1") == 2);
+}
+
+TEST_CASE("Ctrl-C does not wait for a driver that compiles a script's kernel") {
+    const ScratchDir folder; // away from its own libpyre
+    fs::copy_file(program("ashvm"), folder.path() / "ashvm");
+    const std::string profile = folder.path() / "profile.txt";
+    Process process({{folder.path() / "ashvm", "--jit=off", "-e", "parallel_map(9, sqrt);"},
+                     withFakeGpus("slow_load=4", {"PYRE_TARGETS=cuda", kAlways, "PYRE_PROFILE=" + profile})});
+    REQUIRE(process.awaitText("loading"));
+    process.signal(SIGINT);
+    const Outcome outcome = process.wait();
+    CHECK(outcome.status == 130);
+    CHECK_THAT(outcome.out, !Contains("loaded"));
+    CHECK(fs::exists(profile));
 }
 
 TEST_CASE("a child that an ordinary call forks takes back the GPUs' pieces") {

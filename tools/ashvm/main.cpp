@@ -1,6 +1,7 @@
 #include "compiler/bytecode/compiler.h"
 #include "compiler/native/jit.h"
 #include "stdlib/builtins.h"
+#include "stdlib/compute/ending.h"
 #include "stdlib/compute/pyre_library.h"
 #include "stdlib/compute/ranks.h"
 #include "tools/ashvm/options.h"
@@ -147,5 +148,5 @@ int main(int argc, char** argv) {
     on_exit(ash::skipRestOfExit, nullptr);
     if (const std::optional<int> status = ash::joinRanks())
         return *status;
-    return ash::runAsScriptHost([&] { return ash::runCommand(argc, argv); });
+    return ash::runAsScriptHost([&] { return ash::endScript(ash::runCommand(argc, argv)); });
 }

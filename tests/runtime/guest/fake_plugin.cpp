@@ -13,6 +13,7 @@
 //   no_load    their code does not load              miscompute their results are wrong
 //   too_long   so many leading samples of a piece    garble     this piece's result breaks the contract
 //   stall      a piece with this sample never ends   piece_ms   the time that a piece takes, at least
+//   slow_load  this load, counting the self-check's, takes very long, and says so
 #include "runtime/ir/blob.h"
 #include "tests/runtime/guest/evaluated_kernel.h"
 #include "tests/runtime/guest/fake_settings.h"
@@ -116,6 +117,11 @@ public:
                 "another kernel's code");
         if (fakeSetting("no_load"))
             return {nullptr, "as planned"};
+        if (static std::atomic<long> loads = 0; ++loads == fakeSetting("slow_load")) {
+            dprintf(STDOUT_FILENO, "loading\n");
+            sleep(15);
+            dprintf(STDOUT_FILENO, "loaded\n");
+        }
         return {std::make_shared<FakeCode>(kernel, loaded), ""};
     }
 

@@ -1,4 +1,5 @@
 #include "stdlib/builtins.h"
+#include "stdlib/compute/ending.h"
 #include "stdlib/compute/ranks.h"
 #include "tools/kiln/runtime/image_loader.h"
 #include "vm/failure_report.h"
@@ -44,7 +45,7 @@ int runProgram(int argc, char** argv, const NativeProgram& native) {
 extern "C" int ash_main(int argc, char** argv, const NativeProgram* program) {
     if (const std::optional<int> status = joinRanks())
         return *status;
-    const auto run = [&] { return runProgram(argc, argv, *program); };
+    const auto run = [&] { return endScript(runProgram(argc, argv, *program)); };
     return runAsScriptHost(std::cref(run)); // a copy would take memory, with nobody to catch the lack of it
 }
 
