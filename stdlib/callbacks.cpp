@@ -1,5 +1,5 @@
 // Builtins that call back into Ash. The callback may change the array, so it is read afresh each round.
-#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/library.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
 #include "stdlib/sort.h"
@@ -115,7 +115,7 @@ constexpr Builtin kBuiltins[] = {
      sortElements,
      {1, 2},
      kArrays,
-     {.hints = sortHints}},
+     {.kernel = {kernel::sortArray}, .hints = sortHints}},
 };
 
 } // namespace

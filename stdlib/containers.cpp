@@ -1,5 +1,5 @@
 #include "compiler/kernel/containers.h"
-#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/library.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
 #include "vm/call_hints.h"
@@ -108,6 +108,17 @@ Symbolic popInKernel(Context& cx, SymbolicArguments args) {
     return kernel::popElement(cx, args[0]);
 }
 
+Symbolic insertInKernel(Context& cx, SymbolicArguments args) {
+    return kernel::insertElement(cx, args[0], args[1], args[2]);
+}
+
+Symbolic deleteInKernel(Context& cx, SymbolicArguments args) {
+    if (args[0].mayBe(kArrays) && args[0].mayBe(kMaps) && args[1].mayBe(kStrings) && args[1].mayBe(kNumbers))
+        return cx.refuse("`delete` from what may be an array or a map", "give it one type");
+    return args[0].mayBe(kMaps) && args[1].mayBe(kStrings) ? kernel::deleteKey(cx, args[0], args[1])
+                                                           : kernel::deleteElement(cx, args[0], args[1]);
+}
+
 template <Field::Kind kKeysOrValues>
 Symbolic listInKernel(Context& cx, SymbolicArguments args) {
     return kernel::listOf(cx, args[0], kKeysOrValues);
@@ -154,13 +165,13 @@ constexpr Builtin kBuiltins[] = {
      insertElement,
      3,
      kArrays,
-     {.hints = addHints<2>}},
+     {.kernel = {insertInKernel, 2}, .hints = addHints<2>}},
     {"delete(array, index), or delete(map, key)",
      "Removes the element or key, and gives the container. A missing key is ignored.",
      deleteItem,
      2,
      kArrays | kMaps,
-     {.hints = deleteHints}},
+     {.kernel = {deleteInKernel}, .hints = deleteHints}},
     {"slice(array, from, to)",
      "A new array of the elements from `from` up to, but not including, `to`.",
      slice,

@@ -1,4 +1,4 @@
-#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/library.h"
 #include "compiler/kernel/scalars.h"
 #include "runtime/math/functions.h"
 #include "runtime/math/generic/arithmetic.h"

@@ -1,9 +1,9 @@
 // The builtins on arrays of numbers, with the order of operations that stdlib has.
-#include "compiler/kernel/builtins.h"
 #include "compiler/kernel/containers.h"
+#include "compiler/kernel/library.h"
 #include "compiler/kernel/matrices.h"
 #include "compiler/kernel/scalars.h"
-#include "compiler/kernel/tree_fold.h"
+#include "compiler/kernel/storing.h"
 #include "vm/range.h"
 
 #include <algorithm>
@@ -59,28 +59,10 @@ Range rangeOf(Context& cx, SymbolicArguments arguments) {
     return {start, step, cx.emit(Op::Select, some, length, cx.real(0))};
 }
 
-Ref countOf(Context& cx, const Symbolic& value) {
+Term countOf(Context& cx, const Symbolic& value) {
     const Ref number = strictNumber(cx, value);
     const Ref count = positionBelow(cx, number, cx.whole(uint64_t{1} << 53));
-    return cx.reachable ? count : cx.whole(0);
-}
-
-// Adding -0 changes no number, so it can stand in for a missing right child.
-Ref treeSum(Context& cx, const Numbers& numbers) {
-    const auto rightmost = [&]() -> TreeNode {
-        const Ref empty = cx.emit(Op::Equal, numbers.length, cx.whole(0));
-        return {cx.emit(Op::Select, empty, cx.real(0), cx.real(-0.0))};
-    };
-    const auto add = [&](const TreeNode& left, const TreeNode& right) -> TreeNode {
-        return {cx.emit(Op::Add, left[0], right[0])};
-    };
-    return foldTree(cx, numbers, {1, [](Ref number) { return TreeNode{number}; }, add, rightmost})[0];
-}
-
-// The length that both must have: a constant, if either's is.
-Ref sharedLength(Context& cx, Ref a, Ref b) {
-    cx.require(cx.emit(Op::Equal, a, b));
-    return cx.draft.bitsOf(b) ? b : a;
+    return {cx, cx.reachable ? count : cx.whole(0)};
 }
 
 using Terms = std::function<Ref(Ref index)>;
@@ -126,6 +108,22 @@ Symbolic product(Context& cx, const Numbers& vector, Ref length, Ref count,
     return cx.newLocal(std::move(result));
 }
 
+Symbolic productOfMatrices(Context& cx, const Symbolic& a, const Symbolic& b) {
+    const Grid left = gridOf(cx, a);
+    const Grid right = gridOf(cx, b);
+    const Term depth(cx, sharedLength(cx, left.columns.ref, right.rows.ref));
+    const Grid result = newGrid(left.rows, right.columns);
+    countTo(result.rows, [&](Term i) {
+        countTo(result.columns, [&](Term j) {
+            const Var chain(realTerm(cx, 0));
+            countTo(depth,
+                    [&](Term p) { chain.set(multiplyAdd(left.at(i, p), right.at(p, j), chain.get())); });
+            result.set(i, j, chain.get());
+        });
+    });
+    return result.toRows();
+}
+
 } // namespace
 
 Symbolic rangeLength(Context& cx, SymbolicArguments arguments) {
@@ -141,57 +139,75 @@ Symbolic makeRange(Context& cx, SymbolicArguments arguments) {
     });
 }
 
+Symbolic evenlySpaced(Context& cx, SymbolicArguments arguments) {
+    const Term start(cx, strictNumber(cx, arguments[0]));
+    const Term end(cx, strictNumber(cx, arguments[1]));
+    require(isFinite(start));
+    require(isFinite(end));
+    const Term count = countOf(cx, arguments[2]);
+    // As spaceEvenly() in stdlib.
+    const Term scale = select(isFinite(end - start), start.like(1), start.like(2));
+    const Term first = start / scale;
+    const Term width = end / scale - first;
+    const Term gaps = toReal(count - 1);
+    const Term step = width / gaps;
+    return makeArray(cx, count.ref, [&](Ref position) {
+        const Term index = toReal({cx, position});
+        const Term offset =
+            either(step != 0, [&] { return index * step; }, [&] { return index / gaps * width; });
+        return select(gaps == 0, start, select(index == gaps, end, (first + offset) * scale)).ref;
+    });
+}
+
 Symbolic makeZeros(Context& cx, SymbolicArguments arguments) {
-    const Ref count = countOf(cx, arguments[0]);
+    const Term count = countOf(cx, arguments[0]);
     const auto zero = [&](Ref) { return cx.real(0); };
     if (arguments.size() == 1)
-        return makeArray(cx, count, zero);
-    const Ref columns = countOf(cx, arguments[1]);
-    const std::optional<size_t> rows = shortCount(cx, count);
-    if (!rows)
-        return cx.refuse("a local matrix whose rows are not a small constant number",
-                         "use one flat array, and index it by `row * columns + column`");
+        return makeArray(cx, count.ref, zero);
+    const Term columns = countOf(cx, arguments[1]);
+    const std::optional<uint64_t> rows = count.known();
+    if (!rows || *rows > kMostChoices)
+        return makeRows(count, columns, [&](Term, Term) { return Symbolic::number(cx.real(0)); });
     Object matrix;
     for (size_t i = 0; i < *rows; ++i)
-        matrix.items.push_back(makeArray(cx, columns, zero));
+        matrix.items.push_back(makeArray(cx, columns.ref, zero));
     return cx.newLocal(std::move(matrix));
+}
+
+Symbolic makeIdentity(Context& cx, SymbolicArguments arguments) {
+    const Term size = countOf(cx, arguments[0]);
+    return makeRows(size, size, [&](Term i, Term j) {
+        return Symbolic::number(select(i == j, realTerm(cx, 1), realTerm(cx, 0)).ref);
+    });
+}
+
+Symbolic transposeRows(Context& cx, SymbolicArguments arguments) {
+    const Symbolic array = narrow(cx, arguments[0], kArrays);
+    if (!cx.reachable)
+        return Symbolic::refused();
+    const auto rowAt = [&](Term i) { return narrow(cx, elementOf(cx, array, i.ref), kArrays); };
+    const auto lengthAt = [&](Term i) { return Term(cx, lengthOf(cx, rowAt(i))); };
+    const Term rows(cx, lengthOf(cx, array));
+    const Term columns = either(rows > 0, [&] { return lengthAt(rows.like(0)); }, [&] { return rows; });
+    if (!isSmallMatrix(columns, rows) && !moveToMemory(cx, array))
+        return refuseUnstorable(cx);
+    forEachIndex(cx, rows.ref, [&](Ref i) { require(lengthAt({cx, i}) == columns); });
+    return makeRows(columns, rows, [&](Term j, Term i) { return elementOf(cx, rowAt(i), j.ref); });
 }
 
 Symbolic sliceArray(Context& cx, SymbolicArguments arguments) {
     const Symbolic array = narrow(cx, arguments[0], kArrays);
     const Ref end = cx.emit(Op::Add, lengthOf(cx, array), cx.whole(1));
-    const Ref from = positionBelow(cx, strictNumber(cx, arguments[1]), end);
-    const Ref to = positionBelow(cx, strictNumber(cx, arguments[2]), end);
-    cx.require(cx.emit(Op::AtMost, from, to));
+    const Term from(cx, positionBelow(cx, strictNumber(cx, arguments[1]), end));
+    const Term to(cx, positionBelow(cx, strictNumber(cx, arguments[2]), end));
+    require(from <= to);
     if (!cx.reachable)
         return Symbolic::refused();
-    const Ref count = cx.emit(Op::Subtract, to, from);
-    if (const std::optional<size_t> few = shortCount(cx, count)) {
-        Object part;
-        for (size_t i = 0; i < *few; ++i)
-            part.items.push_back(elementOf(cx, array, cx.emit(Op::Add, from, cx.whole(i))));
-        return cx.newLocal(std::move(part));
-    }
-    if ((elementTypes(cx, array) & ~kNumbers) != 0)
-        return refuseMixedArray(cx);
-    const Numbers numbers = numbersOf(cx, array);
-    return makeArray(cx, count,
-                     [&](Ref index) { return numberAt(cx, numbers, cx.emit(Op::Add, from, index)); });
-}
-
-Symbolic sumArray(Context& cx, SymbolicArguments arguments) {
-    return Symbolic::number(treeSum(cx, flatArray(cx, arguments[0])));
-}
-
-Symbolic meanOfArray(Context& cx, SymbolicArguments arguments) {
-    const Numbers numbers = flatArray(cx, arguments[0]);
-    cx.require(cx.emit(Op::Less, cx.whole(0), numbers.length));
-    const Ref total = treeSum(cx, numbers);
-    // The host knows whether a sum that is not finite has only overflowed.
-    const Ref finite =
-        cx.emit(Op::Less, cx.emit(Op::Abs, total), cx.real(std::numeric_limits<double>::infinity()));
-    cx.emit(Op::Require, finite); // not cx.require(): the host may not raise, so what follows stays reachable
-    return Symbolic::number(cx.emit(Op::Divide, total, cx.emit(Op::ToReal, numbers.length)));
+    const Ref count = (to - from).ref;
+    if (!shortCount(cx, count) && !moveToMemory(cx, array))
+        return refuseUnstorable(cx);
+    return makeArrayOf(cx, count,
+                       [&](Ref index) { return elementOf(cx, array, (from + Term(cx, index)).ref); });
 }
 
 Symbolic dotProduct(Context& cx, SymbolicArguments arguments) {
@@ -221,28 +237,27 @@ Symbolic extremeOf(Context& cx, ir::MathFunction minOrMax, SymbolicArguments arg
     return Symbolic::number(cx.emit(Op::Get, extreme));
 }
 
-Symbolic matrixByVector(Context& cx, SymbolicArguments arguments) {
+Symbolic matrixProduct(Context& cx, SymbolicArguments arguments) {
     const Symbolic a = narrow(cx, arguments[0], kArrays);
     const Symbolic b = narrow(cx, arguments[1], kArrays);
     if (!cx.reachable)
         return Symbolic::refused();
-    const bool matrixFirst = elementTypes(cx, a) == kArrays;
-    std::optional<Matrix> matrix;
-    if (matrixFirst != (elementTypes(cx, b) == kArrays))
-        matrix = matrixOf(cx, matrixFirst ? a : b);
-    if (!matrix)
-        return cx.refuse("`matrix_mul` of anything but a matrix and a vector",
-                         "multiply the matrices before the call, or one vector at a time");
+    const bool matrixFirst = holdsRows(cx, a);
+    if (matrixFirst && holdsRows(cx, b))
+        return productOfMatrices(cx, a, b);
+    if (!matrixFirst && !holdsRows(cx, b))
+        return cx.refuse("`matrix_mul` of arrays that are not known to be rows", "give it a matrix");
+    const Matrix matrix = matrixOf(cx, matrixFirst ? a : b);
     const Numbers vector = flatArray(cx, matrixFirst ? b : a);
-    const Ref columns = columnsOf(cx, *matrix);
+    const Ref columns = columnsOf(cx, matrix);
     if (matrixFirst)
         return product(
-            cx, vector, sharedLength(cx, columns, vector.length), matrix->rows, [&](Ref row) -> Terms {
-                return [&cx, numbers = matrix->row(row)](Ref index) { return numberAt(cx, numbers, index); };
+            cx, vector, sharedLength(cx, columns, vector.length), matrix.rows, [&](Ref row) -> Terms {
+                return [&cx, numbers = matrix.row(row)](Ref index) { return numberAt(cx, numbers, index); };
             });
-    return product(cx, vector, sharedLength(cx, vector.length, matrix->rows), columns,
+    return product(cx, vector, sharedLength(cx, vector.length, matrix.rows), columns,
                    [&](Ref column) -> Terms {
-                       return [&, column](Ref index) { return numberAt(cx, matrix->row(index), column); };
+                       return [&, column](Ref index) { return numberAt(cx, matrix.row(index), column); };
                    });
 }
 

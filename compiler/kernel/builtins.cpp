@@ -1,5 +1,6 @@
 #include "compiler/kernel/builtins.h"
 
+#include "compiler/kernel/library.h"
 #include "compiler/kernel/scalars.h"
 #include "vm/range.h"
 

@@ -1,5 +1,5 @@
 // Calls of builtins inside kernels. A builtin's entry names its kernel form (vm/builtin.h): one of those
-// here, or one of its own that is written with the functions of this folder.
+// here or in library.h, or one of its own that is written with the functions of this folder.
 #pragma once
 
 #include "compiler/kernel/context.h"
@@ -33,22 +33,5 @@ Symbolic draw(Context& cx, SymbolicArguments arguments) {
     return cx.isModel ? applyToNumbers(cx, Op::Draw, static_cast<uint64_t>(kDistribution), arguments)
                       : refuseDraw(cx);
 }
-
-// In array_builtins.cpp.
-Symbolic rangeLength(Context& cx, SymbolicArguments arguments);
-Symbolic makeRange(Context& cx, SymbolicArguments arguments);
-Symbolic makeZeros(Context& cx, SymbolicArguments arguments);
-Symbolic sliceArray(Context& cx, SymbolicArguments arguments);
-Symbolic sumArray(Context& cx, SymbolicArguments arguments);
-Symbolic meanOfArray(Context& cx, SymbolicArguments arguments);
-Symbolic dotProduct(Context& cx, SymbolicArguments arguments);
-Symbolic matrixByVector(Context& cx, SymbolicArguments arguments);
-Symbolic extremeOf(Context& cx, ir::MathFunction minOrMax, SymbolicArguments arguments);
-
-// In callbacks.cpp.
-Symbolic mapArray(Context& cx, SymbolicArguments arguments);
-Symbolic filterArray(Context& cx, SymbolicArguments arguments);
-Symbolic reduceArray(Context& cx, SymbolicArguments arguments);
-Symbolic applyByColumn(Context& cx, SymbolicArguments arguments);
 
 } // namespace ash::kernel

@@ -1,6 +1,6 @@
 // The builtins that call a function for each element or column. Each becomes a loop like a script's own.
-#include "compiler/kernel/builtins.h"
 #include "compiler/kernel/containers.h"
+#include "compiler/kernel/library.h"
 #include "compiler/kernel/loops.h"
 #include "compiler/kernel/matrices.h"
 #include "compiler/kernel/merge.h"
@@ -14,12 +14,12 @@ namespace {
 // Its array, function, index and result lie in extra registers, since only those outlast a branch.
 class Traversal {
 public:
-    Traversal(Context& cx, SymbolicArguments arguments, const Symbolic& result)
+    Traversal(Context& cx, SymbolicArguments arguments, const Symbolic& result, TypeSet second = kFunctions)
         : cx(cx), base(cx.state.registers.size()) {
         const Symbolic array = narrow(cx, arguments[0], kArrays);
-        cx.state.registers.insert(cx.state.registers.end(),
-                                  {array, narrow(cx, arguments[1], kFunctions),
-                                   Symbolic::counter(cx.whole(0)), result, Symbolic{}});
+        cx.state.registers.insert(
+            cx.state.registers.end(),
+            {array, narrow(cx, arguments[1], second), Symbolic::counter(cx.whole(0)), result, Symbolic{}});
     }
 
     Symbolic& result() { return cx.state.registers[base + 3]; }
@@ -93,27 +93,38 @@ Symbolic reduceArray(Context& cx, SymbolicArguments arguments) {
     });
 }
 
+Symbolic columnOfRows(Context& cx, SymbolicArguments arguments) {
+    const Symbolic key = narrow(cx, arguments[1], kNumbers | kStrings);
+    if (key.types == (kNumbers | kStrings))
+        return cx.refuse("`column` by what may be an index or a key", "give it one type");
+    if (key.types == kNumbers)
+        positionBelow(cx, key.ref, cx.whole(uint64_t{1} << 53));
+    Traversal traversal(cx, std::array{arguments[0], key}, cx.newLocal({}), key.types);
+    return traversal.run([&](const Symbolic& element) {
+        const Symbolic row = narrow(cx, element, key.types == kNumbers ? kArrays : kMaps);
+        if (const Symbolic item = getIndex(cx, row, key); cx.reachable)
+            pushElement(cx, traversal.result(), item);
+    });
+}
+
 Symbolic applyByColumn(Context& cx, SymbolicArguments arguments) {
     const Symbolic array = narrow(cx, arguments[0], kArrays);
     if (!cx.reachable)
         return Symbolic::refused();
-    if (elementTypes(cx, array) != kArrays) {
+    if (!holdsRows(cx, array)) {
         cx.require(cx.emit(Op::Less, cx.whole(0), lengthOf(cx, array)));
         return callFunction(cx, arguments[1], {array});
     }
-    const std::optional<Matrix> matrix = matrixOf(cx, array);
-    if (!matrix)
-        return cx.refuse(cx.builtinName() + " of more than " + std::to_string(kShortArray) + " local rows",
-                         "keep one array for each column");
-    const Ref columns = columnsOf(cx, *matrix);
+    const Grid columns = gridOf(cx, array, Order::ByColumn);
     if (!cx.reachable)
         return Symbolic::refused();
-    const Symbolic indices = makeArray(cx, columns, [&](Ref index) { return cx.emit(Op::ToReal, index); });
+    const Symbolic indices =
+        makeArray(cx, columns.rows.ref, [&](Ref index) { return cx.emit(Op::ToReal, index); });
     Traversal traversal(cx, std::array{indices, arguments[1]}, cx.newLocal({}));
     return traversal.run([&](const Symbolic& element) {
-        const Ref index = cx.emit(Op::ToWhole, element.ref);
+        const Numbers numbers = columns.row(toWhole({cx, element.ref}));
         const Symbolic column =
-            makeArray(cx, matrix->rows, [&](Ref row) { return numberAt(cx, matrix->row(row), index); });
+            makeArray(cx, numbers.length, [&](Ref row) { return numberAt(cx, numbers, row); });
         if (const Symbolic summary = traversal.call({column}); cx.reachable)
             pushElement(cx, traversal.result(), summary);
     });

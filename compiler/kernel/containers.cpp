@@ -4,16 +4,13 @@
 #include "compiler/kernel/numbers.h"
 #include "compiler/kernel/outer_reads.h"
 #include "compiler/kernel/scalars.h"
+#include "compiler/kernel/storing.h"
 
 #include <algorithm>
 
 namespace ash::kernel {
 
 namespace {
-
-// Past this, choosing among a Tuple's numbers costs more than a load.
-constexpr size_t kMostChoices = 4;
-constexpr size_t kLongestGrowingTuple = 64;
 
 Symbolic narrowToContainer(Context& cx, const Symbolic& value) {
     constexpr const char* kWhat = "looking into a string";
@@ -36,33 +33,26 @@ Symbolic narrowForKey(Context& cx, const Symbolic& container, const Symbolic& ke
     return narrowed;
 }
 
-Symbolic keyOf(Context& cx, const Symbolic& key) {
-    return key.isComputedString() ? refuseComputedString(cx) : narrow(cx, key, kStrings);
-}
+} // namespace
 
-Ref isKey(Context& cx, const Symbolic& key, String* text) {
-    return areEqual(cx, key, constantValue(cx, Value(text)));
-}
-
-// The object to change, or null after noting why it cannot be.
-Object* objectToChange(Context& cx, const Symbolic& container) {
-    if (container.isRefused())
-        return nullptr;
-    if (!container.isLocal())
+bool canChange(Context& cx, const Symbolic& container) {
+    if (container.outer)
         cx.refuse("a change to an array or map that was made outside the function",
                   "change a copy made inside it, or yield the value and store it afterwards");
-    else if (cx.objectOf(container).readOnly)
-        cx.refuse("a change to an array or map that, on some paths, has another name or was made outside",
-                  "copy it first, as with `slice(a, 0, len(a))`");
+    else if (container.isLocal() && cx.objectOf(container).readOnly)
+        insistOnIdentity(cx);
     else
-        return &cx.objectOf(container);
-    return nullptr;
+        return !container.isRefused();
+    return false;
 }
 
-// Whether a Buffer made of the array could hold the value too.
-bool canShareBuffer(Context& cx, const Symbolic& value, const Symbolic& array) {
-    const bool numbers = elementTypes(cx, array) == kNumbers;
-    return numbers ? value.types == kNumbers : !value.mayBe(kNumbers) && !value.isLocal();
+bool isWorthChoosing(Context& cx, const Symbolic& local, size_t mostChoices) {
+    const std::vector<Symbolic>& items = cx.objectOf(local).items;
+    const auto isCheap = [&](const Symbolic& item) {
+        return !item.isLocal() ||
+               (cx.approach.allowsCopies && cx.objectOf(item).kind != Object::Kind::Buffer);
+    };
+    return (items.size() <= mostChoices && std::ranges::all_of(items, isCheap)) || !canStore(cx, local);
 }
 
 Symbolic chooseItem(Context& cx, uint32_t object, const std::function<Ref(size_t)>& test) {
@@ -78,83 +68,62 @@ void replaceItem(Context& cx, uint32_t object, const std::function<Ref(size_t)>&
     });
 }
 
-Symbolic fieldOf(Context& cx, const Symbolic& map, const Symbolic& key) {
-    if (key.isRefused())
-        return key;
-    if (!map.isLocal()) {
-        const Symbolic found = outerLookup(cx, map, key);
-        return found.types == kAbsent ? cx.fail() : narrow(cx, found, kAnything);
-    }
-    const std::vector<String*> keys = cx.objectOf(map).keys;
-    if (!key.text) {
-        const Symbolic item = chooseItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); });
-        cx.foundKeys[{key.ref, keys}] = cx.emit(Op::Sample);
-        return item;
-    }
-    const auto slot = static_cast<size_t>(std::ranges::find(keys, key.text) - keys.begin());
-    return slot < keys.size() ? cx.objectOf(map).items[slot] : cx.failOnType();
+Symbolic fromHeapOrOuter(Context& cx, const Symbolic& container, const std::function<Symbolic()>& fromHeap,
+                         const std::function<Symbolic(const Symbolic& outer)>& fromOuter) {
+    if (!container.pool || !container.outer)
+        return container.pool ? fromHeap() : fromOuter(container);
+    Contents found;
+    const auto asWord = [&](const Symbolic& value) {
+        if (!cx.reachable)
+            return wholeTerm(cx, 0);
+        found = unite(cx, found, value.contents());
+        return Term(cx, wordOf(cx, value));
+    };
+    Symbolic outer = container;
+    outer.pool = nullptr;
+    const Term word = either(
+        isOnHeap({cx, container.ref}, container.contents()), [&] { return asWord(fromHeap()); },
+        [&] { return asWord(fromOuter(outer)); });
+    return found.types == 0 ? cx.fail() : fromWord(cx, word.ref, found.types, found.outer, found.pool);
 }
 
-void setField(Context& cx, const Symbolic& map, const Symbolic& key, const Symbolic& value) {
-    Object& record = cx.objectOf(map);
-    if (key.text) {
-        const auto slot = static_cast<size_t>(std::ranges::find(record.keys, key.text) - record.keys.begin());
-        if (slot == record.keys.size()) {
-            record.keys.push_back(key.text);
-            record.items.emplace_back();
-        }
-        record.items[slot] = value;
-    } else if (!key.isRefused()) {
-        constexpr const char* kWhat = "a local map whose keys come from data";
-        constexpr const char* kAdvice = "write out all its keys where it is made";
-        const std::vector<String*> keys = record.keys;
-        if (keys.empty())
-            return void(cx.refuse(kWhat, kAdvice));
-        const auto found = cx.foundKeys.find({key.ref, keys});
-        if (found == cx.foundKeys.end() || !cx.draft.isVisible(found->second))
-            cx.leaveToHost(kWhat, kAdvice);
-        replaceItem(cx, map.object, [&](size_t i) { return isKey(cx, key, keys[i]); }, value);
-    }
-}
-
-void setElement(Context& cx, const Symbolic& array, Ref index, const Symbolic& value) {
-    Object& object = cx.objectOf(array);
-    if (object.kind == Object::Kind::Tuple) {
-        if (const std::optional<uint64_t> fixed = cx.draft.bitsOf(index))
-            return void(object.items[*fixed] = value);
-        if (object.items.size() <= kMostChoices || !canShareBuffer(cx, value, array) ||
-            !moveToMemory(cx, object))
-            return replaceItem(
-                cx, array.object, [&](size_t i) { return cx.emit(Op::Equal, index, cx.whole(i)); }, value);
-    }
-    cx.emit(Op::Store, object.storage, index, toStored(cx, object, value));
-}
-
-} // namespace
-
-Ref lengthOf(Context& cx, const Symbolic& array) {
+Ref lengthOf(Context& cx, const Symbolic& given) {
+    const Symbolic array = current(cx, given);
     if (array.isRefused())
         return cx.emit(Op::Sample);
-    if (!array.isLocal())
+    if (array.isLocal()) {
+        const Object& object = cx.objectOf(array);
+        return object.kind == Object::Kind::Buffer ? object.items[0].ref : cx.whole(object.items.size());
+    }
+    if (!array.pool)
         return outerLength(cx, array);
-    const Object& object = cx.objectOf(array);
-    return object.kind == Object::Kind::Buffer ? object.items[0].ref : cx.whole(object.items.size());
+    return either(
+               isOnHeap({cx, array.ref}, array.contents()), [&] { return HeapObject(cx, array).length(); },
+               [&] { return Term(cx, outerLength(cx, array)); })
+        .ref;
 }
 
-Symbolic elementOf(Context& cx, const Symbolic& array, Ref index) {
-    if (array.isRefused() || !cx.reachable)
+Symbolic elementOf(Context& cx, const Symbolic& given, Ref index) {
+    if (given.isRefused() || !cx.reachable)
         return Symbolic::refused();
-    if (!array.isLocal())
-        return outerElement(cx, array, index);
-    Object& object = cx.objectOf(array);
-    if (object.kind == Object::Kind::Tuple) {
-        if (const std::optional<uint64_t> fixed = cx.draft.bitsOf(index))
-            return object.items[*fixed];
-        if (object.items.size() <= kMostChoices || !moveToMemory(cx, object))
-            return chooseItem(cx, array.object,
+    const std::optional<uint64_t> fixed = cx.draft.bitsOf(index);
+    if (given.isLocal() && cx.objectOf(given).kind == Object::Kind::Tuple) {
+        if (fixed)
+            return cx.objectOf(given).items[*fixed];
+        if (isWorthChoosing(cx, given, kMostChoices))
+            return chooseItem(cx, given.object,
                               [&](size_t i) { return cx.emit(Op::Equal, index, cx.whole(i)); });
+        moveToMemory(cx, given);
     }
-    return fromStored(cx, object, cx.emit(Op::Load, object.storage, index));
+    const Symbolic array = current(cx, given);
+    if (array.isLocal())
+        return fromCell(Cells{cx.objectOf(array).storage}.load({cx, index}), cx.objectOf(array).holds);
+    const auto fromHeap = [&] {
+        const Term cell = HeapObject(cx, array).cells().load({cx, index});
+        return fromCell(cell, contentsAt(cx, array.pool, fixed));
+    };
+    return fromHeapOrOuter(cx, array, fromHeap,
+                           [&](const Symbolic& outer) { return outerElement(cx, outer, index); });
 }
 
 Ref positionBelow(Context& cx, Ref number, Ref end) {
@@ -172,17 +141,17 @@ Symbolic getIndex(Context& cx, const Symbolic& container, const Symbolic& key) {
     if (source.isRefused())
         return source;
     if (source.types == kMaps)
-        return fieldOf(cx, source, keyOf(cx, key));
+        return fieldOf(cx, source, key);
     const Ref number = toNumber(cx, key);
     return elementOf(cx, source, positionBelow(cx, number, lengthOf(cx, source)));
 }
 
 void setIndex(Context& cx, const Symbolic& container, const Symbolic& key, const Symbolic& value) {
     const Symbolic target = narrowForKey(cx, container, key);
-    if (!objectToChange(cx, target))
+    if (!canChange(cx, target))
         return;
     if (target.types == kMaps)
-        return setField(cx, target, keyOf(cx, key), value);
+        return setField(cx, target, key, value);
     const Ref number = toNumber(cx, key);
     const Ref index = positionBelow(cx, number, lengthOf(cx, target));
     if (cx.reachable)
@@ -202,85 +171,12 @@ Symbolic length(Context& cx, const Symbolic& value) {
     if (container.types == kContainers)
         return cx.refuse("`len` of a value that is an array for some samples and a map for others",
                          "give it one type");
+    cx.shortcuts.skipsBranches |= container.types == kMaps && (container.isLocal() || container.pool);
     if (container.types == kMaps && !container.isLocal())
-        return outerField(cx, container, {Field::Kind::Count});
-    cx.shortcuts.skipsBranches |= container.types == kMaps;
+        return fromHeapOrOuter(
+            cx, container, [&] { return Symbolic::number(toReal(HeapObject(cx, container).length()).ref); },
+            [&](const Symbolic& outer) { return outerField(cx, outer, {Field::Kind::Count}); });
     return Symbolic::number(cx.emit(Op::ToReal, lengthOf(cx, container)));
-}
-
-Symbolic pushElement(Context& cx, const Symbolic& array, const Symbolic& value) {
-    const Symbolic target = narrow(cx, array, kArrays);
-    Object* object = objectToChange(cx, target);
-    if (!object)
-        return Symbolic::refused();
-    if (object->kind == Object::Kind::Tuple) {
-        ++cx.tupleUses;
-        // A Buffer cannot mix numbers with other things, so a Tuple with such an item could never become one.
-        // Make it a Buffer of numbers now, and leave the other types to the host.
-        const bool isMixed = value.mayBe(kNumbers) && value.types != kNumbers &&
-                             !value.mayBe(kBooleans | kContainers | kFunctions) &&
-                             (elementTypes(cx, target) & ~kNumbers) == 0;
-        const bool tooLong =
-            object->items.size() >= kLongestGrowingTuple && canShareBuffer(cx, value, target);
-        if (!(isMixed || tooLong) || !moveToMemory(cx, *object)) {
-            object->items.push_back(value);
-            return target;
-        }
-    }
-    const Ref index = object->items[0].ref;
-    object->items[0].ref = cx.emit(Op::Add, index, cx.whole(1));
-    cx.draft.reserve(object->storage, object->items[0].ref);
-    cx.emit(Op::Store, object->storage, index, toStored(cx, *object, value));
-    return target;
-}
-
-Symbolic popElement(Context& cx, const Symbolic& array) {
-    const Symbolic target = narrow(cx, array, kArrays);
-    Object* object = objectToChange(cx, target);
-    if (object)
-        cx.require(cx.emit(Op::Less, cx.whole(0), lengthOf(cx, target)));
-    if (!object || !cx.reachable)
-        return Symbolic::refused();
-    if (object->kind == Object::Kind::Tuple) {
-        const Symbolic last = object->items.back();
-        object->items.pop_back();
-        return last;
-    }
-    object->items[0].ref = cx.emit(Op::Subtract, object->items[0].ref, cx.whole(1));
-    return fromStored(cx, *object, cx.emit(Op::Load, object->storage, object->items[0].ref));
-}
-
-Symbolic hasKey(Context& cx, const Symbolic& map, const Symbolic& key) {
-    const Symbolic source = narrow(cx, map, kMaps);
-    const Symbolic text = keyOf(cx, key);
-    if (source.isRefused() || text.isRefused())
-        return Symbolic::refused();
-    if (!source.isLocal()) {
-        const Symbolic found = outerLookup(cx, source, text);
-        if (!found.mayBe(kAbsent) || !found.mayBe(kAnything))
-            return Symbolic::boolean(cx.draft.truth(found.mayBe(kAnything)));
-        return Symbolic::boolean(cx.emit(Op::Not, hasType(cx, found.ref, kAbsent)));
-    }
-    cx.shortcuts.skipsBranches = true;
-    Ref found = cx.draft.truth(false);
-    for (String* candidate : cx.objectOf(source).keys)
-        found = cx.emit(Op::Or, found, isKey(cx, text, candidate));
-    return Symbolic::boolean(found);
-}
-
-Symbolic listOf(Context& cx, const Symbolic& map, Field::Kind which) {
-    const Symbolic source = narrow(cx, map, kMaps);
-    if (source.isRefused())
-        return source;
-    if (!source.isLocal()) {
-        cx.sharesNewArrays = true;
-        return outerField(cx, source, {which});
-    }
-    cx.shortcuts.skipsBranches = true;
-    Object list{.items = cx.objectOf(source).items};
-    for (size_t i = 0; which == Field::Kind::Keys && i < list.items.size(); ++i)
-        list.items[i] = constantValue(cx, Value(cx.objectOf(source).keys[i]));
-    return cx.newLocal(std::move(list));
 }
 
 } // namespace ash::kernel

@@ -2,7 +2,7 @@
 // design.
 #pragma once
 
-#include "compiler/kernel/symbolic.h"
+#include "compiler/kernel/pools.h"
 #include "compiler/kernel/translate.h"
 
 #include <memory>
@@ -37,6 +37,7 @@ struct Approach {
     bool handsOverText = false; // and one that puts a string together, even if only for an error
     bool copiesElement = false; // an element that is an array or map. Otherwise it is read where it is
     bool inlinesRecursion = true;
+    bool allowsCopies = true;  // read-only ones, of an object that has two names on only some paths
     bool readsInPlace = false; // see outer_data.h
 };
 
@@ -88,6 +89,7 @@ struct Context {
     const Approach approach;
     Draft draft;
     OuterData& outer;
+    LocalHeap heap;
     State state;
     bool reachable = true;    // whether any sample can get to the code being written
     std::deque<Frame> frames; // the first stands for the job, and has no prototype

@@ -82,6 +82,20 @@ Ref Draft::array() {
     return addAtTop({Op::Array});
 }
 
+Ref Draft::growingArray() {
+    const Ref added = array();
+    arrayLengths[added] = UINT64_MAX;
+    return added;
+}
+
+Ref Draft::counter(uint64_t first) {
+    return addAtTop({Op::Variable, ir::Type::Whole, whole(first)});
+}
+
+void Draft::reserveIfRead(Ref array, Ref length) {
+    add({Op::Reserve, ir::Type::None, length, array, kNoRef, kOnlyIfRead});
+}
+
 void Draft::reserve(Ref array, Ref length) {
     uint64_t& longest = arrayLengths[array];
     longest = std::max(longest, bitsOf(length).value_or(UINT64_MAX));

@@ -48,17 +48,29 @@ public:
     std::optional<uint64_t> bitsOf(Ref ref) const;
     std::optional<double> realOf(Ref ref) const;
     ir::Type typeOf(Ref ref) const { return nodes[ref].instruction.type; }
+    ir::Place placeOf(Ref ref) const { return nodes[ref].instruction.place; }
+
+    // All that is added from now on is named by this or more.
+    Ref nextRef() const { return static_cast<Ref>(nodes.size()); }
 
     Ref emit(Op op, Ref a = kNoRef, Ref b = kNoRef, Ref c = kNoRef);
     Ref add(ir::Instruction instruction);
     Ref data(ir::Type type, Ref index) { return add({Op::Data, type, index}); }
 
-    // These two are put at the start of the kernel, and so can be used anywhere.
+    // These are put at the start of the kernel, and so can be used anywhere.
     Ref argument(ir::Type type, size_t word);
     Ref array();
+    Ref growingArray();
+    Ref counter(uint64_t first); // a Variable
 
     // Before an array is used up to `length`. One whose lengths are all constants gets a fixed size.
     void reserve(Ref array, Ref length);
+
+    // Likewise for a growing array, but it is dropped with the array if nothing reads that.
+    void reserveIfRead(Ref array, Ref length);
+
+    // Of two growing arrays, or two counters: all code, whenever it is written, will use the second.
+    void replace(Ref dropped, Ref kept) { replacements[dropped] = kept; }
 
     // Adds a Block or a Loop, and goes on inside it.
     Region* enter(Op op);
@@ -89,6 +101,8 @@ public:
 private:
     friend class Finisher;
 
+    static constexpr uint64_t kOnlyIfRead = 1; // as the `bits` of a Reserve
+
     Region* newRegion(Ref owner);
     Ref addAtTop(ir::Instruction instruction);
 
@@ -96,6 +110,7 @@ private:
     std::vector<Node> nodes;
     std::vector<Ref> prologue;
     std::map<std::pair<ir::Type, uint64_t>, Ref> constants;
+    std::map<Ref, Ref> replacements;
     std::map<Ref, uint64_t> arrayLengths; // above kMaxRoom if it is known only when the kernel runs
 };
 

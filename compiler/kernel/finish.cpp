@@ -14,6 +14,7 @@ public:
 
     ir::Kernel run() {
         Region& top = draft.regions.front();
+        applyReplacements();
         simplify(top, {});
         top.statements.insert(top.statements.begin(), draft.prologue.begin(), draft.prologue.end());
         needed.resize(nodes.size());
@@ -27,6 +28,15 @@ public:
 
 private:
     const ir::Instruction& at(Ref ref) const { return nodes[ref].instruction; }
+
+    void applyReplacements() {
+        if (draft.replacements.empty())
+            return;
+        for (Node& node : nodes)
+            for (Ref* operand : {&node.instruction.a, &node.instruction.b})
+                while (draft.replacements.contains(*operand))
+                    *operand = draft.replacements[*operand];
+    }
 
     bool leaves(const std::vector<Ref>& statements) const {
         if (statements.empty())
@@ -106,8 +116,10 @@ private:
             case Op::Set:
             case Op::Store: writers.emplace(instruction.a, ref); break;
             case Op::Reserve:
-                // Even if no element is read, since an ordinary call may run out of memory here.
-                if (draft.arrayLengths[instruction.b] > ir::kMaxRoom)
+                // Most stay even if no element is read, since an ordinary call may run out of memory there.
+                if (instruction.bits == Draft::kOnlyIfRead)
+                    writers.emplace(instruction.b, ref);
+                else if (draft.arrayLengths[instruction.b] > ir::kMaxRoom)
                     waiting.push_back(ref);
                 break;
             case Op::Output:
@@ -144,7 +156,7 @@ private:
                 continue;
             ir::Instruction instruction = at(ref);
             if (instruction.op == Op::Reserve)
-                instruction.b = kNoRef;
+                instruction = {.op = Op::Reserve, .a = instruction.a, .place = instruction.place};
             if (const uint64_t length = instruction.op == Op::Array ? draft.arrayLengths[ref] : UINT64_MAX;
                 length <= ir::kMaxRoom)
                 instruction.bits = std::max<uint64_t>(length, 1);

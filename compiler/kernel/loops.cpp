@@ -1,5 +1,6 @@
 #include "compiler/kernel/loops.h"
 
+#include "compiler/kernel/collector.h"
 #include "compiler/kernel/merge.h"
 
 namespace ash::kernel {
@@ -16,13 +17,14 @@ public:
     explicit Checkpoint(Context& cx)
         : cx(cx), region(cx.draft.here), statements(region->statements.size()),
           expandedSize(cx.draft.expandedSize), returns(cx.frames.back().returns.size()),
-          shortcuts(cx.shortcuts) {}
+          shortcuts(cx.shortcuts), safePoints(cx.heap.safePoints.size()) {}
 
     void restore() const {
         cx.draft.here = region;
         cx.draft.expandedSize = expandedSize;
         cx.frames.back().returns.resize(returns);
         cx.shortcuts = shortcuts;
+        cx.heap.safePoints.resize(safePoints);
         cx.reachable = true;
     }
 
@@ -35,6 +37,59 @@ private:
     size_t expandedSize;
     size_t returns;
     TypeShortcuts shortcuts;
+    size_t safePoints;
+};
+
+// Watches what one round of a loop does to the heap.
+class Round {
+public:
+    explicit Round(Context& cx)
+        : cx(cx), heap(cx.heap), pools(heap.pools.size()), allocations(heap.allocations.size()),
+          removals(heap.removals), outerStart(std::exchange(heap.roundStart, cx.draft.nextRef())),
+          widenedBefore(std::exchange(heap.oldestWidened, SIZE_MAX)) {}
+
+    Round(const Round&) = delete;
+    Round& operator=(const Round&) = delete;
+
+    ~Round() {
+        heap.roundStart = outerStart;
+        heap.oldestWidened = std::min(heap.oldestWidened, widenedBefore);
+    }
+
+    // The next round may then meet what this one's code does not expect.
+    bool widenedOlderPool() const { return heap.oldestWidened < pools; }
+
+    // If `isCertain`, a round that allocates always gets here.
+    void addSafePoint(SafePoint point, bool isCertain) {
+        for (Allocation& allocation : std::span(heap.allocations).subspan(allocations)) {
+            point.filled.push_back(allocation.pool);
+            const bool isKept = allocation.keeper < heap.roundStart && heap.removals == removals;
+            if (isKept || allocation.isCollected)
+                continue;
+            point.littered.push_back(allocation.pool);
+            allocation.isCollected = isCertain;
+        }
+        if (point.filled.empty())
+            return;
+        point.region = cx.draft.enter(Op::Block);
+        cx.draft.here = point.region->parent;
+        heap.safePoints.push_back(std::move(point));
+    }
+
+    void forgetAllocations(size_t end) {
+        const auto first = heap.allocations.begin();
+        heap.allocations.erase(first + static_cast<ptrdiff_t>(allocations),
+                               first + static_cast<ptrdiff_t>(end));
+    }
+
+private:
+    Context& cx;
+    LocalHeap& heap;
+    size_t pools;
+    size_t allocations;
+    size_t removals;
+    Ref outerStart;
+    size_t widenedBefore;
 };
 
 // False, with nothing written, if the loop is too long or unrolling helps no array.
@@ -76,7 +131,9 @@ public:
     // False if the iteration changed more than was assumed; the entry then allows for that.
     bool attempt(const Iteration& iteration) {
         const Checkpoint checkpoint(cx);
+        const size_t returns = cx.frames.back().returns.size();
         Region* const scope = cx.draft.enter(Op::Block);
+        std::optional<Round> round(cx);
         const Ref nextIteration = open();
         const State header = cx.state;
         std::vector<Edge> exits;
@@ -84,13 +141,19 @@ public:
         if (cx.reachable) {
             back() = cx.suspend();
             checkpoint.dropCode(); // so that conversions on entry come before the loop
-            if (widen()) {
+            const size_t allocations = cx.heap.allocations.size();
+            if (widen() || round->widenedOlderPool()) {
+                round->forgetAllocations(allocations);
                 checkpoint.restore();
                 return false;
             }
             entry().region->statements.push_back(scope->owner);
-            close(header, nextIteration);
+            close(header);
+            round->addSafePoint(std::move(safePoint),
+                                exits.size() <= 1 && cx.frames.back().returns.size() == returns);
+            carryOver(nextIteration);
         }
+        round.reset();
         scope->finishedLoop = true;
         join(cx, std::move(exits));
         return true;
@@ -103,10 +166,8 @@ private:
     // Makes a Variable for each value that varies. Returns the Block to Break out of for the next iteration.
     Ref open() {
         cx.state = entry().state;
-        for (Object& object : cx.state.objects)
-            if (std::exchange(object.storageVaries, false))
-                object.storage = cx.draft.array();
-        moveBuffers(cx, entry().state, cx.state);
+        safePoint = {.round = Var(wholeTerm(cx, 0)).variable.ref,
+                     .latest = Var(wholeTerm(cx, 0)).variable.ref};
         const std::vector<Symbolic*> values = allValues(cx.state);
         variables.clear();
         for (size_t i = 0; i < values.size(); ++i)
@@ -120,21 +181,23 @@ private:
 
     bool widen() {
         const State assumed = entry().state;
-        align(cx, edges);
+        align(cx, edges, true);
         const std::vector<Symbolic*> first = allValues(entry().state);
         const std::vector<Symbolic*> later = allValues(back().state);
         for (size_t i = 0; i < first.size(); ++i)
             first[i]->varies |= first[i]->ref != later[i]->ref;
-        for (size_t i = 0; i < entry().state.objects.size(); ++i) {
-            Object& object = entry().state.objects[i];
-            object.storageVaries |= object.storage != back().state.objects[i].storage;
-        }
         return entry().state != assumed;
     }
 
-    void close(const State& header, Ref nextIteration) {
+    void close(const State& header) {
         cx.draft.here = back().region;
         moveBuffers(cx, back().state, header);
+        for (size_t i = 0; i < header.objects.size(); ++i)
+            back().state.objects[i].storage = header.objects[i].storage;
+        safePoint.roots = rootsOf(back().state);
+    }
+
+    void carryOver(Ref nextIteration) {
         const std::vector<Symbolic*> values = allValues(back().state);
         for (const auto& [i, variable] : variables)
             cx.emit(Op::Set, variable, values[i]->ref);
@@ -144,6 +207,7 @@ private:
     Context& cx;
     std::array<Edge, 2> edges;
     std::vector<std::pair<size_t, Ref>> variables; // by position in allValues()
+    SafePoint safePoint;
 };
 
 } // namespace

@@ -1,8 +1,9 @@
 #include "compiler/kernel/merge.h"
 
+#include "compiler/kernel/layouts.h"
 #include "compiler/kernel/numbers.h"
-#include "compiler/kernel/outer_reads.h"
 #include "compiler/kernel/scalars.h"
+#include "compiler/kernel/storing.h"
 
 #include <algorithm>
 
@@ -32,15 +33,6 @@ public:
     }
 
 private:
-    template <typename Action>
-    void onEdge(size_t e, Action action) {
-        std::swap(cx.state, edges[e].state);
-        std::swap(cx.draft.here, edges[e].region);
-        action();
-        std::swap(cx.draft.here, edges[e].region);
-        std::swap(cx.state, edges[e].state);
-    }
-
     Object& objectOf(const PerEdge& values, size_t e) { return edges[e].state.objects[values[e].object]; }
 
     void align(PerEdge& values) {
@@ -57,20 +49,23 @@ private:
 
     void alignPlain(PerEdge& values) {
         Symbolic all = values[0];
+        Contents contents;
         bool computed = false;
         for (const Symbolic& value : values) {
-            all.types |= value.types;
-            all.outer = cx.outer.unite(all.outer, value.outer);
+            contents = unite(cx, contents, value.contents());
             all.text = all.text == value.text ? all.text : nullptr;
             computed |= value.isComputedString();
         }
+        all.types = contents.types;
+        all.outer = contents.outer;
+        all.pool = contents.pool;
         if (computed)
             return void(std::ranges::fill(values, all.types == kStrings ? Symbolic::computedString()
                                                                         : refuseComputedString(cx)));
         for (size_t e = 0; e < edges.size(); ++e) {
             all.ref = values[e].ref;
             if (values[e].types != all.types)
-                onEdge(e, [&] { all.ref = wordOf(cx, values[e]); });
+                onEdge(cx, edges[e], [&] { all.ref = wordOf(cx, values[e]); });
             values[e] = all;
         }
     }
@@ -79,81 +74,38 @@ private:
         if (types == kFunctions)
             cx.refuse("a variable that holds a lambda made here on one path, and another function on another",
                       "call each function in its own branch");
-        else if (types == kMaps)
-            cx.refuse("a map whose keys depend on the path taken", "give it all its keys where it is made");
-        else if (types == kArrays)
-            refuseMixedArray(cx);
+        else if ((types & kFunctions) == 0)
+            refuseUnstorable(cx);
         else
-            cx.refuse(
-                "a value that is a local array, map or function on one path and something else on another",
-                "give it one type throughout, and end every path of a function with `yield`");
+            cx.refuse("a value that is a lambda made here on one path and something else on another",
+                      "give it one type throughout, and end every path of a function with `yield`");
         return false;
     }
 
-    bool copyOuterObjects(PerEdge& values) {
-        const auto local =
-            static_cast<size_t>(std::ranges::find_if(values, &Symbolic::isLocal) - values.begin());
-        const Object& example = objectOf(values, local);
-        const auto items =
-            example.kind == Object::Kind::Tuple ? std::optional(example.items.size()) : std::nullopt;
-        for (size_t e = 0; e < edges.size(); ++e) {
-            if (values[e].isLocal())
-                continue;
-            std::optional<Symbolic> copy;
-            onEdge(e, [&] { copy = localCopy(cx, values[e], items); });
-            if (!copy)
-                return false;
-            values[e] = *copy;
-            objectOf(values, e).readOnly = true;
-        }
-        return true;
-    }
-
-    bool alignLayouts(const PerEdge& values) {
-        bool alike = true;
-        for (size_t e = 1; e < edges.size(); ++e) {
-            const Object& first = objectOf(values, 0);
-            const Object& other = objectOf(values, e);
-            alike &= first.kind == other.kind && first.items.size() == other.items.size() &&
-                     first.keys == other.keys && first.prototype == other.prototype;
-        }
-        if (values[0].types != kArrays || (alike && objectOf(values, 0).kind == Object::Kind::Tuple))
-            return alike;
-        bool moved = true;
+    void alignContents(const PerEdge& values) {
+        Contents holds;
         for (size_t e = 0; e < edges.size(); ++e)
-            onEdge(e, [&] { moved &= moveToMemory(cx, cx.objectOf(values[e])); });
-        return moved && alignContents(values);
-    }
-
-    // An empty Buffer can become one of anything.
-    bool alignContents(const PerEdge& values) {
-        TypeSet holds = 0;
-        OuterSet* outer = nullptr;
-        for (size_t e = 0; e < edges.size(); ++e) {
-            const Object& buffer = objectOf(values, e);
-            if (buffer.holds != kNumbers || cx.draft.bitsOf(buffer.items[0].ref) != 0)
-                holds |= buffer.holds;
-            outer = cx.outer.unite(outer, buffer.outer);
-        }
-        if ((holds & kNumbers) != 0 && holds != kNumbers)
-            return false;
-        for (size_t e = 0; e < edges.size(); ++e) {
-            objectOf(values, e).holds = holds != 0 ? holds : kNumbers;
-            objectOf(values, e).outer = outer;
-        }
-        return true;
+            holds = unite(cx, holds, objectOf(values, e).holds);
+        for (size_t e = 0; e < edges.size(); ++e)
+            onEdge(cx, edges[e], [&] {
+                admit(cx, cx.objectOf(values[e]), {holds.types});
+                cx.objectOf(values[e]).holds = holds;
+            });
     }
 
     bool alignObjects(PerEdge& values) {
         TypeSet types = 0;
-        for (const Symbolic& value : values)
-            types |= value.types;
-        if (!std::has_single_bit(types) || !copyOuterObjects(values))
+        bool alike = true;
+        for (size_t e = 0; e < edges.size(); ++e) {
+            types |= values[e].types;
+            alike = alike && values[e].isLocal() && areAlike(objectOf(values, 0), objectOf(values, e));
+        }
+        if (!alike)
             return refuseMixture(types);
         std::vector<uint32_t> sources(edges.size());
         std::ranges::transform(values, sources.begin(), &Symbolic::object);
-        if (!merged.contains(sources) && !alignLayouts(values))
-            return refuseMixture(types);
+        if (!merged.contains(sources) && objectOf(values, 0).kind == Object::Kind::Buffer)
+            alignContents(values);
 
         const auto [entry, added] = merged.try_emplace(sources, static_cast<uint32_t>(objects[0].size()));
         const uint32_t number = entry->second;
@@ -194,11 +146,20 @@ private:
     std::map<std::vector<uint32_t>, uint32_t> merged;
 };
 
+// Where the Buffers that meet are copied to. At most one of them is older than this round, and it stays.
+Ref commonStorage(Context& cx, std::span<const Edge> edges, size_t object) {
+    const auto storageOf = [&](const Edge& edge) { return edge.state.objects[object].storage; };
+    const auto [oldest, newest] = std::ranges::minmax_element(edges, {}, storageOf);
+    const Ref storage = storageOf(*oldest);
+    return storage == storageOf(*newest) || storage < cx.heap.roundStart ? storage : cx.draft.array();
+}
+
 } // namespace
 
-void align(Context& cx, std::span<Edge> edges) {
+void align(Context& cx, std::span<Edge> edges, bool entersLoop) {
     cx.reachable = true;
     cx.steps += edges.size() * edges[0].state.registers.size() / 8;
+    matchLayouts(cx, edges, entersLoop);
     Aligner(cx, edges).run();
 }
 
@@ -214,18 +175,13 @@ std::vector<Symbolic*> allValues(State& state) {
 }
 
 void moveBuffers(Context& cx, const State& from, const State& to) {
-    std::vector<std::pair<Numbers, Ref>> moves;
-    for (size_t i = 0; i < from.objects.size(); ++i)
-        if (const Object& source = from.objects[i]; source.storage != to.objects[i].storage)
-            moves.emplace_back(Numbers{.length = source.items[0].ref, .storage = source.storage},
-                               to.objects[i].storage);
-    // Two arrays may be swapping, so a source that is also a destination is copied first.
-    for (auto& [source, destination] : moves)
-        if (std::ranges::count(moves, source.storage, &std::pair<Numbers, Ref>::second) != 0)
-            source.storage = bufferOf(cx, source).storage;
-    for (const auto& [source, destination] : moves) {
-        cx.draft.reserve(destination, source.length);
-        copyNumbers(cx, source, destination);
+    for (size_t i = 0; i < from.objects.size(); ++i) {
+        const Object& source = from.objects[i];
+        if (source.storage == to.objects[i].storage)
+            continue;
+        cx.heap.removals += source.holds.pool ? 1 : 0;
+        cx.draft.reserve(to.objects[i].storage, source.items[0].ref);
+        copyNumbers(cx, {.length = source.items[0].ref, .storage = source.storage}, to.objects[i].storage);
     }
 }
 
@@ -245,14 +201,11 @@ void join(Context& cx, std::vector<Edge> edges) {
     State joined = edges[0].state;
     const std::vector<Symbolic*> results = allValues(joined);
     std::vector<std::vector<Symbolic*>> given;
-    for (Edge& edge : edges) {
+    given.reserve(edges.size());
+    for (Edge& edge : edges)
         given.push_back(allValues(edge.state));
-        for (size_t i = 0; i < joined.objects.size(); ++i)
-            joined.objects[i].storageVaries |= edge.state.objects[i].storage != joined.objects[i].storage;
-    }
-    for (Object& object : joined.objects)
-        if (std::exchange(object.storageVaries, false))
-            object.storage = cx.draft.array();
+    for (size_t i = 0; i < joined.objects.size(); ++i)
+        joined.objects[i].storage = commonStorage(cx, edges, i);
     std::vector<std::pair<size_t, Ref>> variables;
     for (size_t i = 0; i < results.size(); ++i) {
         const Ref ref = results[i]->ref;

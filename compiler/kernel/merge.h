@@ -8,8 +8,8 @@
 namespace ash::kernel {
 
 // Gives each value the same types and layout on all the edges, by adding conversions at their ends. The
-// states then differ only in their refs and storage.
-void align(Context& cx, std::span<Edge> edges);
+// states then differ only in their refs and storage. `entersLoop` is as for matchLayouts().
+void align(Context& cx, std::span<Edge> edges, bool entersLoop = false);
 
 // Every Symbolic of a state, in an order that aligned states share.
 std::vector<Symbolic*> allValues(State& state);

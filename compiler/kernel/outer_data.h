@@ -114,6 +114,10 @@ public:
     // In place: of the argument that holds the address of the data, in words.
     size_t baseWord();
 
+    // Before pack(), if results may hold outer objects. objectAt() then gives none for a wrong position.
+    void keepObjects();
+    Value objectAt(uint64_t position) const;
+
     std::vector<uint64_t> pack();
 
     // Reads everything again, for another call. False if the kernel does not fit it.
@@ -155,6 +159,7 @@ private:
     std::vector<std::pair<const OuterSet*, Field>> reads;
     std::vector<Value> arguments;
     std::optional<size_t> base;
+    std::optional<std::unordered_map<size_t, Value>> packedObjects; // by position
     std::unordered_map<std::string_view, uint64_t> stringNumbers;
     std::map<const Prototype*, size_t> targetNumbers;
 };

@@ -185,10 +185,9 @@ std::optional<Symbolic> localCopy(Context& cx, const Symbolic& container, std::o
     } else if (items && items == cx.outer.commonLength(*container.outer)) {
         for (size_t i = 0; i < *items; ++i)
             copy.items.push_back(outerElement(cx, container, cx.whole(i)));
-    } else if ((elementTypes(cx, container) & ~kNumbers) == 0) {
-        copy = bufferOf(cx, numbersOf(cx, container));
     } else {
-        return std::nullopt;
+        return makeArrayOf(cx, outerLength(cx, container),
+                           [&](Ref index) { return outerElement(cx, container, index); });
     }
     return cx.newLocal(std::move(copy));
 }

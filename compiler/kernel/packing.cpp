@@ -102,6 +102,8 @@ private:
                 : Value::tagOf(value.type()) |
                       (value.isString() ? outer.numberOf(value.string()) : positionOf(value));
         words[position] = word;
+        if (outer.packedObjects && value.isObject() && !value.isString())
+            outer.packedObjects->emplace(word & kPayloadMask, value);
     }
 
     OuterData& outer;
@@ -113,7 +115,19 @@ private:
     size_t latestPut = 0;
 };
 
+void OuterData::keepObjects() {
+    if (inPlace)
+        throw NeedsCopy{};
+    packedObjects.emplace();
+}
+
+Value OuterData::objectAt(uint64_t position) const {
+    return packedObjects && packedObjects->contains(position) ? packedObjects->at(position) : Value::none();
+}
+
 std::vector<uint64_t> OuterData::pack() {
+    if (packedObjects)
+        packedObjects.emplace();
     return Packer(*this).run();
 }
 

@@ -1,9 +1,13 @@
+// shape.h has the layout of a row.
 #include "compiler/kernel/results.h"
 
+#include "compiler/kernel/collector.h"
+#include "compiler/kernel/containers.h"
+#include "compiler/kernel/heap_maps.h"
 #include "compiler/kernel/numbers.h"
 #include "compiler/kernel/outer_reads.h"
 #include "compiler/kernel/scalars.h"
-#include "runtime/math/exact.h"
+#include "compiler/kernel/storing.h"
 
 #include <algorithm>
 
@@ -11,88 +15,116 @@ namespace ash::kernel {
 
 namespace {
 
+// What is yielded is copied, but only at the outermost level.
+Symbolic outermostCopy(Context& cx, const Symbolic& value) {
+    if (value.isLocal() || value.isRefused())
+        return value;
+    if (value.types == kArrays)
+        return makeArrayOf(cx, lengthOf(cx, value), [&](Ref index) { return elementOf(cx, value, index); });
+    return value.pool ? value : localCopy(cx, value, std::nullopt).value_or(value);
+}
+
+// Only the heap can tell that an object stands in two places. It also takes maps of any size.
+void moveSharedObjects(Context& cx, const Symbolic& value, std::set<uint32_t>& seen) {
+    if (!value.isLocal())
+        return;
+    if (!seen.insert(value.object).second || cx.objectOf(value).keys.size() > kMostSharedKeys)
+        return void(storable(cx, value));
+    for (const Symbolic& item : std::vector(cx.objectOf(value).items))
+        moveSharedObjects(cx, item, seen);
+}
+
 class Writer {
 public:
     explicit Writer(Context& cx) : cx(cx) {}
 
-    Shape write(const Symbolic& value, bool outermost) {
-        if (value.isRefused())
-            return {};
-        if (value.isComputedString())
-            return refuseComputedString(cx), Shape{};
-        if (value.isLocal())
-            return writeObject(value, outermost);
-        if (!value.mayBe(kContainers | kFunctions))
-            return writeScalar(value);
-        // What is yielded is copied, but only at the outermost level.
-        if (outermost && value.types == kArrays && (elementTypes(cx, value) & ~kNumbers) == 0)
-            return writeNumbers(numbersOf(cx, value));
-        if (const std::optional<Symbolic> copy =
-                outermost ? localCopy(cx, value, std::nullopt) : std::nullopt)
-            return write(*copy, true);
-        return refuseShared();
-    }
-
-    void finish(Translation& translation) {
+    void run(const Symbolic& result, Translation& translation) {
+        if (!canStore(cx, result))
+            return void(result.isComputedString()
+                            ? refuseComputedString(cx)
+                            : cx.refuse("a result that holds a lambda or string made here",
+                                        "yield the numbers that it is made from"));
+        const Symbolic copy = outermostCopy(cx, current(cx, result));
+        std::set<uint32_t> seen;
+        moveSharedObjects(cx, copy, seen);
+        Shape& shape = translation.shape = write(current(cx, copy), true);
         translation.fixedWidth = std::max<size_t>(width, 1);
-        if (arrays.empty())
+        if (buffers.empty() && pools.empty())
             return;
         translation.widthWord = cx.outer.addArgument(Value(0.0));
-        const Ref room = cx.draft.argument(ir::Type::Whole, *translation.widthWord);
-        Ref next = cx.whole(width);
-        for (const Numbers& numbers : arrays) {
-            const Ref first = std::exchange(next, cx.emit(Op::Add, next, numbers.length));
-            cx.require(cx.emit(Op::AtMost, next, room));
-            forEachIndex(cx, numbers.length, [&](Ref index) {
-                const Ref column = cx.emit(Op::Add, first, index);
-                cx.emit(Op::Output, column, numberAt(cx, numbers, index));
-            });
-        }
+        room = {cx, cx.draft.argument(ir::Type::Whole, *translation.widthWord)};
+        const Var next(wholeTerm(cx, width));
+        for (const Object& buffer : buffers)
+            writeCells(next, {buffer.storage}, {cx, buffer.items[0].ref}, buffer.holds);
+        while (shape.pools.size() < pools.size())
+            shape.pools.push_back(shapeOf(*pools[shape.pools.size()]));
+        markObjects(cx, roots, pools);
+        for (size_t i = 0; i < pools.size(); ++i)
+            writePool(next, *pools[i], shape.pools[i]);
     }
 
 private:
-    void put(Ref real) { cx.emit(Op::Output, cx.whole(width++), real); }
-
-    Shape refuseShared() {
-        cx.refuse("a result that holds a function, or an array or map that something else holds too",
-                  "yield numbers, or new arrays and maps of them");
-        return {};
-    }
-
-    Shape writeScalar(const Symbolic& value) {
-        if (value.types == kNumbers || value.types == kBooleans) {
-            put(toNumber(cx, value));
-            return {value.types == kNumbers ? Shape::Kind::Number : Shape::Kind::Boolean};
+    Encoding encodingOf(const Contents& contents) {
+        if (contents.outer) {
+            cx.outer.keepObjects();
+            cx.comparesIdentity = {"a result that holds a copy of an array or map",
+                                   "yield numbers, or new arrays and maps of them", cx.file, cx.span};
         }
-        const Ref isNumber = hasType(cx, value.ref, kNumbers);
-        const Ref tag = cx.emit(Op::ToReal, cx.emit(Op::ShiftRightUnsigned, value.ref, cx.whole(48)));
-        put(cx.emit(Op::Select, isNumber, cx.real(0), tag));
-        const Ref payload = cx.emit(Op::ToReal, positionOf(cx, value));
-        put(cx.emit(Op::Select, isNumber, cx.emit(Op::FromBits, value.ref), payload));
-        return {Shape::Kind::Scalar};
+        if (!contents.pool)
+            return {contents.types};
+        Pool* const pool = rootOf(contents.pool);
+        const auto number = static_cast<size_t>(std::ranges::find(pools, pool) - pools.begin());
+        if (number == pools.size())
+            pools.push_back(pool);
+        return {contents.types, number};
     }
 
-    Shape writeNumbers(const Numbers& numbers) {
-        put(cx.emit(Op::ToReal, numbers.length));
-        arrays.push_back(numbers);
-        return {Shape::Kind::Numbers};
+    PoolShape shapeOf(const Pool& pool) {
+        PoolShape shape{pool.length};
+        if (pool.holdsMaps() && pool.isByIndex && pool.keys.size() <= kMostSharedKeys)
+            shape.keys = cx.vm.program.keyTable(pool.keys);
+        shape.writesKeys = pool.holdsMaps() && !shape.keys;
+        for (const Contents& slot : pool.slots)
+            shape.slots.push_back(encodingOf(slot));
+        return shape;
     }
 
-    Shape writeObject(const Symbolic& value, bool outermost) {
-        const Object object = cx.objectOf(value);
-        if (object.kind == Object::Kind::Closure || (object.readOnly && !outermost) ||
-            !seen.insert(value.object).second)
-            return refuseShared();
-        if (object.kind == Object::Kind::Buffer && (object.holds & (kContainers | kFunctions)) != 0)
-            return refuseShared();
-        if (object.kind == Object::Kind::Buffer) {
-            writeNumbers({.length = object.items[0].ref, .storage = object.storage});
-            return {object.holds == kNumbers ? Shape::Kind::Numbers : Shape::Kind::Scalars};
-        }
-        if (object.keys.size() > kMostSharedKeys) {
-            cx.refuse("a result with more than " + std::to_string(kMostSharedKeys) + " keys",
-                      "yield an array");
+    void output(Term column, Term real) { cx.emit(Op::Output, column.ref, real.ref); }
+
+    // `cell` is a number, or else a boxed word as a Real.
+    void encode(Term column, Term cell, TypeSet types) {
+        if (types == kNumbers)
+            return output(column, cell);
+        const Term word = cell.apply(Op::BitsOf);
+        const Term code = toReal(word - wholeTerm(cx, Encoding::kLeastTag));
+        if ((types & kNumbers) == 0)
+            return output(column, code);
+        const Term isNumber(cx, hasType(cx, word.ref, kNumbers));
+        output(column, select(isNumber, code.like(0), code));
+        output(column + 1, select(isNumber, cell, code.like(0)));
+    }
+
+    Shape write(const Symbolic& value, bool isOutermost) {
+        if (value.isRefused())
             return {};
+        if (value.isLocal())
+            return writeObject(cx.objectOf(value), isOutermost);
+        const Encoding encoding = encodingOf(value.contents());
+        encode(wholeTerm(cx, width), value.types == kNumbers ? Term(cx, value.ref) : boxed(cx, value),
+               value.types);
+        width += encoding.width();
+        roots.push_back({value.contents(), value.ref});
+        return {.encoding = encoding};
+    }
+
+    Shape writeObject(const Object& object, bool isOutermost) {
+        if (object.readOnly && !isOutermost)
+            return insistOnIdentity(cx), Shape{};
+        if (object.kind == Object::Kind::Buffer) {
+            output(wholeTerm(cx, width++), toReal({cx, object.items[0].ref}));
+            buffers.push_back(object);
+            roots.push_back({object.holds, kNoRef, object.storage, object.items[0].ref});
+            return {.kind = Shape::Kind::Elements, .encoding = encodingOf(object.holds)};
         }
         Shape shape{Shape::Kind::List};
         if (object.kind == Object::Kind::Record)
@@ -102,83 +134,65 @@ private:
         return shape;
     }
 
+    // The first of so many places of the row.
+    Term take(const Var& next, Term count) {
+        const Term first = next.get();
+        const Term end = first + count;
+        requireOrLeave(end <= room);
+        next.set(end);
+        return first;
+    }
+
+    void writeCells(const Var& next, const Cells& cells, Term count, const Contents& contents,
+                    const Cells* keys = nullptr) {
+        const int step = static_cast<int>(Encoding{contents.types}.width()) + (keys ? 1 : 0);
+        const Term first = take(next, count * step);
+        countTo(count, [&](Term i) {
+            const Term column = first + i * step;
+            if (keys)
+                encode(column, keyAt(*keys, i).apply(Op::FromBits), kStrings);
+            encode(keys ? column + 1 : column, cells.load(i), contents.types);
+        });
+    }
+
+    void writePool(const Var& next, Pool& pool, const PoolShape& shape) {
+        if (shape.writesKeys)
+            reserveCells(pool, Var(cx, pool.storage.cellsUsed).get(), true);
+        forEachHeader(cx, pool, [&](const HeapObject& object, Term isMarked) {
+            when(isMarked, [&] { writeStored(next, object, shape); });
+        });
+        output(take(next, wholeTerm(cx, 1)), realTerm(cx, 0));
+    }
+
+    void writeStored(const Var& next, const HeapObject& object, const PoolShape& shape) {
+        const Term first = take(next, wholeTerm(cx, shape.length ? 1 : 2));
+        output(first, toReal(object.handle));
+        if (!shape.length)
+            output(first + 1, toReal(object.length()));
+        const Cells cells = object.cells();
+        const Cells keys = object.keys();
+        const std::vector<Contents>& slots = object.pool->slots;
+        if (!object.pool->isByIndex)
+            return writeCells(next, cells, object.length(), slots[0], shape.writesKeys ? &keys : nullptr);
+        for (size_t i = 0; i < slots.size(); ++i) {
+            const Cells key = keys.from(wholeTerm(cx, i * kKeyWords));
+            writeCells(next, cells.from(wholeTerm(cx, i)), wholeTerm(cx, 1), slots[i],
+                       shape.writesKeys ? &key : nullptr);
+        }
+    }
+
     Context& cx;
-    size_t width = 0;
-    std::vector<Numbers> arrays;
-    std::set<uint32_t> seen;
-};
-
-class Reader {
-public:
-    Reader(Vm& vm, const Translation& translation, std::span<const double> row)
-        : vm(vm), translation(translation), fixed(row.data()), rest(row.subspan(translation.fixedWidth)) {}
-
-    Value read(const Shape& shape) {
-        switch (shape.kind) {
-        case Shape::Kind::Number: return Value::foreign(*fixed++);
-        case Shape::Kind::Boolean: return Value::boolean(*fixed++ != 0);
-        case Shape::Kind::Scalar: fixed += 2; return scalar(fixed[-2], fixed[-1]);
-        case Shape::Kind::Numbers: return numbers(*fixed++);
-        case Shape::Kind::Scalars: return scalars(*fixed++);
-        case Shape::Kind::List: {
-            Array* list = newArray(vm.heap, shape.parts.size());
-            for (const Shape& part : shape.parts)
-                push(vm.heap, list, read(part));
-            return Value(list);
-        }
-        case Shape::Kind::Record: break;
-        }
-        std::array<Value, kMostSharedKeys> values;
-        for (size_t i = 0; i < shape.parts.size(); ++i)
-            values[i] = read(shape.parts[i]);
-        return Value(newMap(vm.heap, shape.keys, values.data()));
-    }
-
-private:
-    Value scalar(double tag, double payload) const {
-        const auto is = [&](Type type) { return tag == static_cast<double>(Value::tagOf(type) >> 48); };
-        if (is(Type::String) && payload >= 0 && payload < static_cast<double>(translation.strings.size()))
-            return Value(translation.strings[static_cast<size_t>(payload)]);
-        return is(Type::Boolean) ? Value::boolean(payload != 0)
-               : is(Type::None)  ? Value::none()
-                                 : Value::foreign(payload);
-    }
-
-    Value numbers(double length) {
-        const size_t count =
-            length >= 0 && length <= static_cast<double>(rest.size()) ? static_cast<size_t>(length) : 0;
-        Array* array = newArray(vm.heap, count);
-        for (const double number : rest.first(count))
-            array->items[array->count++] = Value::foreign(number);
-        rest = rest.subspan(count);
-        return Value(array);
-    }
-
-    Value scalars(double length) {
-        const Value array = numbers(length);
-        for (Value& item : array.array()->elements()) {
-            const uint64_t word = kStoredWordBase + static_cast<uint64_t>(pyre::toInteger(item.number()));
-            item = scalar(static_cast<double>(word >> 48), static_cast<double>(word & kPayloadMask));
-        }
-        return array;
-    }
-
-    Vm& vm;
-    const Translation& translation;
-    const double* fixed;
-    std::span<const double> rest;
+    size_t width = 0; // of the fixed part
+    Term room;
+    std::vector<Object> buffers;
+    std::vector<HeapRoot> roots;
+    std::vector<Pool*> pools;
 };
 
 } // namespace
 
 void writeResult(Context& cx, const Symbolic& result, Translation& translation) {
-    Writer writer(cx);
-    translation.shape = writer.write(result, true);
-    writer.finish(translation);
-}
-
-Value readResult(Vm& vm, const Translation& translation, std::span<const double> row) {
-    return Reader(vm, translation, row).read(translation.shape);
+    Writer(cx).run(result, translation);
 }
 
 } // namespace ash::kernel

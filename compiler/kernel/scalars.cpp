@@ -1,5 +1,6 @@
 #include "compiler/kernel/scalars.h"
 
+#include "compiler/kernel/storing.h"
 #include "vm/operators.h"
 
 namespace ash::kernel {
@@ -43,7 +44,7 @@ Ref areSameObject(Context& cx, const Symbolic& a, const Symbolic& b) {
         return cx.draft.truth(true);
     if (!isFrozen(a) && !isFrozen(b))
         return cx.draft.truth(false);
-    cx.refuse("`==` on an array, map or function that depends on the path taken", "compare their contents");
+    insistOnIdentity(cx);
     return unknownTruth(cx);
 }
 
@@ -61,14 +62,18 @@ Symbolic refuseComputedString(Context& cx) {
     return cx.refuse("a string that is put together here", "use numbers, or strings made before the call");
 }
 
-Symbolic fromWord(Context& cx, Ref word, TypeSet types, OuterSet* outer) {
+Symbolic fromWord(Context& cx, Ref word, TypeSet types, OuterSet* outer, Pool* pool) {
     if (types == kNumbers)
         return Symbolic::number(cx.emit(Op::FromBits, word));
     if (types == kBooleans)
         return Symbolic::boolean(isOdd(cx, word));
     if (types == kNones)
         word = cx.whole(Value::none().bits());
-    return {Symbolic::Form::Plain, types, word, (types & (kContainers | kFunctions)) != 0 ? outer : nullptr};
+    Symbolic value{Symbolic::Form::Plain, types, word};
+    value.pool = pool && (rootOf(pool)->kinds & types) != 0 ? rootOf(pool) : nullptr;
+    const TypeSet outerTypes = outer && value.pool ? types & outer->types : types;
+    value.outer = (outerTypes & (kContainers | kFunctions)) != 0 ? outer : nullptr;
+    return value;
 }
 
 Ref wordOf(Context& cx, const Symbolic& plain) {
@@ -97,11 +102,11 @@ Ref hasType(Context& cx, Ref word, TypeSet types) {
 Symbolic narrow(Context& cx, const Symbolic& value, TypeSet wanted) {
     const TypeSet kept = value.types & wanted;
     if (value.isRefused() || kept == value.types)
-        return value;
+        return current(cx, value);
     if (kept == 0)
         return cx.failOnType();
     cx.require(hasType(cx, value.ref, kept));
-    return fromWord(cx, value.ref, kept, value.outer);
+    return fromWord(cx, value.ref, kept, value.outer, value.pool);
 }
 
 Ref strictNumber(Context& cx, const Symbolic& value) {
@@ -181,12 +186,15 @@ Ref areEqual(Context& cx, const Symbolic& a, const Symbolic& b) {
     }
     if (a.types == b.types && (common == kNumbers || common == kBooleans))
         return cx.emit(Op::Equal, a.ref, b.ref);
-    if ((common & kContainers) != 0)
+    if ((common & kContainers) != 0 && a.outer && b.outer)
         cx.comparesIdentity = {"`==` on a copy of an array or map", "compare their contents", cx.file,
                                cx.span};
     const Ref x = wordOf(cx, a);
     const Ref y = wordOf(cx, b);
-    const Ref sameWord = cx.emit(Op::Equal, x, y);
+    Ref sameWord = cx.emit(Op::Equal, x, y);
+    // Each pool numbers its objects by itself.
+    if (a.pool && b.pool && rootOf(a.pool) != rootOf(b.pool))
+        sameWord = cx.emit(Op::And, sameWord, (!isOnHeap({cx, x}, a.contents())).ref);
     if ((common & kNumbers) == 0)
         return sameWord;
     const Ref left = cx.emit(Op::FromBits, x);

@@ -6,7 +6,7 @@
 namespace ash::kernel {
 
 // A value that has one of these types, from the word that holds it.
-Symbolic fromWord(Context& cx, Ref word, TypeSet types, OuterSet* outer);
+Symbolic fromWord(Context& cx, Ref word, TypeSet types, OuterSet* outer, Pool* pool = nullptr);
 Ref wordOf(Context& cx, const Symbolic& plain);
 Ref hasType(Context& cx, Ref word, TypeSet types);
 

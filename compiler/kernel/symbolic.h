@@ -9,6 +9,17 @@ namespace ash::kernel {
 // Up to this length, loops over an array are unrolled and its elements stay out of memory.
 constexpr size_t kShortArray = 16;
 
+struct Pool;
+
+// What a value, or any element of an array, can be.
+struct Contents {
+    TypeSet types = 0;
+    OuterSet* outer = nullptr;
+    Pool* pool = nullptr;
+
+    bool operator==(const Contents&) const = default;
+};
+
 struct Symbolic {
     enum class Form : uint8_t {
         Dead,    // in a register that will not be read again
@@ -24,7 +35,8 @@ struct Symbolic {
     OuterSet* outer = nullptr; // the outer objects that a Plain value can be
     String* text = nullptr;    // if it is a string in the source
     uint32_t object = 0;
-    bool varies = false; // only on entry to a loop: an iteration may change it
+    bool varies = false;  // only on entry to a loop: an iteration may change it
+    Pool* pool = nullptr; // the objects on the sample's heap that a Plain value can be (pools.h)
 
     static Symbolic number(Ref real) { return {Form::Plain, kNumbers, real}; }
     static Symbolic boolean(Ref truth) { return {Form::Plain, kBooleans, truth}; }
@@ -36,6 +48,7 @@ struct Symbolic {
     bool isLocal() const { return form == Form::Local; }
     bool isComputedString() const { return form == Form::Plain && ref == kNoRef; }
     bool mayBe(TypeSet some) const { return (types & some) != 0; }
+    Contents contents() const { return {types, outer, pool}; }
 
     bool operator==(const Symbolic&) const = default;
 };
@@ -44,22 +57,21 @@ struct Symbolic {
 struct Object {
     enum class Kind : uint8_t {
         Tuple,   // an array whose length is a constant
-        Buffer,  // an array in memory: of numbers, or else of Plain values that are no numbers
+        Buffer,  // an array of Plain values, in an Array of the IR that it has to itself
         Record,  // a map whose keys are constants
         Closure, // its items are the variables that it copied
+        Moved,   // it has gone to the heap; its one item is the reference
     };
 
     Kind kind = Kind::Tuple;
     std::vector<Symbolic> items{}; // a Buffer's one item is its length, a Counter
     std::vector<String*> keys{};
     const Prototype* prototype = nullptr;
-    Ref storage = kNoRef;       // a Buffer's Array in the IR
-    bool storageVaries = false; // as Symbolic::varies
-    TypeSet holds = kNumbers;
-    OuterSet* outer = nullptr; // which objects a Buffer can hold
+    Ref storage = kNoRef; // a Buffer's Array in the IR
+    Contents holds{kNumbers};
 
     // On some paths it is the same object as another, or a copy of outer data. A change would have to show in
-    // both, so none is allowed.
+    // both, so it needs the heap (see NeedsIdentity).
     bool readOnly = false;
 
     bool operator==(const Object&) const = default;

@@ -2,6 +2,7 @@
 // result.
 #include "compiler/kernel/translate.h"
 
+#include "compiler/kernel/collector.h"
 #include "compiler/kernel/containers.h"
 #include "compiler/kernel/loops.h"
 #include "compiler/kernel/numbers.h"
@@ -166,6 +167,7 @@ private:
     }
 
     void finish() {
+        writeCollectors(cx);
         translation.kernel = cx.draft.finish(job.kind == Job::Kind::Iterate ? ir::Mode::Iterate
                                              : job.kind == Job::Kind::Risk  ? ir::Mode::Risk
                                                                             : ir::Mode::Map);
@@ -203,13 +205,20 @@ private:
     bool copied = false;
 };
 
+Outcome outcomeOf(Vm& vm, const Job& job, size_t budget, Approach& approach) try {
+    return Translator(vm, job, budget, approach).run();
+} catch (const NeedsIdentity&) {
+    approach.allowsCopies = false;
+    return Translator(vm, job, budget, approach).run();
+}
+
 // Tries further approaches while some samples, or all, would need the host. Leaves the best in `approach`.
 Outcome bestOutcome(Vm& vm, const Job& job, size_t budget, Approach& approach) {
-    Outcome best = Translator(vm, job, budget, approach).run();
+    Outcome best = outcomeOf(vm, job, budget, approach);
     const auto tryWith = [&](bool Approach::* setting) {
         Approach other = approach;
         other.*setting = !(other.*setting);
-        Outcome outcome = Translator(vm, job, budget, other).run();
+        Outcome outcome = outcomeOf(vm, job, budget, other);
         if (outcome.flaws() < best.flaws() ||
             (!best.hasKernel() && setting != &Approach::handsOverText && !outcome.recursionIsTooLarge)) {
             best = std::move(outcome);
@@ -244,7 +253,7 @@ Translation translate(Vm& vm, const Job& job, size_t budget) {
     approach.handsOver = approach.handsOverText = false;
     Translation refused;
     std::vector<Obstacle>& all = refused.obstacles =
-        Translator(vm, job, budget, approach).run().translation.obstacles;
+        outcomeOf(vm, job, budget, approach).translation.obstacles;
     if (change) {
         std::erase_if(all, [&](const Obstacle& other) { return other.isSameAs(*change); });
         all.insert(all.begin(), *change);

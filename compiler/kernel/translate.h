@@ -8,6 +8,7 @@
 // that no kernel can, the kernel hands the sample over, and the host runs it likewise.
 #pragma once
 
+#include "compiler/kernel/shape.h"
 #include "runtime/ir/kernel.h"
 #include "vm/vm.h"
 
@@ -41,23 +42,6 @@ struct Obstacle {
     // "main.ash:12: what; advice"
     std::string text() const;
     bool isSameAs(const Obstacle& other) const; // on the same line
-};
-
-// How a result lies in its output row: the parts of fixed size in order, then the elements of each array.
-struct Shape {
-    enum class Kind : uint8_t {
-        Number,
-        Boolean,
-        Scalar,  // a tag, then a payload
-        Numbers, // an array's length
-        Scalars, // likewise, of an array that holds no numbers
-        List,
-        Record,
-    };
-
-    Kind kind = Kind::Number;
-    std::vector<Shape> parts{};
-    KeyTable* keys = nullptr;
 };
 
 struct Translation {
@@ -96,8 +80,5 @@ Reuse reuse(Translation& translation, const Job& job, size_t budget);
 
 // Frees its data, until it is reused.
 void releaseData(Translation& translation);
-
-// Safe whatever the row holds.
-Value readResult(Vm& vm, const Translation& translation, std::span<const double> row);
 
 } // namespace ash::kernel

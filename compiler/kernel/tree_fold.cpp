@@ -9,12 +9,16 @@ namespace {
 // The height of the tree over the longest array.
 constexpr uint64_t kTreeLevels = 32;
 
-TreeNode foldUnrolled(std::span<const Ref> numbers, const TreeFold& fold) {
-    if (numbers.size() == 1)
-        return fold.leaf(numbers[0]);
-    const size_t half = std::bit_floor(numbers.size() - 1);
-    const TreeNode left = foldUnrolled(numbers.first(half), fold);
-    return fold.combine(left, foldUnrolled(numbers.subspan(half), fold));
+// Nodes of so many elements are written out, which makes their counts constants.
+constexpr int kBlockLevels = 3;
+constexpr int kBlock = 1 << kBlockLevels;
+
+TreeNode foldUnrolled(Term first, size_t count, const TreeFold& fold) {
+    if (count == 1)
+        return fold.leaf(first.ref);
+    const size_t half = std::bit_floor(count - 1);
+    const TreeNode left = foldUnrolled(first, half, fold);
+    return fold.combine(left, foldUnrolled(first + wholeTerm(*first.cx, half), count - half, fold));
 }
 
 // As pyre::TreeSum: a stack holds the left children that still wait for a right one.
@@ -25,9 +29,9 @@ public:
         depth = cx.emit(Op::Variable, cx.whole(0));
     }
 
-    // Each low bit that is set in the index stands for a subtree that this element completes.
-    void add(Ref index, Ref number) {
-        const TreeNode node = each(Op::Variable, fold.leaf(number));
+    // Each low bit that is set in the index stands for a subtree that this node completes.
+    void add(Ref index, const TreeNode& added) {
+        const TreeNode node = each(Op::Variable, added);
         const Ref position = cx.emit(Op::Variable, index);
         repeatWhile(
             cx,
@@ -81,12 +85,27 @@ private:
 
 } // namespace
 
-TreeNode foldTree(Context& cx, const Numbers& numbers, const TreeFold& fold) {
-    if (!numbers.items.empty())
-        return foldUnrolled(numbers.items, fold);
+TreeNode foldTree(Context& cx, Ref count, const TreeFold& fold) {
+    if (const size_t few = shortCount(cx, count).value_or(0); few > 0)
+        return foldUnrolled(wholeTerm(cx, 0), few, fold);
     StackFold tree(cx, fold);
-    forEachIndex(cx, numbers.length, [&](Ref index) { tree.add(index, numberAt(cx, numbers, index)); });
+    const Term blocks = Term(cx, count) >> kBlockLevels;
+    loopUp(blocks.like(0), blocks,
+           [&](Term block) { tree.add(block.ref, foldUnrolled(block * kBlock, kBlock, fold)); });
+    loopUp(blocks * kBlock, {cx, count}, [&](Term index) { tree.add(index.ref, fold.leaf(index.ref)); });
     return tree.total();
+}
+
+// Adding -0 changes no number, so it can stand in for a missing right child.
+Term treeSum(Context& cx, const Numbers& numbers) {
+    const auto rightmost = [&]() -> TreeNode {
+        return {select(Term(cx, numbers.length) == 0, realTerm(cx, 0), realTerm(cx, -0.0)).ref};
+    };
+    const auto leaf = [&](Ref index) -> TreeNode { return {numberAt(cx, numbers, index)}; };
+    const auto add = [&](const TreeNode& left, const TreeNode& right) -> TreeNode {
+        return {cx.emit(Op::Add, left[0], right[0])};
+    };
+    return {cx, foldTree(cx, numbers.length, {1, leaf, add, rightmost})[0]};
 }
 
 } // namespace ash::kernel

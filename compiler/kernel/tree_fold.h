@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/kernel/numbers.h"
+#include "compiler/kernel/terms.h"
 
 namespace ash::kernel {
 
@@ -11,7 +12,7 @@ using TreeNode = std::vector<Ref>;
 
 struct TreeFold {
     size_t width; // of each node
-    std::function<TreeNode(Ref number)> leaf;
+    std::function<TreeNode(Ref index)> leaf;
     std::function<TreeNode(const TreeNode& left, const TreeNode& right)> combine;
 
     // A node that changes nothing as a right child, and is the result for an empty array. Without one, the
@@ -19,6 +20,8 @@ struct TreeFold {
     std::function<TreeNode()> neutral{};
 };
 
-TreeNode foldTree(Context& cx, const Numbers& numbers, const TreeFold& fold);
+TreeNode foldTree(Context& cx, Ref count, const TreeFold& fold);
+
+Term treeSum(Context& cx, const Numbers& numbers);
 
 } // namespace ash::kernel

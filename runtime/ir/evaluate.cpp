@@ -132,6 +132,7 @@ bool Evaluator::run(const Arguments& arguments, uint64_t sample, double* row) {
     site.reset();
     for (Ref position = 0; position < kernel.code.size(); ++position) {
         const Instruction& instruction = kernel.code[position];
+        ++steps;
         const uint64_t a = valueOf(instruction.a);
         const uint64_t b = valueOf(instruction.b);
         const uint64_t c = valueOf(instruction.c);

@@ -24,6 +24,8 @@ public:
     bool run(const Arguments& arguments, uint64_t sample, double* row);
 
     std::optional<uint16_t> site; // at which the latest sample was handed over
+    uint64_t room = 0;            // that it needed
+    uint64_t steps = 0;           // the instructions run, for all samples
 
 private:
     void access(Ref position, const Arguments& arguments, uint64_t sample, double* row);
@@ -33,7 +35,6 @@ private:
     std::vector<Ref> partners;
     std::vector<uint64_t> values;
     std::vector<std::vector<uint64_t>> arrays; // as far as they have been used
-    uint64_t room = 0;
 };
 
 // For each Block, Loop and Else its End; for an If its Else, or its End; for an End what opened it.

@@ -1,4 +1,4 @@
-#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/library.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/checks.h"
 #include "stdlib/compute/matrix_mul.h"
@@ -93,7 +93,7 @@ constexpr Builtin kBuiltins[] = {
      withPyre<matrixMul>,
      2,
      kArrays,
-     {.kernel = {kernel::matrixByVector}, .hints = matrixMulHints, .needs = {.pyre = true}}},
+     {.kernel = {kernel::matrixProduct}, .hints = matrixMulHints, .needs = {.pyre = true}}},
     {"chaos_iterate(data, iterations), or chaos_iterate(data, iterations, step)",
      "A new array in which each element went so many times through `step(x)`, or without one through "
      "`x = sqrt(abs(x) + 1) * 0.99999 + 0.00001`. With a step, elements may be equally long arrays of "

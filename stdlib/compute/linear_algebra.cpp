@@ -1,3 +1,4 @@
+#include "compiler/kernel/library.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/operand.h"
 #include "stdlib/compute/progress.h"
@@ -104,13 +105,13 @@ constexpr Builtin kBuiltins[] = {
      withPyre<cholesky>,
      1,
      kArrays,
-     {.hints = hints::matrix, .needs = {.pyre = true}}},
+     {.kernel = {kernel::choleskyFactor}, .hints = hints::matrix, .needs = {.pyre = true}}},
     {"solve(a, b)",
      "The `x` for which `matrix_mul(a, x)` is `b`. `a` is square, and `b` flat or an array of rows.",
      withPyre<solve>,
      2,
      kArrays,
-     {.hints = solveHints, .needs = {.pyre = true}}},
+     {.kernel = {kernel::solveSystem}, .hints = solveHints, .needs = {.pyre = true}}},
 };
 
 } // namespace

@@ -23,20 +23,8 @@ constexpr size_t kAmpleWindow = size_t{1} << 26;
 constexpr size_t kSpareNumbers = 64;
 constexpr size_t kMostOverAverage = 32;
 
-size_t numbersIn(Value value, const kernel::Shape& shape) {
-    if (shape.kind == kernel::Shape::Kind::Numbers || shape.kind == kernel::Shape::Kind::Scalars)
-        return value.isArray() ? value.array()->count : 0;
-    size_t total = 0;
-    size_t part = 0;
-    const auto add = [&](Value item) {
-        total += part < shape.parts.size() ? numbersIn(item, shape.parts[part++]) : 0;
-    };
-    if (value.isArray())
-        std::ranges::for_each(value.array()->elements(), add);
-    else if (value.isMap())
-        value.map()->forEach([&](String*, Value item) { add(item); });
-    return total;
-}
+// Results of one length go through a window too, which has at least so many rows, to keep a GPU busy.
+constexpr size_t kFewestEvenRows = size_t{1} << 18;
 
 } // namespace
 
@@ -57,18 +45,26 @@ bool SampleResults::prepare(kernel::Translation& kernel, pyre_kernel_call& reque
     translation = &kernel;
     request.output = numbersOf(*results);
     request.output_width = width = kernel.fixedWidth;
-    if (kernel.shape.kind == kernel::Shape::Kind::Number)
+    if (kernel.shape.isNumber())
         return true;
     hasRows = true;
     std::fill(results->items + results->count, results->items + count, Value::failed());
     results->count = static_cast<uint32_t>(count);
     if (kernel.widthWord)
         return true;
-    // The rows, and then the results made from them.
-    if (!hasRoomFor(call, vm.heap, count, 2 * width, width == 1))
+    if (!hasRoomFor(call, vm.heap, count, width, width == 1))
         return false;
-    request.output = makeRows(count * width);
+    if (!needsWindows())
+        request.output = makeRows(count * width);
     return true;
+}
+
+size_t SampleResults::evenRows() const {
+    return std::max(kLeastWindow / width, kFewestEvenRows);
+}
+
+bool SampleResults::needsWindows() const {
+    return hasRows && (translation->widthWord || count > evenRows());
 }
 
 double* SampleResults::makeRows(size_t numbers) {
@@ -80,20 +76,29 @@ double* SampleResults::makeRows(size_t numbers) {
     return rows.get();
 }
 
-void SampleResults::takeRows(size_t end) {
-    for (size_t i = first; i < end; ++i)
-        if (results->items[i].isFailed())
-            results->items[i] = kernel::readResult(vm, *translation, {&rows[(i - first) * width], width});
+SampleResults::Widths SampleResults::takeRows(size_t end) {
+    Widths widths;
+    for (size_t i = first; i < end; ++i) {
+        Value& result = results->items[i];
+        size_t used = width;
+        if (result.isFailed())
+            result = kernel::readResult(vm, *translation, {&rows[(i - first) * width], width}, &used);
+        else if (translation->widthWord)
+            used = kernel::widthOfResult(*translation, result);
+        const size_t length = used - translation->fixedWidth;
+        widths = {std::min(widths.shortest, length), std::max(widths.longest, length), widths.total + length};
+    }
+    return widths;
 }
 
 void SampleResults::openWindow(pyre_window& window) {
-    takeRows(window.first);
-    size_t shortest = SIZE_MAX, longest = 0, total = 0;
-    for (size_t i = first; i < window.first; ++i) {
-        const size_t length = numbersIn(results->items[i], translation->shape);
-        shortest = std::min(shortest, length);
-        longest = std::max(longest, length);
-        total += length;
+    const auto [shortest, longest, total] = takeRows(window.first);
+    if (!translation->widthWord) {
+        first = window.first;
+        window.output_width = width;
+        window.count = std::min(count - first, evenRows());
+        window.output = makeRows(window.count * width);
+        return;
     }
     const size_t seen = std::max<size_t>(window.first - first, 1);
     const size_t taken = total + seen * translation->fixedWidth;

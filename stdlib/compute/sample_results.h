@@ -13,17 +13,28 @@ public:
 
     void store(uint64_t index, Value value);
 
-    // Makes the kernel's output rows, unless they vary in length. False after raising.
+    // Makes the kernel's output rows, unless it needs windows. False after raising.
     bool prepare(kernel::Translation& translation, pyre_kernel_call& request);
 
-    // For those that do: as pyre_kernel_call::open_window. Tells the translation the rows' width.
+    // Whether the rows vary in length, or are too many to keep beside the results.
+    bool needsWindows() const;
+
+    // As pyre_kernel_call::open_window. Tells the translation the rows' width.
     void openWindow(pyre_window& window);
 
     Value finish();
 
 private:
+    // Of the parts of results that vary, in numbers.
+    struct Widths {
+        size_t shortest = SIZE_MAX;
+        size_t longest = 0;
+        size_t total = 0;
+    };
+
+    size_t evenRows() const;
     double* makeRows(size_t numbers);
-    void takeRows(size_t end);
+    Widths takeRows(size_t end);
 
     Vm& vm;
     const ComputeCall& call;

@@ -179,7 +179,7 @@ private:
         }
         if (!tally && job.count > 0 && !results.prepare(translation, request))
             return false;
-        if (translation.widthWord)
+        if (results.needsWindows())
             request.open_window = [](void* self, pyre_window* window) {
                 return static_cast<SampleRun*>(self)->openWindow(*window) ? 0 : 1;
             };

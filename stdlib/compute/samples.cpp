@@ -10,18 +10,7 @@ namespace ash {
 
 namespace {
 
-Value shallowCopy(Vm& vm, Value value) {
-    if (value.isArray())
-        return Value(newArray(vm.heap, value.array()->elements()));
-    if (!value.isMap())
-        return value;
-    const Map& map = *value.map();
-    if (map.table->shared)
-        return Value(newMap(vm.heap, map.table, map.values));
-    Map* copy = vm.emptyMap();
-    map.forEach([&](String* key, Value item) { store(vm.heap, copy, key, item); });
-    return Value(copy);
-}
+using kernel::shallowCopy;
 
 // The line of its `yield`, if it has just one, and else its first.
 std::string sourceOf(const Prototype& function) {

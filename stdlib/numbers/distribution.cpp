@@ -1,4 +1,5 @@
 // Where the values of a sample lie: its quantiles, its tail and its histogram.
+#include "compiler/kernel/library.h"
 #include "runtime/math/exact.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
@@ -196,10 +197,13 @@ constexpr Builtin kBuiltins[] = {
      quantile,
      2,
      kNumbers | kArrays,
-     {.hints = quantileHints}},
+     {.kernel = {kernel::quantileOfArray}, .hints = quantileHints}},
     {"expected_shortfall(xs, level)",
      "The mean of the largest `(1 - level) * n` numbers, the last of them weighted by its fraction.",
-     expectedShortfall, 2, kNumbers},
+     expectedShortfall,
+     2,
+     kNumbers,
+     {.kernel = {kernel::shortfallOfArray}}},
     {"histogram(xs, bins), or histogram(xs, bins, low, high), or histogram(xs, edges)",
      "A map of `counts` and `edges`, for so many equal bins or for the bins between the given edges.",
      histogram,

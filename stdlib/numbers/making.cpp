@@ -1,7 +1,7 @@
 // Builtins that make vectors and matrices, or rearrange them.
 #include "stdlib/numbers/making.h"
 
-#include "compiler/kernel/builtins.h"
+#include "compiler/kernel/library.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/operand.h"
 #include "vm/call_hints.h"
@@ -149,26 +149,31 @@ constexpr Builtin kBuiltins[] = {
      linspace,
      3,
      kArrays,
-     {.hints = hints::numbers}},
+     {.kernel = {kernel::evenlySpaced}, .hints = hints::numbers}},
     {"zeros(n), or zeros(n, m)",
      "An array of `n` zeros, or of `n` rows of `m` zeros.",
      zeros,
      {1, 2},
      kArrays,
      {.kernel = {kernel::makeZeros}, .hints = zerosHints}},
-    {"identity(n)", "The identity matrix, as `n` rows.", identity, 1, kArrays, {.hints = hints::matrix}},
+    {"identity(n)",
+     "The identity matrix, as `n` rows.",
+     identity,
+     1,
+     kArrays,
+     {.kernel = {kernel::makeIdentity}, .hints = hints::matrix}},
     {"transpose(rows)",
      "A new array of rows: the columns of the given ones.",
      transpose,
      1,
      kArrays,
-     {.hints = transposeHints}},
+     {.kernel = {kernel::transposeRows}, .hints = transposeHints}},
     {"column(rows, index), or column(rows, key)",
      "A new array of that element or field of each row.",
      column,
      2,
      kArrays,
-     {.hints = columnHints}},
+     {.kernel = {kernel::columnOfRows}, .hints = columnHints}},
 };
 
 } // namespace

@@ -1,8 +1,5 @@
 // Sums, means and covariances, and what std.ash is built on.
-#include "compiler/kernel/builtins.h"
-#include "compiler/kernel/matrices.h"
-#include "compiler/kernel/scalars.h"
-#include "compiler/kernel/tree_fold.h"
+#include "compiler/kernel/library.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/operand.h"
@@ -19,13 +16,6 @@
 namespace ash {
 
 namespace {
-
-using kernel::Context;
-using kernel::Op;
-using kernel::Ref;
-using kernel::Symbolic;
-using kernel::SymbolicArguments;
-using kernel::TreeNode;
 
 using Numbers = std::span<const double>;
 
@@ -222,31 +212,6 @@ Value spread(const BuiltinCall& call) {
     return (xs.rows > 1 && !std::isnan(result)) || holdsNumbers(call, xs) ? Value(result) : Value::failed();
 }
 
-// A node is a JointTally of one variable: its count, sum and spread.
-Symbolic spreadInKernel(Context& cx, SymbolicArguments args) {
-    const kernel::Numbers xs = flatArray(cx, args[0]);
-    cx.require(cx.emit(Op::Less, cx.whole(0), xs.length));
-    if (!cx.reachable || args.size() == 2)
-        return cx.fail();
-    const Ref origin = args.size() == 3 ? strictNumber(cx, args[1]) : kernel::kNoRef;
-    const Ref unit = args.size() == 3 ? strictNumber(cx, args[2]) : kernel::kNoRef;
-    const auto leaf = [&](Ref x) -> TreeNode {
-        return {cx.real(1),
-                args.size() == 3 ? cx.emit(Op::Divide, cx.emit(Op::Subtract, x, origin), unit) : x,
-                cx.real(0)};
-    };
-    const auto combine = [&](const TreeNode& left, const TreeNode& right) -> TreeNode {
-        const Ref count = cx.emit(Op::Add, left[0], right[0]);
-        const Ref leftMean = cx.emit(Op::Divide, left[1], left[0]);
-        const Ref gap = cx.emit(Op::Subtract, cx.emit(Op::Divide, right[1], right[0]), leftMean);
-        const Ref weight = cx.emit(Op::Divide, cx.emit(Op::Multiply, left[0], right[0]), count);
-        const Ref between = cx.emit(Op::Multiply, cx.emit(Op::Multiply, gap, gap), weight);
-        return {count, cx.emit(Op::Add, left[1], right[1]),
-                cx.emit(Op::Add, cx.emit(Op::Add, left[2], right[2]), between)};
-    };
-    return Symbolic::number(kernel::foldTree(cx, xs, {3, leaf, combine})[2]);
-}
-
 bool readPair(const BuiltinCall& call, Operand& xs, Operand& ys) {
     if (!readVector(call, call.args[0], xs) || !readVector(call, call.args[1], ys))
         return false;
@@ -324,7 +289,7 @@ constexpr Builtin kBuiltins[] = {
      covariance,
      {1, 2},
      kNumbers | kArrays,
-     {.hints = covarianceHints}},
+     {.kernel = {kernel::covarianceOfArrays}, .hints = covarianceHints}},
     {"dot(xs, ys)",
      "The sum of the products of two equally long arrays of numbers.",
      dot,
@@ -342,7 +307,7 @@ constexpr Builtin kBuiltins[] = {
      spread,
      {1, 3},
      kNumbers,
-     {.kernel = {spreadInKernel}}},
+     {.kernel = {kernel::spreadOfArray}}},
 };
 
 } // namespace

@@ -10,6 +10,8 @@
 #include "vm/failure_report.h"
 #include "vm/text.h"
 
+#include <algorithm>
+#include <map>
 #include <stdexcept>
 
 namespace test {
@@ -19,11 +21,37 @@ namespace {
 using namespace ash;
 namespace ir = pyre::ir;
 
+constexpr size_t kLongestResult = 1 << 15;
+
 std::vector<Verdict> verdicts;
 
 std::string textOf(Value value) {
     std::string text;
     appendText(text, value, NumberStyle::Exact);
+    return text;
+}
+
+// With the arrays and maps numbered as they are first met, which shows those that stand in two places.
+std::string textWithSharing(Value result) {
+    std::string text;
+    std::map<const void*, size_t> numbers;
+    std::vector<Value> queue{result};
+    for (size_t next = 0; next < queue.size(); ++next) {
+        const Value value = queue[next];
+        if (!value.isArray() && !value.isMap()) {
+            text += textOf(value) + (value.isString() ? "' " : " ");
+            continue;
+        }
+        const auto [entry, isNew] = numbers.try_emplace(value.object(), numbers.size());
+        text += (value.isMap() ? "map" : "array") + std::to_string(entry->second);
+        const size_t before = queue.size();
+        if (isNew && value.isMap())
+            value.map()->forEach(
+                [&](String* key, Value item) { queue.insert(queue.end(), {Value(key), item}); });
+        else if (isNew)
+            std::ranges::copy(value.array()->elements(), std::back_inserter(queue));
+        text += "(" + std::to_string(queue.size() - before) + ") ";
+    }
     return text;
 }
 
@@ -38,7 +66,7 @@ std::vector<double> inputOf(const SampleJob& job) {
 }
 
 void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& verdict) {
-    std::vector<double> row(translation.fixedWidth + (translation.widthWord ? 2 * ir::kMaxRoom : 0));
+    std::vector<double> row(translation.fixedWidth + (translation.widthWord ? kLongestResult : 0));
     if (translation.widthWord)
         translation.data[*translation.widthWord] = row.size();
     const std::vector<double> input = inputOf(job);
@@ -60,13 +88,16 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
         if (expected.isFailed() && (vm.failure.kind != Failure::Kind::Error ||
                                     textOf(vm.failure.value).find("out of memory") != std::string::npos))
             return;
-        if (!evaluator.run(arguments, sample, row.data())) {
+        const bool finished = evaluator.run(arguments, sample, row.data());
+        verdict.room = std::max(verdict.room, evaluator.room);
+        verdict.steps = evaluator.steps;
+        if (!finished) {
             ++(expected.isFailed() ? verdict.raised : verdict.handedOver);
             continue;
         }
         const std::string wanted =
-            expected.isFailed() ? "the error " + textOf(vm.failure.value) : textOf(expected);
-        const std::string found = textOf(kernel::readResult(vm, translation, row));
+            expected.isFailed() ? "the error " + textOf(vm.failure.value) : textWithSharing(expected);
+        const std::string found = textWithSharing(kernel::readResult(vm, translation, row));
         if (found != wanted)
             verdict.fault = ("sample " + std::to_string(sample))
                                 .append(" gave ")

@@ -14,6 +14,8 @@ struct Verdict {
     size_t finished = 0;   // samples that the kernel got right
     size_t raised = 0;     // that failed in both
     size_t handedOver = 0; // that failed only in the kernel
+    uint64_t room = 0;     // the most that a sample needed
+    uint64_t steps = 0;    // instructions that were run
 };
 
 // From inside a builtin.

@@ -1,33 +1,16 @@
+#include "agreement.h"
 #include "tests/fuzz/model_generator.h"
-#include "translation_rig.h"
 
 #include <catch2/catch.hpp>
 
 #include <cstdlib>
 
 using Catch::Contains;
+using test::checkAgreement;
 using test::Verdict;
 using test::verdictsOf;
 
 namespace {
-
-// Every check in the script qualifies, and its kernel finishes each sample that does not raise.
-void checkAgreement(const std::string& script, size_t raised = 0) {
-    const std::vector<Verdict> verdicts = verdictsOf(script);
-    size_t errors = 0;
-    for (const Verdict& verdict : verdicts) {
-        INFO("check " << &verdict - verdicts.data() << " of:\n" << script << "\n" << verdict.listing);
-        CAPTURE(verdict.obstacles);
-        CHECK(verdict.obstacles.empty());
-        INFO(verdict.fault);
-        CHECK(verdict.fault.empty());
-        CHECK(verdict.handedOver == 0);
-        CHECK(verdict.finished + verdict.raised > 0);
-        errors += verdict.raised;
-    }
-    CHECK(!verdicts.empty());
-    CHECK(errors == raised);
-}
 
 std::string obstaclesOf(const std::string& script) {
     std::string text;
@@ -205,9 +188,6 @@ check_map(3, forge(i) {
     each loan in loans { totals[loan.grade] += loan.size * i; }
     yield [len(totals), totals];
 });)");
-    CHECK_THAT(obstaclesOf(R"(local names = ["a", "b"];
-check_map(2, forge(i) { local m = {"a": 0}; m[names[i]] = 1; given len(m) > 1 { say i; } });)"),
-               Contains("keys come from data"));
 }
 
 TEST_CASE("a draw that nothing uses still moves the stream on") {
@@ -257,16 +237,11 @@ check_map(5, forge(i) { yield chain(shifts[i](-9)); });
 check_model(5, random_normal);)");
 }
 
-TEST_CASE("a sample whose array outgrows a kernel is handed over") {
-    const Verdict verdict = verdictsOf("check_map([4096, 4097], forge(n) { yield sum(range(n)); });")[0];
-    CHECK(verdict.finished == 1);
-    CHECK(verdict.handedOver == 1);
-}
-
-TEST_CASE("a sample is handed over even if its long array is only measured") {
-    const Verdict verdict = verdictsOf("check_map([4096, 4097], forge(n) { yield len(zeros(n)); });")[0];
-    CHECK(verdict.finished == 1);
-    CHECK(verdict.handedOver == 1);
+TEST_CASE("a local array may be as long as a device's room") {
+    checkAgreement("check_map([4097, 100000], forge(n) { yield sum(range(n)) + len(zeros(5000)); });");
+    // An ordinary call would run out of memory, though no element is read.
+    const Verdict verdict = verdictsOf("check_map(1, forge(n) { yield len(zeros(n)); });")[0];
+    CHECK_THAT(verdict.listing, Contains("reserve"));
 }
 
 TEST_CASE("every obstacle is named, with its line and a way round") {
@@ -277,42 +252,32 @@ check_map(3, forge(i) {
     say i;
     push(seen, random());
     attempt { tally(); } handle (e) {}
-    yield fact(i) + len(sort([i]));
-});)") == R"(t.ash:7: `attempt`; test for the problem with `given`, or put the `attempt` around the whole call
-t.ash:5: `say`; yield the value, and print the results afterwards
+    yield fact(i) + len(chr(i));
+});)") == R"(t.ash:5: `say`; yield the value, and print the results afterwards
 t.ash:6: `random` outside a model, where each draw depends on those before; use `simulate`, which gives each sample its own draws
 t.ash:6: a change to an array or map that was made outside the function; change a copy made inside it, or yield the value and store it afterwards
 t.ash:2: an assignment to a file variable; use a `local`, or yield the value
-t.ash:3: recursion; write it as a loop
-t.ash:8: the builtin `sort`; call it before or after, or write it as a loop
+t.ash:3: deep recursion; write it as a loop
+t.ash:8: the builtin `chr`; call it before or after, or write it as a loop
 )");
 }
 
 TEST_CASE("what a kernel would get wrong is refused") {
     const auto refusal = [](const std::string& body) {
-        return obstaclesOf(
-            "local xs = [1, 2]; local fs = [abs, sqrt]; local m = {\"k\": 1}; local odd = [1, \"a\"];"
-            "check_map(3, forge(i) {" +
-            body + "});");
+        return obstaclesOf("local xs = [1, 2]; local fs = [abs, sqrt]; local m = {\"k\": 1};"
+                           "check_map(3, forge(i) {" +
+                           body + "});");
     };
-    CHECK_THAT(refusal("local a = [1]; local b = [2]; local c = i ? a : b; c[0] = 5; yield a[0];"),
-               Contains("another name"));
-    CHECK_THAT(refusal("local a = i ? xs : [3, 4]; a[0] = 5;"), Contains("another name"));
-    CHECK_THAT(refusal("local a = [1]; local c = i ? a : [2]; yield a == c;"), Contains("`==`"));
+    CHECK_THAT(refusal("local a = i ? xs : [3, 4]; a[0] = 5;"), Contains("made outside"));
     CHECK_THAT(refusal("yield keys(m) == keys(m);"), Contains("`==`"));
     CHECK_THAT(refusal("local f = i ? fs[0] : forge(x) { yield i; }; yield f(4);"),
                Contains("another function"));
-    CHECK_THAT(refusal("local a = [i]; yield [a, a];"), Contains("something else holds"));
-    CHECK_THAT(refusal("yield [xs];"), Contains("something else holds"));
+    CHECK_THAT(refusal("yield [keys(m)];"), Contains("a copy of an array"));
     CHECK_THAT(refusal("yield \"n\" + str(i);"), Contains("a string that is put together"));
-    CHECK_THAT(refusal("local r = {}; given i { r.k = 1; } yield r;"), Contains("whose keys depend"));
-    CHECK_THAT(refusal("local a = []; each k in range(i) { push(a, [k]); } yield len(a);"),
-               Contains("holds local arrays"));
-    CHECK_THAT(refusal("given i { yield [1]; }"), Contains("end every path"));
-    CHECK_THAT(refusal("yield len(zeros(5000));"), Contains("more than 4096"));
-    // The host would run the `say` out of order, for the sample that the kernel hands over.
-    CHECK_THAT(refusal("local a = zeros(20); a[0] = odd[i % 2]; given a[0] == \"a\" { say i; }"),
-               Contains("other than a number"));
+    CHECK_THAT(refusal("yield [forge() { yield i; }];"), Contains("a lambda"));
+    CHECK_THAT(refusal("local a = range(20); a[i] = forge() { yield i; }; yield len(a);"),
+               Contains("a lambda"));
+    CHECK_THAT(refusal("yield len(zeros(2 ** 28));"), Contains("more than 134217728"));
 }
 
 TEST_CASE("a function too large to inline is refused quickly") {
@@ -342,8 +307,6 @@ TEST_CASE("random models mean the same as kernels") {
         for (const Verdict& verdict : verdicts) {
             INFO(script << "\ncheck " << &verdict - verdicts.data() << ": " << verdict.fault);
             REQUIRE(verdict.fault.empty());
-            // Only a loan's note can put something other than a number into an array.
-            REQUIRE((verdict.handedOver == 0 || script.find(".note") != std::string::npos));
             handedOver += verdict.handedOver;
             qualified += verdict.obstacles.empty() ? 1 : 0;
             finished += verdict.finished;
