@@ -19,6 +19,9 @@ constexpr double kPivotNoisePerRow = 0x1p-52;
 constexpr double kMostResidual = 0x1p-26;
 constexpr double kDoubtfulGrowth = 0x1p32;
 
+constexpr RareCase kIllConditioned{"`solve` of a system that is singular or nearly so",
+                                   "add a little to its diagonal"};
+
 void requireFinite(const Grid& grid) {
     const Term count = grid.rows * grid.columns;
     const Var areFinite(truthTerm(*count.cx, true));
@@ -137,7 +140,7 @@ public:
             countTo(n, [&](Term j) { system.set(i, j, a.at(i, j)); });
             countTo(b.columns, [&](Term j) { system.set(i, n + j, b.at(i, j)); });
             const Term size = sumInParts(n, [&](Term j) { return magnitude(a.at(i, j)); });
-            requireOrLeave(size <= 0x1p900);
+            handOverUnless(size <= 0x1p900, kIllConditioned);
             rowSizes.store(i, size);
             for (int k = 0; k < kProbes; ++k) {
                 const Term number = size * (nextRandom(random) * 0x1p-30 - 1);
@@ -189,8 +192,8 @@ private:
             rounding.add(noise * magnitude(multiplier * system.at(p, j)));
         });
         const Term pivot = magnitude(system.at(j, j));
-        requireOrLeave(isFinite(pivot));
-        requireOrLeave(pivot > rounding.get());
+        handOverUnless(isFinite(pivot), kIllConditioned);
+        handOverUnless(pivot > rounding.get(), kIllConditioned);
     }
 
     void eliminateBelow(Term j) const {
@@ -218,7 +221,7 @@ private:
             });
             const Term pivot = system.at(i, i);
             const Term solved = chain.get() / pivot;
-            requireOrLeave(magnitude(solved) < bound);
+            handOverUnless(magnitude(solved) < bound, kIllConditioned);
             system.set(i, column, solved);
         });
     }
@@ -236,7 +239,7 @@ private:
             });
             const Term share = rowSizes.load(i) * kMostResidual;
             const Term tolerance = share * largest.get();
-            requireOrLeave(magnitude(product - probe.load(i)) <= tolerance);
+            handOverUnless(magnitude(product - probe.load(i)) <= tolerance, kIllConditioned);
         });
     }
 

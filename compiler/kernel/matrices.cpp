@@ -90,7 +90,8 @@ Symbolic makeRows(Term rows, Term columns, const std::function<Symbolic(Term i, 
         });
     Pool& pool = newPool(cx, kArrays, columns.known());
     // All at once, so that a device need not find the room in steps.
-    requireOrLeave(toReal(rows) * toReal(columns) <= static_cast<double>(ir::kMaxRoom));
+    handOverUnless(toReal(rows) * toReal(columns) <= static_cast<double>(ir::kMaxRoom),
+                   {"a matrix that outgrows the kernel's room", "keep fewer rows at a time"});
     reserveCells(pool, Var(cx, pool.storage.cellsUsed).get() + rows * columns, false);
     Object matrix = newBuffer(cx, rows.ref);
     matrix.holds = {kArrays, nullptr, &pool};

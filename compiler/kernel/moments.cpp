@@ -99,7 +99,7 @@ struct Conditioned {
         when(areFinite.get(), [&] {
             const Term bits = largest.get().apply(Op::BitsOf);
             const Term power = select(bits == 0, bits, (bits >> kFractionBits) - kExponentBias);
-            requireOrLeave(power * power <= kMostExponent * kMostExponent);
+            handOverUnless(power * power <= kMostExponent * kMostExponent, kExtremeSamples);
             origin.set(shift);
             exponent.set(power);
         });
@@ -178,7 +178,7 @@ Symbolic meanOfArray(Context& cx, SymbolicArguments arguments) {
         require(count > 0);
         const Term total = treeSum(cx, numbers);
         // The host knows whether a sum that is not finite has only overflowed.
-        requireOrLeave(isFinite(total));
+        handOverUnless(isFinite(total), kExtremeSamples);
         return total / toReal(count);
     });
 }

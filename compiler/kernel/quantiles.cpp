@@ -98,7 +98,7 @@ Symbolic shortfallOfArray(Context& cx, SymbolicArguments arguments) {
             treeSum(cx, {.length = length.ref, .storage = sorted.storage, .offset = (size - length).ref});
         const Term count = toReal(length);
         const Term shortfall = (sum + (weight - count) * boundary) / weight;
-        requireOrLeave(isFinite(shortfall)); // it may have overflowed only on the way
+        handOverUnless(isFinite(shortfall), kExtremeSamples); // it may have overflowed only on the way
         const Term isRounded = isWholeButForRounding(weight, samples);
         const Term isExact = isRounded & (nearestWhole(weight) == count);
         return select(isExact, unlessSpoilt(shortfall, sum / count), shortfall);

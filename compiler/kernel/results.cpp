@@ -138,7 +138,8 @@ private:
     Term take(const Var& next, Term count) {
         const Term first = next.get();
         const Term end = first + count;
-        requireOrLeave(end <= room);
+        handOverUnless(end <= room,
+                       {"a result that is far longer than those before it", "yield a summary of it"});
         next.set(end);
         return first;
     }

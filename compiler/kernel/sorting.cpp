@@ -226,7 +226,8 @@ public:
             return Symbolic::refused();
         const Symbolic array = reg(kArray);
         if (canChange(cx, array)) {
-            requireOrLeave(Term(cx, lengthOf(cx, array)) == count); // the comparator may have changed it
+            handOverUnless(Term(cx, lengthOf(cx, array)) == count,
+                           {"a comparator that changes the array's length", "change it after the `sort`"});
             loopUp(count.like(0), count, [&](Term i) { setElement(cx, array, i.ref, source(i)); });
         }
         cx.state.registers.resize(base);

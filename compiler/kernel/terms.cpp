@@ -49,8 +49,14 @@ void require(Term condition) {
     condition.cx->require(condition.ref);
 }
 
-void requireOrLeave(Term condition) {
-    condition.apply(Op::Require);
+void handOverUnless(Term condition, const RareCase& reason) {
+    Context& cx = *condition.cx;
+    if (condition.known() == 1)
+        return;
+    writeAside(cx, [&] {
+        cx.draft.fork((!condition).ref);
+        cx.handOver({reason.what, reason.advice, cx.file, cx.span, true});
+    });
 }
 
 Term Cells::load(Term index) const {

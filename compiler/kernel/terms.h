@@ -78,8 +78,13 @@ Term isFinite(Term real);
 // Ordinary calls raise unless the condition holds.
 void require(Term condition);
 
-// The host finishes the sample unless the condition holds. It may not raise, so what follows stays reachable.
-void requireOrLeave(Term condition);
+// A rare case that the kernel leaves out, though the host would go on with the code that follows.
+struct RareCase {
+    const char* what;
+    const char* advice;
+};
+
+void handOverUnless(Term condition, const RareCase& reason);
 
 // A Variable of the IR.
 struct Var {

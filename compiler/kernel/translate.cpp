@@ -161,7 +161,8 @@ private:
         if (cx.unsettled)
             cx.obstacles.push_back(*cx.unsettled);
         else if (!cx.reachable) // every sample would be handed over, or raise
-            cx.obstacles.insert(cx.obstacles.end(), cx.sites.begin() + 1, cx.sites.end());
+            std::copy_if(cx.sites.begin() + 1, cx.sites.end(), std::back_inserter(cx.obstacles),
+                         std::not_fn(&Obstacle::isForeseen));
         if (cx.comparesIdentity && (cx.sharesNewArrays || (outcome.hasContainerElements && !copied)))
             cx.obstacles.push_back(*cx.comparesIdentity);
     }
@@ -181,7 +182,7 @@ private:
 
         std::set<uint64_t> sites;
         for (const ir::Instruction& instruction : translation.kernel.code)
-            if (instruction.op == Op::HandOver)
+            if (instruction.op == Op::HandOver && !cx.sites[instruction.bits].isForeseen)
                 sites.insert(instruction.bits);
         outcome.handOvers = sites.size();
         translation.handsOver = !sites.empty() || cx.metAttempt;

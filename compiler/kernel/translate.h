@@ -38,6 +38,7 @@ struct Obstacle {
     std::string advice;
     const SourceFile* file = nullptr;
     Span span{};
+    bool isForeseen = false; // a sample that it hands over runs only code that was translated
 
     // "main.ash:12: what; advice"
     std::string text() const;

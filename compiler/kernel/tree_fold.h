@@ -22,6 +22,9 @@ struct TreeFold {
 
 TreeNode foldTree(Context& cx, Ref count, const TreeFold& fold);
 
+constexpr RareCase kExtremeSamples{"a summary of numbers that are infinite, huge or tiny",
+                                   "scale them first"};
+
 Term treeSum(Context& cx, const Numbers& numbers);
 
 } // namespace ash::kernel

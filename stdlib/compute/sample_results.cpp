@@ -21,6 +21,7 @@ constexpr size_t kAmpleWindow = size_t{1} << 26;
 // A row has room for the longest result of the window before, and some to spare, but for no more than so
 // many of the average one. A result that does not fit is made on the host.
 constexpr size_t kSpareNumbers = 64;
+constexpr size_t kLongestPerSpare = 4; // a few results tell little of how far the others spread
 constexpr size_t kMostOverAverage = 32;
 
 // Results of one length go through a window too, which has at least so many rows, to keep a GPU busy.
@@ -104,8 +105,9 @@ void SampleResults::openWindow(pyre_window& window) {
     const size_t taken = total + seen * translation->fixedWidth;
     numbersTaken += taken;
     const size_t spread = longest - std::min(shortest, longest);
+    const size_t spare = spread == 0 ? 0 : std::max(spread, longest / kLongestPerSpare);
     width =
-        translation->fixedWidth + std::min(longest + spread, kMostOverAverage * total / seen) + kSpareNumbers;
+        translation->fixedWidth + std::min(longest + spare, kMostOverAverage * total / seen) + kSpareNumbers;
     first = window.first;
     translation->data[translation->widthWord.value_or(0)] = window.output_width = width;
     const size_t ample = width < 2 * taken / seen ? std::min(kEvenGrowth * numbersTaken, kAmpleWindow) : 0;
