@@ -35,7 +35,13 @@ inline void Collector::visit(Value value) {
 }
 
 void Collector::finish() {
-    while (!unvisited.empty()) {
+    while (!unvisited.empty() || !unscanned.empty()) {
+        if (unvisited.empty()) {
+            const std::span<const Value> rest = unscanned.back();
+            unscanned.pop_back();
+            mark(rest);
+            continue;
+        }
         const Value value = unvisited.back();
         unvisited.pop_back();
         visit(value);

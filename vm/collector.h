@@ -19,6 +19,10 @@ public:
     }
 
     void mark(std::span<const Value> values) {
+        if (values.size() > kLongestScan) {
+            unscanned.push_back(values.subspan(kLongestScan));
+            values = values.first(kLongestScan);
+        }
         for (const Value value : values)
             mark(value);
     }
@@ -27,10 +31,14 @@ public:
     void finish();
 
 private:
+    // A long array is taken in parts, or `unvisited` would grow as long.
+    static constexpr size_t kLongestScan = 1024;
+
     void visit(Value value);
 
     Heap& heap;
     std::vector<Value> unvisited;
+    std::vector<std::span<const Value>> unscanned;
 };
 
 } // namespace ash

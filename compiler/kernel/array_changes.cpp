@@ -42,8 +42,8 @@ Term lengthen(Context& cx, const Symbolic& array) {
         return length;
     }
     const HeapObject object(cx, array);
-    when(length == object.get(HeapObject::Part::Capacity),
-         [&] { object.grow(length * 2 + kLeastGrowth, false); });
+    whenSeldom(length == object.get(HeapObject::Part::Capacity),
+               [&] { object.grow(length * 2 + kLeastGrowth, false); });
     object.set(HeapObject::Part::Length, longer);
     return length;
 }

@@ -36,7 +36,9 @@ public:
         translateLoop(cx, cx.instruction, std::array{base + 2}, [&](std::vector<Edge>& exits) {
             const Symbolic array = cx.state.registers[base];
             const Ref index = cx.state.registers[base + 2].ref;
-            if (!continueIf(cx, cx.emit(Op::Less, index, lengthOf(cx, array)), exits))
+            const Ref end = lengthOf(cx, array);
+            steadyLength = cx.draft.bitsOf(index) ? std::nullopt : cx.draft.invariant(end);
+            if (!continueIf(cx, cx.emit(Op::Less, index, end), exits))
                 return;
             cx.tupleUses += array.isLocal() && cx.objectOf(array).kind == Object::Kind::Tuple ? 1 : 0;
             cx.state.registers[base + 2].ref = cx.emit(Op::Add, index, cx.whole(1));
@@ -50,19 +52,29 @@ public:
         return outcome;
     }
 
+    // Gives an array of the images. Where the source's length is the same for all rounds, so is that array's,
+    // which lets its uses know it too.
+    Symbolic runForImages(const std::function<Symbolic(const Symbolic&)>& imageOf) {
+        const Symbolic images = run([&](const Symbolic& element) {
+            if (const Symbolic image = imageOf(element); cx.reachable)
+                pushElement(cx, result(), image);
+        });
+        if (steadyLength && images.isLocal() && cx.objectOf(images).kind == Object::Kind::Buffer)
+            cx.objectOf(images).items[0].ref = *steadyLength;
+        return images;
+    }
+
 private:
     Context& cx;
     size_t base;
+    std::optional<Ref> steadyLength; // of the array, if the loop is rolled and never changes that
 };
 
 } // namespace
 
 Symbolic mapArray(Context& cx, SymbolicArguments arguments) {
     Traversal traversal(cx, arguments, cx.newLocal({}));
-    return traversal.run([&](const Symbolic& element) {
-        if (const Symbolic image = traversal.call({element}); cx.reachable)
-            pushElement(cx, traversal.result(), image);
-    });
+    return traversal.runForImages([&](const Symbolic& element) { return traversal.call({element}); });
 }
 
 Symbolic filterArray(Context& cx, SymbolicArguments arguments) {
@@ -100,10 +112,8 @@ Symbolic columnOfRows(Context& cx, SymbolicArguments arguments) {
     if (key.types == kNumbers)
         positionBelow(cx, key.ref, cx.whole(uint64_t{1} << 53));
     Traversal traversal(cx, std::array{arguments[0], key}, cx.newLocal({}), key.types);
-    return traversal.run([&](const Symbolic& element) {
-        const Symbolic row = narrow(cx, element, key.types == kNumbers ? kArrays : kMaps);
-        if (const Symbolic item = getIndex(cx, row, key); cx.reachable)
-            pushElement(cx, traversal.result(), item);
+    return traversal.runForImages([&](const Symbolic& element) {
+        return getIndex(cx, narrow(cx, element, key.types == kNumbers ? kArrays : kMaps), key);
     });
 }
 
@@ -121,12 +131,11 @@ Symbolic applyByColumn(Context& cx, SymbolicArguments arguments) {
     const Symbolic indices =
         makeArray(cx, columns.rows.ref, [&](Ref index) { return cx.emit(Op::ToReal, index); });
     Traversal traversal(cx, std::array{indices, arguments[1]}, cx.newLocal({}));
-    return traversal.run([&](const Symbolic& element) {
+    return traversal.runForImages([&](const Symbolic& element) {
         const Numbers numbers = columns.row(toWhole({cx, element.ref}));
         const Symbolic column =
             makeArray(cx, numbers.length, [&](Ref row) { return numberAt(cx, numbers, row); });
-        if (const Symbolic summary = traversal.call({column}); cx.reachable)
-            pushElement(cx, traversal.result(), summary);
+        return traversal.call({column});
     });
 }
 

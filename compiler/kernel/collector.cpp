@@ -25,9 +25,11 @@ bool refersTo(const Pool& pool, std::span<Pool* const> others) {
 class Marker {
 public:
     Marker(Context& cx, std::span<Pool* const> pools) : cx(cx), pools(pools) {
-        for (Pool* pool : pools)
+        for (Pool* pool : pools) {
+            pool->isMarked = true;
             if (refersTo(*pool, pools))
                 unscanned.emplace_back(pool, Var(wholeTerm(cx, 0)));
+        }
     }
 
     void run(std::span<const HeapRoot> roots) {
@@ -98,31 +100,35 @@ private:
     std::vector<List> unscanned;
 };
 
-// Blocks are in no order, so the live ones are gathered past the end and then moved to the start together.
-// Returns the work that it took.
-Term compact(Context& cx, Pool& pool) {
+// Cells of varying number are in no order, so the live ones are gathered past the end, and then moved to the
+// start together. Returns the work that it took.
+Term sweep(Context& cx, Pool& pool) {
+    pool.isSwept = true;
     const Var used(cx, pool.storage.cellsUsed);
     const Var firstFree(cx, pool.storage.firstFree);
     const Term end = used.get();
     const Var kept(end.like(0));
     firstFree.set(0);
     forEachHeader(cx, pool, [&](const HeapObject& object, Term isMarked) {
-        const auto keep = [&] {
+        const Term nextFree = firstFree.get();
+        object.set(Part::Link, nextFree);
+        firstFree.set(select(isMarked, nextFree, object.handle));
+        when(isMarked, [&] {
             const Term start = kept.get();
-            kept.set(start + object.get(Part::Capacity));
+            const Term capacity = object.get(Part::Capacity);
+            kept.set(start + capacity);
+            if (pool.length)
+                return;
             reserveCells(pool, end + kept.get(), pool.holdsMaps());
-            const Term count = pool.holdsMaps() ? object.get(Part::Capacity) : object.length();
+            const Term count = pool.holdsMaps() ? capacity : object.length();
             copyCells(pool, object.get(Part::Start), end + start, count, pool.holdsMaps());
             object.set(Part::Start, start);
-            object.set(Part::Link, start.like(0));
-        };
-        when(isMarked, keep, [&] {
-            object.set(Part::Link, firstFree.get());
-            firstFree.set(object.handle);
         });
     });
-    copyCells(pool, end, end.like(0), kept.get(), pool.holdsMaps());
-    used.set(kept.get());
+    if (!pool.length) {
+        copyCells(pool, end, end.like(0), kept.get(), pool.holdsMaps());
+        used.set(kept.get());
+    }
     return kept.get() + (Var(cx, pool.storage.headersUsed).get() >> 1);
 }
 
@@ -156,7 +162,7 @@ void collect(Context& cx, const SafePoint& point, std::span<Pool* const> pools) 
         if (root.storage != kNoRef && contains(pools, root.contents.pool))
             work = work + Term(cx, root.length);
     for (Pool* pool : pools)
-        work = work + compact(cx, *pool);
+        work = work + sweep(cx, *pool);
     for (const Pool* pool : pools) {
         Var(cx, pool->storage.allowance).set(work);
         Var(cx, pool->storage.spent).set(0);
@@ -184,7 +190,7 @@ void writeCollector(Context& cx, const SafePoint& point) {
             if (!contains(marked, pool) && refersTo(*pool, marked))
                 marked.push_back(pool);
     }
-    when(isDue(cx, point, littered), [&] { collect(cx, point, marked); });
+    whenSeldom(isDue(cx, point, littered), [&] { collect(cx, point, marked); });
 }
 
 } // namespace
@@ -243,6 +249,7 @@ void writeCollectors(Context& cx) {
         cx.draft.place = cx.draft.placeOf(point.region->owner);
         writeCollector(cx, point);
     }
+    writeDeferred(cx);
     cx.draft.here = end;
 }
 

@@ -19,7 +19,7 @@ void markObjects(Context& cx, std::span<const HeapRoot> roots, std::span<Pool* c
 void forEachHeader(Context& cx, Pool& pool,
                    const std::function<void(const HeapObject&, Term isMarked)>& visit);
 
-// Fills in the safe points. No pool may change after this.
+// Fills in the safe points, and all that was deferred. No pool may change after this.
 void writeCollectors(Context& cx);
 
 } // namespace ash::kernel

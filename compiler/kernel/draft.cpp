@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kMostNodes = 2'000'000; // those of discarded attempts included
 constexpr size_t kDeepestRegion = 1000;
+constexpr size_t kDeepestValue = 40;
 constexpr size_t kSizeOfExpansion = 40; // instructions in a typical math function or draw
 
 bool encloses(const Region* outer, const Region* inner) {
@@ -113,8 +114,8 @@ Region* Draft::enter(Op op) {
     return here = nodes[owner].body = newRegion(owner);
 }
 
-Region* Draft::fork(Ref condition) {
-    const Ref owner = emit(Op::If, condition);
+Region* Draft::fork(Ref condition, bool isSeldom) {
+    const Ref owner = add({.op = Op::If, .a = condition, .bits = isSeldom ? ir::kSeldom : 0});
     nodes[owner].otherwise = newRegion(owner);
     here = nodes[owner].body = newRegion(owner);
     return nodes[owner].otherwise;
@@ -172,6 +173,33 @@ Ref Draft::declareBeforeLast(ir::Type type) {
     std::iter_swap(here->statements.end() - 1, here->statements.end() - 2);
     nodes[variable].instruction.place = nodes[here->statements.back()].instruction.place;
     return variable;
+}
+
+bool Draft::isAtTop(Ref ref) const {
+    return ref == kNoRef || bitsOf(ref) || std::ranges::binary_search(prologue, ref);
+}
+
+Ref Draft::valueNumber(Ref ref, size_t depth) {
+    if (isAtTop(ref))
+        return ref;
+    ir::Instruction value = nodes[ref].instruction;
+    if (depth == kDeepestValue || (!ir::isCalculable(value.op) && value.op != Op::Data))
+        return ref;
+    if (const auto known = valueNumbers.find(ref); known != valueNumbers.end())
+        return known->second;
+    bool isInvariant = value.op != Op::Data; // its index may be out of bounds elsewhere
+    for (size_t i = 0; i < value.operandCount(); ++i)
+        isInvariant &= isAtTop(value.operand(i) = valueNumber(value.operand(i), depth + 1));
+    const auto [entry, added] =
+        computations.try_emplace({value.op, value.type, value.a, value.b, value.c, value.bits}, ref);
+    if (added && isInvariant)
+        entry->second = addAtTop(value);
+    return valueNumbers[ref] = entry->second;
+}
+
+std::optional<Ref> Draft::invariant(Ref ref) {
+    const Ref value = valueNumber(ref);
+    return isAtTop(value) ? std::optional(value) : std::nullopt;
 }
 
 bool Draft::isVisible(Ref ref) const {

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <tuple>
 
 namespace ash::kernel {
 
@@ -76,7 +77,7 @@ public:
     Region* enter(Op op);
 
     // Adds an If, goes on in its first branch, and returns the other.
-    Region* fork(Ref condition);
+    Region* fork(Ref condition, bool isSeldom = false);
 
     // Opens an empty region at this point, so that the path can be continued there later.
     Region* tail();
@@ -88,6 +89,12 @@ public:
     // Declares a Variable just before the last statement here, so that it can carry a value out of that
     // Block.
     Ref declareBeforeLast(ir::Type type);
+
+    // The same for all instructions that compute the same from the same values. It may not be visible here.
+    Ref valueNumber(Ref ref, size_t depth = 0);
+
+    // If the value follows from constants and arguments alone, a name for it that is visible everywhere.
+    std::optional<Ref> invariant(Ref ref);
 
     // Whether an instruction's result can be used here.
     bool isVisible(Ref ref) const;
@@ -105,12 +112,15 @@ private:
 
     Region* newRegion(Ref owner);
     Ref addAtTop(ir::Instruction instruction);
+    bool isAtTop(Ref ref) const;
 
     std::deque<Region> regions;
     std::vector<Node> nodes;
     std::vector<Ref> prologue;
     std::map<std::pair<ir::Type, uint64_t>, Ref> constants;
     std::map<Ref, Ref> replacements;
+    std::map<Ref, Ref> valueNumbers;
+    std::map<std::tuple<Op, ir::Type, Ref, Ref, Ref, uint64_t>, Ref> computations;
     std::map<Ref, uint64_t> arrayLengths; // above kMaxRoom if it is known only when the kernel runs
 };
 

@@ -101,6 +101,7 @@ private:
         if (first.empty() || (leaves(second) && (!leaves(first) || second.size() < first.size()))) {
             const Ref opposite = draft.emit(Op::Not, at(ref).a);
             nodes[ref].instruction.a = opposite;
+            nodes[ref].instruction.bits = 0;
             std::swap(first, second);
         }
         region.statements.push_back(ref);

@@ -6,6 +6,35 @@ namespace ash::kernel {
 
 namespace {
 
+using Part = HeapObject::Part;
+
+constexpr size_t kLeastMapCapacity = 2;
+
+Term defer(Context& cx, const std::function<Term()>& whole) {
+    const Var result(wholeTerm(cx, 0));
+    Region* const region = cx.draft.enter(Op::Block);
+    cx.draft.here = region->parent;
+    cx.heap.deferred.push_back({region, [result, whole] { result.set(whole()); }});
+    return result.get();
+}
+
+Term takeHeader(Context& cx, Pool& pool) {
+    const Var used(cx, pool.storage.headersUsed);
+    const Term top = used.get();
+    const Var firstFree(cx, pool.storage.firstFree);
+    const Term free = pool.isSwept ? firstFree.get() : top.like(0);
+    const Term isNew = free == 0;
+    const Term end = select(isNew, top + kHeaderWords, top);
+    cx.draft.reserveIfRead(pool.storage.headers, end.ref);
+    used.set(end);
+    const HeapObject object(&pool, select(isNew, top, free));
+    if (pool.isSwept)
+        firstFree.set(select(isNew, free, object.get(Part::Link)));
+    if (pool.isMarked)
+        object.set(Part::Link, top.like(0));
+    return object.handle;
+}
+
 Term takeCells(const Pool& pool, Term count, bool withKeys) {
     Context& cx = *count.cx;
     const Var used(cx, pool.storage.cellsUsed);
@@ -23,6 +52,19 @@ PoolStorage newStorage(Context& cx) {
     Draft& draft = cx.draft;
     return {draft.growingArray(), draft.growingArray(), draft.growingArray(), draft.counter(kHeaderWords),
             draft.counter(0),     draft.counter(0),     draft.counter(0),     draft.counter(kLeastAllowance)};
+}
+
+void writeDeferred(Context& cx) {
+    for (; !cx.heap.deferred.empty(); cx.heap.deferred.pop_front()) {
+        const Deferred& next = cx.heap.deferred.front();
+        cx.draft.here = next.region;
+        cx.draft.place = cx.draft.placeOf(next.region->owner);
+        next.write();
+    }
+}
+
+uint64_t capacityForKeys(size_t count) {
+    return std::bit_ceil(std::max(count, kLeastMapCapacity));
 }
 
 void shareStorage(Context& cx, const PoolStorage& dropped, const PoolStorage& kept) {
@@ -67,21 +109,20 @@ HeapObject::HeapObject(Context& cx, const Symbolic& reference)
 HeapObject HeapObject::allocate(Pool& pool, Term length, Term capacity, Ref keeper) {
     Context& cx = *length.cx;
     cx.heap.allocations.push_back({&pool, keeper});
-    const Var firstFree(cx, pool.storage.firstFree);
-    const Var used(cx, pool.storage.headersUsed);
-    const Term free = firstFree.get();
-    const Term isNew = free == 0;
-    const Term top = used.get();
-    const Term end = select(isNew, top + kHeaderWords, top);
-    cx.draft.reserve(pool.storage.headers, end.ref);
-    used.set(end);
-    const HeapObject object(&pool, select(isNew, top, free));
-    firstFree.set(select(isNew, free, object.get(Part::Link)));
-    object.set(Part::Start, takeCells(pool, capacity, pool.holdsMaps()));
-    object.set(Part::Length, length);
-    object.set(Part::Capacity, capacity);
-    object.set(Part::Link, length.like(0));
-    return object;
+    const auto take = [&cx, &pool, length, capacity] {
+        Pool& root = *rootOf(&pool);
+        const HeapObject object(&root, takeHeader(cx, root));
+        if (root.length) {
+            reserveCells(root, object.read(Part::Start) + capacity, root.holdsMaps());
+            Var(cx, root.storage.spent).add(capacity + kHeaderWords);
+        } else {
+            object.set(Part::Start, takeCells(root, capacity, root.holdsMaps()));
+            object.set(Part::Length, length);
+            object.set(Part::Capacity, capacity);
+        }
+        return object.handle;
+    };
+    return {&pool, defer(cx, take)};
 }
 
 Symbolic HeapObject::reference(Type type) const {
@@ -90,7 +131,20 @@ Symbolic HeapObject::reference(Type type) const {
 }
 
 Term HeapObject::get(Part part) const {
-    return Cells{pool->storage.headers}.loadWhole(handle + static_cast<int>(part));
+    if (part == Part::Link || !rootOf(pool)->length)
+        return read(part);
+    return defer(*handle.cx, [*this, part] { return read(part); });
+}
+
+Term HeapObject::read(Part part) const {
+    const Pool& root = *rootOf(pool);
+    if (part == Part::Link || !root.length)
+        return Cells{root.storage.headers}.loadWhole(handle + static_cast<int>(part));
+    const Term length(*handle.cx, *root.length);
+    const Term capacity =
+        root.holdsMaps() ? wholeTerm(*handle.cx, capacityForKeys(root.keys.size())) : length;
+    static_assert(kHeaderWords == 1 << 2);
+    return part == Part::Start ? ((handle >> 2) - 1) * capacity : part == Part::Length ? length : capacity;
 }
 
 void HeapObject::set(Part part, Term value) const {
@@ -98,16 +152,16 @@ void HeapObject::set(Part part, Term value) const {
 }
 
 Term HeapObject::length() const {
-    const std::optional<uint64_t> known = rootOf(pool)->length;
-    return known ? wholeTerm(*handle.cx, *known) : get(Part::Length);
+    const std::optional<Ref> known = rootOf(pool)->length;
+    return known ? Term(*handle.cx, *known) : get(Part::Length);
 }
 
-void HeapObject::grow(Term capacity, bool withKeys) const {
+void HeapObject::grow(Term capacity, bool isMap) const {
     // The old cells are fewer than the new, so they need no collection unless the object also shrinks.
     handle.cx->heap.allocations.push_back({pool, 0});
-    const Term start = takeCells(*pool, capacity, withKeys);
+    const Term start = takeCells(*pool, capacity, isMap);
     const Term from = get(Part::Start);
-    copyCells(*pool, from, start, get(Part::Length), withKeys);
+    copyCells(*pool, from, start, get(Part::Length), false);
     set(Part::Start, start);
     set(Part::Capacity, capacity);
 }

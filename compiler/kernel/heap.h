@@ -4,6 +4,9 @@
 // which never moves. The header tells where the object's elements or values lie among the pool's cells, as
 // boxed words. A map's keys lie in an Array of their own, so that finding a key that is the same for all
 // samples stays scalar code. For each cell that has a key, and two links of a chained hash table.
+//
+// Where all objects of a pool have one length, a handle itself tells where the cells are, and of the header
+// only the link is used. Whether they do is known only at the end, so such code is deferred.
 #pragma once
 
 #include "compiler/kernel/terms.h"
@@ -21,6 +24,12 @@ PoolStorage newStorage(Context& cx);
 
 // Makes all code, even that already written, use `kept` in place of `dropped`.
 void shareStorage(Context& cx, const PoolStorage& dropped, const PoolStorage& kept);
+
+// Writes all that was deferred. No pool may change after this.
+void writeDeferred(Context& cx);
+
+// The cells that a map of so many keys starts with.
+uint64_t capacityForKeys(size_t count);
 
 // Of a word that has these contents.
 Term isOnHeap(Term word, const Contents& contents);
@@ -49,11 +58,14 @@ public:
     Cells cells() const { return {pool->storage.cells, get(Part::Start)}; }
     Cells keys() const { return {pool->storage.keys, get(Part::Start) * kKeyWords}; }
 
-    // Gives it new cells, of which there are more.
-    void grow(Term capacity, bool withKeys) const;
+    // Moves its elements or values to new cells, of which there are more. A map's keys are left behind.
+    void grow(Term capacity, bool isMap) const;
 
     Pool* pool;
     Term handle;
+
+private:
+    Term read(Part part) const;
 };
 
 // Before cells up to `end` are used, and perhaps their keys.

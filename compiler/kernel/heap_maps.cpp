@@ -8,7 +8,8 @@ namespace {
 
 using Part = HeapObject::Part;
 
-constexpr size_t kLeastCapacity = 2;
+// Samples that run side by side fill their maps at different times, and each waits while another's grows.
+constexpr int kGrowth = 4;
 
 // The words that go with a cell. Links are positions within the map, or -1.
 enum KeyWord : uint8_t { kKey, kNextInBucket, kFirstInBucket };
@@ -33,9 +34,9 @@ public:
         set(bucket, kFirstInBucket, position);
     }
 
-    void rehash(Term count) const {
+    void fillFrom(const Cells& keys, Term count) const {
         clear();
-        countTo(count, [&](Term position) { link(position, get(position, kKey)); });
+        countTo(count, [&](Term position) { link(position, keyAt(keys, position)); });
     }
 
     Term find(Term key) const {
@@ -70,7 +71,7 @@ std::optional<Term> knownPosition(const HeapObject& map, const Symbolic& key) {
 } // namespace
 
 HeapObject allocateMap(Context& cx, Pool& pool, std::span<const Term> keys, Ref keeper) {
-    const Term capacity = wholeTerm(cx, std::bit_ceil(std::max(keys.size(), kLeastCapacity)));
+    const Term capacity = wholeTerm(cx, capacityForKeys(keys.size()));
     const HeapObject map = HeapObject::allocate(pool, wholeTerm(cx, keys.size()), capacity, keeper);
     const Table table(map, capacity);
     table.clear();
@@ -80,8 +81,15 @@ HeapObject allocateMap(Context& cx, Pool& pool, std::span<const Term> keys, Ref 
 }
 
 Term findKey(const HeapObject& map, const Symbolic& key) {
-    const std::optional<Term> known = knownPosition(map, key);
-    return known ? *known : Table(map).find({*map.handle.cx, key.ref});
+    if (const std::optional<Term> known = knownPosition(map, key))
+        return *known;
+    Context& cx = *map.handle.cx;
+    Lookup wanted{cx.draft.valueNumber(map.handle.ref), cx.draft.valueNumber(key.ref), kNoRef};
+    for (const Lookup& earlier : cx.heap.lookups)
+        if (earlier.map == wanted.map && earlier.key == wanted.key && cx.draft.isVisible(earlier.position))
+            return {cx, earlier.position};
+    wanted.position = Table(map).find({cx, key.ref}).ref;
+    return {cx, cx.heap.lookups.emplace_back(wanted).position};
 }
 
 Term findOrAddKey(const HeapObject& map, const Symbolic& key) {
@@ -90,11 +98,13 @@ Term findOrAddKey(const HeapObject& map, const Symbolic& key) {
         return *known;
     forgetLength(cx, map.pool);
     const Var position(findKey(map, key));
+    cx.heap.lookups.clear();
     when(position.get() < 0, [&] {
         const Term count = map.length();
-        when(count == map.get(Part::Capacity), [&] {
-            map.grow(count * 2, true);
-            Table(map).rehash(count);
+        whenSeldom(count == map.get(Part::Capacity), [&] {
+            const Cells keys = map.keys();
+            map.grow(count * kGrowth, true);
+            Table(map).fillFrom(keys, count);
         });
         Table(map).link(count, {cx, key.ref});
         map.set(Part::Length, count + 1);
@@ -106,12 +116,13 @@ Term findOrAddKey(const HeapObject& map, const Symbolic& key) {
 void removeKey(const HeapObject& map, const Symbolic& key) {
     forgetLength(*map.handle.cx, map.pool);
     const Term position = findKey(map, key);
+    map.handle.cx->heap.lookups.clear();
     when(position >= 0, [&] {
         const Term count = map.length() - 1;
         const Term gap = map.get(Part::Start) + position;
         copyCells(*map.pool, gap + 1, gap, count - position, true);
         map.set(Part::Length, count);
-        Table(map).rehash(count);
+        Table(map).fillFrom(map.keys(), count);
     });
 }
 

@@ -46,7 +46,9 @@ public:
     explicit Round(Context& cx)
         : cx(cx), heap(cx.heap), pools(heap.pools.size()), allocations(heap.allocations.size()),
           removals(heap.removals), outerStart(std::exchange(heap.roundStart, cx.draft.nextRef())),
-          widenedBefore(std::exchange(heap.oldestWidened, SIZE_MAX)) {}
+          widenedBefore(std::exchange(heap.oldestWidened, SIZE_MAX)) {
+        heap.lookups.clear();
+    }
 
     Round(const Round&) = delete;
     Round& operator=(const Round&) = delete;

@@ -44,7 +44,7 @@ Symbolic outerFieldOf(Context& cx, const Symbolic& map, const Symbolic& key) {
 
 // Whether storing under a computed key can stay a choice among the Record's items, as it adds none.
 bool wasFound(Context& cx, const Symbolic& record, const Symbolic& key) {
-    const auto found = cx.foundKeys.find({key.ref, cx.objectOf(record).keys});
+    const auto found = cx.foundKeys.find({cx.draft.valueNumber(key.ref), cx.objectOf(record).keys});
     return found != cx.foundKeys.end() && cx.draft.isVisible(found->second);
 }
 
@@ -88,7 +88,7 @@ Symbolic fieldOf(Context& cx, const Symbolic& given, const Symbolic& anyKey) {
     if (given.isLocal() && isWorthChoosing(cx, given, kMostKeyChoices)) {
         const std::vector<String*> keys = cx.objectOf(given).keys;
         const Symbolic item = chooseItem(cx, given.object, [&](size_t i) { return isKey(cx, key, keys[i]); });
-        cx.foundKeys[{key.ref, keys}] = cx.emit(Op::Sample);
+        cx.foundKeys[{cx.draft.valueNumber(key.ref), keys}] = cx.emit(Op::Sample);
         return item;
     }
     const Symbolic map = storable(cx, given);

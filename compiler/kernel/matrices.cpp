@@ -88,7 +88,7 @@ Symbolic makeRows(Term rows, Term columns, const std::function<Symbolic(Term i, 
         return makeArrayOf(cx, rows.ref, [&](Ref i) {
             return makeArrayOf(cx, columns.ref, [&](Ref j) { return element({cx, i}, {cx, j}); });
         });
-    Pool& pool = newPool(cx, kArrays, columns.known());
+    Pool& pool = newPool(cx, kArrays, columns.ref);
     // All at once, so that a device need not find the room in steps.
     handOverUnless(toReal(rows) * toReal(columns) <= static_cast<double>(ir::kMaxRoom),
                    {"a matrix that outgrows the kernel's room", "keep fewer rows at a time"});

@@ -90,13 +90,14 @@ Pool* rootOf(Pool* pool) {
     return pool;
 }
 
-Pool& newPool(Context& cx, TypeSet kind, std::optional<uint64_t> length, std::vector<String*> keys) {
-    const bool isByIndex = length && (kind == kMaps || *length <= kShortArray);
+Pool& newPool(Context& cx, TypeSet kind, Ref length, std::vector<String*> keys) {
+    const uint64_t count = cx.draft.bitsOf(length).value_or(UINT64_MAX);
+    const bool isByIndex = kind == kMaps || count <= kShortArray;
     return cx.heap.pools.emplace_back(Pool{.kinds = kind,
-                                           .length = length,
+                                           .length = cx.draft.invariant(length),
                                            .isByIndex = isByIndex,
                                            .keys = std::move(keys),
-                                           .slots = std::vector<Contents>(isByIndex ? *length : 1),
+                                           .slots = std::vector<Contents>(isByIndex ? count : 1),
                                            .number = cx.heap.pools.size(),
                                            .storage = newStorage(cx)});
 }

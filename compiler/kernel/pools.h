@@ -11,6 +11,8 @@
 
 #include "compiler/kernel/symbolic.h"
 
+#include <functional>
+
 namespace ash::kernel {
 
 struct Context;
@@ -22,15 +24,20 @@ struct PoolStorage {
 };
 
 struct Pool {
-    TypeSet kinds = 0;                // arrays, maps or both
-    std::optional<uint64_t> length{}; // if all its objects have this many elements or keys
-    bool isByIndex = false;           // then `slots` has one entry for each of those, and else one for all
-    std::vector<String*> keys{};      // of maps that are known by index
+    TypeSet kinds = 0; // arrays, maps or both
+    std::optional<Ref>
+        length{}; // if all its objects have this many elements or keys, as Draft::invariant() names it
+    bool isByIndex = false;      // then `slots` has one entry for each of those, and else one for all
+    std::vector<String*> keys{}; // of maps that are known by index
     std::vector<Contents> slots{};
 
     size_t number = 0; // in the order of making
     Pool* mergedInto = nullptr;
     PoolStorage storage{};
+
+    // Known only at the end.
+    bool isMarked = false;
+    bool isSwept = false;
 
     bool holdsMaps() const { return (kinds & kMaps) != 0; }
 };
@@ -60,13 +67,26 @@ struct SafePoint {
     std::vector<Pool*> littered{}; // and may leave garbage in these
 };
 
+// Code that depends on what a pool turns out to be, and so is written last.
+struct Deferred {
+    Region* region = nullptr;
+    std::function<void()> write;
+};
+
+// Where a key stands in a map, by their value numbers.
+struct Lookup {
+    Ref map, key, position;
+};
+
 struct LocalHeap {
     std::deque<Pool> pools;
     size_t oldestWidened = SIZE_MAX; // the number of a pool
 
     std::vector<Allocation> allocations;
     std::vector<SafePoint> safePoints;
-    size_t removals = 0; // places where a Buffer loses a reference, or a queue its front
+    std::deque<Deferred> deferred;
+    std::vector<Lookup> lookups; // of this round, since any map last gained or lost a key
+    size_t removals = 0;         // places where a Buffer loses a reference, or a queue its front
 
     // Where the innermost loop's round begins in the draft, or 0. A Buffer whose Array is later was made in
     // this round, so copying it costs no more than making it did.
@@ -80,7 +100,7 @@ struct NeedsIdentity {};
 Pool* rootOf(Pool* pool);
 
 // Its slots are still empty. `keys` are those of a map.
-Pool& newPool(Context& cx, TypeSet kind, std::optional<uint64_t> length, std::vector<String*> keys = {});
+Pool& newPool(Context& cx, TypeSet kind, Ref length, std::vector<String*> keys = {});
 
 Contents unite(Context& cx, const Contents& a, const Contents& b);
 

@@ -80,7 +80,7 @@ private:
     }
 
     PoolShape shapeOf(const Pool& pool) {
-        PoolShape shape{pool.length};
+        PoolShape shape{pool.length ? cx.draft.bitsOf(*pool.length) : std::nullopt};
         if (pool.holdsMaps() && pool.isByIndex && pool.keys.size() <= kMostSharedKeys)
             shape.keys = cx.vm.program.keyTable(pool.keys);
         shape.writesKeys = pool.holdsMaps() && !shape.keys;

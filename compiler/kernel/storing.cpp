@@ -28,11 +28,11 @@ HeapObject allocateFor(Context& cx, const Object& object, Ref keeper) {
         std::vector<Term> keys;
         for (String* key : object.keys)
             keys.emplace_back(cx, constantValue(cx, Value(key)).ref);
-        return allocateMap(cx, newPool(cx, kMaps, keys.size(), object.keys), keys, keeper);
+        return allocateMap(cx, newPool(cx, kMaps, cx.whole(keys.size()), object.keys), keys, keeper);
     }
     const Term length(cx, object.kind == Object::Kind::Buffer ? object.items[0].ref
                                                               : cx.whole(object.items.size()));
-    return HeapObject::allocate(newPool(cx, kArrays, length.known()), length, length, keeper);
+    return HeapObject::allocate(newPool(cx, kArrays, length.ref), length, length, keeper);
 }
 
 // Its names are replaced first, since it may hold itself.

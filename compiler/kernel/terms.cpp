@@ -90,6 +90,13 @@ void when(Term condition, const Code& body, const Code& otherwise) {
         });
 }
 
+void whenSeldom(Term condition, const Code& body) {
+    writeAside(*condition.cx, [&] {
+        condition.cx->draft.fork(condition.ref, true);
+        body();
+    });
+}
+
 Term either(Term condition, const std::function<Term()>& ifTrue, const std::function<Term()>& ifFalse) {
     Context& cx = *condition.cx;
     if (const std::optional<uint64_t> known = condition.known())

@@ -118,6 +118,9 @@ using Code = std::function<void()>;
 
 void when(Term condition, const Code& body, const Code& otherwise = {});
 
+// For code that few samples need at a time, which vector code then writes only once.
+void whenSeldom(Term condition, const Code& body);
+
 // As select(), but computes only the one that is chosen.
 Term either(Term condition, const std::function<Term()>& ifTrue, const std::function<Term()>& ifFalse);
 
