@@ -1,6 +1,6 @@
 // The builtins that call a function for each element or column. Each becomes a loop like a script's own.
-#include "compiler/kernel/builtins.h"
 #include "compiler/kernel/containers.h"
+#include "compiler/kernel/library.h"
 #include "compiler/kernel/loops.h"
 #include "compiler/kernel/matrices.h"
 #include "compiler/kernel/merge.h"
@@ -14,12 +14,12 @@ namespace {
 // Its array, function, index and result lie in extra registers, since only those outlast a branch.
 class Traversal {
 public:
-    Traversal(Context& cx, SymbolicArguments arguments, const Symbolic& result)
+    Traversal(Context& cx, SymbolicArguments arguments, const Symbolic& result, TypeSet second = kFunctions)
         : cx(cx), base(cx.state.registers.size()) {
         const Symbolic array = narrow(cx, arguments[0], kArrays);
-        cx.state.registers.insert(cx.state.registers.end(),
-                                  {array, narrow(cx, arguments[1], kFunctions),
-                                   Symbolic::counter(cx.whole(0)), result, Symbolic{}});
+        cx.state.registers.insert(
+            cx.state.registers.end(),
+            {array, narrow(cx, arguments[1], second), Symbolic::counter(cx.whole(0)), result, Symbolic{}});
     }
 
     Symbolic& result() { return cx.state.registers[base + 3]; }
@@ -36,7 +36,9 @@ public:
         translateLoop(cx, cx.instruction, std::array{base + 2}, [&](std::vector<Edge>& exits) {
             const Symbolic array = cx.state.registers[base];
             const Ref index = cx.state.registers[base + 2].ref;
-            if (!continueIf(cx, cx.emit(Op::Less, index, lengthOf(cx, array)), exits))
+            const Ref end = lengthOf(cx, array);
+            steadyLength = cx.draft.bitsOf(index) ? std::nullopt : cx.draft.invariant(end);
+            if (!continueIf(cx, cx.emit(Op::Less, index, end), exits))
                 return;
             cx.tupleUses += array.isLocal() && cx.objectOf(array).kind == Object::Kind::Tuple ? 1 : 0;
             cx.state.registers[base + 2].ref = cx.emit(Op::Add, index, cx.whole(1));
@@ -50,19 +52,29 @@ public:
         return outcome;
     }
 
+    // Gives an array of the images. Where the source's length is the same for all rounds, so is that array's,
+    // which lets its uses know it too.
+    Symbolic runForImages(const std::function<Symbolic(const Symbolic&)>& imageOf) {
+        const Symbolic images = run([&](const Symbolic& element) {
+            if (const Symbolic image = imageOf(element); cx.reachable)
+                pushElement(cx, result(), image);
+        });
+        if (steadyLength && images.isLocal() && cx.objectOf(images).kind == Object::Kind::Buffer)
+            cx.objectOf(images).items[0].ref = *steadyLength;
+        return images;
+    }
+
 private:
     Context& cx;
     size_t base;
+    std::optional<Ref> steadyLength; // of the array, if the loop is rolled and never changes that
 };
 
 } // namespace
 
 Symbolic mapArray(Context& cx, SymbolicArguments arguments) {
     Traversal traversal(cx, arguments, cx.newLocal({}));
-    return traversal.run([&](const Symbolic& element) {
-        if (const Symbolic image = traversal.call({element}); cx.reachable)
-            pushElement(cx, traversal.result(), image);
-    });
+    return traversal.runForImages([&](const Symbolic& element) { return traversal.call({element}); });
 }
 
 Symbolic filterArray(Context& cx, SymbolicArguments arguments) {
@@ -93,29 +105,37 @@ Symbolic reduceArray(Context& cx, SymbolicArguments arguments) {
     });
 }
 
+Symbolic columnOfRows(Context& cx, SymbolicArguments arguments) {
+    const Symbolic key = narrow(cx, arguments[1], kNumbers | kStrings);
+    if (key.types == (kNumbers | kStrings))
+        return cx.refuse("`column` by what may be an index or a key", "give it one type");
+    if (key.types == kNumbers)
+        positionBelow(cx, key.ref, cx.whole(uint64_t{1} << 53));
+    Traversal traversal(cx, std::array{arguments[0], key}, cx.newLocal({}), key.types);
+    return traversal.runForImages([&](const Symbolic& element) {
+        return getIndex(cx, narrow(cx, element, key.types == kNumbers ? kArrays : kMaps), key);
+    });
+}
+
 Symbolic applyByColumn(Context& cx, SymbolicArguments arguments) {
     const Symbolic array = narrow(cx, arguments[0], kArrays);
     if (!cx.reachable)
         return Symbolic::refused();
-    if (elementTypes(cx, array) != kArrays) {
+    if (!holdsRows(cx, array)) {
         cx.require(cx.emit(Op::Less, cx.whole(0), lengthOf(cx, array)));
         return callFunction(cx, arguments[1], {array});
     }
-    const std::optional<Matrix> matrix = matrixOf(cx, array);
-    if (!matrix)
-        return cx.refuse(cx.builtinName() + " of more than " + std::to_string(kShortArray) + " local rows",
-                         "keep one array for each column");
-    const Ref columns = columnsOf(cx, *matrix);
+    const Grid columns = gridOf(cx, array, Order::ByColumn);
     if (!cx.reachable)
         return Symbolic::refused();
-    const Symbolic indices = makeArray(cx, columns, [&](Ref index) { return cx.emit(Op::ToReal, index); });
+    const Symbolic indices =
+        makeArray(cx, columns.rows.ref, [&](Ref index) { return cx.emit(Op::ToReal, index); });
     Traversal traversal(cx, std::array{indices, arguments[1]}, cx.newLocal({}));
-    return traversal.run([&](const Symbolic& element) {
-        const Ref index = cx.emit(Op::ToWhole, element.ref);
+    return traversal.runForImages([&](const Symbolic& element) {
+        const Numbers numbers = columns.row(toWhole({cx, element.ref}));
         const Symbolic column =
-            makeArray(cx, matrix->rows, [&](Ref row) { return numberAt(cx, matrix->row(row), index); });
-        if (const Symbolic summary = traversal.call({column}); cx.reachable)
-            pushElement(cx, traversal.result(), summary);
+            makeArray(cx, numbers.length, [&](Ref row) { return numberAt(cx, numbers, row); });
+        return traversal.call({column});
     });
 }
 

@@ -2,6 +2,7 @@
 // result.
 #include "compiler/kernel/translate.h"
 
+#include "compiler/kernel/collector.h"
 #include "compiler/kernel/containers.h"
 #include "compiler/kernel/loops.h"
 #include "compiler/kernel/numbers.h"
@@ -160,12 +161,14 @@ private:
         if (cx.unsettled)
             cx.obstacles.push_back(*cx.unsettled);
         else if (!cx.reachable) // every sample would be handed over, or raise
-            cx.obstacles.insert(cx.obstacles.end(), cx.sites.begin() + 1, cx.sites.end());
+            std::copy_if(cx.sites.begin() + 1, cx.sites.end(), std::back_inserter(cx.obstacles),
+                         std::not_fn(&Obstacle::isForeseen));
         if (cx.comparesIdentity && (cx.sharesNewArrays || (outcome.hasContainerElements && !copied)))
             cx.obstacles.push_back(*cx.comparesIdentity);
     }
 
     void finish() {
+        writeCollectors(cx);
         translation.kernel = cx.draft.finish(job.kind == Job::Kind::Iterate ? ir::Mode::Iterate
                                              : job.kind == Job::Kind::Risk  ? ir::Mode::Risk
                                                                             : ir::Mode::Map);
@@ -179,7 +182,7 @@ private:
 
         std::set<uint64_t> sites;
         for (const ir::Instruction& instruction : translation.kernel.code)
-            if (instruction.op == Op::HandOver)
+            if (instruction.op == Op::HandOver && !cx.sites[instruction.bits].isForeseen)
                 sites.insert(instruction.bits);
         outcome.handOvers = sites.size();
         translation.handsOver = !sites.empty() || cx.metAttempt;
@@ -203,13 +206,20 @@ private:
     bool copied = false;
 };
 
+Outcome outcomeOf(Vm& vm, const Job& job, size_t budget, Approach& approach) try {
+    return Translator(vm, job, budget, approach).run();
+} catch (const NeedsIdentity&) {
+    approach.allowsCopies = false;
+    return Translator(vm, job, budget, approach).run();
+}
+
 // Tries further approaches while some samples, or all, would need the host. Leaves the best in `approach`.
 Outcome bestOutcome(Vm& vm, const Job& job, size_t budget, Approach& approach) {
-    Outcome best = Translator(vm, job, budget, approach).run();
+    Outcome best = outcomeOf(vm, job, budget, approach);
     const auto tryWith = [&](bool Approach::* setting) {
         Approach other = approach;
         other.*setting = !(other.*setting);
-        Outcome outcome = Translator(vm, job, budget, other).run();
+        Outcome outcome = outcomeOf(vm, job, budget, other);
         if (outcome.flaws() < best.flaws() ||
             (!best.hasKernel() && setting != &Approach::handsOverText && !outcome.recursionIsTooLarge)) {
             best = std::move(outcome);
@@ -244,7 +254,7 @@ Translation translate(Vm& vm, const Job& job, size_t budget) {
     approach.handsOver = approach.handsOverText = false;
     Translation refused;
     std::vector<Obstacle>& all = refused.obstacles =
-        Translator(vm, job, budget, approach).run().translation.obstacles;
+        outcomeOf(vm, job, budget, approach).translation.obstacles;
     if (change) {
         std::erase_if(all, [&](const Obstacle& other) { return other.isSameAs(*change); });
         all.insert(all.begin(), *change);
