@@ -12,9 +12,12 @@ namespace {
 // Numbers are scanned and copied in bulk.
 constexpr size_t kNumbersPerValue = 64;
 
-// In place, types are guessed from so many elements of an array, and so many objects of a set.
-constexpr size_t kElementsForGuess = 32;
-constexpr size_t kObjectsForGuess = 128;
+// In place, a set's types are guessed from about so many values, and at least the second from each array.
+constexpr size_t kValuesForGuess = 1024;
+constexpr size_t kElementsForGuess = 16;
+
+// Its multiples spread evenly over a range, and fall in with no period of the data.
+constexpr uint64_t kGoldenRatio = 0x9E3779B9;
 
 // A pointer to the member would not be inlined into a sort.
 constexpr auto kAddress = [](Value object) { return object.bits(); };
@@ -86,6 +89,10 @@ void OuterData::collect(OuterSet& set, std::span<const Value> values) {
         set.types |= setOf(value.type());
         if (value.isObject() && !value.isString())
             set.objects.push_back(value);
+        if (inPlace && value.isString() && set.texts.size() <= kMostGuessedTexts &&
+            std::ranges::none_of(set.texts,
+                                 [&](const String* seen) { return sameText(seen, value.string()); }))
+            set.texts.push_back(value.string());
     }
 }
 
@@ -98,6 +105,7 @@ OuterSet& OuterData::addSet(bool readsAgain, Fill fillSet) {
         assume([&set, fillSet, types = set.types, isOne = set.only.has_value()] {
             set.types = 0;
             set.objects.clear();
+            set.texts.clear();
             set.only.reset();
             fillSet(set);
             return set.only.has_value() == isOne && (isOne ? set.types == types : (set.types & ~types) == 0);
@@ -170,8 +178,10 @@ Value OuterData::read(Value object, Field field) {
 }
 
 void OuterData::fill(OuterSet& set, const OuterSet& parent, Field field) {
+    const size_t guesses =
+        std::max(kValuesForGuess / std::max<size_t>(parent.objects.size(), 1), kElementsForGuess);
     for (const Value object : parent.objects) {
-        if (inPlace && set.objects.size() >= kObjectsForGuess)
+        if (inPlace && set.objects.size() >= kValuesForGuess)
             break;
         if (!field.isOf(object))
             continue;
@@ -181,11 +191,11 @@ void OuterData::fill(OuterSet& set, const OuterSet& parent, Field field) {
             if (parent.only)
                 set.only = value;
         } else if (const std::span<const Value> all = object.array()->elements();
-                   !inPlace || all.size() <= kElementsForGuess) {
+                   !inPlace || all.size() <= guesses) {
             collect(set, all);
         } else {
-            for (size_t i = 0; i < kElementsForGuess; ++i)
-                collect(set, all.subspan(i * (all.size() - 1) / (kElementsForGuess - 1), 1));
+            for (size_t i = 0; i < guesses; ++i)
+                collect(set, all.subspan((i * kGoldenRatio & UINT32_MAX) * all.size() >> 32, 1));
         }
     }
     if (!std::ranges::is_sorted(set.objects, {}, kAddress))

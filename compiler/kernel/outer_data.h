@@ -25,10 +25,14 @@ constexpr TypeSet kAbsent = setOf(Type::Failed);
 constexpr TypeSet kContainers = kArrays | kMaps;
 constexpr uint64_t kPayloadMask = (uint64_t{1} << 48) - 1;
 
+// In place, a string that is loaded is told by its bytes, among so many that were seen.
+constexpr size_t kMostGuessedTexts = 24;
+
 // Thrown when the kernel reads more outer values than are worth copying.
 struct OverBudget {};
 
-// Thrown when a kernel that reads in place needs something that only a copy has, such as a string's number.
+// Thrown when a kernel that reads in place needs something that only a copy has, such as a map's list of
+// keys.
 struct NeedsCopy {};
 
 // Something that a kernel can read from an array, a function or a map.
@@ -78,6 +82,7 @@ struct OuterSet {
     Ref argument = kNoRef;
     std::map<Field, OuterSet*> children{};
     std::vector<Target> targets{}; // once asked for
+    std::vector<String*> texts{};  // in place: the strings that were seen, up to one too many
 };
 
 class OuterData {

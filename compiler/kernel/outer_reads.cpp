@@ -3,8 +3,11 @@
 #include "compiler/kernel/numbers.h"
 #include "compiler/kernel/scalars.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 
 namespace ash::kernel {
 
@@ -16,14 +19,6 @@ Symbolic argumentOf(Context& cx, OuterSet& set) {
         set.argument =
             cx.draft.argument(isNumber ? ir::Type::Real : ir::Type::Whole, cx.outer.addArgument(set));
     return isNumber ? Symbolic::number(set.argument) : fromWord(cx, set.argument, set.types, &set);
-}
-
-Symbolic load(Context& cx, Ref position, TypeSet types, OuterSet& set) {
-    if (types == 0)
-        return cx.fail(); // only empty arrays lead here
-    if (types == kNumbers && !cx.outer.inPlace)
-        return Symbolic::number(cx.draft.data(ir::Type::Real, position));
-    return fromWord(cx, outerWord(cx, position, types), types, &set);
 }
 
 // In place, a position counts words from the kernel's data, in either direction.
@@ -46,6 +41,78 @@ Ref halfWordAt(Context& cx, Ref address, size_t bytes) {
 
 Ref payloadOf(Context& cx, Ref word) {
     return cx.emit(Op::And, word, cx.whole(kPayloadMask));
+}
+
+// The word of the string at a position on the heap. The sample fails unless it is one that the set has seen.
+Ref stringInPlace(Context& cx, Ref position, const OuterSet& set) {
+    constexpr size_t kReadable = 16; // bytes of any string but an empty one; see sameText()
+    const auto isUnfit = [](const String* text) { return text->length == 0 || text->length > kReadable; };
+    if (set.texts.size() > kMostGuessedTexts || std::ranges::any_of(set.texts, isUnfit))
+        throw NeedsCopy{};
+    const Ref word = cx.draft.data(ir::Type::Whole, position);
+    cx.require(hasType(cx, word, kStrings));
+    const Ref length = halfWordAt(cx, payloadOf(cx, word), offsetof(String, length));
+    cx.require(cx.emit(Op::Less, cx.whole(0), length));
+    const Ref bytes = wordAt(cx, payloadOf(cx, word), offsetof(String, bytes));
+    const std::array halves{wordAt(cx, bytes, 0), wordAt(cx, bytes, 8)};
+    const Ref unknown = cx.whole(0);
+    Ref found = unknown;
+    for (const String* text : set.texts) {
+        Ref isSame = cx.emit(Op::Equal, length, cx.whole(text->length));
+        for (size_t first = 0; first < text->length; first += 8) {
+            const size_t count = std::min<size_t>(text->length - first, 8);
+            uint64_t wanted = 0;
+            std::memcpy(&wanted, text->bytes + first, count);
+            const Ref half = cx.emit(Op::And, halves[first / 8], cx.whole(UINT64_MAX >> (64 - 8 * count)));
+            isSame = cx.emit(Op::And, isSame, cx.emit(Op::Equal, half, cx.whole(wanted)));
+        }
+        const Value constant(cx.vm.program.constant(text->view()));
+        found = cx.emit(Op::Select, isSame, constantValue(cx, constant).ref, found);
+    }
+    cx.require(cx.emit(Op::NotEqual, found, unknown));
+    return found;
+}
+
+// A hash table would have to be built for each call, so the key is compared with each of the map's.
+Symbolic lookUpInPlace(Context& cx, const Symbolic& map, const Symbolic& key) {
+    const std::optional<std::vector<String*>> keys = cx.outer.commonKeys(*map.outer);
+    if (!keys)
+        throw NeedsCopy{};
+    Ref word = cx.whole(Value::failed().bits());
+    TypeSet types = kAbsent;
+    OuterSet* objects = nullptr;
+    for (String* candidate : *keys) {
+        const Symbolic value = outerField(cx, map, {.kind = Field::Kind::Key, .key = candidate});
+        const Ref isKey = cx.emit(Op::Equal, key.ref, constantValue(cx, Value(candidate)).ref);
+        word = cx.emit(Op::Select, isKey, wordOf(cx, value), word);
+        types |= value.types;
+        objects = cx.outer.unite(objects, value.outer);
+    }
+    return fromWord(cx, word, types, objects);
+}
+
+// The boxed word at a position, which the translator takes to be of one of these types.
+Ref outerWord(Context& cx, Ref position, TypeSet types) {
+    const Ref word = cx.draft.data(ir::Type::Whole, position);
+    if (!cx.outer.inPlace)
+        return word;
+    if (types == 0 || (types & (kStrings | kFunctions)) != 0)
+        throw NeedsCopy{};
+    cx.require(hasType(cx, word, types));
+    if ((types & kNones) == 0)
+        return word;
+    // A kernel compares words, and a none may carry its origin.
+    return cx.emit(Op::Select, hasType(cx, word, kNones), cx.whole(Value::none().bits()), word);
+}
+
+Symbolic load(Context& cx, Ref position, TypeSet types, OuterSet& set) {
+    if (types == 0)
+        return cx.fail(); // only empty arrays lead here
+    if (types == kNumbers && !cx.outer.inPlace)
+        return Symbolic::number(cx.draft.data(ir::Type::Real, position));
+    if (types == kStrings && cx.outer.inPlace)
+        return fromWord(cx, stringInPlace(cx, position, set), types, &set);
+    return fromWord(cx, outerWord(cx, position, types), types, &set);
 }
 
 // The position of a key's value in a map on the heap. The key must have the same slot in every map.
@@ -102,19 +169,6 @@ Ref elementsAt(Context& cx, Ref word) {
                             : cx.emit(Op::Add, array, cx.whole(1));
 }
 
-Ref outerWord(Context& cx, Ref position, TypeSet types) {
-    const Ref word = cx.draft.data(ir::Type::Whole, position);
-    if (!cx.outer.inPlace)
-        return word;
-    if (types == 0 || (types & (kStrings | kFunctions)) != 0)
-        throw NeedsCopy{};
-    cx.require(hasType(cx, word, types));
-    if ((types & kNones) == 0)
-        return word;
-    // A kernel compares words, and a none may carry its origin.
-    return cx.emit(Op::Select, hasType(cx, word, kNones), cx.whole(Value::none().bits()), word);
-}
-
 Ref outerLength(Context& cx, const Symbolic& array) {
     OuterSet& set = *array.outer;
     if (!set.only)
@@ -144,6 +198,8 @@ Symbolic outerField(Context& cx, const Symbolic& container, Field field) {
 Symbolic outerLookup(Context& cx, const Symbolic& map, const Symbolic& key) {
     if (key.text)
         return outerField(cx, map, {.kind = Field::Kind::Key, .key = key.text});
+    if (cx.outer.inPlace)
+        return lookUpInPlace(cx, map, key);
     OuterSet& values = cx.outer.child(cx.outer.child(*map.outer, {Field::Kind::Values}), {});
     const Symbolic table = outerField(cx, map, {Field::Kind::Table});
     cx.outer.child(*table.outer, {});

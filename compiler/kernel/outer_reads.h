@@ -17,9 +17,6 @@ Ref outerLength(Context& cx, const Symbolic& array);
 Ref lengthAt(Context& cx, Ref word);
 Ref elementsAt(Context& cx, Ref word);
 
-// The boxed word at a position, which the translator takes to be of one of these types.
-Ref outerWord(Context& cx, Ref position, TypeSet types);
-
 // The index is within bounds.
 Symbolic outerElement(Context& cx, const Symbolic& array, Ref index);
 

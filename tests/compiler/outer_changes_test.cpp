@@ -98,3 +98,21 @@ forge check(name, call, selects) {
     }
     CHECK(test::verdictsOf(script + "check_map(1, abs);").size() == 1);
 }
+
+TEST_CASE("a kernel that reads in place fails the samples whose data is not as it was guessed to be") {
+    const std::string change = GENERATE(
+        "", "book[1].grade = \"B\" + \"\"; spread.A.low = 5;", "book[1].grade = \"a longer ratinG\";",
+        "book[1].grade = \"\";", "book[1].grade = \"AA\"; spread.AA = spread.A;", "book[1].grade = 7;",
+        "book[1] = {\"size\": 1, \"flows\": [], \"grade\": \"A\"};", "delete(book[1], \"size\");",
+        "book[1].flows = [yes];", "book[1].flows = 3;", "book[1].size = none;", "book[1] = [];");
+    const std::vector<test::Verdict> verdicts = test::verdictsOf(R"(
+local spread = {"A": {"low": 1}, "B": {"low": 2}, "a longer rating": {"low": 3}};
+local book = map(range(6), forge(i) { yield {"grade": keys(spread)[i % 3], "size": i, "flows": range(i)}; });
+forge f(i) { local loan = book[i]; yield [spread[loan.grade].low * loan.size + sum(loan.flows), loan.grade]; }
+check_map(6, f);)" + change + "check_map(6, f);",
+                                                                 {}, true);
+    CAPTURE(change);
+    CHECK(verdicts.at(0).reused == 6);
+    CHECK(verdicts.at(1).fault.empty());
+    CHECK((verdicts.at(1).reused >= 5 || change.find("spread.AA") != std::string::npos));
+}

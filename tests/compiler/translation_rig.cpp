@@ -1,6 +1,7 @@
 #include "translation_rig.h"
 
 #include "compiler/bytecode/compiler.h"
+#include "compiler/kernel/outer_data.h"
 #include "runtime/ir/blob.h"
 #include "runtime/ir/evaluate.h"
 #include "runtime/ir/lower.h"
@@ -11,6 +12,7 @@
 #include "vm/text.h"
 
 #include <algorithm>
+#include <fcntl.h>
 #include <map>
 #include <stdexcept>
 
@@ -24,6 +26,9 @@ namespace ir = pyre::ir;
 constexpr size_t kLongestResult = 1 << 15;
 
 std::vector<Verdict> verdicts;
+
+// If they are wanted: by function, for which the script keeps to one kind of job.
+std::optional<std::multimap<const Prototype*, kernel::Translation>> earlierKernels;
 
 std::string textOf(Value value) {
     std::string text;
@@ -71,7 +76,7 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
         translation.data[*translation.widthWord] = row.size();
     const std::vector<double> input = inputOf(job);
     const ir::Arguments arguments{translation.data.data(),
-                                  translation.data.size(),
+                                  translation.outer->inPlace ? UINT64_MAX : translation.data.size(),
                                   input.data(),
                                   job.stateWidth.value_or(1),
                                   nullptr,
@@ -105,6 +110,22 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
                                 .append(", not ")
                                 .append(wanted);
         ++verdict.finished;
+    }
+}
+
+void compareReused(Vm& vm, SampleJob& job, Verdict& verdict) {
+    const Prototype* function = job.function.function()->prototype;
+    if (std::optional<kernel::Translation> inPlace = kernel::translateInPlace(vm, job))
+        earlierKernels->emplace(function, std::move(*inPlace));
+    for (auto [kept, end] = earlierKernels->equal_range(function); kept != end && verdict.fault.empty();
+         ++kept) {
+        if (kernel::reuse(kept->second, job, SIZE_MAX) != kernel::Reuse::Done)
+            continue;
+        Verdict again;
+        compare(vm, job, kept->second, again);
+        verdict.reused += again.finished;
+        if (!again.fault.empty())
+            verdict.fault = (kept->second.outer->inPlace ? "in place, " : "reused, ") + again.fault;
     }
 }
 
@@ -163,19 +184,28 @@ Verdict verdictOn(Vm& vm, SampleJob job) {
     try {
         if (verdict.fault.empty())
             compare(vm, job, translation, verdict);
+        if (earlierKernels) {
+            compareReused(vm, job, verdict);
+            earlierKernels->emplace(job.function.function()->prototype, std::move(translation));
+        }
     } catch (const std::out_of_range& error) {
         verdict.fault = error.what();
     }
     return verdict;
 }
 
-std::vector<Verdict> verdictsOf(const std::string& script, std::span<const Builtin> moreBuiltins) {
+std::vector<Verdict> verdictsOf(const std::string& script, std::span<const Builtin> moreBuiltins,
+                                bool reuses) {
     setenv("PYRE_PROFILE", "off", 1);
     std::vector<BuiltinGroup> groups(standardBuiltins().begin(), standardBuiltins().end());
     groups.push_back({"Checks", kChecks});
     groups.push_back({"More", moreBuiltins});
-    Vm vm(groups);
+    static const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    Vm vm(groups, nowhere);
     verdicts.clear();
+    earlierKernels.reset();
+    if (reuses)
+        earlierKernels.emplace();
     try {
         if (run(vm, Compiler(vm, Compiler::Mode::Script).compile({"t.ash", script})).isFailed() &&
             vm.failure.kind != Failure::Kind::Exit)

@@ -29,6 +29,7 @@ Without a KIND, large programs run on every engine; their argument scales the wo
   --vulkan     likewise, on Vulkan
   --joined     likewise, under default settings, where vector code joins a running call
   --kernels    one model at a time on all of those targets, and in a built executable
+  --pace       times one model at a time by default, against the better of PYRE_KERNELS=off and always
 )";
 
 constexpr int kSkipped = 77;
@@ -74,7 +75,8 @@ constexpr Mode kModes[] = {{"--jit", generateSmall, inBatches<jitComparison>},
                            {"--cuda", modelProgram, onTarget},
                            {"--vulkan", modelProgram, onTarget},
                            {"--joined", modelProgram, onTarget},
-                           {"--kernels", modelProgram, oneByOne<checkModels>}};
+                           {"--kernels", modelProgram, oneByOne<checkModels>},
+                           {"--pace", modelProgram, oneByOne<timeModels>}};
 
 bool parse(std::string_view text, uint64_t& number) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);

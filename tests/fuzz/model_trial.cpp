@@ -6,6 +6,9 @@
 #include "tests/support/scratch.h"
 
 #include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <stdexcept>
 
@@ -206,6 +209,46 @@ bool checkModels(uint64_t seed) {
         return false;
     }
     return true;
+}
+
+bool timeModels(uint64_t seed) {
+    constexpr const char* kCalls[] = {
+        "simulate(n, 5, model)", "monte_carlo_risk(n, 1, 9, loss)",
+        "each k in range(n / 200) { monte_carlo_risk(200, 1, k, loss); }",
+        "chaos_iterate(map(range(1000), forge(k) { yield [k % 37, 1, k % 37 / 4]; }), n / 1000, step)",
+        "each k in range(n / 1000) { parallel_map(many, f); }"};
+    constexpr double kLeastSeconds = 0.2;
+    constexpr int kRounds = 3;
+    const test::ScratchDir folder;
+    const std::string call = kCalls[seed % std::size(kCalls)];
+    folder.write("main.ash", textOf(modelsFor(seed)) + "local n = num(env(\"SAMPLES\"));" +
+                                 "local many = map(range(1000), forge(k) { yield loans[k * k % 3]; });" +
+                                 call + (call.ends_with('}') ? "" : ";"));
+    uint64_t samples = 16'000;
+    bool raised = false;
+    const auto secondsUnder = [&](const std::string& policy) {
+        const auto began = std::chrono::steady_clock::now();
+        raised |= runIn(folder, {besideUs("ashvm"), "main.ash"},
+                        {"PYRE_KERNELS=" + policy, "PYRE_TARGETS=cpu", "SAMPLES=" + std::to_string(samples)})
+                      .status != 0;
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    };
+    while (!raised && secondsUnder("off") < kLeastSeconds)
+        samples *= 2;
+    while (!raised && secondsUnder("always") < kLeastSeconds)
+        samples *= 2;
+    if (raised) {
+        std::printf("seed %zu raises an error\n", seed);
+        return true;
+    }
+    std::array<double, 3> best{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    for (int round = 0; round < kRounds; ++round)
+        best = {std::min(best[0], secondsUnder("off")), std::min(best[1], secondsUnder("always")),
+                std::min(best[2], secondsUnder("auto"))};
+    const double ratio = best[2] / std::min(best[0], best[1]);
+    std::printf("seed %zu, %zu samples: off %.3f s, always %.3f s, default %.3f s, %.2f times the better\n",
+                seed, samples, best[0], best[1], best[2], ratio);
+    return ratio <= 1.2;
 }
 
 std::optional<Comparison> targetComparison(const std::string& name) {

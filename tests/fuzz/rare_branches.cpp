@@ -22,7 +22,8 @@ constexpr std::string_view kAnywhere[] = {
     "n1 += mirrored(n0 - 4);", "n2 = countdown(at(n0, 4));", "n1 += fibonacci(at(n0, 7));", "b1 = is_even(at(n0 * 3, 6));",
     "attempt { n1 += weights[at(n0 * 5, 4)]; } handle (e) { n1 = -1; }",
     "attempt { given at(n0, 7) == 2 { raise n0; } n2 += 1; } handle (e) { say exact(e); }",
-    "n2 += guarded(n0);", "n1 += prices[at(n0 * 997, len(prices))] + book[at(n0 * 61, len(book))].size;"};
+    "n2 += guarded(n0);", "n1 += prices[at(n0 * 997, len(prices))] + book[at(n0 * 61, len(book))].size;",
+    "n2 += spread[book[at(n0 * 17, len(book))].grade];"};
 constexpr std::string_view kHiddenChanges[] = {
     "say 3; weights[0] += 1;", "say 4; l0.amount += 1;", "say 5; bump(table[1], m0);", "say 6; local held = [a0, l1.flows]; held[1][0] += 1;",
     "attempt { raise weights; } handle (e) { e[1] += 1; }", "say 7; hooks[at(n0, 2)](n0);", "say 8; map(table, forge(row) { row[0] += 1; });",
@@ -30,7 +31,7 @@ constexpr std::string_view kHiddenChanges[] = {
 // clang-format on
 
 constexpr std::string_view kOuter = R"(local prices = linspace(1, 2, 20000);
-local book = map(range(300), forge(k) { yield {"size": k % 7, "unread": "text"}; });
+local book = map(range(300), forge(k) { yield {"size": k % 7, "grade": ["A", "B", "C"][k % 3], "unread": [k]}; });
 local hooks = [half, forge(e) { weights[2] += 1; }];
 forge mirrored(e) { given e < 0 { yield 1 - mirrored(-e); } yield e / (1 + e); }
 forge countdown(n) { yield n < 1 ? 0 : 0.5 + countdown(n - 1); }
@@ -45,8 +46,8 @@ forge change_data(round) {
     each entry in book { entry.size += 1; }
     given round % 4 == 0 { weights[1] += 0.5; table[2][0] -= 1; spread.B *= 2; loans[0].amount += 1; scaled = scaler(round); }
     given round % 4 == 1 { rate = 1 - rate; flag = not flag; push(loans[0].flows, round); loans[1].rating = "B"; push(prices, 5); }
-    given round % 4 == 2 { curves[1] = half; market.payoff = abs; book[7] = {"first": 0, "size": 3}; mixed[0] = no; }
-    given round % 4 == 3 { loans[2].amount = yes; prices[997] = yes; table[0] = weights; hooks[0] = hooks[1]; }
+    given round % 4 == 2 { curves[1] = half; market.payoff = abs; book[0] = {"first": 0, "size": 3, "grade": "A"}; mixed[0] = no; }
+    given round % 4 == 3 { loans[2].amount = yes; prices[997] = yes; book[17].grade = "AB"; table[0] = weights; hooks[0] = hooks[1]; }
 })";
 
 } // namespace
