@@ -198,7 +198,7 @@ private:
     Assignment assignHandedOver();
     bool retriesHost(const Candidate& best, double now);
     bool hostsTurn(const Candidate* best, double now);
-    bool awaitCode();
+    bool awaitCode(double now);
     void requestCode(size_t leading, bool closing);
     void updateHistory();
 

@@ -125,7 +125,7 @@ bool Schedule::hostsTurn(const Candidate* best, double now) {
     if (standsIn && need == Region::Need::Cpu)
         return true;
     if (!best)
-        return !awaitCode();
+        return !awaitCode(now);
     if (!hostMayCompete())
         return false;
     const double seconds = hostSecondsPerItem(*best) * rest.items();
@@ -149,13 +149,17 @@ bool Schedule::hostsTurn(const Candidate* best, double now) {
 }
 
 // With no code at hand: whether some is on its way that the host should not try to outrun.
-bool Schedule::awaitCode() {
+bool Schedule::awaitCode(double now) {
     KernelOnTarget& cpu = kernel->ownerOfCode(kOneThread);
     if (!terms.needsCode) {
         const double sampleSeconds =
             std::max(estimateRest(kHost, rest.items()).seconds / rest.items(),
                      workers[kHost].pieces > 0 ? 0 : kLeastStepSeconds * static_cast<double>(whole.depth));
-        if (sampleSeconds < cpu.codeSeconds + (cpuMayHaveCode() ? 0 : kGpuStartSeconds))
+        // Ordinary calls would finish next to nothing meanwhile, and take cores from the compiler.
+        const bool isVeryLong = isUnderWay(cpu.code) && workers[kHost].pieces >= kChunksToJudge &&
+                                bestChunkRate * rest.items() > kVeryLongCall * cpu.codeSeconds &&
+                                now - began < kLongestWaitForCode * cpu.codeSeconds;
+        if (!isVeryLong && sampleSeconds < cpu.codeSeconds + (cpuMayHaveCode() ? 0 : kGpuStartSeconds))
             return false;
     }
     if (cpuMayHaveCode()) {
@@ -193,7 +197,11 @@ void Schedule::requestCode(size_t leading, bool closing) {
 
     const auto addDemand = [&](size_t target) {
         KernelOnTarget& owner = kernel->ownerOfCode(target);
-        if (owner.code != Readiness::Cold || (!closing && owner.demand + seconds < owner.codeSeconds))
+        const bool hasSpareCore = terms.threads > 1 && !placer.targets[target].isRemote();
+        const double cost = hasSpareCore ? std::max(kCostOnSpareCore * owner.codeSeconds,
+                                                    std::min(owner.codeSeconds, kLeastCodeCost))
+                                         : owner.codeSeconds;
+        if (owner.code != Readiness::Cold || (!closing && owner.demand + seconds < cost))
             return;
         const Estimate present = ratesOf(leading).estimate(whole), own = ratesOf(target).estimate(whole);
         const double gain = present.trusted() && own.trusted()
@@ -201,7 +209,7 @@ void Schedule::requestCode(size_t leading, bool closing) {
                                 : 1;
         if (closing)
             owner.demand += gain * seconds;
-        else if (owner.demand + gain * seconds >= owner.codeSeconds)
+        else if (owner.demand + gain * seconds >= cost)
             owner.code = Readiness::Wanted;
     };
     if (cpuMayHaveCode() && kernel->code(kOneThread) != Readiness::Ready)

@@ -114,6 +114,16 @@ constexpr unsigned kChunksToJudge = 4;
 // No ordinary call is quicker. Before any is measured, it tells that a sample of very many steps is long.
 constexpr double kLeastStepSeconds = 5e-9;
 
+// On a core that ordinary calls leave free, compiling counts for this share of its time, but for no less than
+// the second, which opening the generator may add to the exit.
+constexpr double kCostOnSpareCore = 1.0 / 8;
+constexpr double kLeastCodeCost = 0.008;
+
+// A call waits for code if ordinary calls would take so many times as long as compiling should, but for no
+// more than the second multiple of that.
+constexpr double kVeryLongCall = 32;
+constexpr double kLongestWaitForCode = 3;
+
 // Work counts for this much towards code that is known to be of no use, in case that has changed.
 constexpr double kLeastGain = 0.02;
 

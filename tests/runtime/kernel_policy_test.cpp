@@ -1,6 +1,8 @@
 // The schedule of users' functions, on a virtual clock.
 #include "tests/bench/placement/simulation.h"
 
+#include "runtime/placement/tuning.h"
+
 #include <catch2/catch.hpp>
 
 using namespace pyre;
@@ -43,11 +45,11 @@ double secondsOf(Process& process, const Call& call, int times) {
 
 } // namespace
 
-TEST_CASE("a kernel is compiled once its calls have cost about as much") {
+TEST_CASE("a kernel is compiled once its calls have cost a part of that") {
     Process process = processWith({10});
     while (process.compiles == 0)
         process.call(samples(20));
-    CHECK(process.now == Approx(kCompileSeconds).epsilon(0.1));
+    CHECK(process.now == Approx(tuning::kLeastCodeCost).epsilon(0.25));
     secondsOf(process, samples(20), 1000);
     CHECK(process.call(samples(20)) < 25e-6);
     CHECK(process.placer.search == Search::NotYet);
@@ -158,11 +160,12 @@ TEST_CASE("ordinary calls that were slow only while cold win a long call back") 
     Schedule schedule(placer, Work::kernel(10'000'000, 1), {.threads = 8});
     schedule.useKernel(kernel);
     double now = 0;
-    while (const auto piece = schedule.next(now)) {
-        const double seconds = piece->region.items() * (piece->target != kHost ? 2.6e-6
-                                                        : now < 0.1            ? 5e-6
-                                                                               : 30e-9);
-        schedule.finished(piece->target, seconds);
+    while (!schedule.allAssigned()) {
+        const auto piece = schedule.next(now);
+        const double perItem = piece && piece->target != kHost ? 2.6e-6 : now < 0.1 ? 5e-6 : 30e-9;
+        const double seconds = piece ? piece->region.items() * perItem : 1e-3;
+        if (piece)
+            schedule.finished(piece->target, seconds);
         now += seconds;
         kernel.on[kOneThread].code = now > kCompileSeconds ? Readiness::Ready : Readiness::Starting;
     }
@@ -174,6 +177,7 @@ TEST_CASE("a long call of a new kernel loses little more than its compile time")
     Process process = processWith();
     CHECK(process.call(samples(8'000'000)) < 1 + kCompileSeconds + 0.005);
     CHECK(process.itemsOn(kHost) > 0);
+    CHECK(process.itemsOn(kHost) * 40e-6 < kCompileSeconds / 8); // the rest of that time is the compiler's
 }
 
 TEST_CASE("a call is predicted again when compiled code or a GPU joins it") {
