@@ -121,20 +121,19 @@ TEST_CASE("an error in a remote sample is the one at home, and an endless later 
     CHECK_THAT(outcome.err, Catch::StartsWith(expected.err));
 }
 
-TEST_CASE("samples that outgrow a kernel come home, and the rest stay away") {
+TEST_CASE("samples that outgrow their rows come home, and the rest stay away") {
     needKernels();
     const Site site;
     const Words script = site.script(R"(
         forge model(i) {
             local path = [];
             each k in range(i % 7001 == 5000 ? 100000 : 2) { push(path, random()); }
-            yield mean(path);
+            yield path;
         }
-        say monte_carlo_risk(30000, 0.5, 3, model);
-        say sum(simulate(30000, 3, model));)");
+        say sum(map(simulate(30000, 3, model), sum));)");
     const Outcome outcome = run(site.job(3, script, kAllAway + Words{"PYRE_TRACE=1"}));
     CHECK(outcome.out == succeed(site.alone(script, {"PYRE_KERNELS=off"})));
-    CHECK(occurrences(outcome.err, "ran on host+mpi") == 2);
+    CHECK(occurrences(outcome.err, "ran on host+mpi") == 1);
     CHECK_THAT(outcome.err, Contains("pyre: rank "));
 }
 
