@@ -36,6 +36,8 @@ Symbolic narrowForKey(Context& cx, const Symbolic& container, const Symbolic& ke
 } // namespace
 
 bool canChange(Context& cx, const Symbolic& container) {
+    if (container.outer && cx.sharesNewArrays)
+        throw NeedsIdentity{};
     if (container.outer)
         cx.refuse("a change to an array or map that was made outside the function",
                   "change a copy made inside it, or yield the value and store it afterwards");
@@ -163,7 +165,7 @@ Symbolic sequenceOf(Context& cx, const Symbolic& source) {
     if (container.types == kContainers)
         return cx.refuse("`each` over a value that is an array for some samples and a map for others",
                          "give it one type");
-    return container.types == kMaps ? listOf(cx, container, Field::Kind::Keys) : container;
+    return container.types == kMaps ? listOf(cx, container, Field::Kind::Keys, false) : container;
 }
 
 Symbolic length(Context& cx, const Symbolic& value) {

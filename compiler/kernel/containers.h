@@ -41,8 +41,11 @@ void setField(Context& cx, const Symbolic& map, const Symbolic& key, const Symbo
 Symbolic hasKey(Context& cx, const Symbolic& map, const Symbolic& key);
 Symbolic deleteKey(Context& cx, const Symbolic& map, const Symbolic& key);
 
-// `which` is Keys or Values.
-Symbolic listOf(Context& cx, const Symbolic& map, Field::Kind which);
+// `which` is Keys or Values. Unless `isExposed`, the script never gets hold of the array.
+Symbolic listOf(Context& cx, const Symbolic& map, Field::Kind which, bool isExposed = true);
+
+// On the heap, so its keys may be any.
+Symbolic copyOfOuterMap(Context& cx, const Symbolic& map);
 
 // Past this, choosing among a Tuple's items costs more than a load.
 constexpr size_t kMostChoices = 4;

@@ -110,7 +110,8 @@ struct Context {
     Ref dataAddress = kNoRef; // for reading in place
 
     // `keys` and `values` of an outer map give one shared array, where ordinary calls make a new one each
-    // time. Only `==` on arrays could tell, so a kernel may have either of these, but not both.
+    // time. Only a change, `==` or a result could tell, and then the translation starts again with new
+    // arrays.
     bool sharesNewArrays = false;
     std::optional<Obstacle> comparesIdentity;
 

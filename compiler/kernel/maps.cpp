@@ -158,15 +158,29 @@ Symbolic deleteKey(Context& cx, const Symbolic& given, const Symbolic& anyKey) {
     return reference;
 }
 
-Symbolic listOf(Context& cx, const Symbolic& given, Field::Kind which) {
+Symbolic copyOfOuterMap(Context& cx, const Symbolic& map) {
+    Pool& pool = newPool(cx, kMaps, cx.whole(0));
+    forgetLength(cx, &pool);
+    const HeapObject copy = allocateMap(cx, pool, {}, kNoRef);
+    const Symbolic keys = outerField(cx, map, {Field::Kind::Keys});
+    const Symbolic values = outerField(cx, map, {Field::Kind::Values});
+    loopUp(wholeTerm(cx, 0), {cx, outerLength(cx, keys)}, [&](Term i) {
+        const Symbolic key = outerElement(cx, keys, i.ref);
+        if (const Symbolic value = outerElement(cx, values, i.ref); cx.reachable)
+            setField(cx, copy.reference(Type::Map), key, value);
+    });
+    return copy.reference(Type::Map);
+}
+
+Symbolic listOf(Context& cx, const Symbolic& given, Field::Kind which, bool isExposed) {
     const Symbolic map = narrow(cx, given, kMaps);
     if (map.isRefused())
         return map;
-    if (!map.isLocal() && !map.pool) {
-        cx.sharesNewArrays = true;
+    if (!map.isLocal() && !map.pool && (cx.approach.allowsCopies || !isExposed)) {
+        cx.sharesNewArrays |= isExposed;
         return outerField(cx, map, {which});
     }
-    cx.shortcuts.skipsBranches = true;
+    cx.shortcuts.skipsBranches |= map.isLocal() || map.pool;
     if (map.isLocal())
         return listOfRecord(cx, cx.objectOf(map), which);
     const Term count = toWhole({cx, length(cx, map).ref});

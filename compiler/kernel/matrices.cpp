@@ -15,10 +15,16 @@ constexpr uint64_t kMostInSmallMatrix = 64;
 Numbers flatArray(Context& cx, const Symbolic& value) {
     const Symbolic array = narrow(cx, value, kArrays);
     const TypeSet types = array.isRefused() ? 0 : elementTypes(cx, array);
-    if ((types & kArrays) == 0 && (types == 0 || (types & kNumbers) != 0))
+    const bool mayBeFlat = types == 0 || (types & kNumbers) != 0;
+    if (mayBeFlat && (types & kArrays) == 0)
         return numbersOf(cx, array);
-    cx.refuse(cx.builtinName() + " of an array that holds more than numbers",
-              "apply it to each row by itself");
+    const std::string what = cx.builtinName() + " of an array that holds more than numbers";
+    constexpr const char* kAdvice = "apply it to each row by itself";
+    if (mayBeFlat) {
+        cx.leaveToHost(what, kAdvice);
+        return numbersOf(cx, array);
+    }
+    cx.refuse(what, kAdvice);
     return {cx.emit(Op::Sample)};
 }
 

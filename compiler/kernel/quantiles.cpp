@@ -8,11 +8,123 @@ namespace ash::kernel {
 
 namespace {
 
-Numbers sortedSamples(Context& cx, const Symbolic& value) {
-    const Numbers samples = flatArray(cx, value);
-    require(Term(cx, samples.length) > 0);
-    return sortedCopy(cx, samples);
-}
+// Up to this many numbers are simply sorted.
+constexpr int kMostSorted = 512;
+
+constexpr int kNumbersPerProbe = 8;
+constexpr int kMostProbes = 4096;
+constexpr double kDeviations = 4; // so that hardly any sample's bounds miss
+
+// Some neighbouring ranks of the sorted numbers.
+struct Ranks {
+    Cells cells;
+    Term first;
+
+    Term at(Term rank) const { return cells.load(rank - first); }
+};
+
+// After Floyd and Rivest: a few evenly spaced numbers give bounds that the wanted ranks are nearly certain to
+// lie between, and only the numbers between those are sorted. If that misses, all are. The three passes share
+// the code of one sort, and how much each sorts does not depend on the data.
+class Selection {
+public:
+    Selection(const Numbers& numbers, Term lowRank, Term highRank)
+        : cx(*lowRank.cx), numbers(numbers), count(cx, numbers.length), lowRank(lowRank), highRank(highRank),
+          low(realTerm(cx, 0)), high(realTerm(cx, 0)), below(count.like(0)), kept(count.like(0)) {}
+
+    Ranks run() {
+        const Term isShort = count <= kMostSorted;
+        if (isShort.known() == 1)
+            return {sortedCells(count, [&](const Cells& cells) { takeAll(cells); }), count.like(0)};
+        plan();
+        const Var isOpen(truthTerm(cx, true));
+        Cells sorted;
+        loopOver(
+            select(isShort, count.like(kAll), count.like(kProbes)), [&](Term) { return isOpen.get(); },
+            [](Term pass) { return pass + 1; },
+            [&](Term pass) {
+                const Term isProbing = pass == kProbes;
+                const Term isBounded = pass == kBetween;
+                const Term size = select(isProbing, probes, select(isBounded, room, count));
+                sorted = sortedCells(size, [&](const Cells& cells) {
+                    when(isProbing, [&] { takeProbes(cells); });
+                    when(isBounded, [&] { takeBetween(cells); });
+                    when(pass == kAll, [&] { takeAll(cells); });
+                });
+                when(isProbing, [&] { takeBounds(sorted); });
+                isOpen.set(select(isBounded, hasMissed(), isProbing));
+            });
+        return {sorted, below.get()};
+    }
+
+private:
+    static constexpr int kProbes = 0, kBetween = 1, kAll = 2;
+
+    // Where a rank is expected among the probes, moved so many deviations.
+    Term probeNear(Term rank, double deviations) const {
+        const Term share = toReal(rank) / toReal(count);
+        const Term expected = share * toReal(probes);
+        const Term deviation = (expected * (share.like(1) - share)).apply(Op::Sqrt) + 1;
+        return toWhole(expected + deviation * deviations);
+    }
+
+    void plan() {
+        probes = smaller(toWhole(toReal(count) / kNumbersPerProbe), count.like(kMostProbes));
+        stride = toWhole(toReal(count) / toReal(larger(probes, count.like(1))));
+        lowProbe = probeNear(lowRank, -kDeviations);
+        highProbe = probeNear(highRank, kDeviations);
+        const Term last = smaller(highProbe, probes);
+        const Term span = toReal(last - larger(lowProbe, count.like(0))) + 2;
+        const Term ample = span + span.apply(Op::Sqrt) * kDeviations;
+        room = smaller(toWhole(ample * toReal(stride)), count);
+    }
+
+    void takeAll(const Cells& cells) const {
+        below.set(0);
+        forEachOrdered(cx, numbers, [&](Term i, Term number) { cells.store(i, number); });
+    }
+
+    void takeProbes(const Cells& cells) const {
+        loopUp(count.like(0), probes, [&](Term i) { cells.store(i, numberAt(numbers, i * stride)); });
+    }
+
+    void takeBounds(const Cells& sorted) const {
+        const Term infinity = realTerm(cx, std::numeric_limits<double>::infinity());
+        low.set(either(lowProbe > 0, [&] { return sorted.load(lowProbe); }, [&] { return -infinity; }));
+        high.set(
+            either(highProbe < probes, [&] { return sorted.load(highProbe); }, [&] { return infinity; }));
+    }
+
+    void takeBetween(const Cells& cells) const {
+        const Term least = low.get();
+        const Term most = high.get();
+        forEachOrdered(cx, numbers, [&](Term i, Term number) {
+            const Term isBelow = number < least;
+            below.add(select(isBelow, i.like(1), i.like(0)));
+            const Term isWithin = number <= most;
+            when(isWithin & !isBelow, [&] {
+                const Term index = kept.get();
+                cells.store(smaller(index, room - 1), number);
+                kept.set(index + 1);
+            });
+        });
+    }
+
+    Term hasMissed() const {
+        const Term first = below.get();
+        const Term found = kept.get();
+        Term missed = first > lowRank;
+        missed = missed | (first + found <= highRank);
+        return missed | (found > room);
+    }
+
+    Context& cx;
+    const Numbers& numbers;
+    Term count, lowRank, highRank;
+    Var low, high;   // the bounds
+    Var below, kept; // the numbers under those, and between them
+    Term probes, stride, lowProbe, highProbe, room;
+};
 
 void requireShare(Term share) {
     require(share >= 0);
@@ -49,13 +161,11 @@ Term unlessSpoilt(Term withNeighbour, Term without) {
     return select(isNear & isFinite(without), withNeighbour, without);
 }
 
-Term quantileAt(const Numbers& sorted, Term share) {
-    requireShare(share);
-    const Term last = Term(*share.cx, sorted.length) - 1;
+Term quantileAt(const Ranks& sorted, Term last, Term share) {
     const Term position = toReal(last) * share;
     const Term rank = toWhole(position);
-    const Term low = numberAt(sorted, rank);
-    const Term high = numberAt(sorted, smaller(rank + 1, last));
+    const Term low = sorted.at(rank);
+    const Term high = sorted.at(smaller(rank + 1, last));
     const Term below = toReal(rank);
     const Term value = interpolate(low, high, position - below);
     const Term checked = unlessSpoilt(value, select(nearestWhole(position) == below, low, high));
@@ -68,34 +178,51 @@ Symbolic quantileOfArray(Context& cx, SymbolicArguments arguments) {
     const Symbolic shares = narrow(cx, arguments[1], kNumbers | kArrays);
     if (shares.types == (kNumbers | kArrays))
         return cx.refuse("`quantile` at what may be a share or an array of them", "give it one type");
-    const Numbers sorted = sortedSamples(cx, arguments[0]);
+    const Numbers samples = flatArray(cx, arguments[0]);
+    const Term last = Term(cx, samples.length) - 1;
+    require(last >= 0);
+    const Numbers each =
+        shares.types == kNumbers ? Numbers{cx.whole(1), {shares.ref}} : flatArray(cx, shares);
+    const Var least(realTerm(cx, 1));
+    const Var most(realTerm(cx, 0));
+    countTo({cx, each.length}, [&](Term i) {
+        const Term share = numberAt(each, i);
+        requireShare(share);
+        least.set(smaller(share, least.get()));
+        most.set(larger(share, most.get()));
+    });
     if (!cx.reachable)
         return Symbolic::refused();
+    const Term lowRank = toWhole(least.get() * toReal(last));
+    const Term highRank = larger(lowRank, toWhole(most.get() * toReal(last)));
+    const Ranks sorted = Selection(samples, lowRank, smaller(highRank + 1, last)).run();
     if (shares.types == kNumbers)
-        return Symbolic::number(quantileAt(sorted, {cx, shares.ref}).ref);
-    const Numbers each = flatArray(cx, shares);
-    return computeArray({cx, each.length}, [&](Term i) { return quantileAt(sorted, numberAt(each, i)); });
+        return Symbolic::number(quantileAt(sorted, last, {cx, shares.ref}).ref);
+    return computeArray({cx, each.length},
+                        [&](Term i) { return quantileAt(sorted, last, numberAt(each, i)); });
 }
 
 Symbolic shortfallOfArray(Context& cx, SymbolicArguments arguments) {
-    const Numbers sorted = sortedSamples(cx, arguments[0]);
+    const Numbers numbers = flatArray(cx, arguments[0]);
+    const Term size(cx, numbers.length);
+    require(size > 0);
     const Term level(cx, strictNumber(cx, arguments[1]));
     requireShare(level);
     if (!cx.reachable)
         return Symbolic::refused();
-    const Term size(cx, sorted.length);
     const Term samples = toReal(size);
     const Term weight = (level.like(1) - level) * samples;
     const Term rank = size - larger(toWhole(weight.apply(Op::Ceil)), size.like(1));
-    const Term boundary = numberAt(sorted, rank);
+    const Ranks sorted = Selection(numbers, rank, size - 1).run();
+    const Term boundary = sorted.at(rank);
     const Var beyond(size.like(0));
-    loopUp(rank, size,
-           [&](Term i) { beyond.add(select(numberAt(sorted, i) > boundary, i.like(1), i.like(0))); });
+    loopUp(rank, size, [&](Term i) { beyond.add(select(sorted.at(i) > boundary, i.like(1), i.like(0))); });
 
     const Term length = beyond.get();
     const auto ofTail = [&] {
-        const Term sum =
-            treeSum(cx, {.length = length.ref, .storage = sorted.storage, .offset = (size - length).ref});
+        const Term sum = treeSum(cx, {.length = length.ref,
+                                      .storage = sorted.cells.array,
+                                      .offset = (size - length - sorted.first).ref});
         const Term count = toReal(length);
         const Term shortfall = (sum + (weight - count) * boundary) / weight;
         handOverUnless(isFinite(shortfall), kExtremeSamples); // it may have overflowed only on the way

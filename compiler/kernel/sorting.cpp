@@ -135,7 +135,7 @@ std::vector<Term> sortedFew(Context& cx, const Numbers& numbers, size_t count) {
     std::vector<Comparator> network;
     for (size_t round = 0; round < count; ++round) {
         few.push_back(numberAt(numbers, wholeTerm(cx, round)));
-        require(few.back() == few.back());
+        require(few.back() <= kInfinity);
         for (size_t i = round % 2; i + 1 < count; i += 2)
             network.emplace_back(i, i + 1);
     }
@@ -185,10 +185,12 @@ Symbolic sortNumbers(Context& cx, const Symbolic& array) {
     const Symbolic target = current(cx, array);
     when(count >= 2, [&] {
         const Numbers numbers = numbersOf(cx, target);
-        const Numbers sorted = sortedCopy(cx, numbers);
-        restoreZeros(cx, numbers, {sorted.storage});
+        const Cells sorted = sortedCells(count, [&](const Cells& cells) {
+            forEachOrdered(cx, numbers, [&](Term i, Term number) { cells.store(i, number); });
+        });
+        restoreZeros(cx, numbers, sorted);
         loopUp(count.like(0), count,
-               [&](Term i) { setElement(cx, target, i.ref, Symbolic::number(numberAt(sorted, i).ref)); });
+               [&](Term i) { setElement(cx, target, i.ref, Symbolic::number(sorted.load(i).ref)); });
     });
     return target;
 }
@@ -286,29 +288,31 @@ private:
 
 } // namespace
 
-Numbers sortedCopy(Context& cx, const Numbers& numbers) {
-    const Term count(cx, numbers.length);
-    if (count.known().value_or(UINT64_MAX) <= kBlock) {
-        const Cells cells = newScratch(count);
-        const std::vector<Term> few = sortedFew(cx, numbers, *count.known());
-        for (size_t i = 0; i < few.size(); ++i)
-            cells.store(wholeTerm(cx, i), few[i]);
-        return {.length = count.ref, .storage = cells.array};
-    }
+Cells sortedCells(Term count, const std::function<void(const Cells&)>& fill) {
+    Context& cx = *count.cx;
     const Term isLong = count > kLongestRun;
     const Term padded = select(isLong, (count + (kLongestRun - 1)) & -kLongestRun, powerOfTwoFrom(count));
     const Cells cells = newScratch(select(isLong, count * 2, padded));
+    loopUp(count.like(0), padded, [&](Term i) { cells.store(i, realTerm(cx, kInfinity)); });
+    fill(cells);
+    if (padded.known() == kBlock)
+        applyNetwork(cells, evenIndices(count.like(0), count.like(1), kBlock), kSortsBlock);
+    else
+        sortRuns(cells, count);
+    when(isLong, [&] { mergeRuns(cells, count); });
+    return cells;
+}
+
+void forEachOrdered(Context& cx, const Numbers& numbers,
+                    const std::function<void(Term i, Term number)>& visit) {
     const Var isOrdered(truthTerm(cx, true));
-    loopUp(count.like(0), count, [&](Term i) {
-        const Term number = numberAt(numbers, i);
-        isOrdered.set((number == number) & isOrdered.get());
-        cells.store(i, number);
+    forEachIndex(cx, numbers.length, [&](Ref index) {
+        const Term number = numberAt(numbers, {cx, index});
+        const Term isNumber = number <= kInfinity;
+        isOrdered.set(isNumber & isOrdered.get());
+        visit({cx, index}, number);
     });
     require(isOrdered.get());
-    loopUp(count, padded, [&](Term i) { cells.store(i, realTerm(cx, kInfinity)); });
-    sortRuns(cells, count);
-    when(isLong, [&] { mergeRuns(cells, count); });
-    return {.length = count.ref, .storage = cells.array};
 }
 
 Symbolic sortArray(Context& cx, SymbolicArguments arguments) {

@@ -114,8 +114,8 @@ private:
         const std::optional<size_t> length = outer->commonLength(*found.outer);
         const std::optional<Symbolic> copy =
             localCopy(cx, found, length <= kShortArray ? length : std::nullopt);
-        copied = copy.has_value();
-        return copy.value_or(found);
+        copied = copy || found.types == kMaps;
+        return copy ? *copy : copied ? copyOfOuterMap(cx, found) : found;
     }
 
     // A new array, as each step gets. The sample fails if the step changed the shape.
@@ -163,7 +163,9 @@ private:
         else if (!cx.reachable) // every sample would be handed over, or raise
             std::copy_if(cx.sites.begin() + 1, cx.sites.end(), std::back_inserter(cx.obstacles),
                          std::not_fn(&Obstacle::isForeseen));
-        if (cx.comparesIdentity && (cx.sharesNewArrays || (outcome.hasContainerElements && !copied)))
+        if (cx.comparesIdentity && cx.sharesNewArrays)
+            throw NeedsIdentity{};
+        if (cx.comparesIdentity && outcome.hasContainerElements && !copied)
             cx.obstacles.push_back(*cx.comparesIdentity);
     }
 

@@ -3,6 +3,7 @@
 #include "stdlib/compute/operand.h"
 
 #include <algorithm>
+#include <new>
 
 namespace ash {
 
@@ -24,8 +25,11 @@ constexpr size_t kSpareNumbers = 64;
 constexpr size_t kLongestPerSpare = 4; // a few results tell little of how far the others spread
 constexpr size_t kMostOverAverage = 32;
 
-// Results of one length go through a window too, which has at least so many rows, to keep a GPU busy.
+// Many results of one length go through a window too, which is large enough to keep a GPU busy. It shrinks at
+// the end, when the results take the most memory.
+constexpr size_t kEvenWindow = size_t{1} << 22;
 constexpr size_t kFewestEvenRows = size_t{1} << 18;
+constexpr size_t kLastEvenRows = size_t{1} << 15;
 
 } // namespace
 
@@ -61,7 +65,7 @@ bool SampleResults::prepare(kernel::Translation& kernel, pyre_kernel_call& reque
 }
 
 size_t SampleResults::evenRows() const {
-    return std::max(kLeastWindow / width, kFewestEvenRows);
+    return std::max(kEvenWindow / width, kFewestEvenRows);
 }
 
 bool SampleResults::needsWindows() const {
@@ -69,11 +73,14 @@ bool SampleResults::needsWindows() const {
 }
 
 double* SampleResults::makeRows(size_t numbers) {
-    if (numbers > room) {
-        rows.reset();
-        rows = std::make_unique_for_overwrite<double[]>(numbers);
-        room = numbers;
-    }
+    if (numbers > room)
+        rows.reset(); // or realloc() would copy them
+    auto* const resized = static_cast<double*>(std::realloc(rows.get(), numbers * sizeof(double)));
+    if (!resized)
+        throw std::bad_alloc();
+    static_cast<void>(rows.release());
+    rows.reset(resized);
+    room = numbers;
     return rows.get();
 }
 
@@ -83,7 +90,7 @@ SampleResults::Widths SampleResults::takeRows(size_t end) {
         Value& result = results->items[i];
         size_t used = width;
         if (result.isFailed())
-            result = kernel::readResult(vm, *translation, {&rows[(i - first) * width], width}, &used);
+            result = kernel::readResult(vm, *translation, {rows.get() + (i - first) * width, width}, &used);
         else if (translation->widthWord)
             used = kernel::widthOfResult(*translation, result);
         const size_t length = used - translation->fixedWidth;
@@ -97,7 +104,8 @@ void SampleResults::openWindow(pyre_window& window) {
     if (!translation->widthWord) {
         first = window.first;
         window.output_width = width;
-        window.count = std::min(count - first, evenRows());
+        const size_t left = count - first;
+        window.count = std::min(left, std::clamp(left / 2, kLastEvenRows, evenRows()));
         window.output = makeRows(window.count * width);
         return;
     }
@@ -113,7 +121,8 @@ void SampleResults::openWindow(pyre_window& window) {
     const size_t ample = width < 2 * taken / seen ? std::min(kEvenGrowth * numbersTaken, kAmpleWindow) : 0;
     const size_t numbers = std::bit_floor(std::max({kLeastWindow, numbersTaken / kResultsPerWindow, ample}));
     window.count = std::min(count - first, std::max(numbers / width, kFewestRows));
-    window.output = makeRows(std::bit_ceil(window.count * width)); // so that it seldom has to grow
+    window.output =
+        makeRows(std::max(room, std::bit_ceil(window.count * width))); // so that it seldom changes
 }
 
 Value SampleResults::finish() {

@@ -3,6 +3,7 @@
 
 #include "stdlib/compute/samples.h"
 
+#include <cstdlib>
 #include <memory>
 
 namespace ash {
@@ -46,7 +47,7 @@ private:
 
     kernel::Translation* translation = nullptr;
     bool hasRows = false; // not if the results are numbers, which the kernel writes in place
-    std::unique_ptr<double[]> rows;
+    std::unique_ptr<double, void (*)(void*)> rows{nullptr, std::free};
     size_t room = 0;  // in numbers
     size_t first = 0; // the sample of the first row
     size_t width = 1;

@@ -95,6 +95,9 @@ check_map(4, forge(i) {
     yield total;
 });
 check_map(4, forge(i) { local m = i % 2 ? terms : {"b": 0, "c": i}; yield [keys(m), has(m, "c"), len(m), m.b, m]; });
+local sizes = {"x": 3, "y": 1, "z": 2};
+check_map(1, forge(i) { yield sort(values(sizes))[1]; });
+check_map(1, forge(i) { yield [keys(sizes) == keys(sizes), keys(sizes), keys(sizes)]; });
 check_map(2, forge(i) { yield [table[i], terms, sqrt]; });)");
 }
 

@@ -30,7 +30,14 @@ TEST_CASE("quantiles and shortfalls in a kernel have the interpreter's bits") {
 local shares = [0, 0.05, 0.1, 0.3, 1 / 3, 0.5, 0.7, 0.9, 0.99, 1];
 check_map(len(sets), forge(i) { yield [quantile(sets[i], shares), map(shares, forge(q) { yield expected_shortfall(sets[i], q); })]; });
 check_map(len(wild), forge(i) { yield [quantile(wild[i], shares), quantile(wild[i], [0.5, 0.9])]; });
+local laws = [forge(k) { yield random_t(2); }, forge(k) { yield k % 8 ? random() : 9; }, forge(k) { yield random_int(3); }, forge(k) { yield -k; }];
+check_model(40, forge(i) {
+    local xs = map(range(500 + 13 * i), laws[i % 4]); local q = shares[floor(i / 4)];
+    yield [quantile(xs, q), quantile(xs, [q, q * 0.9]), quantile(xs, []), expected_shortfall(xs, q)];
+});
 check_model(9, forge() { yield [quantile([random(), 2, random()], random()), expected_shortfall([random(), 0.5], random())]; });)");
+    checkAgreement(
+        "check_map(3, forge(i) { local xs = range(900); xs[i] = i / i; yield quantile(xs, 0.5); });", 1);
     for (const char* builtin : {"quantile", "expected_shortfall"}) {
         const std::string call = std::string(builtin) + "(x[0], x[1])";
         checkAgreement(
@@ -39,6 +46,15 @@ check_model(9, forge() { yield [quantile([random(), 2, random()], random()), exp
                 call + "; });",
             6);
     }
+}
+
+TEST_CASE("the work of a quantile in a kernel grows as its numbers do") {
+    const auto stepsFor = [](const std::string& count) {
+        return test::verdictsOf("check_model(1, forge() { yield quantile(map(range(" + count +
+                                "), forge(k) { yield k * 7919 % 10007; }), 0.9); });")[0]
+            .steps;
+    };
+    CHECK(stepsFor("64000") < 16 * stepsFor("4000"));
 }
 
 TEST_CASE("moments of arrays and rows in a kernel have the interpreter's bits") {

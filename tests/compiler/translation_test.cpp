@@ -222,6 +222,8 @@ check_map(rows, forge(x) { x[0] += 1; yield x; });
 check_map([[1], [2, 3]], forge(x) { push(x, 7); yield x; });
 check_map(rows, forge(x) { yield x == rows[0]; });
 check_map([{"a": 1, "b": "x"}, {"a": 2, "b": "y"}], forge(m) { m.c = m.a * 2; yield m; });
+check_map([{"a": 1}, {"b": [2], "a": 2}, {}], forge(m) { m.c = len(m); yield m; });
+check_map([[[1], [2]], [[3]]], forge(x) { pop(x); yield [x]; });
 check_step([range(40), range(1, 41)], 5, forge(s) { each k in range(1, 40) { s[k] += s[k - 1] / 3; } yield s; });)");
 }
 
@@ -264,15 +266,13 @@ t.ash:8: the builtin `chr`; call it before or after, or write it as a loop
 
 TEST_CASE("what a kernel would get wrong is refused") {
     const auto refusal = [](const std::string& body) {
-        return obstaclesOf("local xs = [1, 2]; local fs = [abs, sqrt]; local m = {\"k\": 1};"
+        return obstaclesOf("local xs = [1, 2]; local fs = [abs, sqrt];"
                            "check_map(3, forge(i) {" +
                            body + "});");
     };
     CHECK_THAT(refusal("local a = i ? xs : [3, 4]; a[0] = 5;"), Contains("made outside"));
-    CHECK_THAT(refusal("yield keys(m) == keys(m);"), Contains("`==`"));
     CHECK_THAT(refusal("local f = i ? fs[0] : forge(x) { yield i; }; yield f(4);"),
                Contains("another function"));
-    CHECK_THAT(refusal("yield [keys(m)];"), Contains("a copy of an array"));
     CHECK_THAT(refusal("yield \"n\" + str(i);"), Contains("a string that is put together"));
     CHECK_THAT(refusal("yield [forge() { yield i; }];"), Contains("a lambda"));
     CHECK_THAT(refusal("local a = range(20); a[i] = forge() { yield i; }; yield len(a);"),
