@@ -23,6 +23,30 @@ Value format(const BuiltinCall& call) {
         "", [&] { return call.vm.string(formatValues(textOf(call.args[0]), call.args.subspan(1))); });
 }
 
+// A fraction is what a field is most likely to refuse among numbers; the other types all fare alike.
+bool formatsAnyValues(kernel::Context& cx, kernel::SymbolicArguments args) try {
+    std::vector<Value> examples;
+    for (const kernel::Symbolic& value : args.subspan(1)) {
+        if (value.mayBe(kNumbers) && value.types != kNumbers)
+            return false;
+        examples.push_back(value.types == kNumbers ? Value(0.5) : Value(cx.vm.nameOf(Type::String)));
+    }
+    return args[0].text && !formatValues(args[0].text->view(), examples).empty();
+} catch (const Refusal&) {
+    return false;
+}
+
+// Every sample makes the message of an `assert`, but only one that fails has a use for it.
+kernel::Symbolic formatInKernel(kernel::Context& cx, kernel::SymbolicArguments args) {
+    const auto calls = [](const Instruction& instruction, std::string_view name) {
+        return instruction.opcode == Opcode::CallBuiltin && instruction.k.builtin->name() == name;
+    };
+    if (cx.instruction && calls(cx.instruction[0], "format") && calls(cx.instruction[1], "assert") &&
+        formatsAnyValues(cx, args))
+        return kernel::Symbolic::computedString();
+    return cx.refuse("the builtin `format`", "yield the values, and format them afterwards");
+}
+
 Value writeOutput(const BuiltinCall& call) {
     if (!matches<kAny>(call.args))
         return call.misuse("write(value) expected");
@@ -181,7 +205,8 @@ constexpr Builtin kBuiltins[] = {
      "The template with a value in each field, such as `{}` or `{:>10,.2f}`.",
      format,
      {1, Arity::kUnlimited},
-     kStrings},
+     kStrings,
+     {.kernel = {formatInKernel}}},
     {"write(value)", "Prints as `say` does, without a line end.", writeOutput, 1, kNones},
     {"say_error(value)", "Prints a line on standard error.", sayError, 1, kNones},
     {"write_error(value)", "Prints on standard error, without a line end.", writeError, 1, kNones},

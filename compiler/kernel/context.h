@@ -37,6 +37,7 @@ struct Approach {
     bool handsOverText = false; // and one that puts a string together, even if only for an error
     bool copiesElement = false; // an element that is an array or map. Otherwise it is read where it is
     bool inlinesRecursion = true;
+    bool recursesFar = false;
     bool allowsCopies = true;  // read-only ones, of an object that has two names on only some paths
     bool readsInPlace = false; // see outer_data.h
 };

@@ -30,7 +30,8 @@ void packData(Translation& translation) {
 struct Outcome {
     Translation translation;
     bool hasContainerElements = false;
-    bool recursionIsTooLarge = false;
+    bool metRecursion = false;
+    bool isTooLarge = false;
     bool hostMayRunUnseenCode = false;
     size_t handOvers = 0;
 
@@ -64,10 +65,11 @@ public:
                  "replace repeated calls by loops (the limits are 20000 operations, 64 calls deep, "
                  "and 100 branches and loops deep)",
                  cx.file, cx.span});
-            outcome.recursionIsTooLarge = cx.metRecursion;
+            outcome.isTooLarge = true;
         } catch (const OverBudget&) {
             translation.overBudget = true;
         }
+        outcome.metRecursion = cx.metRecursion;
         translation.obstacles = std::move(cx.obstacles);
         translation.valuesRead = outer->valuesRead;
         return std::move(outcome);
@@ -218,24 +220,25 @@ Outcome outcomeOf(Vm& vm, const Job& job, size_t budget, Approach& approach) try
 // Tries further approaches while some samples, or all, would need the host. Leaves the best in `approach`.
 Outcome bestOutcome(Vm& vm, const Job& job, size_t budget, Approach& approach) {
     Outcome best = outcomeOf(vm, job, budget, approach);
-    const auto tryWith = [&](bool Approach::* setting) {
+    const auto tryWith = [&](bool Approach::* setting, bool evenIfRefused) {
         Approach other = approach;
         other.*setting = !(other.*setting);
         Outcome outcome = outcomeOf(vm, job, budget, other);
-        if (outcome.flaws() < best.flaws() ||
-            (!best.hasKernel() && setting != &Approach::handsOverText && !outcome.recursionIsTooLarge)) {
+        if (outcome.flaws() < best.flaws() || (evenIfRefused && !best.hasKernel() && !outcome.isTooLarge)) {
             best = std::move(outcome);
             approach = other;
         }
     };
-    if (best.recursionIsTooLarge)
-        tryWith(&Approach::inlinesRecursion);
+    if (best.metRecursion && best.isTooLarge)
+        tryWith(&Approach::inlinesRecursion, true);
+    else if (best.metRecursion && !best.translation.obstacles.empty())
+        tryWith(&Approach::recursesFar, false);
     // The function may be changing its own copy of the element.
     if (best.flaws() > 0 && best.hasContainerElements && !best.translation.overBudget)
-        tryWith(&Approach::copiesElement);
+        tryWith(&Approach::copiesElement, true);
     // A rare branch may make a string that then meets the other samples' value.
     if (!best.translation.obstacles.empty())
-        tryWith(&Approach::handsOverText);
+        tryWith(&Approach::handsOverText, false);
     return best;
 }
 

@@ -30,6 +30,10 @@ constexpr ptrdiff_t kFewestNestedInstances = 3; // where those made the kernel t
 constexpr ptrdiff_t kDeepestRecursion = 12;
 constexpr size_t kLargestRecursion = 300; // as Draft::expandedSize counts
 
+// For a function whose every sample would otherwise go too deep.
+constexpr ptrdiff_t kFarRecursion = 32;
+constexpr size_t kLargestFarRecursion = 4000;
+
 // By the index of the instruction that they jump to.
 using Jumps = std::map<uint32_t, std::vector<Edge>>;
 
@@ -326,12 +330,17 @@ bool mayInline(Context& cx, const Prototype& prototype, const std::vector<Symbol
     if (instances < (givenFunctions ? kMostNestedInstances : 2))
         return true;
     const Frame& outermost = *std::ranges::find(cx.frames, &prototype, &Frame::prototype);
-    return instances < kDeepestRecursion && cx.draft.expandedSize < outermost.sizeBefore + kLargestRecursion;
+    const bool far = cx.approach.recursesFar;
+    return instances < (far ? kFarRecursion : kDeepestRecursion) &&
+           cx.draft.expandedSize < outermost.sizeBefore + (far ? kLargestFarRecursion : kLargestRecursion);
 }
 
 Symbolic inlineCall(Context& cx, const Prototype& prototype, const std::vector<Symbolic>& values) {
-    if (!mayInline(cx, prototype, values))
+    if (!mayInline(cx, prototype, values)) {
+        if (cx.approach.recursesFar)
+            throw TooLarge{}; // so much code pays only if it is all there
         return cx.refuse("deep recursion", "write it as a loop");
+    }
     if (cx.frames.size() > kDeepestCalls)
         throw TooLarge{};
 

@@ -30,6 +30,16 @@ TEST_CASE("rare branches leave a function a kernel") {
     checkSameAsOrdinary("require", readFile(sourceDir() / "tests/cases/kernels/rare_branches.ash"));
 }
 
+TEST_CASE("recursion of a fixed depth, and the message of an assert, leave no sample to the host") {
+    const std::string code = R"(
+forge tree(d) { yield d == 0 ? random() : (tree(d - 1) + tree(d - 1)) / 2; }
+forge model(i) { local x = tree(4); assert(i < 70, format("{} has {:.3f}", i, x)); yield x; }
+say exact(simulate(70, 1, model));
+attempt { simulate(71, 1, model); } handle (e) { say e; }
+attempt { parallel_map(5, forge(i) { given i == 3 { assert(yes, format("{:d}", i / 2)); } }); } handle (e) { say e; })";
+    checkSameAsOrdinary("require", code);
+}
+
 TEST_CASE("many samples are handed over in order") {
     checkSameAsOrdinary("require", R"(
 forge model(i) { local x = random(); given x < 0.3 { write(str(i % 10)); } yield x; }
