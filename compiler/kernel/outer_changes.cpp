@@ -241,7 +241,7 @@ private:
         const BuiltinEffect effect = effectOf(builtin);
         if (effect == BuiltinEffect::Reads)
             return resultOfReading(builtin, arguments);
-        const Sources items = itemsOf(arguments[0]);
+        Sources items = itemsOf(arguments[0]);
         switch (effect) {
         case BuiltinEffect::Changes:
             store(arguments[0], nullptr, builtin.name() == "sort" ? Sources() : arguments.back());
@@ -334,7 +334,7 @@ private:
         const Action action = operationOf(instruction).action;
         const auto [first, count] = windowOf(instruction);
         const std::vector<Sources> window(registers.begin() + first, registers.begin() + first + count);
-        const Sources a = operand(registers, 0);
+        Sources a = operand(registers, 0);
         String* key =
             action == Action::GetField || action == Action::SetField ? instruction.k.value.string() : nullptr;
         switch (action) {

@@ -48,8 +48,7 @@ public:
         const std::optional<Obstacle> attempt = cx.attempt;
         for (uint32_t index = first; index < end; ++index) {
             joinJumpsTo(index, jumps);
-            if (cx.unsettled)
-                cx.handOver(*std::exchange(cx.unsettled, std::nullopt));
+            settle();
             if (!cx.reachable)
                 continue;
             if (++cx.steps > kMostSteps || isBelow(cx.vm.stackFloor))
@@ -65,6 +64,11 @@ public:
     }
 
 private:
+    void settle() {
+        if (const std::optional<Obstacle> obstacle = std::exchange(cx.unsettled, std::nullopt))
+            cx.handOver(*obstacle);
+    }
+
     // Only the host runs a handler, so the kernel has just the code that is attempted.
     std::optional<Obstacle> attemptAround(uint32_t index, const std::optional<Obstacle>& outer) {
         const Handler* handler = handlerFor(prototype, index);
@@ -97,7 +101,7 @@ private:
         cx.frames.back().returns.resize(returns);
         cx.draft.expandedSize = expandedSize;
         cx.draft.here = region;
-        cx.handOver(*std::exchange(cx.unsettled, std::nullopt));
+        settle();
         return next;
     }
 

@@ -60,7 +60,7 @@ CallRecord FunctionCall::execute(Lock& lock) {
 
 void FunctionCall::translate(Lock& lock, double budget) {
     request.done = schedule.allAssigned() ? request.count : schedule.unassigned().front().row;
-    request.reads_in_place = fleet.placer.cpuAllowed() ? 1 : 0;
+    request.may_read_in_place = fleet.placer.cpuAllowed() ? 1 : 0;
     lock.unlock();
     const double start = clockSeconds();
     const pyre_translation outcome = request.translate(request.user, budget, &request);

@@ -161,9 +161,10 @@ typedef struct pyre_kernel_call {
     pyre_translation (*translate)(void* user, double seconds, struct pyre_kernel_call* call);
     pyre_function* function;
 
-    /* Not 0 if the IR reads memory outside `data`, and so runs only on this process's CPU. Pyre sets it
-     * before `translate` to say whether that is allowed, which then sets it to say whether it is so. */
+    /* The first is not 0 if the IR reads memory outside `data`, and so runs only on this process's CPU. Pyre
+     * sets the second for `translate`, to say whether that may be so. */
     int reads_in_place;
+    int may_read_in_place;
 
     /* May be NULL, or be set by `translate`. Why the IR hands a sample over at each of its sites. The first
      * also stands for samples that fail without raising an error. */

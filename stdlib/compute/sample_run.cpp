@@ -89,7 +89,7 @@ private:
     pyre_translation translate(double seconds, pyre_kernel_call& request) noexcept try {
         const auto budget = static_cast<size_t>(std::min(seconds / kSecondsPerValue, 1e18));
         std::shared_ptr<PreparedKernel> found =
-            experience.translations.prepare(vm, job, budget, request.reads_in_place != 0);
+            experience.translations.prepare(vm, job, budget, request.may_read_in_place != 0);
         const std::vector<kernel::Obstacle>& obstacles = found->translation.obstacles;
         for (const kernel::Obstacle& each : obstacles)
             traceObstacle(each);

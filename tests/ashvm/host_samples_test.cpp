@@ -72,6 +72,21 @@ TEST_CASE("a kernel that is used again sees every change to its data") {
                         readFile(sourceDir() / "tests/cases/kernels/data_changes_between_calls.ash"));
 }
 
+TEST_CASE("a kernel follows a function that is defined again at the prompt") {
+    std::string entries = "forge f(x) { yield 0; }\nforge g(i) { yield f(i); }\n";
+    for (int entry = 0; entry < 150; ++entry)
+        entries.append("forge f(x) { yield x + ")
+            .append(std::to_string(entry % 2))
+            .append("; }\n")
+            .append(entry % 25 == 0 ? "say sum(parallel_map(9, g));\n" : "");
+    const auto outputUnder = [&](const std::string& policy) {
+        return ashvm({}, entries, {"PYRE_KERNELS=" + policy, "PYRE_PROFILE=off"}).out;
+    };
+    const std::string expected = outputUnder("off");
+    CHECK_THAT(expected, Contains("36") && Contains("45"));
+    CHECK(outputUnder("always") == expected);
+}
+
 TEST_CASE("small calls read a large table in place, and see every change to it") {
     const std::string tables = R"(
 local table = linspace(0, 1, 2e6);

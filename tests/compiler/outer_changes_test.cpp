@@ -86,14 +86,18 @@ forge check(name, call, selects) {
             if (builtin.isPrivate() || builtin.traits.source || leftOut.contains(builtin.name()) ||
                 (effect != BuiltinEffect::Reads && effect != BuiltinEffect::Selects))
                 continue;
-            const std::string name(builtin.name());
+            const std::string start = std::string("check(\"")
+                                          .append(builtin.name())
+                                          .append("\", forge(a) { yield ")
+                                          .append(builtin.name())
+                                          .append("(");
+            const char* end = effect == BuiltinEffect::Selects ? "); }, yes);\n" : "); }, no);\n";
             const uint32_t most = builtin.arity.most - (builtin.traits.hasFallback ? 1 : 0);
             std::string arguments;
             for (uint32_t count = 1; count <= std::min(most, 3U); ++count) {
                 arguments += (count == 1 ? "a[" : ", a[") + std::to_string(count - 1) + "]";
                 if (count >= builtin.arity.least)
-                    script += "check(\"" + name + "\", forge(a) { yield " + name + "(" + arguments +
-                              "); }, " + (effect == BuiltinEffect::Selects ? "yes" : "no") + ");\n";
+                    script.append(start).append(arguments).append(end);
             }
         }
     }

@@ -27,8 +27,9 @@ constexpr size_t kLongestResult = 1 << 15;
 
 std::vector<Verdict> verdicts;
 
-// If they are wanted: by function, for which the script keeps to one kind of job.
-std::optional<std::multimap<const Prototype*, kernel::Translation>> earlierKernels;
+// By function, for which the script keeps to one kind of job.
+std::multimap<const Prototype*, kernel::Translation> earlierKernels;
+bool checksReuse = false;
 
 std::string textOf(Value value) {
     std::string text;
@@ -116,8 +117,8 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
 void compareReused(Vm& vm, SampleJob& job, Verdict& verdict) {
     const Prototype* function = job.function.function()->prototype;
     if (std::optional<kernel::Translation> inPlace = kernel::translateInPlace(vm, job))
-        earlierKernels->emplace(function, std::move(*inPlace));
-    for (auto [kept, end] = earlierKernels->equal_range(function); kept != end && verdict.fault.empty();
+        earlierKernels.emplace(function, std::move(*inPlace));
+    for (auto [kept, end] = earlierKernels.equal_range(function); kept != end && verdict.fault.empty();
          ++kept) {
         if (kernel::reuse(kept->second, job, SIZE_MAX) != kernel::Reuse::Done)
             continue;
@@ -184,9 +185,9 @@ Verdict verdictOn(Vm& vm, SampleJob job) {
     try {
         if (verdict.fault.empty())
             compare(vm, job, translation, verdict);
-        if (earlierKernels) {
+        if (checksReuse) {
             compareReused(vm, job, verdict);
-            earlierKernels->emplace(job.function.function()->prototype, std::move(translation));
+            earlierKernels.emplace(job.function.function()->prototype, std::move(translation));
         }
     } catch (const std::out_of_range& error) {
         verdict.fault = error.what();
@@ -203,9 +204,8 @@ std::vector<Verdict> verdictsOf(const std::string& script, std::span<const Built
     static const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     Vm vm(groups, nowhere);
     verdicts.clear();
-    earlierKernels.reset();
-    if (reuses)
-        earlierKernels.emplace();
+    earlierKernels.clear();
+    checksReuse = reuses;
     try {
         if (run(vm, Compiler(vm, Compiler::Mode::Script).compile({"t.ash", script})).isFailed() &&
             vm.failure.kind != Failure::Kind::Exit)
