@@ -1,6 +1,7 @@
 #include "backends/cpu/form_choice.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pyre::cpu {
 
@@ -17,6 +18,12 @@ constexpr uint64_t kPollsOfTrial = 96;
 // so many times its last trial has passed.
 constexpr uint64_t kPollsRemembered = 2048;
 constexpr double kTrialsApart = 100;
+
+// Until refills have had some pieces of growing size, a piece counts as if so many of its lanes had been
+// busy. Otherwise placement would give the kernel up before they come.
+constexpr double kHopedOccupancy = 0.5;
+constexpr unsigned kHopefulPieces = 3;
+constexpr uint64_t kPieceGrowth = 4;
 
 constexpr VectorForm kRivals[] = {VectorForm::Batches, VectorForm::Refilled, VectorForm::Single};
 
@@ -37,7 +44,10 @@ std::optional<FormRequest> FormChoice::learn(VectorForm form, const Usage& usage
         recent.idleLanes[loop] += idle;
     own.lastUsed = elapsed += usage.seconds;
     idleSeconds += usage.seconds * (1 - usage.occupancy());
-    if (idleSeconds < secondsToCompile || recent.polls < kPollsOfTrial)
+    ofPiece.busyLanes += usage.busyLanes;
+    ofPiece.lanes += usage.lanes;
+    const bool isUrgent = form == VectorForm::Batches && recent.occupancy() < kOccupancyForSingle;
+    if ((idleSeconds < secondsToCompile && !isUrgent) || recent.polls < kPollsOfTrial)
         return {};
 
     const auto worst =
@@ -63,6 +73,24 @@ std::optional<FormRequest> FormChoice::ask(FormRequest request) {
 
 void FormChoice::arrived(VectorForm form, bool usable) {
     at(form).state = usable ? State::Ready : State::Out;
+}
+
+// Lanes cannot be refilled from a small piece.
+void FormChoice::beginPiece(uint64_t samples) {
+    if (samples / kPieceGrowth <= judgedOn)
+        return;
+    judgedOn = samples;
+    at(VectorForm::Refilled).recent = {};
+}
+
+double FormChoice::endPiece() {
+    const Usage usage = std::exchange(ofPiece, {});
+    const State state = at(VectorForm::Refilled).state;
+    hopefulPieces += state == State::Ready && hopefulPieces <= kHopefulPieces ? 1 : 0;
+    const bool hopeful =
+        state == State::Awaited || (state == State::Ready && hopefulPieces <= kHopefulPieces);
+    return hopeful && usage.lanes > 0 ? std::clamp(usage.occupancy() / kHopedOccupancy, 1.0 / kMostLanes, 1.0)
+                                      : 1;
 }
 
 VectorForm FormChoice::next() const {

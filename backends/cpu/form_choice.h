@@ -39,6 +39,10 @@ public:
 
     VectorForm next() const;
 
+    // Around each piece. The second gives KernelResult::tellingShare.
+    void beginPiece(uint64_t samples);
+    double endPiece();
+
 private:
     enum class State { Unasked, Awaited, Ready, Out };
 
@@ -54,6 +58,9 @@ private:
     double secondsToCompile;
     std::array<Record, kVectorFormNames.size()> records{{{State::Ready}}};
     double elapsed = 0, idleSeconds = 0, fewSeconds = 0;
+    Usage ofPiece;
+    uint64_t judgedOn = 0; // the samples of the piece in which refills were last tried afresh
+    unsigned hopefulPieces = 0;
 };
 
 } // namespace pyre::cpu

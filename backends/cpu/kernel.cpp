@@ -98,6 +98,7 @@ KernelResult compute(const KernelPiece& piece, const RunContext& context, Proces
         return {};
     auto& kernel = static_cast<VectorKernel&>(*piece.code);
     const uint64_t end = piece.first + piece.count;
+    kernel.beginPiece(piece.count);
     Tasks tasks(kernel, piece, std::max(context.threads, 1U));
     const auto threads = static_cast<unsigned>(std::clamp<uint64_t>(context.threads, 1, tasks.atMost()));
     SharedPiece shared{kernel, piece.arguments, threads};
@@ -116,7 +117,9 @@ KernelResult compute(const KernelPiece& piece, const RunContext& context, Proces
             stretches.add(from, to, std::move(builder));
         }
     });
-    return status == PieceStatus::Done ? stretches.finish(end) : KernelResult{status, {}, {}};
+    KernelResult result = status == PieceStatus::Done ? stretches.finish(end) : KernelResult{status, {}, {}};
+    result.tellingShare = kernel.endPiece();
+    return result;
 }
 
 } // namespace pyre::cpu

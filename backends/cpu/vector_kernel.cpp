@@ -72,6 +72,18 @@ void VectorKernel::learnOfFewSamples(double seconds) {
     update([&] { return choice.learnOfFewSamples(seconds); });
 }
 
+void VectorKernel::beginPiece(uint64_t samples) {
+    update([&] {
+        choice.beginPiece(samples);
+        return std::nullopt;
+    });
+}
+
+double VectorKernel::endPiece() {
+    const std::lock_guard lock(mutex);
+    return choice.endPiece();
+}
+
 const VectorCode* VectorKernel::single() {
     update([&] { return choice.ask({VectorForm::Single}); });
     return formAt(VectorForm::Single);

@@ -20,6 +20,8 @@ public:
     const VectorCode& codeFor(uint64_t samples) const;
     void learn(VectorForm form, const Usage& usage);
     void learnOfFewSamples(double seconds);
+    void beginPiece(uint64_t samples);
+    double endPiece();
 
     // For samples whose arrays leave no memory for more lanes. It asks for the code, which comes later.
     const VectorCode* single();

@@ -129,6 +129,9 @@ struct KernelResult {
     PieceStatus status = PieceStatus::Done;
     std::vector<TreeNode> nodes;
     std::vector<Leftover> leftovers;
+
+    // The part of its time that the piece should be judged by, if it ran before better code was ready.
+    double tellingShare = 1;
 };
 
 // No member throws anything but std::bad_alloc. The CPU takes calls from many threads at once; any other

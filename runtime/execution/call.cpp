@@ -176,6 +176,7 @@ void Call::runPiece(Lock& lock, size_t target, bool onCaller) noexcept try {
 void Call::notePiece(Run& run, double seconds) {
     const size_t target = run.assignment.target;
     const PieceResult& result = run.result;
+    seconds *= run.tellingShare;
     if (result.status == PieceStatus::Done) {
         seconds += static_cast<double>(run.forHost.size()) * tuning::kHandOverSeconds;
         // A matrix that was refused half-way says nothing about speed.

@@ -39,7 +39,8 @@ protected:
         std::vector<Leftover> forHost{}; // the samples among those that only the host can finish
         uint64_t handedOver = 0;         // and how many of them did not fail
         std::vector<TreeNode> nodes{};
-        std::string failure{}; // if the device does not know of it
+        double tellingShare = 1; // of its time
+        std::string failure{};   // if the device does not know of it
     };
 
     Call(Fleet& fleet, const Work& work, const CallTerms& terms, const pyre_options* options);

@@ -221,6 +221,7 @@ void FunctionCall::runOnDevice(Run& run) {
     const Region& samples = run.assignment.region;
     const KernelPiece piece{run.code, arguments, samples.row, samples.rows};
     KernelResult result = run.device.runKernel(piece, run.context);
+    run.tellingShare = result.tellingShare;
     if (result.status == PieceStatus::Done)
         run.failure = malformation(piece, result, kernel->kernel.mode);
     run.result.status = run.failure.empty() ? result.status : PieceStatus::DeviceLost;

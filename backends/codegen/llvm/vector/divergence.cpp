@@ -174,7 +174,9 @@ private:
         bool result = code[last].op == Op::Loop || code[last].op == Op::Break || isSetBefore(end, variable);
         for (Ref position = block; position < end && result; ++position) {
             const ir::Instruction& inner = code[position];
-            if (inner.op == Op::Get)
+            if (inner.op == Op::If && inner.bits == kThinned)
+                position = found.endOf(position); // those lanes come back
+            else if (inner.op == Op::Get)
                 result = inner.a != variable;
             else if (inner.op == Op::Break && inner.a > variable && (inner.a <= block || inner.a == last))
                 result = isSetBefore(position, variable);

@@ -61,7 +61,7 @@ void VectorLowering::open(Ref position) {
         region.entered = maskAt(position);
     if (own.gathers && own.leaks) {
         region.arrived = makeSlots(active.type, lanes.parts);
-        write(region.arrived, lanes.everyLane(false));
+        write(region.arrived, instruction.op == Op::If ? lanes.everyLane(false) : region.entered);
     }
 
     if (instruction.op == Op::Loop) {
@@ -101,7 +101,7 @@ void VectorLowering::enterSide(const Region& region, const Pack& mask) {
 }
 
 void VectorLowering::arrive(const Region& region) {
-    if (region.arrived.type)
+    if (region.arrived.type && kernel.code[region.opener].op == Op::If)
         write(region.arrived, lanes.calculate(Op::Or, read(region.arrived), read(active)));
 }
 
@@ -149,7 +149,12 @@ void VectorLowering::close(Ref position) {
 
 void VectorLowering::leave(Ref position) {
     const Region& target = *std::ranges::find(regions, kernel.code[position].a, &Region::opener);
-    arrive(target);
+    for (const Region& crossed : regions) {
+        if (crossed.opener > target.opener && crossed.arrived.type &&
+            kernel.code[crossed.opener].op != Op::If)
+            write(crossed.arrived,
+                  lanes.calculate(Op::And, read(crossed.arrived), lanes.calculate(Op::Not, read(active))));
+    }
     if (traits[position].partial && inFlatRegion()) {
         write(active, lanes.everyLane(false));
         return;

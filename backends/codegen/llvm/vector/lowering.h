@@ -49,8 +49,11 @@ private:
         IrBlock resume = nullptr; // its next Else or End
         IrBlock after = nullptr;
         Pack entered{};
-        Pack others{};   // the lanes that an If keeps for its Else
-        Slots arrived{}; // the lanes at its End, if they can be fewer than entered
+        Pack others{}; // the lanes that an If keeps for its Else
+
+        // The lanes at its End, if they can be fewer than entered. An If adds those that arrive. A Block or
+        // Loop takes away those that leave it, which is rarer, and so keeps a mask out of the hot code.
+        Slots arrived{};
     };
 
     // lower_function.cpp
