@@ -79,6 +79,21 @@ std::vector<ProgramSet> programSets(const Arguments& names) {
     return sets;
 }
 
+Picks::Picks(const Arguments& arguments, const std::vector<Arguments>& lists) {
+    std::string known;
+    for (const Arguments& list : lists) {
+        const bool whole = std::ranges::find_first_of(list, arguments) == list.end();
+        for (const std::string& name : list) {
+            known += " " + name;
+            if (whole || std::ranges::count(arguments, name) > 0)
+                picked.insert(name);
+        }
+    }
+    for (const std::string& argument : arguments)
+        if (!has(argument))
+            throw std::runtime_error(("this benchmark has no '" + argument + "'; it has:").append(known));
+}
+
 double Ratios::add(double ours, double peer) {
     return ratios.emplace_back(ours / peer);
 }

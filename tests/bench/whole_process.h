@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,18 @@ struct ProgramSet {
 
 // Only the programs or sets that `names` has, unless it is empty. Throws for a name that is neither.
 std::vector<ProgramSet> programSets(const Arguments& names);
+
+// What a benchmark's arguments choose from several lists. A list of which they name nothing is taken whole.
+class Picks {
+public:
+    // Throws for an argument that is in no list.
+    Picks(const Arguments& arguments, const std::vector<Arguments>& lists);
+
+    bool has(const std::string& name) const { return picked.contains(name); }
+
+private:
+    std::set<std::string> picked;
+};
 
 class Ratios {
 public:

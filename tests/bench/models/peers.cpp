@@ -1,11 +1,9 @@
-// The examples as a C++ programmer would write them. `peers NAME SIZE` prints the seconds and the answer.
+// The examples as a C++ programmer would write them.
+#include "peer_main.h"
+
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <map>
-#include <omp.h>
 #include <random>
-#include <string>
 #include <vector>
 
 namespace {
@@ -148,12 +146,11 @@ double mandelbrot(long width) {
 } // namespace
 
 int main(int argc, char** argv) {
-    const std::map<std::string, double (*)(long)> models = {
-        {"option_price", optionPrice}, {"asian_option", asianOption},       {"tail_loss", tailLoss},
-        {"lyapunov", lyapunov},        {"lorenz_ensemble", lorenzEnsemble}, {"mandelbrot", mandelbrot}};
-    if (argc != 3 || !models.contains(argv[1]))
-        return 2;
-    const double start = omp_get_wtime();
-    const double answer = models.at(argv[1])(std::stol(argv[2]));
-    std::printf("%.6f %.17g\n", omp_get_wtime() - start, answer);
+    return runPeer({{"option_price", optionPrice},
+                    {"asian_option", asianOption},
+                    {"tail_loss", tailLoss},
+                    {"lyapunov", lyapunov},
+                    {"lorenz_ensemble", lorenzEnsemble},
+                    {"mandelbrot", mandelbrot}},
+                   argc, argv);
 }

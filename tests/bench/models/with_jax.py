@@ -17,7 +17,8 @@ from with_numpy import ASSETS, INFECTION_RATES, POPULATION, RECOVERY_RATES, loan
 jax.config.update("jax_enable_x64", True)
 
 DISCOUNT = math.exp(-0.03)
-MOST_NUMBERS = 2**25  # in one array, which any card has room for
+ON_CPU = os.environ.get("JAX_PLATFORMS") == "cpu"
+MOST_NUMBERS = 2**17 if ON_CPU else 2**25  # in one array, which then fits a core's cache, or any card
 
 Arrays = tuple[Array, ...]
 
@@ -93,7 +94,7 @@ def lorenz_ensemble(_key: Array, members: int) -> Array:
         return moved(s, moved(moved(moved(k1, k2, 2), k3, 2), k4, 1), dt / 6)
 
     starts = (1 + jnp.arange(members) / members, jnp.ones(members), jnp.ones(members))
-    return lax.fori_loop(0, 10000, step, starts, unroll=4)[2].mean()
+    return lax.fori_loop(0, 10000, step, starts, unroll=1 if ON_CPU else 4)[2].mean()
 
 
 def mandelbrot(_key: Array, width: int) -> Array:
@@ -171,7 +172,7 @@ def epidemic(key: Array, runs: int) -> Array:
 
 def main() -> None:
     # Its CPU backend is no peer of a card, and is used only if it is asked for.
-    device = jax.devices("cpu" if os.environ.get("JAX_PLATFORMS") == "cpu" else "gpu")[gpu_peer.card()]
+    device = jax.devices("cpu" if ON_CPU else "gpu")[gpu_peer.card()]
     jax.config.update("jax_default_device", device)
     models = (
         option_price,
