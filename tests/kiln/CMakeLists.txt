@@ -2,7 +2,7 @@ ash_tests(kiln SOURCES image_test.cpp LINK ash_compiler ash_image ash_stdlib)
 ash_room(kiln_tests)
 
 if(TARGET kiln)
-  target_sources(kiln_tests PRIVATE command_line_test.cpp linking_test.cpp)
+  target_sources(kiln_tests PRIVATE command_line_test.cpp linking_test.cpp static_kernels_test.cpp)
   target_compile_definitions(kiln_tests PRIVATE CMAKE_PROGRAM="${CMAKE_COMMAND}" ASH_SANITIZE="${ASH_SANITIZE}")
   add_dependencies(kiln_tests products)
 else()

@@ -84,7 +84,7 @@ TEST_CASE("a compute call links libpyre, which keeps the user's profile") {
 
 TEST_CASE("a static executable holds the CPU backend, and opens no plugin") {
     const Workshop shop;
-    const std::string script = std::string(kProduct) + "say exact(monte_carlo_risk(3e6, 0.5, 9));";
+    const std::string script = std::string(kProduct) + "say exact(matrix_mul([[0.1, 0.7]], [1 / 3, 9]));";
     shop.write("a.ash", script + kListDevices);
     if (kSanitized) {
         checkFails(shop.kiln({"a.ash", "--link=static"}), "sanitizers");
@@ -94,6 +94,7 @@ TEST_CASE("a static executable holds the CPU backend, and opens no plugin") {
     CHECK_THAT(shop.run({"./a"}).out, StartsWith(shop.run({program("ashvm"), "-e", script}).out) &&
                                           Contains(R"(["cpu:1", ""])") &&
                                           Contains(R"(["vulkan:0", "a static executable has only the CPU)"));
+    CHECK(fs::file_size(shop.path() / "a") < 10'000'000); // no LLVM, since it names no model builtin
     shop.write("plain.ash", "say 1;");
     shop.build({"plain.ash", "--link", "static"});
     CHECK(shop.run({"./plain"}).out == "1\n");
@@ -126,7 +127,7 @@ TEST_CASE("a bundle runs from wherever it is moved, with its own libraries and p
     CHECK_THAT(dynamicSection(shop, "moved here/lib/libpyre.so.1"), Contains("[$ORIGIN/../lib]"));
 }
 
-TEST_CASE("a model is a kernel in a plain or bundled executable, and gives the same bits in a static one") {
+TEST_CASE("a model is a kernel in every form of executable, with the bits of ordinary calls") {
     if (!fs::exists(buildDir() / "lib/pyre/libpyre-llvm.so"))
         skip("the generator of CPU code is not built");
     Workshop shop;
@@ -150,7 +151,7 @@ TEST_CASE("a model is a kernel in a plain or bundled executable, and gives the s
     CHECK(shop.names("moved/lib/pyre") == shop.names(buildDir() / "lib/pyre"));
     if (!kSanitized) {
         shop.build({"a.ash", "--link=static"});
-        CHECK_THAT(shop.run({"./a"}).out, StartsWith(answer + "[no") && Contains("has no code generator"));
+        CHECK_THAT(shop.run({"./a"}).out, StartsWith(answer + "[yes") && !Contains(".so"));
     }
 }
 

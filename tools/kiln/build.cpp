@@ -82,12 +82,7 @@ private:
 
     void linkIn(const Staging& staging, const std::vector<std::string>& objects,
                 const fs::path& executable) const {
-        std::vector<fs::path> paths;
-        for (const std::string& object : objects) {
-            paths.push_back(staging.scratch(std::to_string(paths.size()) + ".o"));
-            writeFile(paths.back(), object, output);
-        }
-        link(paths, executable, linkage);
+        link(objects, staging, executable, output, linkage);
     }
 
     std::string linkIntoMemory(const std::vector<std::string>& objects) const {

@@ -3,6 +3,7 @@
 #include "stdlib/compute/pyre_library.h"
 #include "stdlib/data/icu_library.h"
 #include "tools/kiln/build_error.h"
+#include "tools/kiln/decompress.h"
 #include "vm/process.h"
 #include "vm/streams.h"
 
@@ -129,6 +130,19 @@ void addStaticPyre(Arguments& arguments) {
     append(arguments, {ourLibrary("ash/libpyre-static.a"), "-lgomp"});
 }
 
+void addStaticGenerator(std::vector<std::string>& objects, Arguments& arguments) {
+    const fs::path file = libraryFolder() / "ash/libpyre-llvm.o.zst";
+    if (!fs::exists(file)) {
+        ash::writeAll(
+            STDERR_FILENO,
+            "warning: the executable will run its models as ordinary calls, on one core, since there is no " +
+                file.string() + "\n");
+        return;
+    }
+    objects.push_back(decompress(file));
+    arguments.emplace_back("-Wl,--build-id"); // by which the cache of kernels knows the generator
+}
+
 fs::path icuFile(const char* name) {
     fs::path path = runDriver({std::string("-print-file-name=") + name});
     if (!path.is_absolute())
@@ -158,8 +172,6 @@ void addSharedPyre(Arguments& arguments, bool isBundled) {
 
 void addSystemLibraries(Arguments& arguments, bool isStatic) {
     if (!kSanitizers.empty()) {
-        if (isStatic)
-            throw BuildError{"--link=static does not work in a build of Ash with sanitizers"};
         append(arguments, {"-fsanitize=" ASH_SANITIZE, "-lstdc++"});
     } else if (isStatic) {
         append(arguments, {"-static", "-Wl,--wrap=dlopen,-u,__wrap_dlopen", "-lstdc++"});
@@ -174,8 +186,17 @@ void addSystemLibraries(Arguments& arguments, bool isStatic) {
 
 } // namespace
 
-void link(const std::vector<fs::path>& objects, const fs::path& executable, const Linkage& linkage) {
-    Arguments arguments(objects.begin(), objects.end());
+void link(std::vector<std::string> objects, const Staging& staging, const fs::path& executable,
+          const fs::path& shown, const Linkage& linkage) {
+    if (linkage.isStatic && !kSanitizers.empty())
+        throw BuildError{"--link=static does not work in a build of Ash with sanitizers"};
+    Arguments arguments;
+    if (linkage.usesKernels && linkage.isStatic)
+        addStaticGenerator(objects, arguments);
+    for (const std::string& object : objects) {
+        arguments.push_back(staging.scratch(std::to_string(arguments.size()) + ".o"));
+        writeFile(arguments.back(), object, shown);
+    }
     for (const std::string& builtin : linkage.leftOut)
         arguments.push_back("-Wl,-u,ash_left_out,--defsym=ash_" + builtin + "=ash_left_out");
     append(arguments, {"-o", executable, "-Wl,--gc-sections,-z,noexecstack", ourLibrary("libashrt.a")});

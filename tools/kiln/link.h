@@ -21,8 +21,10 @@ struct BundledFile {
     fs::path relative; // to the executable's folder
 };
 
-// The paths are absolute, so that none can be taken for an option. Throws BuildError or Interrupted.
-void link(const std::vector<fs::path>& objects, const fs::path& executable, const Linkage& linkage);
+// From the bytes of object files. The path is absolute, so that it cannot be taken for an option, and errors
+// speak of `shown`. Throws BuildError or Interrupted.
+void link(std::vector<std::string> objects, const Staging& staging, const fs::path& executable,
+          const fs::path& shown, const Linkage& linkage);
 
 // What an executable needs beside it.
 std::vector<BundledFile> filesToBundle(const Linkage& linkage);

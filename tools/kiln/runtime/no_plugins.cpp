@@ -1,5 +1,9 @@
 // Takes the place of Pyre's plugin loader in a static executable, which cannot share its C library with one.
+#include "runtime/devices/build_id.h"
 #include "runtime/devices/plugin.h"
+
+// Linked in where the script may hand Pyre a function.
+extern "C" [[gnu::weak]] pyre::CodeGenerator* pyre_code_generator(uint32_t version);
 
 namespace pyre {
 
@@ -10,7 +14,10 @@ Discovery discoverDevices(Kind) {
 }
 
 Generator openGenerator(const std::string&) {
-    return {nullptr, "", "a static executable has no code generator"};
+    CodeGenerator* generator = pyre_code_generator ? pyre_code_generator(kBackendVersion) : nullptr;
+    if (!generator)
+        return {nullptr, "", "its code generator is missing (the kiln that built this executable had none)"};
+    return {generator, buildOf(""), ""};
 }
 
 Transport* openTransport(std::string& absence) {

@@ -25,5 +25,6 @@ target_link_options(pyre_llvm_core PRIVATE
 if(NOT ASH_SANITIZE)
   target_link_options(pyre_llvm_core PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
 endif()
-set_target_properties(pyre_llvm_core PROPERTIES OUTPUT_NAME pyre-llvm-core LINK_DEPENDS ${symbols})
+set_target_properties(pyre_llvm_core PROPERTIES OUTPUT_NAME pyre-llvm-core LINK_DEPENDS ${symbols}
+  LLVM_LIBRARY_DIR ${LLVM_LIBRARY_DIR}) # for kiln, which links LLVM once more
 ash_product(pyre_llvm_core lib/pyre)
