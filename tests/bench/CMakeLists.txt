@@ -28,6 +28,8 @@ if(ASH_LANGUAGE)
   ash_benchmark(script_calls SOURCES script_calls.cpp LINK whole_process pyre)
   ash_benchmark(numbers SOURCES numbers.cpp LINK whole_process)
   ash_benchmark(models SOURCES models.cpp LINK whole_process)
+  ash_benchmark(everyday SOURCES everyday/everyday.cpp everyday/first_run.cpp everyday/random_models.cpp
+    LINK fuzz_models whole_process)
   ash_benchmark(kernel_costs SOURCES kernel_costs.cpp LINK whole_process)
 
   # As their users would build them, and so with fused multiply-adds.

@@ -53,8 +53,7 @@ struct Peer {
 };
 
 Peer inPython(const std::string& module, const std::string& name, const std::string& python = kPython) {
-    const std::string find = "import importlib.util as u, sys; sys.exit(not u.find_spec('" + module + "'))";
-    if (test::run({{python, "-c", find}}).status != 0)
+    if (!bench::hasModule(python, module))
         return {module, name, {}};
     return {module, name, {python, test::sourceDir() / "tests/bench/models" / ("with_" + module + ".py")}};
 }
@@ -140,11 +139,7 @@ void summarise(const std::vector<Gains>& rows, const bench::Arguments& keys, con
             least = std::min(least, row.contains(key) ? row.at(key) : 0);
         gains.push_back(least);
     }
-    if (gains.empty() || std::ranges::min(gains) == 0)
-        std::printf("against %s: skipped\n", peer);
-    else
-        std::printf("against %s: geometric mean %.2f, least %.2f (target: %s)\n", peer,
-                    bench::geometricMean(gains), std::ranges::min(gains), target);
+    bench::summariseGains(peer, gains, target);
 }
 
 // True if PYRE_ISA asks for AVX2.

@@ -16,6 +16,11 @@ bool isInstalled(const std::string& tool) {
     return test::run({{tool, "-v"}}).status != 127;
 }
 
+bool hasModule(const std::string& python, const std::string& module) {
+    const std::string find = "import importlib.util as u, sys; sys.exit(not u.find_spec('" + module + "'))";
+    return test::run({{python, "-c", find}}).status == 0;
+}
+
 std::string outputOf(const Arguments& command) {
     const test::Outcome outcome = test::run({command});
     if (outcome.status != 0)
@@ -33,6 +38,14 @@ double geometricMean(const std::vector<double>& samples) {
     for (const double sample : samples)
         logarithms += std::log(sample);
     return std::exp(logarithms / static_cast<double>(samples.size()));
+}
+
+void summariseGains(const char* peer, const std::vector<double>& gains, const char* target) {
+    if (gains.empty() || std::ranges::min(gains) == 0)
+        std::printf("against %s: skipped\n", peer);
+    else
+        std::printf("against %s: geometric mean %.2f, least %.2f (target: %s)\n", peer, geometricMean(gains),
+                    std::ranges::min(gains), target);
 }
 
 std::vector<double> timeInTurns(const std::vector<Arguments>& commands, int rounds) {

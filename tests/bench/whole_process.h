@@ -11,6 +11,7 @@ namespace bench {
 using Arguments = std::vector<std::string>;
 
 bool isInstalled(const std::string& tool);
+bool hasModule(const std::string& python, const std::string& module);
 
 // The median seconds of each command. They take turns, so that a drifting machine weighs on all alike.
 // Throws if one fails, or prints something else than the first does.
@@ -21,6 +22,9 @@ std::string outputOf(const Arguments& command);
 
 double median(std::vector<double> samples);
 double geometricMean(const std::vector<double>& samples);
+
+// Prints a line on how many times as fast we are. Without gains, or with one of 0, the peer shows as skipped.
+void summariseGains(const char* peer, const std::vector<double>& gains, const char* target);
 
 // Each program has a twin in Lua, and its one argument scales the work. The sets are reported apart, so that
 // a gain that fits only one of them shows.
