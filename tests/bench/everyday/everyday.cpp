@@ -159,7 +159,7 @@ void measure(const Arguments& arguments) {
     if (picks.has(kStencil.name))
         compareOrdinaryCode(kStencil,
                             {{"stencil", "Numba on one core"}, {"stencil_in_parallel", "Numba on all"}},
-                            withNumba, "at most 1.5");
+                            withNumba, "at most 1.5, on one core");
     if (picks.has(kQueue.name))
         compareOrdinaryCode(kQueue, {{"queue", "Python's deque and OrderedDict"}}, withNumba,
                             "constant time for each element, as they take");

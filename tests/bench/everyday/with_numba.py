@@ -203,15 +203,19 @@ def rare_branch() -> float:
     return np.where(prices < -2, math.factorial(3), prices).mean()
 
 
+@on_one_core
+def heat_row(new: np.ndarray, above: np.ndarray, row: np.ndarray, below: np.ndarray) -> None:
+    """Numba vectorises this only as a function of its own, whose indices cannot be negative."""
+    for j in range(len(row) - 2):
+        new[j + 1] = row[j + 1] + 0.2 * (above[j + 1] + below[j + 1] + row[j] + row[j + 2] - 4 * row[j + 1])
+
+
 def heat(u: np.ndarray) -> float:
     n = len(u)
     v = np.zeros((n, n))
     for _ in range(500):
         for i in prange(1, n - 1):
-            above, row, below, new = u[i - 1], u[i], u[i + 1], v[i]
-            # From 0, so that no index can be negative and the loop is vectorised.
-            for j in range(n - 2):
-                new[j + 1] = row[j + 1] + 0.2 * (above[j + 1] + below[j + 1] + row[j] + row[j + 2] - 4 * row[j + 1])
+            heat_row(v[i], u[i - 1], u[i], u[i + 1])
         u, v = v, u
     return u[256, 256]
 
