@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace ash {
 
@@ -192,6 +193,24 @@ private:
     std::vector<double> states;
 };
 
+// Says once that functions which qualify get no code, as in a build without LLVM.
+void noteMissingCode(const PyreLibrary& pyre, const ComputeCall& call, double seconds) {
+    thread_local double sinceLook = 0;
+    thread_local bool told = false;
+    sinceLook += seconds;
+    if (told || sinceLook < kSecondsBeforeNotice)
+        return;
+    sinceLook = 0;
+    pyre_call last{};
+    last.size = sizeof last;
+    const char* reason =
+        pyre.pyre_last(&last) && !last.kernel ? std::strstr(last.kernel_reason, "no code for cpu") : nullptr;
+    told = reason != nullptr;
+    if (told)
+        dprintf(STDERR_FILENO, "note: %s makes ordinary calls, on one core, because there is %s\n",
+                call.name(), reason);
+}
+
 } // namespace
 
 Value runSamples(Vm& vm, const ComputeCall& call, SampleJob job, pyre_tally* tally) {
@@ -203,7 +222,11 @@ Value runSamples(Vm& vm, const ComputeCall& call, SampleJob job, pyre_tally* tal
     pyre_kernel_policy policy = PYRE_KERNELS_AUTO;
     if (!pyre || !call.succeeded(pyre->pyre_get_kernel_policy(&policy)))
         return Value::failed();
-    return SampleRun(vm, call, job, tally, policy == PYRE_KERNELS_REQUIRE).run(*pyre);
+    const double began = base::clockSeconds();
+    const Value result = SampleRun(vm, call, job, tally, policy == PYRE_KERNELS_REQUIRE).run(*pyre);
+    if (!result.isFailed())
+        noteMissingCode(*pyre, call, base::clockSeconds() - began);
+    return result;
 }
 
 } // namespace ash

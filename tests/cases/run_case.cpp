@@ -31,19 +31,26 @@ std::string complaintsAbout(const test::Outcome& outcome, const std::string& ste
     return complaints;
 }
 
+// The note on ordinary calls that take long depends on the clock.
+test::Outcome withoutNotes(test::Outcome outcome) {
+    while (outcome.err.starts_with("note: ") && outcome.err.find(" on one core") < outcome.err.find('\n'))
+        outcome.err.erase(0, outcome.err.find('\n')).erase(0, 1);
+    return outcome;
+}
+
 // For an executable, a failed build counts as the run. With -g, its reports quote the source.
 test::Outcome runOn(const std::string& engine, const std::string& script, const char* stress,
                     const fs::path& folder) {
     if (engine != "kiln") {
         std::vector<std::string> command = ashvm;
         command.insert(command.end(), {"--jit=" + engine, script});
-        return test::run({command, {stress}, "", folder});
+        return withoutNotes(test::run({command, {stress}, "", folder}));
     }
     static const test::Outcome build =
         test::run({{test::program("kiln"), "-g", script, "-o", "built"}, {}, "", folder});
     if (build.status != 0)
         return build;
-    return test::run({{"./built"}, {stress}, "", folder});
+    return withoutNotes(test::run({{"./built"}, {stress}, "", folder}));
 }
 
 bool passes(const std::string& engine, const fs::path& stem) {

@@ -19,7 +19,7 @@ check() {
 # Models print their results with every bit, and those must be this machine's.
 same_bits() {
     diff <(PYRE_KERNELS=off "$native/bin/ashvm" "$root/tests/cross/bits.ash" 2>&1 || echo failed here) \
-        <(PYRE_KERNELS=always "$@" "$root/tests/cross/bits.ash" 2>&1)
+        <(PYRE_KERNELS=always "$@" "$root/tests/cross/bits.ash" 2>&1 | grep -v '^note: .* on one core')
 }
 
 # on NAME BUILD JIT EMULATOR...

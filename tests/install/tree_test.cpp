@@ -60,4 +60,13 @@ TEST_CASE("without its optional parts, Ash gives the same answers and says what 
     const std::string info = home.must("ash/bin/ashvm --pyre-info");
     CHECK_THAT(info, Contains("not built") && Contains("libpyre-cuda.so") && Contains("libpyre-vulkan.so"));
     CHECK_THAT(home.shell("ash/bin/ashvm --jit=always --jit-log a.ash").err, Contains("libash-native.so"));
+
+    // Nearly all of this time is spent in the calls.
+    home.write("long.ash", R"(local start = clock();
+        forge model() { yield exp(random_normal()); }
+        during clock() < start + 1.5 { monte_carlo_risk(1e6, 1, 7, model); })");
+    const std::string note = home.shell("ash/bin/ashvm long.ash").err;
+    CHECK_THAT(note, StartsWith("note: monte_carlo_risk") && Contains("on one core") &&
+                         Contains("libpyre-llvm.so"));
+    CHECK(std::ranges::count(note, '\n') == 1);
 }
