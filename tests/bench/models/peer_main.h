@@ -1,16 +1,22 @@
 // The command line of the C++ peers: `PEER NAME SIZE` prints the seconds and the answer.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
-#include <map>
 #include <omp.h>
 #include <string>
 
-inline int runPeer(const std::map<std::string, double (*)(long)>& models, int argc, char** argv) {
-    if (argc != 3 || !models.contains(argv[1]))
+constexpr std::array<std::string_view, 6> kModelNames = {"option_price", "asian_option",    "tail_loss",
+                                                         "lyapunov",     "lorenz_ensemble", "mandelbrot"};
+
+// The models are in the order of their names.
+inline int runPeer(const std::array<double (*)(long), kModelNames.size()>& models, int argc, char** argv) {
+    const auto* name = std::ranges::find(kModelNames, argc == 3 ? argv[1] : "");
+    if (name == kModelNames.end())
         return 2;
     const double start = omp_get_wtime();
-    const double answer = models.at(argv[1])(std::stol(argv[2]));
+    const double answer = models[name - kModelNames.begin()](std::stol(argv[2]));
     std::printf("%.6f %.17g\n", omp_get_wtime() - start, answer);
     return 0;
 }

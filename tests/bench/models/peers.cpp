@@ -146,11 +146,5 @@ double mandelbrot(long width) {
 } // namespace
 
 int main(int argc, char** argv) {
-    return runPeer({{"option_price", optionPrice},
-                    {"asian_option", asianOption},
-                    {"tail_loss", tailLoss},
-                    {"lyapunov", lyapunov},
-                    {"lorenz_ensemble", lorenzEnsemble},
-                    {"mandelbrot", mandelbrot}},
-                   argc, argv);
+    return runPeer({optionPrice, asianOption, tailLoss, lyapunov, lorenzEnsemble, mandelbrot}, argc, argv);
 }
