@@ -2,6 +2,7 @@
 
 #include "runtime/support/text.h"
 
+#include <cstdint>
 #include <link.h>
 #include <optional>
 #include <span>

@@ -1,6 +1,8 @@
 // What `cmake --install` gives, after it was moved.
 #include "tests/install/elsewhere.h"
 
+#include <algorithm>
+
 using namespace test;
 
 TEST_CASE("the installed programs work without the checkout, and no file names it") {

@@ -3,6 +3,7 @@
 #include "tools/kiln/build_error.h"
 #include "vm/streams.h"
 
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <zstd.h>
