@@ -78,18 +78,71 @@ Real checked(Real parameter, const ParameterRule& rule) {
     return parameter;
 }
 
+void checkParameters(Distribution distribution, Real a, Real b) {
+    switch (distribution) {
+    case Distribution::Uniform:
+    case Distribution::Normal: return;
+    case Distribution::Integer: checked(a, kChoicesRule); return;
+    case Distribution::Gamma: checked(a, kShapeRule); return;
+    case Distribution::StudentT: checked(a, kFreedomRule); return;
+    case Distribution::Poisson: checked(a, kMeanRule); return;
+    case Distribution::Binomial: break;
+    }
+    checked(a, kTrialsRule);
+    checked(b, kChanceRule);
+}
+
 Real recordDistribution(Distribution distribution, math::Draw<Real>& draw, Real a, Real b) {
     switch (distribution) {
     case Distribution::Uniform: return math::randomUniform(draw);
     case Distribution::Normal: return math::randomNormal(draw);
-    case Distribution::Integer: return math::randomInt(draw, checked(a, kChoicesRule));
-    case Distribution::Gamma: return math::randomGamma(draw, checked(a, kShapeRule));
-    case Distribution::StudentT: return math::randomT(draw, checked(a, kFreedomRule));
-    case Distribution::Poisson: return math::randomPoisson(draw, checked(a, kMeanRule));
+    case Distribution::Integer: return math::randomInt(draw, a);
+    case Distribution::Gamma: return math::randomGamma(draw, a);
+    case Distribution::StudentT: return math::randomT(draw, a);
+    case Distribution::Poisson: return math::randomPoisson(draw, a);
     case Distribution::Binomial: break;
     }
-    checked(a, kTrialsRule);
-    return math::randomBinomial(draw, a, checked(b, kChanceRule));
+    return math::randomBinomial(draw, a, b);
+}
+
+// Marks the math functions and draws that become routines. Those in the deepest loops are likely the hottest,
+// and stay in line while they are few.
+std::vector<bool> findRoutines(const Kernel& kernel) {
+    constexpr size_t kMostInLine = 32;
+    std::vector<std::vector<Ref>> byDepth(1);
+    std::vector<size_t> depths{0};
+    for (Ref position = 0; position < kernel.code.size(); ++position) {
+        const Instruction& instruction = kernel.code[position];
+        const auto function = static_cast<MathFunction>(instruction.bits);
+        const bool isShort =
+            function == MathFunction::Min || function == MathFunction::Max || function == MathFunction::Round;
+        if (opensRegion(instruction.op))
+            byDepth.resize(std::max(byDepth.size(),
+                                    depths.emplace_back(depths.back() + (instruction.op == Op::Loop)) + 1));
+        else if (instruction.op == Op::End)
+            depths.pop_back();
+        else if (instruction.op == Op::Draw || (instruction.op == Op::Math && !isShort))
+            byDepth[depths.back()].push_back(position);
+    }
+    std::vector<bool> routines(kernel.code.size());
+    size_t deeper = 0;
+    for (auto level = byDepth.rbegin(); level != byDepth.rend(); ++level) {
+        deeper += level->size();
+        for (const Ref position : *level)
+            routines[position] = deeper > kMostInLine;
+    }
+    return routines;
+}
+
+template <typename Body>
+Ref record(bool asRoutine, const Body& body) {
+    if (!asRoutine)
+        return body().ref;
+    const Emitted result = emit(Op::Variable, Real(0.0));
+    recording::builder->add({.op = Op::Block, .bits = kRoutine});
+    emit(Op::Set, result, body());
+    emit(Op::End);
+    return emit(Op::Get, result).ref;
 }
 
 // A sample's DrawState, in variables of the kernel.
@@ -148,6 +201,7 @@ Kernel expand(const Kernel& kernel) {
     recording::builder = &builder;
 
     const std::vector<Phases> phases = phasesOf(kernel);
+    const std::vector<bool> routines = findRoutines(kernel);
     const Draws draws(std::ranges::count(kernel.code, Op::Stream, &Instruction::op) > 0);
     std::vector<Ref> renamed(kernel.code.size(), kNoRef);
     for (Ref position = 0; position < kernel.code.size(); ++position) {
@@ -158,15 +212,20 @@ Kernel expand(const Kernel& kernel) {
         const auto operand = [](Ref ref) { return ref == kNoRef ? Real(0.0) : Real(Emitted{ref}); };
         const Real a = operand(instruction.a);
         const Real b = operand(instruction.b);
-        if (instruction.op == Op::Math)
-            renamed[position] = recordMath(static_cast<MathFunction>(instruction.bits), a, b).ref;
-        else if (instruction.op == Op::Draw)
+        if (instruction.op == Op::Math) {
+            const auto function = static_cast<MathFunction>(instruction.bits);
+            renamed[position] = record(routines[position] && !(a.known() && b.known()),
+                                       [&] { return recordMath(function, a, b); });
+        } else if (instruction.op == Op::Draw) {
+            const auto distribution = static_cast<Distribution>(instruction.bits);
+            checkParameters(distribution, a, b);
             renamed[position] =
-                draws.draw(static_cast<Distribution>(instruction.bits), phases[position], a, b).ref;
-        else if (instruction.op == Op::Stream)
+                record(routines[position], [&] { return draws.draw(distribution, phases[position], a, b); });
+        } else if (instruction.op == Op::Stream) {
             draws.switchTo(a);
-        else
+        } else {
             renamed[position] = builder.add(instruction);
+        }
     }
     recording::builder = nullptr;
     sweep(builder.kernel);

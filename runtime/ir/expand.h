@@ -4,6 +4,10 @@
 
 namespace pyre::ir {
 
+// As the `bits` of a Block: it holds one math function or draw, of a kernel that has many. No sample stops in
+// it, and its loops are short. A generator may compile equal ones once, and call them.
+constexpr uint64_t kRoutine = 2;
+
 // The same kernel without Math, Draw and Stream, which become the primitives that runtime/math computes with.
 Kernel expand(const Kernel& kernel);
 

@@ -1,6 +1,7 @@
 #include "runtime/ir/simplify.h"
 
 #include "runtime/ir/evaluate.h"
+#include "runtime/ir/expand.h"
 #include "runtime/ir/expand/sweep.h"
 #include "runtime/ir/integral.h"
 
@@ -40,7 +41,8 @@ public:
 private:
     struct Level {
         Ref opener = kNoRef;
-        size_t serial = 0; // tells it from earlier regions at its depth
+        size_t serial = 0;  // tells it from earlier regions at its depth
+        size_t routine = 0; // the depth of the one that it is in, which nothing leaves
         std::vector<Ref> statements{};
     };
 
@@ -75,6 +77,7 @@ private:
 
     // For what could stand as far out as `least`. It leaves a branch only to leave a loop.
     size_t bestDepth(size_t least) const {
+        least = std::max(least, levels.back().routine);
         size_t depth = std::max(least, kOutermost);
         bool conditional = false;
         for (; depth < here() && openerAt(depth + 1) != Op::Loop; ++depth)
@@ -167,7 +170,11 @@ private:
         case Op::Get: return get(original.a, instruction);
         case Op::Loop: forgetWhatIsSet(position, ends[position]); [[fallthrough]];
         case Op::Block:
-        case Op::If: levels.push_back({position, ++serials}); break;
+        case Op::If:
+            levels.push_back({position, ++serials,
+                              original.op == Op::Block && original.bits == kRoutine ? levels.size()
+                                                                                    : levels.back().routine});
+            break;
         case Op::Else:
             forgetWhatIsSet(levels.back().opener, position);
             levels.back().serial = ++serials;

@@ -1,6 +1,7 @@
 #include "runtime/ir/validate.h"
 
 #include "runtime/ir/builder.h"
+#include "runtime/ir/expand.h"
 
 #include <cstring>
 
@@ -41,6 +42,7 @@ private:
         switch (instruction.op) {
         case Op::Constant: return instruction.type != Type::Truth || instruction.bits <= 1;
         case Op::If: return instruction.bits <= kSeldom;
+        case Op::Block: return instruction.bits == 0 || instruction.bits == kRoutine;
         case Op::Table: return instruction.bits < kernel.tables.size();
         case Op::Array: return instruction.bits <= kMaxRoom;
         case Op::HandOver: return instruction.bits < kMaxSites;

@@ -109,7 +109,9 @@ private:
             copyLoop(path, round);
         } else {
             const Ref middle = divergence.partners[opener];
-            out.copy(opener, opener + 1);
+            ir::Instruction region = out.renamedAt(opener);
+            region.bits = isRoutine(region) ? 0 : region.bits;
+            out.renamed[opener] = out.add(region);
             if (path[1] < middle) {
                 copyAround(opener + 1, middle, path.subspan(1), round);
                 copy(middle, closer + 1);

@@ -1,5 +1,7 @@
 #include "backends/codegen/llvm/vector/interleave.h"
 
+#include "backends/codegen/llvm/vector/rewriter.h"
+
 #include <algorithm>
 #include <deque>
 
@@ -57,6 +59,8 @@ ir::Kernel interleave(const ir::Kernel& kernel, unsigned parts) {
         readyAt[position] = startOf(position) + latency;
         if (latency > 0)
             now = startOf(position) + parts;
+        if (isRoutine(instruction))
+            now += latencyOf(Op::Divide); // so that equal routines stay equal
     }
     return result;
 }

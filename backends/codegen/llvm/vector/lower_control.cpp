@@ -127,7 +127,7 @@ void VectorLowering::close(Ref position) {
     const Region region = std::move(regions.back());
     regions.pop_back();
     const ir::Instruction& opener = kernel.code[region.opener];
-    if (opener.op != Op::If && opener.bits != 0)
+    if (run && (opener.op == Op::Loop ? opener.bits != 0 : opener.op == Op::Block && opener.bits == kRound))
         burn(costOfRound(region.opener + 1, position), maskAt(position), unevenLoopAround(region.opener));
     if (region.again) {
         code.jump(region.again);

@@ -114,6 +114,9 @@ void VectorLowering::lowerRange(Ref first, Ref last) {
         if (goesPartByPart(position)) {
             lowerPartByPart(position);
             position = divergence.endOf(position);
+        } else if (isRoutine(kernel.code[position]) && !inFlatRegion()) {
+            callRoutine(position);
+            position = divergence.endOf(position);
         } else {
             lowerInstruction(position);
         }

@@ -24,7 +24,7 @@ void VectorLowering::lowerPhilox(Ref position) {
     for (unsigned part = 0; part < (varying ? lanes.parts : 1); ++part)
         blocks.emplace_back(code, partOf(valueOf(instruction.a), part), partOf(valueOf(instruction.b), part),
                             partOf(valueOf(instruction.c), part));
-    const bool loops = varying && kernel.code[instruction.c].op == ir::Op::Seed;
+    const bool loops = run && varying && kernel.code[instruction.c].op == ir::Op::Seed;
     for (int round = 0; round < (loops ? kFirstRounds : kPhiloxRounds); ++round)
         for (PhiloxRounds& block : blocks)
             block.round();

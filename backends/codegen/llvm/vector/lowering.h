@@ -56,6 +56,12 @@ private:
         Slots arrived{};
     };
 
+    struct Routine {
+        std::vector<uint64_t> description;
+        std::vector<Ref> inputs;  // values and variables from outside it
+        std::vector<Ref> outputs; // those variables that it sets
+    };
+
     // lower_function.cpp
     void lowerStatements(bool once);
     void lowerRange(Ref first, Ref last);
@@ -101,6 +107,12 @@ private:
     Slots shelve(const Pack& pack, size_t shelf);
     void lowerPartByPart(Ref opener);
 
+    // lower_routines.cpp
+    Routine describeRoutine(Ref opener) const;
+    void defineRoutine(Ref opener, const Routine& routine, const std::vector<Pack>& arguments,
+                       IrType results);
+    void callRoutine(Ref opener);
+
     // lower_philox.cpp
     void lowerPhilox(Ref position);
     void loopOverRounds(std::span<PhiloxRounds> blocks, int first);
@@ -130,7 +142,7 @@ private:
 
     Ssa function = nullptr;
     Ssa poller = nullptr;
-    Ssa run = nullptr;
+    Ssa run = nullptr;       // none in a routine
     IrBlock setUp = nullptr; // takes what comes before all else
     std::map<VectorEnd, IrBlock> ends;
     Ssa count = nullptr;
@@ -143,6 +155,7 @@ private:
     std::map<Ref, Pack> highHalves; // of each Philox
     std::map<Ref, Slots> variables;
     std::map<uint64_t, Ssa> tables;
+    std::map<std::vector<uint64_t>, Ssa> routines;
     std::vector<Ssa> shelves;
     Ssa seedKeys = nullptr;
     uint64_t keptBytes = 0, fixedBytes = 0, bytesPerRoom = 0; // of scratch

@@ -1,7 +1,7 @@
 // What the passes that prepare a kernel for vector code share.
 #pragma once
 
-#include "runtime/ir/kernel.h"
+#include "runtime/ir/expand.h"
 
 namespace pyre::codegen {
 
@@ -12,6 +12,10 @@ constexpr uint64_t kShared = 1; // a Set whose value is the same for every sampl
 constexpr uint64_t kTake = 1;   // a Sample that gives each lane its next one. Its Truth tells if none is left
 constexpr uint64_t kRound = 1;  // a Block whose end burns the fuel for the loop around it
 constexpr uint64_t kThinned = 2; // an If that all lanes take when refilling the idle ones would pay
+
+constexpr bool isRoutine(const ir::Instruction& instruction) {
+    return instruction.op == ir::Op::Block && instruction.bits == ir::kRoutine;
+}
 
 // Copies a kernel piece by piece. Its constants and arrays come first.
 class Rewriter {

@@ -40,8 +40,9 @@ public:
                 out.copy(kept, end);
                 position = end;
             } else {
-                const Ref next =
-                    code[position].op == Op::Loop ? divergence.endOf(position) + 1 : position + 1;
+                const Ref next = code[position].op == Op::Loop || isRoutine(code[position])
+                                     ? divergence.endOf(position) + 1
+                                     : position + 1;
                 out.copy(position, next);
                 position = next;
             }
@@ -78,7 +79,7 @@ private:
         for (Ref statement = first; statement < end; statement = divergence.endOf(statement) + 1) {
             for (Ref position = statement; position <= divergence.endOf(statement); ++position) {
                 const ir::Instruction& instruction = code[position];
-                if (instruction.op == Op::If && instruction.bits == ir::kSeldom)
+                if (isRoutine(instruction) || (instruction.op == Op::If && instruction.bits == ir::kSeldom))
                     position = divergence.endOf(position);
                 else if (instruction.op == Op::Loop || instruction.op == Op::Store)
                     last = divergence.endOf(statement) + 1;

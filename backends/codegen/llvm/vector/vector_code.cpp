@@ -41,12 +41,13 @@ constexpr const char* kPipeline = "function(mem2reg,early-cse,simplifycfg,loop-m
 // More parts hide the latency of a chain of instructions, but LLVM's time grows with the code.
 unsigned partsFor(const ir::Kernel& kernel, const VectorUnit& unit) {
     const Divergence divergence(kernel);
-    constexpr uint64_t kMostCost = 3600;
+    constexpr uint64_t kMostCost = 3600, kCostOfCall = 4;
     uint64_t cost = 0;
     for (ir::Ref position = 0; position < kernel.code.size(); ++position) {
         const ir::Instruction& instruction = kernel.code[position];
         cost += divergence.traits[position].varying ? costOf(instruction.op) : 0;
-        if (instruction.op == ir::Op::If && instruction.bits == ir::kSeldom)
+        cost += isRoutine(instruction) ? kCostOfCall : 0;
+        if (isRoutine(instruction) || (instruction.op == ir::Op::If && instruction.bits == ir::kSeldom))
             position = divergence.endOf(position);
     }
     unsigned parts = unit.mostParts;
