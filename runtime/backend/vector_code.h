@@ -31,6 +31,7 @@ struct VectorRun {
     uint64_t outputWidth = 0;
     uint64_t seed = 0;
     uint64_t repeats = 0;
+    double one = 1; // which a compiler cannot know
 
     // Other samples in this struct are counted from `first`.
     uint64_t first = 0;

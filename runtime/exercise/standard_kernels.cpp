@@ -185,6 +185,25 @@ KernelExercise failures(Mode mode, int64_t period, uint64_t count) {
     return exercise;
 }
 
+// One sample in `period` is handed over, at one of two sites. Going on would read out of bounds.
+KernelExercise handOvers(Mode mode, int64_t period, uint64_t count) {
+    KernelWriter k(mode);
+    const Ref sample = k.sample();
+    const Ref rare =
+        k.emit(Do::Equal, k.masked(k.times(sample, k.whole(5)), period - 1), k.whole(period / 2));
+    const Ref total = k.variable(k.toReal(sample));
+    k.repeat(k.masked(k.times(sample, sample), 7), [&](Ref i, Ref) {
+        k.when(k.emit(Do::And, rare, k.less(k.real(200), k.get(total))),
+               [&] { k.handOver(ir::kMaxSites - 1); });
+        k.set(total, k.plus(k.get(total), k.toReal(i)));
+    });
+    k.when(rare, [&] { k.handOver(0); });
+    const Ref index = k.emit(Do::Select, rare, k.whole(1LL << 44), k.masked(sample, 1));
+    k.output(k.plus(k.get(total), k.toReal(k.table(Type::Whole, {3, 1}, index))));
+    return finish(text("{} where one in {} is handed over", mode == Mode::Risk ? "a risk" : "a map", period),
+                  k, 2, count);
+}
+
 KernelExercise iteration(uint64_t repeats, uint64_t count) {
     KernelWriter k(Mode::Iterate);
     const Ref x = k.variable(k.input(0)), y = k.variable(k.input(1));
@@ -303,6 +322,8 @@ std::vector<KernelExercise> standardKernelExercises() {
                            failures(Mode::Map, 1, 70),
                            failures(Mode::Risk, 512, 2000),
                            failures(Mode::Risk, 4, 150),
+                           handOvers(Mode::Map, 4, 300),
+                           handOvers(Mode::Risk, 512, 9000),
                            iteration(0, 9),
                            iteration(50, 130),
                            iteration(70'000, 3),

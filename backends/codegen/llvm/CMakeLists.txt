@@ -19,7 +19,7 @@ if(NOT ASH_KERNEL_LLVM)
 endif()
 
 add_library(pyre_llvm MODULE plugin.cpp values.cpp
-  vector/divergence.cpp vector/interleave.cpp vector/lanes.cpp vector/lower_control.cpp vector/lower_function.cpp
+  vector/balance.cpp vector/divergence.cpp vector/interleave.cpp vector/lanes.cpp vector/lower_control.cpp vector/lower_function.cpp
   vector/lower_memory.cpp vector/lower_philox.cpp vector/lower_routines.cpp vector/lower_samples.cpp vector/lower_seldom.cpp
   vector/frame.cpp vector/rewriter.cpp vector/set_up.cpp vector/vector_code.cpp)
 ash_room(pyre_llvm)

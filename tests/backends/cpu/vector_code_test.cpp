@@ -4,11 +4,11 @@
 #include "tests/backends/conformance/conformance.h"
 #include "tests/backends/conformance/fenced_array.h"
 #include "tests/support/skip.h"
+#include "vector_rig.h"
 
 #include <catch2/catch.hpp>
 
 #include <algorithm>
-#include <dlfcn.h>
 
 using namespace pyre;
 using namespace test;
@@ -17,37 +17,6 @@ using Do = ir::Op;
 using ir::Ref;
 
 namespace {
-
-constexpr InstructionSet kBest = InstructionSet::Avx512;
-
-CodeGenerator& generator() {
-    void* plugin = dlopen(PYRE_LLVM_PLUGIN, RTLD_NOW | RTLD_LOCAL);
-    if (!plugin)
-        skip("the LLVM plugin is not built");
-    return *reinterpret_cast<GeneratorFunction>(dlsym(plugin, kGeneratorSymbol))(kBackendVersion);
-}
-
-std::shared_ptr<LoadedKernel> load(Device& device, const ir::Kernel& kernel, const std::string& form = "") {
-    const ir::Kernel lowered = ir::lower(kernel);
-    const GeneratedCode generated = generator().generate(lowered, device.codeTarget().name + form, false);
-    if (generated.failure.starts_with("its samples run no loop"))
-        return load(device, kernel);
-    REQUIRE(generated.failure == kNoProblem);
-    const KernelLoad loaded = device.load(lowered, generated.bytes, generator());
-    REQUIRE(loaded.failure == kNoProblem);
-    return loaded.code;
-}
-
-void check(Device& device, const KernelExercise& exercise, const std::string& form = "") {
-    CAPTURE(exercise.name, form);
-    const auto code = load(device, exercise.kernel, form);
-    KernelChecker checker(exercise);
-    for (const unsigned threads : {1, 3}) {
-        REQUIRE(checker.mismatch(code.get(), [&](const KernelPiece& piece) {
-            return device.runKernel(piece, {.threads = threads});
-        }) == kNoProblem);
-    }
-}
 
 void checkInstructionSet(InstructionSet set, const std::string& name) {
     const auto device = makeCpuDevice(set);
@@ -67,15 +36,6 @@ void checkInstructionSet(InstructionSet set, const std::string& name) {
               : seed % 5 == 1 ? " narrow"
                               : " refilled " + std::to_string(1 + seed / 5 % loops));
     }
-}
-
-Ref isSample(KernelWriter& k, int64_t number) {
-    return k.emit(Do::Equal, k.sample(), k.whole(number));
-}
-
-void loopForEver(KernelWriter& k) {
-    k.emit(Do::Loop);
-    k.emit(Do::End);
 }
 
 } // namespace

@@ -141,6 +141,18 @@ TEST_CASE("many failures keep the lists short") {
     CHECK(run.result.nodes.size() <= 80);
 }
 
+TEST_CASE("samples that are handed over stop no others, and soon stop being run twice") {
+    KernelWriter k(Mode::Risk);
+    k.when(k.emit(Do::Equal, k.masked(k.sample(), 1023), k.whole(7)), [&] { k.handOver(2); });
+    k.output(k.toReal(k.sample()));
+    const auto gpu = makeGpu();
+    const Run run(*gpu, exerciseOf(k, 100 * 1024));
+    REQUIRE(run.result.leftovers.size() == 100);
+    for (const Leftover& leftover : run.result.leftovers)
+        CHECK((leftover.cause == Cause::HandedOver && leftover.site == 2 && leftover.first % 1024 == 7));
+    CHECK(gpu->traffic().launches < 30);
+}
+
 TEST_CASE("room grows up to its limit, and is remembered") {
     KernelWriter k;
     const Ref list = k.array(0);

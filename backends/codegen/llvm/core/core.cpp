@@ -51,7 +51,7 @@ bool pyre_llvm_knows_cpu(const char* triple, const char* cpu) {
 
 // The steps of LLVMTargetMachineEmitToMemoryBuffer, which has no way to leave out a pass for one module.
 LLVMMemoryBufferRef pyre_llvm_emit(LLVMTargetMachineRef machine, LLVMModuleRef module,
-                                   LLVMCodeGenFileType type, bool schedule) {
+                                   LLVMCodeGenFileType type, bool schedule, bool hoist) {
     auto& target = *reinterpret_cast<llvm::LLVMTargetMachine*>(machine);
     llvm::SmallString<0> bytes;
     llvm::raw_svector_ostream output(bytes);
@@ -62,6 +62,10 @@ LLVMMemoryBufferRef pyre_llvm_emit(LLVMTargetMachineRef machine, LLVMModuleRef m
         config->setDisableVerify(true); // Machine::optimise has verified the module
         if (!schedule)
             config->disablePass(&llvm::MachineSchedulerID);
+        if (!hoist) {
+            config->disablePass(&llvm::EarlyMachineLICMID);
+            config->disablePass(&llvm::MachineCSEID);
+        }
         passes.add(config);
         passes.add(info);
         if (config->addISelPasses())

@@ -22,6 +22,6 @@ bool pyre_llvm_knows_cpu(const char* triple, const char* cpu);
 // An object file or assembly, or null if the target cannot write that. The caller disposes of it.
 // `schedule` lets LLVM's machine scheduler reorder the instructions.
 LLVMMemoryBufferRef pyre_llvm_emit(LLVMTargetMachineRef machine, LLVMModuleRef module,
-                                   LLVMCodeGenFileType type, bool schedule);
+                                   LLVMCodeGenFileType type, bool schedule, bool hoist);
 }
 #pragma GCC visibility pop

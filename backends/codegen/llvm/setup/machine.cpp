@@ -64,7 +64,8 @@ const std::string& startNativeTarget() {
     return triple;
 }
 
-Machine::Machine(const MachineSpec& spec) : pipeline(spec.pipeline), schedule(spec.schedule) {
+Machine::Machine(const MachineSpec& spec)
+    : pipeline(spec.pipeline), schedule(spec.schedule), hoist(spec.hoist) {
     const std::string& triple = spec.triple.empty() ? startNativeTarget() : spec.triple;
     LLVMTargetRef target = nullptr;
     char* error = nullptr;
@@ -102,7 +103,7 @@ void Machine::optimise(Ir& ir) const {
 }
 
 std::string Machine::emit(Ir& ir, LLVMCodeGenFileType type) const {
-    LLVMMemoryBufferRef buffer = pyre_llvm_emit(machine, ir.module, type, schedule);
+    LLVMMemoryBufferRef buffer = pyre_llvm_emit(machine, ir.module, type, schedule, hoist);
     if (!buffer)
         throw std::runtime_error("LLVM cannot write this kind of file for its target");
     std::string bytes(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));

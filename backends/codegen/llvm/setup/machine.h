@@ -18,6 +18,7 @@ struct MachineSpec {
     int level = 2;        // of code generation, from 0 to 3
     std::string pipeline; // of passes, as `opt -passes` takes them
     bool schedule = true; // whether LLVM may reorder the machine instructions
+    bool hoist = true;    // constants, out of loops and blocks. Its time grows with the square of the code
 };
 
 // For one thread at a time.
@@ -41,7 +42,7 @@ public:
 private:
     LLVMTargetMachineRef machine = nullptr;
     std::string pipeline;
-    bool schedule;
+    bool schedule, hoist;
 };
 
 // Needed before anything is compiled or linked for this machine's architecture. Gives its triple.

@@ -177,8 +177,21 @@ void VectorLowering::lowerInstruction(Ref position) {
     case Op::Else: otherwise(); break;
     case Op::End: close(position); break;
     case Op::Break: leave(position); break;
-    default: result = calculate(instruction.op, a, b, c);
+    default:
+        result = !sumsForMultipliers.empty() && sumsForMultipliers[position]
+                     ? sumAsProduct(instruction)
+                     : calculate(instruction.op, a, b, c);
     }
+}
+
+Pack VectorLowering::sumAsProduct(const ir::Instruction& instruction) {
+    const Pack one{field(code.f64, offsetof(VectorRun, one))};
+    const Pack a = valueOf(instruction.a), b = valueOf(instruction.b);
+    if (instruction.op == Op::Multiply) {
+        const Pack& doubled = traits[instruction.a].varying ? a : b;
+        return calculate(Op::Fma, doubled, one, doubled);
+    }
+    return calculate(Op::Fma, instruction.op == Op::Add ? b : calculate(Op::Negate, b), one, a);
 }
 
 Pack VectorLowering::calculate(Op op, const Pack& a, const Pack& b, const Pack& c) const {

@@ -33,6 +33,8 @@ public:
 
     void lower();
 
+    std::vector<bool> sumsForMultipliers; // see balance.h; it may be empty
+
 private:
     using Ref = ir::Ref;
 
@@ -67,6 +69,7 @@ private:
     void lowerRange(Ref first, Ref last);
     void lowerInstruction(Ref position);
     Pack calculate(ir::Op op, const Pack& a, const Pack& b = {}, const Pack& c = {}) const;
+    Pack sumAsProduct(const ir::Instruction& instruction);
     void describe();
     Pack valueOf(Ref ref) const;
     Slots makeSlots(IrType type, size_t count);

@@ -1,6 +1,7 @@
 #include "backends/codegen/llvm/vector/vector_code.h"
 
 #include "backends/codegen/llvm/setup/linker.h"
+#include "backends/codegen/llvm/vector/balance.h"
 #include "backends/codegen/llvm/vector/frame.h"
 #include "backends/codegen/llvm/vector/interleave.h"
 #include "backends/codegen/llvm/vector/lowering.h"
@@ -37,6 +38,10 @@ constexpr VectorUnit kUnits[] = {
 // The kernel has been simplified, and its masks are in the form that the processor wants. More passes would
 // cost time, and instcombine would undo that form.
 constexpr const char* kPipeline = "function(mem2reg,early-cse,simplifycfg,loop-mssa(licm))";
+
+// In a long kernel, nothing is moved out of loops again: each such value would be alive in all of its blocks.
+constexpr const char* kPipelineOfLong = "function(mem2reg,simplifycfg)";
+constexpr size_t kRegionsOfLong = 256;
 
 // More parts hide the latency of a chain of instructions, but LLVM's time grows with the code.
 unsigned partsFor(const ir::Kernel& kernel, const VectorUnit& unit) {
@@ -76,18 +81,24 @@ GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& ta
     Divergence divergence(ordered);
     if (single)
         divergence.forgetLanes();
+    const bool isLong = static_cast<size_t>(std::ranges::count(kernel.code, ir::Op::End,
+                                                               &ir::Instruction::op)) > kRegionsOfLong;
     // LLVM's scheduler takes a tenth of its time, and parts the instructions that should take turns.
     const Machine machine({.triple = "",
                            .cpu = "",
                            .features = unit->features,
                            .level = 1,
-                           .pipeline = kPipeline,
-                           .schedule = false});
+                           .pipeline = isLong ? kPipelineOfLong : kPipeline,
+                           .schedule = false,
+                           .hoist = !isLong});
     const auto lower = [&](Ir& code, Places& places) {
-        VectorLowering(code, places, ordered, divergence,
-                       Lanes(code, single ? 1 : unit->width, parts, unit->registers, unit->maskRegisters),
-                       form)
-            .lower();
+        VectorLowering lowering(
+            code, places, ordered, divergence,
+            Lanes(code, single ? 1 : unit->width, parts, unit->registers, unit->maskRegisters), form);
+        // With few parts a loop waits for its results, which a sum gives sooner.
+        if (parts > 2 && std::string_view(unit->features).find("+fma") != std::string_view::npos)
+            lowering.sumsForMultipliers = findSumsForMultipliers(ordered, divergence);
+        lowering.lower();
     };
     return compile(machine, LLVMObjectFile, lower, withStages, "assembly");
 }
