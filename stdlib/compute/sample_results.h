@@ -3,6 +3,7 @@
 
 #include "stdlib/compute/samples.h"
 
+#include <cstdlib>
 #include <memory>
 
 namespace ash {
@@ -13,17 +14,28 @@ public:
 
     void store(uint64_t index, Value value);
 
-    // Makes the kernel's output rows, unless they vary in length. False after raising.
+    // Makes the kernel's output rows, unless it needs windows. False after raising.
     bool prepare(kernel::Translation& translation, pyre_kernel_call& request);
 
-    // For those that do: as pyre_kernel_call::open_window. Tells the translation the rows' width.
+    // Whether the rows vary in length, or are too many to keep beside the results.
+    bool needsWindows() const;
+
+    // As pyre_kernel_call::open_window. Tells the translation the rows' width.
     void openWindow(pyre_window& window);
 
     Value finish();
 
 private:
+    // Of the parts of results that vary, in numbers.
+    struct Widths {
+        size_t shortest = SIZE_MAX;
+        size_t longest = 0;
+        size_t total = 0;
+    };
+
+    size_t evenRows() const;
     double* makeRows(size_t numbers);
-    void takeRows(size_t end);
+    Widths takeRows(size_t end);
 
     Vm& vm;
     const ComputeCall& call;
@@ -35,7 +47,7 @@ private:
 
     kernel::Translation* translation = nullptr;
     bool hasRows = false; // not if the results are numbers, which the kernel writes in place
-    std::unique_ptr<double[]> rows;
+    std::unique_ptr<double, void (*)(void*)> rows{nullptr, std::free};
     size_t room = 0;  // in numbers
     size_t first = 0; // the sample of the first row
     size_t width = 1;
