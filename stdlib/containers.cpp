@@ -5,8 +5,6 @@
 #include "vm/call_hints.h"
 #include "vm/operators.h"
 
-#include <algorithm>
-
 namespace ash {
 
 namespace {
@@ -44,9 +42,7 @@ Value insertElement(const BuiltinCall& call) {
     const size_t position = positionOf(call.args[1]);
     if (position > array->count)
         return raiseOutOfBounds(call.vm, call.args[0], call.args[1]);
-    push(call.vm.heap, array, call.args[2]);
-    std::copy_backward(array->items + position, array->items + array->count - 1, array->items + array->count);
-    array->items[position] = call.args[2];
+    insertAt(call.vm.heap, array, position, call.args[2]);
     return call.args[0];
 }
 
@@ -63,8 +59,7 @@ Value deleteItem(const BuiltinCall& call) {
     const size_t position = positionOf(call.args[1]);
     if (position >= array->count)
         return raiseOutOfBounds(call.vm, call.args[0], call.args[1]);
-    std::copy(array->items + position + 1, array->items + array->count, array->items + position);
-    --array->count;
+    removeAt(array, position);
     return call.args[0];
 }
 
@@ -84,6 +79,16 @@ Value slice(const BuiltinCall& call) {
 Value keys(const BuiltinCall& call) {
     return matches<kMap>(call.args) ? Value(keysOf(call.vm.heap, call.args[0].map()))
                                     : call.misuse("keys() expects a map");
+}
+
+Value firstKey(const BuiltinCall& call) {
+    if (!matches<kMap>(call.args))
+        return call.vm.callBuiltin(*call.vm.findBuiltin("keys"), call.args);
+    KeyTable* table = call.args[0].map()->table;
+    Array* array = newArray(call.vm.heap, 1);
+    if (table->count > 0)
+        push(call.vm.heap, array, Value(table->keys()[table->first]));
+    return Value(array);
 }
 
 Value values(const BuiltinCall& call) {
@@ -170,6 +175,12 @@ constexpr Builtin kBuiltins[] = {
     {"keys(map)",
      "A new array of the keys, in the order they were added.",
      keys,
+     1,
+     kArrays,
+     {.kernel = {listInKernel<Field::Kind::Keys>}, .hints = hints::strings}},
+    {"_first_key(map)",
+     "As much of `keys(map)` as `keys(map)[0]` needs. The compiler calls it there.",
+     firstKey,
      1,
      kArrays,
      {.kernel = {listInKernel<Field::Kind::Keys>}, .hints = hints::strings}},

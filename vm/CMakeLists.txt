@@ -1,7 +1,7 @@
 add_library(ash_vm STATIC
   arrays.cpp builtin.cpp builtin_call.cpp callback.cpp code_collector.cpp collector.cpp diagnostic.cpp disassemble.cpp
   failure_report.cpp heap.cpp
-  interpreter.cpp maps.cpp memory_limit.cpp native_runtime.cpp number_text.cpp operation.cpp operators.cpp process.cpp program.cpp
+  interpreter.cpp key_walk.cpp maps.cpp memory_limit.cpp native_runtime.cpp number_text.cpp operation.cpp operators.cpp process.cpp program.cpp
   range.cpp routines.cpp scan.cpp script_trace.cpp streams.cpp strings.cpp suggest.cpp text.cpp value_stack.cpp vm.cpp)
 ash_room(ash_vm)
 target_link_libraries(ash_vm PUBLIC base pyre_math pyre_trace Threads::Threads)

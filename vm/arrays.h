@@ -1,4 +1,7 @@
 // Growable arrays. A small one starts with its elements right behind it, in the same cell.
+//
+// A long one may have room before its first element too, so that both ends shrink and grow in amortised
+// constant time. It is then `shifted`, and the word before that element says by how many places.
 #pragma once
 
 #include "vm/heap.h"
@@ -11,13 +14,18 @@ namespace ash {
 struct Array {
     Value* items;
     uint32_t count;
-    uint32_t capacity;
+    uint32_t capacity : 31; // from `items` on
+    uint32_t shifted : 1 = 0;
 
     std::span<Value> elements() const { return {items, count}; }
+
+    size_t frontRoom() const { return shifted ? items[-1].bits() : 0; }
 
     // A separate buffer cannot be mistaken for this: it never shares a size class with a bare Array.
     bool isInline() const { return items == reinterpret_cast<const Value*>(this + 1); }
 };
+
+static_assert(sizeof(Array) == 16);
 
 constexpr size_t kLongestInlineArray = 16;
 
@@ -51,6 +59,10 @@ void reserve(Heap& heap, Array* array, size_t capacity);
 
 // The elements may not be the array's own.
 void append(Heap& heap, Array* array, std::span<const Value> elements);
+
+// Each moves the elements on the shorter side of the position.
+void insertAt(Heap& heap, Array* array, size_t position, Value value);
+void removeAt(Array* array, size_t position);
 
 inline void push(Heap& heap, Array* array, Value value) {
     if (array->count == array->capacity) [[unlikely]]

@@ -28,6 +28,7 @@ public:
 
 private:
     void visit(Value value);
+    void visit(const Map* map);
 
     Heap& heap;
     std::vector<Value> unvisited;

@@ -1,6 +1,7 @@
 #include "vm/maps.h"
 
 #include "vm/arrays.h"
+#include "vm/key_walk.h"
 #include "vm/limits.h"
 #include "vm/memory_limit.h"
 
@@ -15,8 +16,8 @@ KeyTable* newKeyTable(Heap& heap, size_t wanted, bool shared) {
     if (wanted > kMaxMapKeys)
         passLimit(MemoryLimit::Map);
     const auto capacity = static_cast<uint32_t>(std::bit_ceil(std::max<size_t>(wanted, 4)));
-    auto* table =
-        new (heap.allocateBuffer(KeyTable::bytesFor(capacity, shared))) KeyTable{0, 0, capacity, shared};
+    auto* table = new (heap.allocateBuffer(KeyTable::bytesFor(capacity, shared)))
+        KeyTable{0, 0, capacity, 0, shared, false};
     std::fill_n(table->index(), size_t{2} * capacity, KeyTable::kAbsent);
     return table;
 }
@@ -26,7 +27,11 @@ uint32_t appendKey(KeyTable* table, String* key) {
     const uint32_t hash = key->hash();
     const uint32_t mask = 2 * table->capacity - 1;
     uint32_t place = hash & mask;
-    while (table->index()[place] != KeyTable::kAbsent)
+    // A key that comes back takes its old place, or each return would make the search for it longer.
+    const auto isFree = [&](uint32_t entry) {
+        return entry == KeyTable::kAbsent || ((entry ^ hash) <= mask && !table->keys()[entry & mask]);
+    };
+    while (!isFree(table->index()[place]))
         place = (place + 1) & mask;
     const uint32_t slot = table->used++;
     table->index()[place] = (hash & ~mask) | slot;
@@ -73,9 +78,12 @@ void erase(Heap& heap, Map* map, String* key) {
         rebuild(heap, map);
         slot = map->table->find(key);
     }
-    map->table->keys()[slot] = nullptr;
-    map->values[slot] = Value::none();
-    --map->table->count;
+    KeyTable* table = map->table;
+    map->values[slot] = table->walked ? tombstoneFor(heap, table, table->keys()[slot]) : Value::none();
+    table->keys()[slot] = nullptr;
+    --table->count;
+    while (table->first < table->used && !table->keys()[table->first])
+        ++table->first;
 }
 
 Array* keysOf(Heap& heap, const Map* map) {

@@ -17,14 +17,18 @@ namespace ash {
 struct KeyTable {
     static constexpr uint32_t kAbsent = UINT32_MAX;
 
-    uint32_t used;     // slots, holes included
-    uint32_t count;    // keys
-    uint32_t capacity; // a power of two
-    bool shared;
+    uint32_t used;       // slots, holes included
+    uint32_t count;      // keys
+    uint32_t capacity;   // a power of two
+    uint32_t first : 30; // the slot of the oldest key; a rebuild comes long before it could overflow
+    bool shared : 1;
+    bool walked : 1; // see key_walk.h
 
     // A hole's key is null.
     String** keys() { return reinterpret_cast<String**>(this + 1); }
     uint32_t* index() { return reinterpret_cast<uint32_t*>(keys() + capacity); }
+
+    uint32_t holes() const { return used - count; }
 
     static size_t bytesFor(size_t capacity, bool shared) {
         return sizeof(KeyTable) +
@@ -50,6 +54,8 @@ struct KeyTable {
     }
 };
 
+static_assert(sizeof(KeyTable) == 16);
+
 struct Map {
     KeyTable* table;
     Value* values;
@@ -63,7 +69,7 @@ struct Map {
 
     template <typename Visit>
     void forEach(Visit visit) const {
-        for (uint32_t slot = 0; slot < table->used; ++slot)
+        for (uint32_t slot = table->first; slot < table->used; ++slot)
             if (String* key = table->keys()[slot])
                 visit(key, values[slot]);
     }

@@ -129,6 +129,10 @@ uint64_t ash_same_text(const String* a, const String* b) {
     return sameText(a, b) ? 1 : 0;
 }
 
+void ash_next_keys(KeyWalk* walk) {
+    walk->advance();
+}
+
 int32_t ash_step(Vm* vm, Instruction* place, Value* registers, uint32_t frameSize) {
     vm->pc = place; // for a trace, and for a failure
     const Value jumps = withoutThrowing(*vm, [&] { return step(*vm, *place, registers); });
@@ -229,6 +233,7 @@ std::span<const NativeSymbol> nativeSymbols() {
                                            ASH_SYMBOL(ash_concatenate),
                                            ASH_SYMBOL(ash_find),
                                            ASH_SYMBOL(ash_same_text),
+                                           ASH_SYMBOL(ash_next_keys),
                                            ASH_SYMBOL(ash_enter),
                                            ASH_SYMBOL(ash_collect),
                                            ASH_SYMBOL(ash_allocate),

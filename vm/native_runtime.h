@@ -12,6 +12,8 @@
 
 namespace ash {
 
+struct KeyWalk;
+
 extern "C" {
 
 // The general case of an instruction without a window, on these operands. A test gives its outcome.
@@ -24,6 +26,9 @@ Value ash_window(Vm* vm, Instruction* place, Value* registers);
 Value ash_concatenate(Vm* vm, String* left, String* right);
 Value* ash_find(Map* map, String* key);
 uint64_t ash_same_text(const String* a, const String* b);
+
+// KeyWalk::advance.
+void ash_next_keys(KeyWalk* walk);
 
 // Runs one instruction wholly on the registers, as a safe point. Gives -1 after setting Vm::pc if it fails,
 // and otherwise whether it jumps.
@@ -85,6 +90,9 @@ struct NativeLayout {
         return offsetof(Vm, heap) + offsetof(Heap, gaps) + Heap::classOf(bytes) * sizeof(Heap::Gap);
     }
     static constexpr size_t cellSizeFor(size_t bytes) { return Heap::sizeOfClass(Heap::classOf(bytes)); }
+
+    // From the start of an Array: 32 bits, of which the top one is Array::shifted.
+    static constexpr size_t kCapacity = offsetof(Array, count) + sizeof(Array::count);
 
     // From the start of a Prototype.
     static constexpr size_t kEntry = offsetof(Prototype, entry);

@@ -255,7 +255,7 @@ Value sequenceOf(Vm& vm, Value source) {
     if (source.isArray() || source.isString())
         return source;
     if (source.isMap())
-        return Value(keysOf(vm.heap, source.map()));
+        return Value(startKeyWalk(vm.heap, source.map()));
     return vm.raise("each expects an array, map, or string", explainEach, {source});
 }
 

@@ -4,6 +4,7 @@
 
 #include "runtime/math/exact.h"
 #include "runtime/math/power.h"
+#include "vm/key_walk.h"
 #include "vm/vm.h"
 
 namespace ash {
@@ -68,11 +69,19 @@ Value sequenceOf(Vm& vm, Value source);
 
 // On the three registers of an `each` loop. False at its end.
 inline bool advanceEach(const Vm& vm, Value* loop) {
-    const uint64_t index = loop[1].bits();
+    uint64_t index = loop[1].bits();
     if (loop[0].isArray()) [[likely]] {
-        if (index >= loop[0].array()->count)
-            return false;
-        loop[2] = loop[0].array()->items[index];
+        Array* array = loop[0].array();
+        if (index >= array->count) {
+            KeyWalk* walk = KeyWalk::behind(array);
+            if (!walk) [[likely]]
+                return false;
+            walk->advance();
+            if (array->count == 0)
+                return false;
+            index = 0;
+        }
+        loop[2] = array->items[index];
     } else {
         if (index >= loop[0].string()->length)
             return false;

@@ -64,7 +64,7 @@ void compileAshBuiltins(Vm& vm, std::vector<const Builtin*> wanted) {
         }
         for (const BuiltinFile& file : files)
             for (const FunctionNode* function : file.tree.functions)
-                Generator(program, *function->declaration.symbol->prototype).generateFunction(*function);
+                Generator(vm, *function->declaration.symbol->prototype).generateFunction(*function);
     } catch (...) {
         for (const BuiltinFile& file : files)
             program.forgetBody(*file.tree.file->builtin);

@@ -169,8 +169,8 @@ Prototype& Compiler::generate(const SyntaxTree& tree) {
     Prototype& topLevel = vm.program.addPrototype(Prototype::Kind::TopLevel, {});
     topLevel.file = tree.file;
     for (const FunctionNode* function : tree.functions)
-        Generator(vm.program, *function->declaration.symbol->prototype).generateFunction(*function);
-    Generator(vm.program, topLevel).generateTopLevel(tree);
+        Generator(vm, *function->declaration.symbol->prototype).generateFunction(*function);
+    Generator(vm, topLevel).generateTopLevel(tree);
     return topLevel;
 }
 

@@ -105,8 +105,25 @@ void Generator::arithmetic(Operator op, Register destination, Register left, con
         code.emit(span, opcodeFor(op, Opcode::Add), destination, left, operand(right));
 }
 
+// `keys(map)[0]` asks for the oldest key, and should not take time for the others.
+Register Generator::containerOf(const Expr& expr) {
+    const Expr& container = *expr.left;
+    const bool isFirstOfCall = expr.kind == Expr::Kind::Index && expr.right->kind == Expr::Kind::Constant &&
+                               expr.right->value.number() == 0 && container.kind == Expr::Kind::Call &&
+                               container.left->kind == Expr::Kind::Name && container.items.size() == 1;
+    const Builtin* called = isFirstOfCall ? container.left->symbol->builtin : nullptr;
+    if (!called || called->name() != "keys")
+        return operand(container);
+    const Register window = code.take(container.span);
+    push(*container.items[0]);
+    code.emit(container.span, Opcode::CallBuiltin, window, window, 1,
+              {.builtin = vm.findBuiltin("_first_key", true)});
+    code.releaseFrom(window + 1);
+    return window;
+}
+
 Generator::Place Generator::placeOf(const Expr& expr) {
-    const Register container = operand(*expr.left);
+    const Register container = containerOf(expr);
     const Expr& key = expr.kind == Expr::Kind::Field ? expr : *expr.right;
     if (&key == &expr || key.kind == Expr::Kind::String)
         return {Opcode::GetField,
@@ -203,7 +220,7 @@ void Generator::map(const Expr& expr, Register destination) {
 
 [[gnu::noinline]] void Generator::lambda(const Expr& expr, Register destination) {
     Prototype& prototype = declareFunction(program, file, *expr.function);
-    Generator(program, prototype).generateFunction(*expr.function);
+    Generator(vm, prototype).generateFunction(*expr.function);
     expr.function->prototype = &prototype;
     const Register first = code.firstFree();
     for (const Capture& capture : expr.function->captures)

@@ -8,6 +8,7 @@
 #include "compiler/bytecode/code_builder.h"
 #include "compiler/bytecode/symbols.h"
 #include "compiler/syntax/ast.h"
+#include "vm/vm.h"
 
 #include <optional>
 
@@ -19,8 +20,8 @@ Prototype& declareFunction(Program& program, const SourceFile& file, const Funct
 // Throws CompileError when a limit is passed.
 class Generator {
 public:
-    Generator(Program& program, Prototype& prototype)
-        : program(program), file(*prototype.file), code(prototype) {}
+    Generator(Vm& vm, Prototype& prototype)
+        : vm(vm), program(vm.program), file(*prototype.file), code(prototype) {}
 
     void generateFunction(const FunctionNode& function);
     void generateTopLevel(const SyntaxTree& tree);
@@ -81,6 +82,7 @@ private:
     void load(const Symbol& symbol, Register destination, Span span);
     void binary(const Expr& expr, Register destination);
     void arithmetic(Operator op, Register destination, Register left, const Expr& right, Span span);
+    Register containerOf(const Expr& expr);
     Place placeOf(const Expr& expr);
     void access(Opcode opcode, const Place& place, Register value);
     void call(const Expr& expr, Register destination);
@@ -93,6 +95,7 @@ private:
     void compare(const Expr& expr, bool sense, Label target);
     void choose(const Expr& expr, Register destination);
 
+    Vm& vm;
     Program& program;
     const SourceFile& file;
     CodeBuilder code;

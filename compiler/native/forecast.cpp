@@ -27,8 +27,12 @@ double lengthOf(Value value) {
 double distanceToGo(const Prototype& function, const Loop& loop, const Value* registers) {
     const Instruction& test = function.code[loop.last];
     const Operation& tested = operationOf(test);
-    if (tested.action == Action::EachNext)
-        return lengthOf(registers[test.a]) - static_cast<double>(registers[test.a + 1].bits());
+    if (tested.action == Action::EachNext) {
+        const Value sequence = registers[test.a];
+        const KeyWalk* walk = sequence.isArray() ? KeyWalk::behind(sequence.array()) : nullptr;
+        return lengthOf(sequence) + (walk ? walk->end - walk->next : 0) -
+               static_cast<double>(registers[test.a + 1].bits());
+    }
     if ((tested.action != Action::Less && tested.action != Action::AtMost) || !tested.sense)
         return NAN;
 

@@ -1,5 +1,6 @@
 #include "compiler/native/analysis/hint_heap.h"
 #include "compiler/native/llvm/lowering.h"
+#include "vm/limits.h"
 
 namespace ash {
 
@@ -20,6 +21,11 @@ Ssa Lowering::lengthOf(Ssa object, TypeSet type) {
                      : field(ir.i32, field(ir.ptr, object, offsetof(Map, table)), offsetof(KeyTable, count));
     ir.setRange(length, uint64_t{1} << 31);
     return ir.cast(LLVMZExt, length, ir.i64);
+}
+
+Ssa Lowering::capacityOf(Ssa array) {
+    return ir.both(ir.cast(LLVMZExt, field(ir.i32, array, NativeLayout::kCapacity), ir.i64),
+                   ir.word(kMaxArrayElements));
 }
 
 void Lowering::setLength(Ssa array, Ssa length) {
@@ -108,7 +114,7 @@ Lowering::Held Lowering::create() {
     if (type == kArrays) {
         setField(contents, object, offsetof(Array, items));
         setLength(object, ir.word(window.count));
-        setField(ir.integer(ir.i32, static_cast<int64_t>(capacity)), object, offsetof(Array, capacity));
+        setField(ir.integer(ir.i32, static_cast<int64_t>(capacity)), object, NativeLayout::kCapacity);
     } else {
         static_assert(offsetof(Map, table) == 0 && offsetof(Function, prototype) == 0);
         setField(ir.cast(LLVMIntToPtr, ir.constantOf(prototype, index), ir.ptr), object, 0);
@@ -218,9 +224,7 @@ Lowering::Held Lowering::containerBuiltin() {
     if (action == Action::Len)
         return {length, plan.result};
     if (action == Action::Push) {
-        ir.expect(ir.compare(LLVMIntULT, length,
-                             ir.cast(LLVMZExt, field(ir.i32, object, offsetof(Array, capacity)), ir.i64)),
-                  slowPath());
+        ir.expect(ir.compare(LLVMIntULT, length, capacityOf(object)), slowPath());
         Ssa place = elementPlace(object, length);
         ir.store(boxed(y), place, kElementMemory);
         setLength(object, ir.binary(LLVMAdd, length, ir.word(1)));
@@ -234,6 +238,17 @@ Lowering::Held Lowering::containerBuiltin() {
     return {itemAt(object, kArrays, last), {kAnything}};
 }
 
+// As KeyWalk::behind, for the sequence of an `each` loop.
+Ssa Lowering::isKeyWalk() {
+    const auto lacksCapacity = [&] {
+        return ir.compare(LLVMIntEQ, capacityOf(pointerIn(x.value, kArrays)), ir.word(0));
+    };
+    const auto never = [&] { return ir.integer(ir.i1, 0); };
+    return x.fact.is(kArrays)    ? lacksCapacity()
+           : x.fact.is(kStrings) ? never()
+                                 : ir.choose(hasType(x.value, kArrays), lacksCapacity, never);
+}
+
 void Lowering::eachNext() {
     const Register first = instruction().a;
     const auto bySequence = [&](auto read) {
@@ -242,11 +257,31 @@ void Lowering::eachNext() {
         return ir.choose(
             hasType(x.value, kArrays), [&] { return read(kArrays); }, [&] { return read(kStrings); });
     };
+    const auto isWithin = [&](Ssa position) {
+        return ir.compare(LLVMIntULT, position,
+                          bySequence([&](TypeSet type) { return lengthOf(pointerIn(x.value, type), type); }));
+    };
     Ssa position = values[first + 1];
-    Ssa length = bySequence([&](TypeSet type) { return lengthOf(pointerIn(x.value, type), type); });
+
+    // A call for the next keys would slow any loop, so one that expects no map takes an exit for them.
+    const SiteHint& source = analysed.hints.sites[targetIndex(prototype, index) - 1];
+    const bool expectsKeys =
+        (source.first & kMaps) != 0 || ir.analysis.inputFor(analysed).distrust.coversSite(&instruction());
+    if (expectsKeys) {
+        const auto same = [cursor = position] { return cursor; };
+        const auto restart = [&] {
+            ir.callExternal("ash_next_keys", ir.nothing, {pointerIn(x.value, kArrays)});
+            return ir.word(0);
+        };
+        position = ir.choose(isWithin(position), same, [&] { return ir.choose(isKeyWalk(), restart, same); });
+    }
     IrBlock more = ir.newBlock();
     IrBlock done = ir.newBlock();
-    ir.branch(ir.compare(LLVMIntULT, position, length), more, done);
+    ir.branch(isWithin(position), more, done);
+    ir.moveTo(done);
+    if (!expectsKeys && x.fact.mayBe(kArrays))
+        ir.expect(ir.negation(isKeyWalk()), exit());
+    done = ir.block();
 
     // The loop's registers are dead on the way out, so they may keep these values.
     ir.moveTo(more);

@@ -120,6 +120,7 @@ private:
         ir.store(value, ir.offset(object, offset), kHeaderMemory);
     }
     Ssa lengthOf(Ssa object, TypeSet type);
+    Ssa capacityOf(Ssa array);
     void setLength(Ssa array, Ssa length);
     Ssa elementPlace(Ssa array, Ssa position);
     Ssa byteAt(Ssa string, Ssa position);
@@ -134,6 +135,7 @@ private:
     uint32_t knownSlot() const;
     Held namedField();
     Held containerBuiltin();
+    Ssa isKeyWalk();
     void eachNext();
 
     // lower_calls.cpp.
