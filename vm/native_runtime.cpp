@@ -217,6 +217,10 @@ uint64_t ash_range_length(double start, double end, double step) {
     return Range{start, end, step}.length().value_or(0);
 }
 
+#if defined(__x86_64__)
+const bool ash_has_avx2 = (__builtin_cpu_init(), __builtin_cpu_supports("avx2"));
+#endif
+
 void ash_note_exit(Vm* vm, uint32_t unit, Instruction* place, uint32_t count) {
     vm->accelerator->noteExit(unit, place, count);
 }

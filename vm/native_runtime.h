@@ -61,6 +61,9 @@ PYRE_BINARY_MATH(ASH_BINARY)
 double ash_random(Vm* vm);
 double ash_random_normal(Vm* vm);
 
+// Whether an executable for any processor may run its vector loops here.
+extern const bool ash_has_avx2;
+
 // For the JIT. A guess in `count` instructions from `place` on was wrong; with a count of 0, one at the
 // entry.
 void ash_note_exit(Vm* vm, uint32_t unit, Instruction* place, uint32_t count);

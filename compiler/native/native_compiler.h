@@ -51,6 +51,7 @@ struct JitResult {
     std::vector<void*> code;
     std::string error;
     std::vector<const Prototype*> lowered{}; // the units' functions, and the callees that they took in
+    size_t vectorLoops = 0;
 };
 
 // No member throws.

@@ -4,7 +4,8 @@ if(NOT TARGET kiln OR NOT Catch2_FOUND)
   return()
 endif()
 
-set(trials batches.cpp engine_trial.cpp findings.cpp generator.cpp ir_trial.cpp jit_trial.cpp main.cpp model_trial.cpp)
+set(trials batches.cpp container_generator.cpp engine_trial.cpp findings.cpp generator.cpp ir_trial.cpp jit_trial.cpp
+  main.cpp model_trial.cpp)
 add_executable(fuzz ${trials} expander.cpp grammar.cpp small_generator.cpp statement_writer.cpp)
 target_link_libraries(fuzz PRIVATE ash_native_loader fuzz_models test_process translation_rig)
 # The time goes into the engines and the generator of small programs, not here.

@@ -16,7 +16,7 @@ struct Program {
 };
 
 // What a comparison saw. The first is the number of programs that reached the code under test.
-using Counts = std::array<uint64_t, 5>;
+using Counts = std::array<uint64_t, 6>;
 
 // Gives the first difference, if any. Throws std::exception if a program is not fit to be compared.
 using Compare = std::function<std::string(std::span<const Program>, Counts&)>;

@@ -19,7 +19,7 @@ namespace {
 
 using namespace ash;
 
-enum Count { Reached, Entries, Refusals, Exits, Collections };
+enum Count { Reached, Entries, Refusals, Exits, Collections, VectorLoops };
 
 // A compiled script, which can be run again and again.
 class Session {
@@ -77,6 +77,7 @@ public:
         if (!compiler)
             throw std::runtime_error(error);
         const JitResult result = compiler->compile(request);
+        counts[VectorLoops] += result.vectorLoops;
         for (size_t i = 0; i < result.code.size(); ++i) {
             const JitUnit& unit = request.units[i];
             if (!unit.loop)
@@ -194,7 +195,7 @@ Comparison jitComparison() {
     return {"jit",
             generateSmall,
             250,
-            {"ran machine code", "entries", "of them refused", "exits", "collections"},
+            {"ran machine code", "entries", "of them refused", "exits", "collections", "vector loops"},
             eachInTurn(compare)};
 }
 

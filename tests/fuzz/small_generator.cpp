@@ -1,5 +1,6 @@
 #include "small_generator.h"
 
+#include "container_generator.h"
 #include "statement_writer.h"
 
 #include <algorithm>
@@ -175,7 +176,9 @@ private:
 } // namespace
 
 Script generateSmall(uint64_t seed) {
-    return SmallGenerator(seed).program();
+    if (seed % 4 == 0)
+        return generateArrayLoop(seed);
+    return seed % 32 == 1 ? generateQueue(seed) : SmallGenerator(seed).program();
 }
 
 } // namespace fuzz

@@ -1,5 +1,7 @@
 #include "compiler/native/analysis/inference.h"
 
+#include "compiler/native/analysis/vector_loop.h"
+
 #include <utility>
 
 namespace ash {
@@ -33,6 +35,8 @@ std::vector<Facts> inferFacts(const InferenceInput& input, std::span<const UnitN
         const uint32_t number = stale.extract(stale.begin()).value();
         const UnitNode& node = nodes[number];
         Facts facts = atNode[number];
+        if (node.vectorLoop)
+            node.vectorLoop->widen(facts);
         for (uint32_t index = node.block->first; index < node.block->end; ++index) {
             if (node.handler != UnitNode::kOutside) {
                 const Fact hidden = std::exchange(facts[node.block->caught], {kAnything});

@@ -26,7 +26,8 @@ public:
         std::vector<UnitNode> nodes;
         for (const Copy& copy : order) {
             numbers[copy] = static_cast<uint32_t>(nodes.size());
-            nodes.push_back({&graph.blocks[copy.first], peeledLoopOf(copy.first), copy.second != kNoBlock});
+            nodes.push_back({&graph.blocks[copy.first], peeledLoopOf(copy.first), copy.second != kNoBlock,
+                             copy.second == copy.first});
         }
         nodes[0].predecessors = 1;
         for (size_t i = 0; i < nodes.size(); ++i) {

@@ -7,12 +7,16 @@
 
 namespace ash {
 
+struct VectorLoop;
+
 struct UnitNode {
     static constexpr uint32_t kOutside = UINT32_MAX;
 
     const BasicBlock* block;
     const Loop* loop; // the peeled loop that it is part of, or null
     bool firstRound;
+    bool entersLoop;                        // that round starts here
+    const VectorLoop* vectorLoop = nullptr; // which runs before the block
 
     // Other nodes, for the block's edges of the same names.
     uint32_t next = kOutside;

@@ -63,9 +63,10 @@ private:
     bool splits() const { return request.output == BuildRequest::Output::Objects; }
 
     Part& addPart(int level) {
-        return parts.emplace_back(
-            analysis, ModuleOptions{&layout, 0, request.level >= 2, request.debugInfo, Notes::Loops},
-            request.cpu, level);
+        return parts.emplace_back(analysis,
+                                  ModuleOptions{&layout, 0, request.level >= 2, request.debugInfo,
+                                                Notes::Loops, vectorUnitOf(request.cpu)},
+                                  request.cpu, level);
     }
 
     CodeModule& moduleFor(size_t instructions) {

@@ -14,6 +14,10 @@ namespace {
 // How much of its callees a module of the JIT takes in. Further ones are reached through the runtime.
 constexpr size_t kMostCalleeInstructions = 1500;
 
+uint64_t tagFor(TypeSet type) {
+    return Value::tagOf(static_cast<Type>(std::countr_zero(type)));
+}
+
 std::string nameOf(const Prototype& function) {
     if (function.kind == Prototype::Kind::Named)
         return function.name;
@@ -21,6 +25,18 @@ std::string nameOf(const Prototype& function) {
 }
 
 } // namespace
+
+VectorUnit vectorUnitOf([[maybe_unused]] const std::string& cpu) {
+#if defined(__x86_64__)
+    if (cpu != "native")
+        return VectorUnit::Avx2IfPresent;
+    return __builtin_cpu_supports("avx512vl") ? VectorUnit::Masked
+           : __builtin_cpu_supports("avx2")   ? VectorUnit::Plain
+                                              : VectorUnit::None;
+#else
+    return VectorUnit::Plain;
+#endif
+}
 
 bool isSpecialisedWhole(const ProgramAnalysis& analysis, const Prototype& function) {
     const AnalysedFunction* analysed = analysis.find(&function);
@@ -43,12 +59,12 @@ CodeModule::~CodeModule() {
 }
 
 std::string CodeModule::symbolOf(const Piece& piece) {
-    constexpr const char* kSuffixes[] = {".entry", "", ".pure", ".unfolded", ".plain", ".loop"};
+    constexpr const char* kSuffixes[] = {".entry", "", ".pure", ".unfolded", ".plain", ".loop", ".vector"};
     const size_t number = options.executable ? options.executable->functions.at(piece.function).number
                                              : numberOf(piece.function);
     std::string symbol =
         nameOf(*piece.function) + "." + std::to_string(number) + kSuffixes[static_cast<int>(piece.form)];
-    if (piece.form == Form::Loop)
+    if (piece.form >= Form::Loop)
         symbol += std::to_string(piece.loop.first);
     return options.executable ? symbol : symbol + ".jit" + std::to_string(options.jitId);
 }
@@ -57,6 +73,8 @@ Ssa CodeModule::declare(const Piece& piece) {
     const std::string symbol = symbolOf(piece);
     if (Ssa declared = LLVMGetNamedFunction(module, symbol.c_str()))
         return declared;
+    if (piece.form == Form::Vector)
+        return declareVectorForm(piece, symbol);
     std::vector<IrType> parameters{ptr, ptr};
     if (piece.form == Form::Plain)
         parameters.push_back(i32);
@@ -76,6 +94,29 @@ Ssa CodeModule::declare(const Piece& piece) {
         LLVMSetVisibility(function, LLVMHiddenVisibility);
     }
     return function;
+}
+
+Ssa CodeModule::declareVectorForm(const Piece& piece, const std::string& symbol) {
+    const VectorLoop& loop = *vectorLoopOf(*analysis.find(piece.function), piece.loop);
+    std::vector<IrType> results(loop.carried.size(), i64);
+    Ssa function = addFunction(symbol, LLVMStructTypeInContext(context, results.data(), results.size(), 0),
+                               std::vector(loop.variables.size() + 1, i64), {"noinline"});
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    if (options.vectors == VectorUnit::Avx2IfPresent)
+        LLVMAddTargetDependentFunctionAttr(function, "target-features", "+avx2");
+    ++vectorFormCount;
+    wanted.push_back(piece);
+    return function;
+}
+
+const VectorLoop* CodeModule::vectorLoopOf(const AnalysedFunction& function, const Loop& loop) {
+    if (options.vectors == VectorUnit::None || !options.copiesCode)
+        return nullptr;
+    const auto [entry, isNew] = vectorLoops.try_emplace(function.prototype().entry + loop.first);
+    std::optional<VectorLoop>& found = entry->second;
+    if (isNew)
+        found = vectorise(analysis, function, loop);
+    return found ? &*found : nullptr;
 }
 
 Ssa CodeModule::directCallee(const AnalysedFunction& callee, Form form) {
@@ -111,11 +152,13 @@ void CodeModule::lower(const Piece& piece) {
     if (options.debugInfo)
         describe(piece, function);
     const Prototype& prototype = *piece.function;
-    locate(prototype, piece.form == Form::Loop ? prototype.spans[piece.loop.last] : prototype.declaration);
+    locate(prototype, piece.form >= Form::Loop ? prototype.spans[piece.loop.last] : prototype.declaration);
     if (piece.form == Form::Plain) {
         addAttribute(function, "noinline");
         addAttribute(function, "optnone");
         lowerPlain(*this, *piece.function, specialisedLoops(analysis, *piece.function), function);
+    } else if (piece.form == Form::Vector) {
+        lowerVectorLoop(*this, *vectorLoopOf(*analysis.find(piece.function), piece.loop), function);
     } else if (piece.form == Form::Entry && options.executable &&
                !isSpecialisedWhole(analysis, *piece.function)) {
         leave(resume(*piece.function, LLVMGetParam(function, 0), LLVMGetParam(function, 1), 0));
@@ -179,6 +222,36 @@ Ssa CodeModule::global(const char* name) {
             LLVMSetVisibility(variable, LLVMHiddenVisibility);
     }
     return variable;
+}
+
+Ssa CodeModule::hasType(Ssa boxed, TypeSet type) const {
+    if (type == kNumbers)
+        return compare(LLVMIntULT, boxed, word(Value::tagOf(Type::Boolean)));
+    // A signed shift makes the tag a small constant.
+    return compare(LLVMIntEQ, binary(LLVMAShr, boxed, word(48)),
+                   word(static_cast<int64_t>(tagFor(type)) >> 48));
+}
+
+Ssa CodeModule::pointerIn(Ssa boxed, TypeSet type) const {
+    return cast(LLVMIntToPtr, binary(LLVMSub, boxed, word(tagFor(type))), ptr);
+}
+
+Ssa CodeModule::tagged(Ssa pointer, TypeSet type) const {
+    return binary(LLVMAdd, cast(LLVMPtrToInt, pointer, i64), word(tagFor(type)));
+}
+
+Ssa CodeModule::truncated(Ssa number) {
+#if defined(__x86_64__)
+    Ssa pair = LLVMBuildInsertElement(builder, LLVMGetPoison(LLVMVectorType(f64, 2)), number, word(0), "");
+    return callExternal("llvm.x86.sse2.cvttsd2si64", i64, {pair});
+#else
+    Ssa fits = compare(LLVMRealOLT, callExternal("llvm.fabs.f64", f64, {number}), real(0x1p63));
+    return select(fits, cast(LLVMFPToSI, number, i64), word(uint64_t{1} << 63));
+#endif
+}
+
+Ssa CodeModule::isUninterrupted() {
+    return compare(LLVMIntEQ, loadVolatile(i8, global("ash_interrupt_requested")), integer(i8, 0));
 }
 
 Ssa CodeModule::place(const Prototype& function, uint32_t index) {

@@ -3,11 +3,13 @@
 // A function has several forms. Its entry checks the arguments against the signature and calls the
 // specialised form, which guesses. Where a guess fails, the call goes on in the interpreter, or in an
 // executable in the plain form, which guesses nothing. The pure form is inlined into callers, and the
-// unfolded one into the function itself.
+// unfolded one into the function itself. A loop may have a form of its own to be entered by, and a vector
+// form.
 #pragma once
 
 #include "backends/codegen/llvm/setup/ir.h"
 #include "compiler/native/analysis/program_analysis.h"
+#include "compiler/native/analysis/vector_loop.h"
 
 #include <functional>
 
@@ -18,7 +20,7 @@ using pyre::codegen::IrBlock;
 using pyre::codegen::IrType;
 using pyre::codegen::Ssa;
 
-enum class Form : uint8_t { Entry, Specialised, Pure, Unfolded, Plain, Loop };
+enum class Form : uint8_t { Entry, Specialised, Pure, Unfolded, Plain, Loop, Vector };
 
 struct Piece {
     const Prototype* function;
@@ -41,12 +43,23 @@ struct ExecutableLayout {
 // traced, and can afford that only on the way into and out of a loop.
 enum class Notes : uint8_t { None, Loops, Lines };
 
+enum class VectorUnit : uint8_t {
+    None,
+    Avx2IfPresent, // the code looks when it runs
+    Plain,         // AVX2 or NEON
+    Masked,        // AVX-512
+};
+
+// For a `cpu` as in BuildRequest.
+VectorUnit vectorUnitOf(const std::string& cpu);
+
 struct ModuleOptions {
     ExecutableLayout* executable = nullptr; // null for the JIT
     uint32_t jitId = 0;
     bool copiesCode = true; // to peel loops and unfold recursion
     bool debugInfo = false;
     Notes notes = Notes::None;
+    VectorUnit vectors = VectorUnit::None;
 };
 
 class CodeModule : public Ir {
@@ -65,6 +78,15 @@ public:
 
     // Null if calls have to go through the runtime.
     Ssa directCallee(const AnalysedFunction& callee, Form form);
+
+    // Null if the loop stays scalar.
+    const VectorLoop* vectorLoopOf(const AnalysedFunction& function, const Loop& loop);
+
+    Ssa hasType(Ssa word, TypeSet type) const;
+    Ssa pointerIn(Ssa word, TypeSet type) const;
+    Ssa tagged(Ssa pointer, TypeSet type) const;
+    Ssa truncated(Ssa real); // as pyre::toInteger
+    Ssa isUninterrupted();
 
     Ssa place(const Prototype& function, uint32_t index);
     Ssa constantOf(const Prototype& function, uint32_t index); // the instruction's k, as a word
@@ -89,12 +111,14 @@ public:
 
     // For the JIT: the functions that have code here, in any form.
     const std::vector<const Prototype*>& lowered() const { return loweredFunctions; }
+    size_t vectorForms() const { return vectorFormCount; }
 
     const ProgramAnalysis& analysis;
     const ModuleOptions options;
 
 private:
     std::string symbolOf(const Piece& piece);
+    Ssa declareVectorForm(const Piece& piece, const std::string& symbol);
     void lower(const Piece& piece);
     void describe(const Piece& piece, Ssa function);
 
@@ -102,6 +126,8 @@ private:
     std::vector<const Prototype*> loweredFunctions;
     std::unordered_map<const void*, size_t> numbers;
     std::unordered_map<uint64_t, Ssa> holders; // an instruction that has the constant
+    std::map<const Instruction*, std::optional<VectorLoop>> vectorLoops; // by the start of the body
+    size_t vectorFormCount = 0;
     size_t calleeInstructions = 0;
     LLVMDIBuilderRef debug = nullptr;
     LLVMMetadataRef scope = nullptr;
@@ -109,6 +135,8 @@ private:
 
 // Lowers Entry, Specialised, Pure, Unfolded or Loop into the function, whose first block is current.
 void lowerSpecialised(CodeModule& module, const Piece& piece, Ssa function);
+
+void lowerVectorLoop(CodeModule& module, const VectorLoop& loop, Ssa function);
 
 // `loops` have specialised code, which the plain form enters.
 void lowerPlain(CodeModule& module, const Prototype& prototype, std::span<const Loop> loops, Ssa function);

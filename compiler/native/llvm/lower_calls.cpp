@@ -44,9 +44,7 @@ void Lowering::enterFunction() {
         ir.expect(
             ir.compare(LLVMIntUGE, here, ir.loadConstant(ir.ptr, ir.offset(vm, NativeLayout::kStackFloor))),
             trouble);
-        ir.expect(ir.compare(LLVMIntEQ, ir.loadVolatile(ir.i8, ir.global("ash_interrupt_requested")),
-                             ir.integer(ir.i8, 0)),
-                  trouble);
+        ir.expect(ir.isUninterrupted(), trouble);
     }
     IrBlock body = ir.block();
     ir.within(trouble, [&] {
@@ -88,7 +86,7 @@ Lowering::Held Lowering::callDirectly() {
     for (uint32_t i = 0; i < instruction().c; ++i) {
         const Held argument = held(windowOf(instruction()).first + i);
         if (!argument.fact.is(kNumbers))
-            check(hasType(boxed(argument), kNumbers));
+            check(ir.hasType(boxed(argument), kNumbers));
         numbers[i] = asDouble(argument);
     }
     return {instruction().c == 1
@@ -123,9 +121,9 @@ Lowering::Held Lowering::extreme(const DirectCall& direct) {
             },
             [&] {
                 if (r == window.first + 1 && !facts[window.first].is(kNumbers))
-                    check(hasType(values[window.first], kNumbers));
+                    check(ir.hasType(values[window.first], kNumbers));
                 if (!facts[r].is(kNumbers))
-                    check(hasType(values[r], kNumbers));
+                    check(ir.hasType(values[r], kNumbers));
                 return ir.callExternal(direct.symbol, ir.f64, {first, other}, Ir::Effects::None);
             });
     }
@@ -150,7 +148,7 @@ Lowering::Held Lowering::call() {
     for (uint32_t i = 0; i < window.count; ++i)
         inputs.push_back(held(window.first + i));
     if (operation().action == Action::Call) {
-        Ssa closure = pointerIn(x.value, kFunctions);
+        Ssa closure = ir.pointerIn(x.value, kFunctions);
         Ssa entry = ir.loadConstant(
             ir.ptr, ir.offset(field(ir.ptr, closure, offsetof(Function, prototype)), NativeLayout::kEntry));
         ir.expect(ir.compare(LLVMIntEQ, entry, ir.place(callee->prototype(), 0)), exit());

@@ -74,7 +74,7 @@ void Lowering::checkPresumed() {
         for (const Presumed& each : presumed) {
             // Without the fence, LLVM would load the operand as an integer for this block's sake.
             Ssa operand = ir.callExternal("llvm.arithmetic.fence.f64", ir.f64, {each.operand});
-            numbers = ir.both(numbers, hasType(ir.cast(LLVMBitCast, operand, ir.i64), kNumbers));
+            numbers = ir.both(numbers, ir.hasType(ir.cast(LLVMBitCast, operand, ir.i64), kNumbers));
         }
         ir.branch(numbers, after, presumed.front().exit);
     });

@@ -45,20 +45,21 @@ Ssa Lowering::itemAt(Ssa object, TypeSet type, Ssa position) {
     if (type == kArrays)
         return ir.load(ir.i64, elementPlace(object, position), kElementMemory);
     Ssa byte = byteAt(object, position);
-    return tagged(ir.loadConstant(ir.ptr, ir.element(ir.ptr, ir.offset(vm, NativeLayout::kCharacters), byte)),
-                  kStrings);
+    return ir.tagged(
+        ir.loadConstant(ir.ptr, ir.element(ir.ptr, ir.offset(vm, NativeLayout::kCharacters), byte)),
+        kStrings);
 }
 
-Ssa Lowering::cellPlace() {
-    return ir.cast(LLVMIntToPtr, ir.constantOf(prototype, index), ir.ptr);
+Ssa Lowering::cellPlace(Place naming) {
+    return ir.cast(LLVMIntToPtr, ir.constantOf(*naming.function, naming.index), ir.ptr);
 }
 
-std::string Lowering::cellMemory() const {
-    return "cell " + std::to_string(ir.numberOf(instruction().k.cell));
+std::string Lowering::cellMemory(Place naming) const {
+    return "cell " + std::to_string(ir.numberOf(naming.instruction().k.cell));
 }
 
 Lowering::Held Lowering::readCell() {
-    Ssa value = ir.load(ir.i64, cellPlace(), cellMemory());
+    Ssa value = ir.load(ir.i64, cellPlace(here()), cellMemory(here()));
     if (!plan.result.is(kNumbers))
         return {value, plan.result};
     ir.expect(ir.compare(LLVMIntEQ, value, ir.word(hint().constant.bits())), exit());
@@ -127,16 +128,16 @@ Lowering::Held Lowering::create() {
                                                  : kHeaderMemory;
         ir.store(boxed(held(window.first + i)), ir.offset(contents, i * sizeof(Value)), kind);
     }
-    return {tagged(object, type), plan.result};
+    return {ir.tagged(object, type), plan.result};
 }
 
 Lowering::Held Lowering::indexed() {
     const TypeSet type = plan.wants[0];
     const bool reads = operation().writes;
-    Ssa container = pointerIn(x.value, type);
+    Ssa container = ir.pointerIn(x.value, type);
     if (type == kMaps) {
         // Any field may be meant, so the access has no kind.
-        Ssa place = ir.callExternal("ash_find", ir.ptr, {container, pointerIn(y.value, kStrings)},
+        Ssa place = ir.callExternal("ash_find", ir.ptr, {container, ir.pointerIn(y.value, kStrings)},
                                     Ir::Effects::ReadsOnly);
         if (!reads) {
             ir.expect(LLVMBuildIsNotNull(ir.builder, place, ""), slowPath());
@@ -182,7 +183,7 @@ uint32_t Lowering::knownSlot() const {
 
 Lowering::Held Lowering::namedField() {
     const String* key = instruction().k.value.string();
-    Ssa map = pointerIn(x.value, kMaps);
+    Ssa map = ir.pointerIn(x.value, kMaps);
     Ssa table = field(ir.ptr, map, offsetof(Map, table));
     const Place literal = hint().literal;
     const uint32_t known = knownSlot();
@@ -203,7 +204,7 @@ Lowering::Held Lowering::namedField() {
                   slowPath());
         Ssa found =
             ir.load(ir.ptr, ir.element(ir.ptr, ir.offset(table, sizeof(KeyTable)), slot), kHeaderMemory);
-        ir.expect(ir.compare(LLVMIntEQ, found, pointerIn(y.value, kStrings)), slowPath());
+        ir.expect(ir.compare(LLVMIntEQ, found, ir.pointerIn(y.value, kStrings)), slowPath());
         place = ir.element(ir.i64, field(ir.ptr, map, offsetof(Map, values)), slot);
     }
     if (operation().writes)
@@ -214,9 +215,9 @@ Lowering::Held Lowering::namedField() {
 
 Lowering::Held Lowering::containerBuiltin() {
     const Action action = operation().action;
-    Ssa object = pointerIn(x.value, plan.wants[0]);
+    Ssa object = ir.pointerIn(x.value, plan.wants[0]);
     if (action == Action::Has) {
-        Ssa place = ir.callExternal("ash_find", ir.ptr, {object, pointerIn(y.value, kStrings)},
+        Ssa place = ir.callExternal("ash_find", ir.ptr, {object, ir.pointerIn(y.value, kStrings)},
                                     Ir::Effects::ReadsOnly);
         return {truthValue(LLVMBuildIsNotNull(ir.builder, place, "")), plan.result};
     }
@@ -241,12 +242,12 @@ Lowering::Held Lowering::containerBuiltin() {
 // As KeyWalk::behind, for the sequence of an `each` loop.
 Ssa Lowering::isKeyWalk() {
     const auto lacksCapacity = [&] {
-        return ir.compare(LLVMIntEQ, capacityOf(pointerIn(x.value, kArrays)), ir.word(0));
+        return ir.compare(LLVMIntEQ, capacityOf(ir.pointerIn(x.value, kArrays)), ir.word(0));
     };
     const auto never = [&] { return ir.integer(ir.i1, 0); };
     return x.fact.is(kArrays)    ? lacksCapacity()
            : x.fact.is(kStrings) ? never()
-                                 : ir.choose(hasType(x.value, kArrays), lacksCapacity, never);
+                                 : ir.choose(ir.hasType(x.value, kArrays), lacksCapacity, never);
 }
 
 void Lowering::eachNext() {
@@ -255,11 +256,12 @@ void Lowering::eachNext() {
         if (x.fact.is(kArrays) || x.fact.is(kStrings))
             return read(x.fact.types);
         return ir.choose(
-            hasType(x.value, kArrays), [&] { return read(kArrays); }, [&] { return read(kStrings); });
+            ir.hasType(x.value, kArrays), [&] { return read(kArrays); }, [&] { return read(kStrings); });
     };
     const auto isWithin = [&](Ssa position) {
-        return ir.compare(LLVMIntULT, position,
-                          bySequence([&](TypeSet type) { return lengthOf(pointerIn(x.value, type), type); }));
+        return ir.compare(LLVMIntULT, position, bySequence([&](TypeSet type) {
+                              return lengthOf(ir.pointerIn(x.value, type), type);
+                          }));
     };
     Ssa position = values[first + 1];
 
@@ -270,7 +272,7 @@ void Lowering::eachNext() {
     if (expectsKeys) {
         const auto same = [cursor = position] { return cursor; };
         const auto restart = [&] {
-            ir.callExternal("ash_next_keys", ir.nothing, {pointerIn(x.value, kArrays)});
+            ir.callExternal("ash_next_keys", ir.nothing, {ir.pointerIn(x.value, kArrays)});
             return ir.word(0);
         };
         position = ir.choose(isWithin(position), same, [&] { return ir.choose(isKeyWalk(), restart, same); });
@@ -287,7 +289,7 @@ void Lowering::eachNext() {
     ir.moveTo(more);
     applyPlan(instruction(), plan, facts);
     values[first + 2] =
-        bySequence([&](TypeSet type) { return itemAt(pointerIn(x.value, type), type, position); });
+        bySequence([&](TypeSet type) { return itemAt(ir.pointerIn(x.value, type), type, position); });
     values[first + 1] = LLVMBuildNUWAdd(ir.builder, position, ir.word(1), "");
     takeJump();
     ir.moveTo(done);

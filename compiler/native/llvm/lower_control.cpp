@@ -30,6 +30,8 @@ Lowering::Lowering(CodeModule& ir, const Piece& piece, Ssa function)
 
 // A call would make LLVM forget what the first round had checked.
 bool Lowering::shouldPeel(const Loop& loop) const {
+    if (ir.vectorLoopOf(analysed, loop))
+        return true;
     uint32_t size = loop.size();
     for (uint32_t i = loop.first; i <= loop.last && size <= kLongestPeeled; ++i) {
         if (!operationOf(prototype.code[i]).calls() || callsMath(prototype.code[i]))
@@ -73,6 +75,7 @@ void Lowering::lowerBody() {
     const bool isLoop = piece.form == Form::Loop;
     nodes = buildUnitGraph(analysed.graph, isLoop ? &piece.loop : nullptr,
                            [&](const Loop& loop) { return shouldPeel(loop); });
+    attachVectorLoops();
     facts = isLoop ? analysed.atLoop.at(piece.loop.first) : analysed.signature;
     facts.resize(prototype.registers, {kAnything});
     factsAtNode = inferFacts(ir.analysis.inputFor(analysed), nodes, facts);
@@ -100,6 +103,8 @@ void Lowering::lowerNode(uint32_t number) {
     openExit = nullptr;
     for (index = node->block->first; index < node->block->end; ++index) {
         ir.locate(prototype, prototype.spans[index]);
+        if (node->vectorLoop && index == node->block->first)
+            runVectorLoop();
         noteLine();
         lowerInstruction();
     }
@@ -182,7 +187,7 @@ Lowering::Held Lowering::lowerInline() {
     case Action::Copy:
     case Action::EachStart: return x;
     case Action::GetCell: return readCell();
-    case Action::SetCell: ir.store(boxed(x), cellPlace(), cellMemory()); return {};
+    case Action::SetCell: ir.store(boxed(x), cellPlace(here()), cellMemory(here())); return {};
     case Action::Arithmetic: return arithmetic();
     case Action::Negate:
     case Action::BitNot:
@@ -214,7 +219,7 @@ Lowering::Held Lowering::lowerInline() {
             collectIfDue(liveBefore());
         // With this, the caller's check of the result folds away after inlining.
         if (x.fact.is(kNumbers) && (analysed.inlines || piece.form == Form::Unfolded))
-            ir.callExternal("llvm.assume", ir.nothing, {hasType(boxed(x), kNumbers)});
+            ir.callExternal("llvm.assume", ir.nothing, {ir.hasType(boxed(x), kNumbers)});
         ir.leave(boxed(x));
         return {};
     default: return containerBuiltin();
@@ -278,9 +283,7 @@ void Lowering::takeJump() {
     const uint32_t target = targetIndex(prototype, index);
     if (target <= index && !node->firstRound) {
         IrBlock interrupted = ir.newBlock();
-        ir.expect(ir.compare(LLVMIntEQ, ir.loadVolatile(ir.i8, ir.global("ash_interrupt_requested")),
-                             ir.integer(ir.i8, 0)),
-                  interrupted);
+        ir.expect(ir.isUninterrupted(), interrupted);
         ir.within(interrupted, [&] {
             ir.callExternal("ash_interrupt", ir.nothing, {vm}, Ir::Effects::Cold);
             ir.jump(failureWithoutHandler());

@@ -3,14 +3,6 @@
 
 namespace ash {
 
-namespace {
-
-uint64_t tagFor(TypeSet type) {
-    return Value::tagOf(static_cast<Type>(std::countr_zero(type)));
-}
-
-} // namespace
-
 Lowering::Held Lowering::operand(size_t which) {
     if (const int source = operandRegister(instruction(), which); source != kNoRegister)
         return held(source);
@@ -41,11 +33,11 @@ Ssa Lowering::asInteger(const Held& number) {
     if (number.fact.isWhole())
         return number.value;
     if (!number.fact.wide)
-        return truncated(asDouble(number));
+        return ir.truncated(asDouble(number));
     constexpr uint64_t kExact = uint64_t{1} << Fact::kExactBits;
     return ir.choose(
         ir.compare(LLVMIntULT, ir.binary(LLVMAdd, number.value, ir.word(kExact)), ir.word(2 * kExact)),
-        [&] { return number.value; }, [&] { return truncated(asDouble(number)); });
+        [&] { return number.value; }, [&] { return ir.truncated(asDouble(number)); });
 }
 
 // For a bit operation: the number must be whole and fit 64 bits.
@@ -76,18 +68,6 @@ Ssa Lowering::checkedPosition(const Held& number) {
                      ir.word(std::bit_cast<uint64_t>(0x1p52)));
 }
 
-// As pyre::toInteger.
-Ssa Lowering::truncated(Ssa real) {
-#if defined(__x86_64__)
-    Ssa pair =
-        LLVMBuildInsertElement(ir.builder, LLVMGetPoison(LLVMVectorType(ir.f64, 2)), real, ir.word(0), "");
-    return ir.callExternal("llvm.x86.sse2.cvttsd2si64", ir.i64, {pair});
-#else
-    Ssa fits = ir.compare(LLVMRealOLT, ir.callExternal("llvm.fabs.f64", ir.f64, {real}), ir.real(0x1p63));
-    return ir.select(fits, ir.cast(LLVMFPToSI, real, ir.i64), ir.word(uint64_t{1} << 63));
-#endif
-}
-
 // The value must be one that `wanted` allows.
 Ssa Lowering::convert(const Held& value, const Fact& wanted) {
     if (wanted.isWhole())
@@ -97,22 +77,6 @@ Ssa Lowering::convert(const Held& value, const Fact& wanted) {
         return value.fact.isInteger() ? value.value
                                       : ir.callExternal("llvm.fptosi.sat.i64.f64", ir.i64, {asDouble(value)});
     return wanted.types == kNumbers ? asDouble(value) : boxed(value);
-}
-
-Ssa Lowering::hasType(Ssa word, TypeSet type) const {
-    if (type == kNumbers)
-        return ir.compare(LLVMIntULT, word, ir.word(Value::tagOf(Type::Boolean)));
-    // A signed shift makes the tag a small constant.
-    return ir.compare(LLVMIntEQ, ir.binary(LLVMAShr, word, ir.word(48)),
-                      ir.word(static_cast<int64_t>(tagFor(type)) >> 48));
-}
-
-Ssa Lowering::pointerIn(Ssa word, TypeSet type) const {
-    return ir.cast(LLVMIntToPtr, ir.binary(LLVMSub, word, ir.word(tagFor(type))), ir.ptr);
-}
-
-Ssa Lowering::tagged(Ssa pointer, TypeSet type) const {
-    return ir.binary(LLVMAdd, ir.cast(LLVMPtrToInt, pointer, ir.i64), ir.word(tagFor(type)));
 }
 
 Ssa Lowering::truthValue(Ssa condition) const {
@@ -130,7 +94,7 @@ Ssa Lowering::admit(Ssa word, const Fact& wanted, IrBlock refused) {
     const Held value{word, {kAnything}};
     if (!wanted.isInteger()) {
         if (wanted.types != kAnything && wanted.types != kCursor)
-            ir.expect(hasType(word, wanted.types), refused);
+            ir.expect(ir.hasType(word, wanted.types), refused);
         if (wanted.integral) {
             Ssa real = asDouble(value);
             ir.expect(ir.compare(LLVMRealUEQ, ir.callExternal("llvm.floor.f64", ir.f64, {real}), real),
@@ -152,7 +116,7 @@ Lowering::Held Lowering::arithmetic() {
     const Operator op = operation().op;
     if (x.fact.is(kStrings)) {
         Ssa joined = ir.callExternal("ash_concatenate", ir.i64,
-                                     {vm, pointerIn(x.value, kStrings), pointerIn(y.value, kStrings)});
+                                     {vm, ir.pointerIn(x.value, kStrings), ir.pointerIn(y.value, kStrings)});
         return {succeeded(joined), {kStrings}};
     }
     if (plan.result.isInteger()) {
@@ -294,12 +258,12 @@ Ssa Lowering::equality() {
     if (x.fact.is(kNumbers) || y.fact.is(kNumbers))
         return sameNumber;
     if (x.fact.is(kNones) || y.fact.is(kNones))
-        return hasType(x.fact.is(kNones) ? y.value : x.value, kNones);
+        return ir.hasType(x.fact.is(kNones) ? y.value : x.value, kNones);
     Ssa same = ir.compare(LLVMIntEQ, x.value, y.value);
     if (x.fact.mayBe(kNones) && y.fact.mayBe(kNones))
-        same = ir.select(hasType(x.value, kNones), hasType(y.value, kNones), same);
+        same = ir.select(ir.hasType(x.value, kNones), ir.hasType(y.value, kNones), same);
     if (x.fact.mayBe(kNumbers) && y.fact.mayBe(kNumbers))
-        same = ir.select(hasType(x.value, kNumbers), sameNumber, same);
+        same = ir.select(ir.hasType(x.value, kNumbers), sameNumber, same);
     if (!x.fact.mayBe(kStrings) || !y.fact.mayBe(kStrings))
         return same;
 
@@ -313,11 +277,11 @@ Ssa Lowering::equality() {
         ir.branch(undecided, next, after);
         ir.moveTo(next);
     };
-    Ssa strings = hasType(x.value, kStrings);
-    strings = ir.both(strings, hasType(y.value, kStrings));
+    Ssa strings = ir.hasType(x.value, kStrings);
+    strings = ir.both(strings, ir.hasType(y.value, kStrings));
     settleUnless(ir.both(strings, ir.negation(same)), same);
-    Ssa a = pointerIn(x.value, kStrings);
-    Ssa b = pointerIn(y.value, kStrings);
+    Ssa a = ir.pointerIn(x.value, kStrings);
+    Ssa b = ir.pointerIn(y.value, kStrings);
     Ssa length = lengthOf(a, kStrings);
     settleUnless(ir.compare(LLVMIntEQ, length, lengthOf(b, kStrings)), ir.integer(ir.i1, 0));
     settleUnless(ir.compare(LLVMIntNE, length, ir.word(0)), ir.integer(ir.i1, 1));

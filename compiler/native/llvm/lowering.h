@@ -96,11 +96,7 @@ private:
     Ssa asInteger(const Held& number);
     Ssa checkedInteger(const Held& number);
     Ssa checkedPosition(const Held& number);
-    Ssa truncated(Ssa real);
     Ssa convert(const Held& value, const Fact& wanted);
-    Ssa hasType(Ssa word, TypeSet type) const;
-    Ssa pointerIn(Ssa word, TypeSet type) const;
-    Ssa tagged(Ssa pointer, TypeSet type) const;
     Ssa truthValue(Ssa condition) const;
     Ssa isTrue(Ssa boolean) const;
     Ssa admit(Ssa word, const Fact& wanted, IrBlock refused);
@@ -126,8 +122,8 @@ private:
     Ssa byteAt(Ssa string, Ssa position);
     Ssa itemAt(Ssa object, TypeSet type, Ssa position);
     Ssa allocate(size_t bytes);
-    Ssa cellPlace();
-    std::string cellMemory() const;
+    Ssa cellPlace(Place naming);
+    std::string cellMemory(Place naming) const;
     Held readCell();
     bool separatesElements() const;
     Held create();
@@ -138,6 +134,10 @@ private:
     Ssa isKeyWalk();
     void eachNext();
 
+    // lower_vectors.cpp.
+    void attachVectorLoops();
+    void runVectorLoop();
+
     // lower_calls.cpp.
     void enterFunction();
     Held call();
@@ -146,6 +146,7 @@ private:
     Held extreme(const DirectCall& direct);
     Ssa registerPlace(uint32_t r) const { return ir.offset(registers, r * sizeof(Value)); }
 
+    Place here() const { return {&prototype, index}; }
     const Instruction& instruction() const { return prototype.code[index]; }
     const Operation& operation() const { return operationOf(instruction()); }
     const SiteHint& hint() const { return analysed.hints.sites[index]; }

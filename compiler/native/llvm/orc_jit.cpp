@@ -28,7 +28,9 @@ OrcJit::OrcJit(std::span<const NativeSymbol> symbols) {
 
 JitResult OrcJit::compile(const JitRequest& request) {
     const ProgramAnalysis analysis(request.functions, request.distrust);
-    CodeModule code(analysis, {.jitId = request.id, .notes = request.traced ? Notes::Lines : Notes::None});
+    CodeModule code(analysis, {.jitId = request.id,
+                               .notes = request.traced ? Notes::Lines : Notes::None,
+                               .vectors = vectorUnitOf("native")});
     machine.prepare(code);
     std::vector<std::string> symbols;
     for (const JitUnit& unit : request.units) {
@@ -42,7 +44,7 @@ JitResult OrcJit::compile(const JitRequest& request) {
     for (size_t i = 0; i < symbols.size(); ++i)
         if (!symbols[i].empty())
             addresses[i] = linker.find(symbols[i].c_str());
-    return {addresses, {}, code.lowered()};
+    return {addresses, {}, code.lowered(), code.vectorForms()};
 }
 
 std::vector<pyre::CodeListing> OrcJit::explain(const JitRequest& request,
@@ -51,7 +53,7 @@ std::vector<pyre::CodeListing> OrcJit::explain(const JitRequest& request,
     const std::optional<Piece> piece = pieceFor(request.units.front(), analysis);
     if (!piece)
         return {};
-    CodeModule code(analysis, {});
+    CodeModule code(analysis, {.vectors = vectorUnitOf("native")});
     pyre::codegen::Places places(code, true);
     code.onLocate = [&](const SourceFile& file, Span span) {
         places.mark({static_cast<uint32_t>(std::ranges::find(files, &file) - files.begin()),
