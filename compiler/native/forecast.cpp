@@ -22,7 +22,9 @@ double lengthOf(Value value) {
     return value.isArray() ? value.array()->count : value.isString() ? value.string()->length : NAN;
 }
 
-// From the loop's counter to its bound, or NaN. A bound such as `len(xs) - 1` is in no register between the
+} // namespace
+
+// A bound such as `len(xs) - 1` is in no register between the
 // tests, so the instructions before the test are run on the side.
 double distanceToGo(const Prototype& function, const Loop& loop, const Value* registers) {
     const Instruction& test = function.code[loop.last];
@@ -59,8 +61,6 @@ double distanceToGo(const Prototype& function, const Loop& loop, const Value* re
     }
     return operand(test, 1).number() - operand(test, 0).number();
 }
-
-} // namespace
 
 double Forecast::secondsLeft(const Program& program, const Instruction* place, Value* registers, double now,
                              const LoopsOf& loopsOf) {

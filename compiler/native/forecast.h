@@ -7,6 +7,9 @@
 
 namespace ash {
 
+// From a loop's counter to its bound, while it runs in these registers. NaN where there is no telling.
+double distanceToGo(const Prototype& function, const Loop& loop, const Value* registers);
+
 class Forecast {
 public:
     using LoopsOf = std::function<const std::vector<Loop>&(const Prototype&)>;

@@ -2,6 +2,7 @@
 
 #include "base/address_space.h"
 #include "compiler/native/analysis/program_analysis.h"
+#include "compiler/native/loop_estimates.h"
 #include "vm/diagnostic.h"
 #include "vm/text.h"
 
@@ -22,11 +23,16 @@ using namespace std::chrono_literals;
 constexpr auto kWarmUp = 60ms;
 constexpr auto kWarmUpOnOneCore = 800ms;
 
+// In the interpreter, at its best.
+constexpr std::chrono::duration<double, std::nano> kTimePerInstruction{1};
+
 constexpr uint32_t kHotSamples = 24;
 constexpr uint32_t kSamplesPerForecast = 8;
 constexpr uint32_t kCallsOfHotFunction = 3;
 constexpr int kDeepestHelper = 4;
+constexpr double kRoundsOfLongLoop = 24;
 constexpr uint32_t kLongestWait = 100'000; // in jumps
+constexpr uint32_t kJumpsToRecur = 64;
 constexpr uint32_t kToleratedExits = 32;
 constexpr uint32_t kMostFailures = 4;
 
@@ -110,6 +116,7 @@ void Jit::dropCode() {
     loops.clear();
     batches.clear();
     distrust = {};
+    longLoops.clear();
     awaited = {};
     functionsSeen = 0;
 }
@@ -138,10 +145,32 @@ const std::vector<Loop>& Jit::loopsOf(const Prototype& function) {
     return known != loops.end() ? known->second : loops[&function] = findLoops(function);
 }
 
-void Jit::beforeRun() {
-    if (mode != Mode::Always)
+// The compiler then works while the script sets up its data.
+void Jit::compileAhead(const Prototype& topLevel) {
+    if (job || !hasSpareCore())
         return;
+    const std::vector<LoopEstimate> estimates = estimateLoops(topLevel);
+    const LoopEstimate* slow = firstSlowLoop(estimates, warmUp() / kTimePerInstruction);
+    if (!slow)
+        return;
+    for (const LoopEstimate& each : estimates)
+        if (each.loop.innermost && each.rounds >= kRoundsOfLongLoop)
+            longLoops.insert(each.function->entry + each.loop.first);
+    runsLong = true;
+    const JitUnit unit{slow->function, slow->loop.first};
+    units[unit].recurs = slow->runs > 1;
+    request({unit});
+}
+
+void Jit::beforeRun() {
     const std::vector<const Prototype*> functions = vm.program.compiledFunctions();
+    if (mode != Mode::Always) {
+        for (; functionsSeen < functions.size(); ++functionsSeen)
+            if (const Prototype& next = *functions[functionsSeen];
+                next.kind == Prototype::Kind::TopLevel && next.calls == 0)
+                compileAhead(next);
+        return;
+    }
     std::vector<JitUnit> wanted;
     for (; functionsSeen < functions.size(); ++functionsSeen) {
         const Prototype* function = functions[functionsSeen];
@@ -177,7 +206,7 @@ Instruction* Jit::onTick(Instruction* place, Value* registers) {
         if (unit == units.end() || !unit->second.code)
             continue;
         if (loop.first == index)
-            return enterLoop(function, unit->second.code, registers);
+            return enterLoop(function, unit->second, registers);
         compiled = &loop;
     }
     if (compiled && !waiting) {
@@ -185,14 +214,18 @@ Instruction* Jit::onTick(Instruction* place, Value* registers) {
         awaitedCall = registers;
         jumpsLeftToWait = kLongestWait;
         vm.fuel = 1;
+    } else if (jumpsToWatch > 0) {
+        --jumpsToWatch;
+        vm.fuel = 1;
     } else if (!job && !unavailable) {
         sample(place, registers, waiting ? kHotSamples : 1);
     }
     return place;
 }
 
-Instruction* Jit::enterLoop(const Prototype& function, NativeLoop code, Value* registers) {
-    const int32_t next = code(&vm, registers);
+Instruction* Jit::enterLoop(const Prototype& function, UnitState unit, Value* registers) {
+    const int32_t next = unit.code(&vm, registers);
+    jumpsToWatch = unit.recurs ? kJumpsToRecur : 0;
     vm.fuel = 1; // an outer loop may be compiled too
     return next < 0 ? nullptr : function.entry + next;
 }
@@ -212,6 +245,7 @@ std::optional<JitUnit> Jit::nextUnitAt(const Instruction* place) {
 void Jit::sample(const Instruction* sampled, Value* sampledRegisters, uint32_t weight) {
     const Instruction* place = sampled;
     Value* registers = sampledRegisters;
+    noteIfLong(place, registers);
     std::optional<JitUnit> chosen = nextUnitAt(place);
     // A small helper is better compiled as a part of its caller.
     for (int depth = 0; depth < kDeepestHelper; ++depth) {
@@ -232,6 +266,14 @@ void Jit::sample(const Instruction* sampled, Value* sampledRegisters, uint32_t w
         request({*chosen});
 }
 
+void Jit::noteIfLong(const Instruction* place, const Value* registers) {
+    const Prototype& function = vm.program.prototypeAt(place);
+    for (const Loop& loop : loopsOf(function))
+        if (loop.innermost && function.entry + loop.first == place && !longLoops.contains(place) &&
+            distanceToGo(function, loop, registers) >= kRoundsOfLongLoop)
+            longLoops.insert(place);
+}
+
 bool Jit::outlastsWarmUp(const Instruction* place, Value* registers) {
     using Seconds = std::chrono::duration<double>;
     Seconds time = Clock::now() - start;
@@ -246,8 +288,13 @@ void Jit::request(std::vector<JitUnit> wanted) {
     if (unavailable)
         return;
     const auto next = std::make_shared<Job>();
-    next->request = {vm.program.compiledFunctions(),        wanted,          distrust,
-                     static_cast<uint32_t>(batches.size()), nativeSymbols(), trace.has_value()};
+    next->request = {vm.program.compiledFunctions(),
+                     wanted,
+                     distrust,
+                     static_cast<uint32_t>(batches.size()),
+                     nativeSymbols(),
+                     trace.has_value(),
+                     longLoops};
     if (trace)
         ScriptTrace::active()->files();
     for (const JitUnit& unit : wanted) {
@@ -313,7 +360,9 @@ void Jit::install() {
             log("did not compile " + nameOf(unit) + ": it is too large");
         else if (logs)
             log("compiled " + nameOf(unit) + (others > 0 ? ", with " + counted(others, "other") + "," : "") +
-                " in " + time + (finished->request.distrust.everything ? ", without guesses" : ""));
+                " in " + time + (finished->request.distrust.everything ? ", without guesses" : "") +
+                (result.vectorLoops > 0 && i == 0 ? "; " + counted(result.vectorLoops, "loop") + " vectorised"
+                                                  : ""));
     }
 }
 

@@ -1,7 +1,8 @@
 // Decides what to compile while a script runs, and puts the machine code to use.
 //
 // The interpreter's ticks are samples. Once a script has run for a while, or is forecast to, the function or
-// loop that keeps being sampled is compiled on a background thread, one request at a time. Code whose guesses
+// loop that keeps being sampled is compiled on a background thread, one request at a time. A loop whose
+// constants show that it will be slow is compiled from the start. Code whose guesses
 // keep failing is dropped, and compiled again without those guesses; in the end without any, so that it
 // cannot go on for ever.
 #pragma once
@@ -41,6 +42,7 @@ private:
 
     struct UnitState {
         bool requested = false;
+        bool recurs = false; // an interpreted loop does little but run this one
         uint32_t samples = 0;
         uint32_t failures = 0; // how often its code was dropped
         NativeLoop code = nullptr;
@@ -52,9 +54,11 @@ private:
     };
 
     const std::vector<Loop>& loopsOf(const Prototype& function);
-    Instruction* enterLoop(const Prototype& function, NativeLoop code, Value* registers);
+    Instruction* enterLoop(const Prototype& function, UnitState unit, Value* registers);
     std::optional<JitUnit> nextUnitAt(const Instruction* place);
     void sample(const Instruction* sampled, Value* sampledRegisters, uint32_t weight);
+    void noteIfLong(const Instruction* place, const Value* registers);
+    void compileAhead(const Prototype& topLevel);
     bool outlastsWarmUp(const Instruction* place, Value* registers);
     void request(std::vector<JitUnit> wanted);
     void install();
@@ -76,6 +80,7 @@ private:
     std::map<JitUnit, UnitState> units;
     std::vector<Batch> batches; // by the id of their request
     Distrust distrust;
+    std::set<const Instruction*> longLoops; // as in JitRequest
     size_t functionsSeen = 0;
     std::optional<JitTrace> trace;
 
@@ -84,6 +89,7 @@ private:
     std::span<const Instruction> awaited;
     const Value* awaitedCall = nullptr; // its registers
     uint32_t jumpsLeftToWait = 0;
+    uint32_t jumpsToWatch = 0; // likewise, for a while after a loop that recurs
 };
 
 } // namespace ash

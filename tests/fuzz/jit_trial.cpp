@@ -70,6 +70,10 @@ public:
         request.functions = vm.program.compiledFunctions();
         request.units = chooseUnits(request.functions);
         request.distrust = chooseDistrust(request.functions);
+        for (const Prototype* function : request.functions)
+            for (const Loop& loop : findLoops(*function))
+                if (random() % 2 == 0)
+                    request.longLoops.insert(function->entry + loop.first);
         request.id = requests++;
         request.symbols = nativeSymbols();
         std::string error;

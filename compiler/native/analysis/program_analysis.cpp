@@ -143,7 +143,7 @@ void ProgramAnalysis::inferFunction(AnalysedFunction& function, std::set<size_t>
         }
     };
     const std::vector<UnitNode> nodes =
-        buildUnitGraph(function.graph, nullptr, [](const Loop&) { return false; });
+        buildUnitGraph(function.graph, nullptr, [](const Loop&) { return LoopShape::Plain; });
     Facts atEntry = function.signature;
     atEntry.resize(function.prototype().registers, {kAnything});
     std::vector<Facts> atNode = inferFacts(inputFor(function), nodes, atEntry,

@@ -1,6 +1,7 @@
 #include "compiler/native/analysis/unit_graph.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ash {
 
@@ -13,11 +14,17 @@ constexpr Copy kNowhere{kNoBlock, kNoBlock};
 
 class UnitBuilder {
 public:
-    UnitBuilder(const FlowGraph& graph, const Loop* range, const std::function<bool(const Loop&)>& shouldPeel)
+    UnitBuilder(const FlowGraph& graph, const Loop* range,
+                const std::function<LoopShape(const Loop&)>& shapeOf)
         : graph(graph), range(range) {
-        for (const Loop& loop : graph.loops)
-            if (loop.innermost && (!range || range->contains(loop.first)) && shouldPeel(loop))
+        for (const Loop& loop : graph.loops) {
+            const bool isAsked = loop.innermost && (!range || range->contains(loop.first));
+            const LoopShape shape = isAsked ? shapeOf(loop) : LoopShape::Plain;
+            if (shape != LoopShape::Plain)
                 peeled.push_back(&loop);
+            if (shape == LoopShape::TestOnly)
+                leftOut.insert(graph.blockAt(loop.first));
+        }
     }
 
     std::vector<UnitNode> build() {
@@ -53,7 +60,8 @@ private:
     }
 
     Copy follow(const Copy& from, uint32_t block) const {
-        if (block == kNoBlock || (range && !range->contains(graph.blocks[block].first)))
+        if (block == kNoBlock || leftOut.contains(block) ||
+            (range && !range->contains(graph.blocks[block].first)))
             return kNowhere;
         const Loop* loop = peeledLoopOf(block);
         if (!loop)
@@ -86,14 +94,15 @@ private:
     const FlowGraph& graph;
     const Loop* range;
     std::vector<const Loop*> peeled;
+    std::set<uint32_t> leftOut;
     std::map<Copy, uint32_t> numbers;
 };
 
 } // namespace
 
 std::vector<UnitNode> buildUnitGraph(const FlowGraph& graph, const Loop* loop,
-                                     const std::function<bool(const Loop&)>& shouldPeel) {
-    return UnitBuilder(graph, loop, shouldPeel).build();
+                                     const std::function<LoopShape(const Loop&)>& shapeOf) {
+    return UnitBuilder(graph, loop, shapeOf).build();
 }
 
 } // namespace ash

@@ -25,12 +25,18 @@ struct UnitNode {
     uint32_t predecessors = 0; // an edge to a handler counts as many
 };
 
+enum class LoopShape : uint8_t {
+    Plain,
+    // It gets a copy of its blocks for its first round. That round checks the types, bounds and layouts that
+    // do not change, so the rounds after it need not.
+    Peeled,
+    // Its body is outside the unit, since vector code is expected to leave no round to it.
+    TestOnly,
+};
+
 // Starts at the entry, and has each node after one of its predecessors. `loop` is null for the whole
-// function.
-//
-// A loop that `shouldPeel` picks gets a copy of its blocks for its first round. That round checks the types,
-// bounds and layouts that do not change, so the rounds after it need not.
+// function. `shapeOf` is asked about the innermost loops.
 std::vector<UnitNode> buildUnitGraph(const FlowGraph& graph, const Loop* loop,
-                                     const std::function<bool(const Loop&)>& shouldPeel);
+                                     const std::function<LoopShape(const Loop&)>& shapeOf);
 
 } // namespace ash

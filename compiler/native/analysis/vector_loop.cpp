@@ -10,9 +10,6 @@ namespace {
 using Kind = Term::Kind;
 using Role = VectorLoop::Carried::Role;
 
-// With that, 2^31 rounds keep a counter within Fact::kCounterBits.
-constexpr int kLargestStep = 1024;
-
 // Each is tested whenever the loop starts.
 constexpr size_t kMostHazards = 300;
 

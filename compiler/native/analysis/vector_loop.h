@@ -12,9 +12,12 @@
 namespace ash {
 
 // Fewer rounds are done sooner by scalar code than they are set up.
-constexpr int kFewestVectorRounds = 12;
+constexpr int kFewestVectorRounds = 16;
 
 constexpr int kMostLanes = 8;
+
+// With that, 2^31 rounds keep a counter within Fact::kCounterBits.
+constexpr int kLargestStep = 1024;
 
 struct VectorLoop : LoopBody {
     // A variable that a round hands on to the next.

@@ -66,6 +66,8 @@ std::string CodeModule::symbolOf(const Piece& piece) {
         nameOf(*piece.function) + "." + std::to_string(number) + kSuffixes[static_cast<int>(piece.form)];
     if (piece.form >= Form::Loop)
         symbol += std::to_string(piece.loop.first);
+    for (const bool isInteger : piece.integers)
+        symbol += isInteger ? 'i' : 'v';
     return options.executable ? symbol : symbol + ".jit" + std::to_string(options.jitId);
 }
 
@@ -158,7 +160,7 @@ void CodeModule::lower(const Piece& piece) {
         addAttribute(function, "optnone");
         lowerPlain(*this, *piece.function, specialisedLoops(analysis, *piece.function), function);
     } else if (piece.form == Form::Vector) {
-        lowerVectorLoop(*this, *vectorLoopOf(*analysis.find(piece.function), piece.loop), function);
+        lowerVectorLoop(*this, piece, function);
     } else if (piece.form == Form::Entry && options.executable &&
                !isSpecialisedWhole(analysis, *piece.function)) {
         leave(resume(*piece.function, LLVMGetParam(function, 0), LLVMGetParam(function, 1), 0));

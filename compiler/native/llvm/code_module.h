@@ -26,6 +26,7 @@ struct Piece {
     const Prototype* function;
     Form form;
     Loop loop{};
+    std::vector<bool> integers{}; // which variables a vector form takes, and gives back, unboxed
 };
 
 // Shared by the modules of one executable.
@@ -60,12 +61,13 @@ struct ModuleOptions {
     bool debugInfo = false;
     Notes notes = Notes::None;
     VectorUnit vectors = VectorUnit::None;
+    std::set<const Instruction*> longLoops{}; // as in JitRequest
 };
 
 class CodeModule : public Ir {
 public:
     CodeModule(const ProgramAnalysis& analysis, ModuleOptions options)
-        : analysis(analysis), options(options) {}
+        : analysis(analysis), options(std::move(options)) {}
     ~CodeModule();
 
     // Lowers the piece, and whatever it calls that no other module has. Gives its symbol.
@@ -136,7 +138,7 @@ private:
 // Lowers Entry, Specialised, Pure, Unfolded or Loop into the function, whose first block is current.
 void lowerSpecialised(CodeModule& module, const Piece& piece, Ssa function);
 
-void lowerVectorLoop(CodeModule& module, const VectorLoop& loop, Ssa function);
+void lowerVectorLoop(CodeModule& module, const Piece& piece, Ssa function);
 
 // `loops` have specialised code, which the plain form enters.
 void lowerPlain(CodeModule& module, const Prototype& prototype, std::span<const Loop> loops, Ssa function);

@@ -2,6 +2,8 @@
 
 #include "compiler/native/llvm/lowering.h"
 
+#include <cmath>
+
 namespace ash {
 
 namespace {
@@ -75,6 +77,21 @@ Ssa isNegativeZero(Ir& ir, Ssa value) {
     return hasBits(ir, value, Value(-0.0));
 }
 
+FirstRound::FirstRound(CodeModule& ir, const VectorLoop& loop, std::vector<Ssa> inputs,
+                       const std::vector<bool>& integers, IrBlock refused)
+    : ir(ir), loop(loop), inputs(std::move(inputs)), integers(integers), refused(refused),
+      values(loop.terms.size()), wholes(loop.terms.size()) {
+    for (const Term& term : loop.terms) {
+        const bool joins =
+            term.kind == Kind::Add || term.kind == Kind::Subtract || term.kind == Kind::Multiply;
+        integerTerms.push_back(joins ? isInteger(term.operands[0]) && isInteger(term.operands[1])
+                               : term.kind == Kind::Constant
+                                   ? Fact::of(Value::fromBits(term.detail)).isWhole()
+                               : term.kind == Kind::Input ? integers[term.detail]
+                                                          : term.kind == Kind::Length);
+    }
+}
+
 Ssa FirstRound::value(TermId id) {
     if (!values[id])
         values[id] = compute(loop.terms[id]);
@@ -86,7 +103,8 @@ Ssa FirstRound::compute(const Term& term) {
     switch (term.kind) {
     case Kind::Always: return ir.integer(ir.i1, 1);
     case Kind::Constant: return ir.cast(LLVMBitCast, ir.word(term.detail), ir.f64);
-    case Kind::Input: return ir.cast(LLVMBitCast, inputs[term.detail], ir.f64);
+    case Kind::Input:
+        return ir.cast(integers[term.detail] ? LLVMSIToFP : LLVMBitCast, inputs[term.detail], ir.f64);
     case Kind::Length: return ir.cast(LLVMSIToFP, lengthOf(a), ir.f64);
     case Kind::Element: {
         Ssa position = whole(b);
@@ -112,14 +130,33 @@ Ssa FirstRound::compute(const Term& term) {
     }
 }
 
-// What is converted must fit 32 bits and not be -0, so every sum of such numbers is exact as a double too.
+Ssa FirstRound::within32Bits(Ssa integer) {
+    require(ir.compare(LLVMIntEQ, ir.cast(LLVMSExt, ir.cast(LLVMTrunc, integer, ir.i32), ir.i64), integer));
+    return integer;
+}
+
+// All that goes into it must fit 32 bits, so every step is exact in doubles too. A variable must not be -0.
 Ssa FirstRound::whole(TermId id) {
     if (wholes[id])
         return wholes[id];
     const Term& term = loop.terms[id];
-    if (term.varies && term.kind != Kind::Input) {
+    if (term.kind == Kind::Length)
+        return wholes[id] = lengthOf(term.operands[0]);
+    if (isInteger(id) && term.kind == Kind::Input)
+        return wholes[id] = within32Bits(inputs[term.detail]);
+    if (isInteger(id) && term.kind == Kind::Constant)
+        return wholes[id] = within32Bits(ir.word(pyre::toInteger(Value::fromBits(term.detail).number())));
+    if (isInteger(id) || (term.varies && term.kind != Kind::Input)) {
         Ssa a = whole(term.operands[0]);
-        return wholes[id] = ir.binary(term.kind == Kind::Add ? LLVMAdd : LLVMSub, a, whole(term.operands[1]));
+        Ssa b = whole(term.operands[1]);
+        Ssa result = ir.binary(term.kind == Kind::Add        ? LLVMAdd
+                               : term.kind == Kind::Subtract ? LLVMSub
+                                                             : LLVMMul,
+                               a, b);
+        // The few hundred small steps that a loop has room for cannot take it much further.
+        const bool isSmallStep = term.kind != Kind::Multiply &&
+                                 std::abs(loop.constantOf(term.operands[1]).value_or(NAN)) <= kLargestStep;
+        return wholes[id] = term.varies || isSmallStep ? result : within32Bits(result);
     }
     Ssa real = value(id);
     Ssa narrow = ir.cast(LLVMTrunc, ir.truncated(real), ir.i32);

@@ -17,15 +17,17 @@ Ssa isNegativeZero(Ir& ir, Ssa value);
 // Each term is computed when it is first asked for. Whatever is not as it has to be leads to `refused`.
 class FirstRound {
 public:
-    // `inputs` are the variables, boxed.
-    FirstRound(CodeModule& ir, const VectorLoop& loop, std::vector<Ssa> inputs, IrBlock refused)
-        : ir(ir), loop(loop), inputs(std::move(inputs)), refused(refused), values(loop.terms.size()),
-          wholes(loop.terms.size()) {}
+    // `inputs` are the variables, boxed unless they are among the `integers`.
+    FirstRound(CodeModule& ir, const VectorLoop& loop, std::vector<Ssa> inputs,
+               const std::vector<bool>& integers, IrBlock refused);
 
     // These are for terms that do not vary or have a stride, and for the start of what is carried.
     Ssa value(TermId id);
     Ssa whole(TermId id);
     void check(TermId id);
+
+    // Whether whole() needs no conversion.
+    bool isInteger(TermId id) const { return integerTerms[id]; }
 
     Ssa lengthOf(TermId array);
     Ssa placeOf(TermId array, TermId index); // which may be out of range
@@ -37,14 +39,17 @@ public:
 
 private:
     Ssa compute(const Term& term);
+    Ssa within32Bits(Ssa integer);
     Ssa objectIn(TermId id, TypeSet type);
 
     CodeModule& ir;
     const VectorLoop& loop;
     std::vector<Ssa> inputs;
+    const std::vector<bool>& integers;
     IrBlock refused;
     std::vector<Ssa> values;
     std::vector<Ssa> wholes;
+    std::vector<bool> integerTerms;
     std::map<std::pair<TermId, TypeSet>, Ssa> objects;
 };
 

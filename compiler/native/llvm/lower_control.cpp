@@ -30,8 +30,6 @@ Lowering::Lowering(CodeModule& ir, const Piece& piece, Ssa function)
 
 // A call would make LLVM forget what the first round had checked.
 bool Lowering::shouldPeel(const Loop& loop) const {
-    if (ir.vectorLoopOf(analysed, loop))
-        return true;
     uint32_t size = loop.size();
     for (uint32_t i = loop.first; i <= loop.last && size <= kLongestPeeled; ++i) {
         if (!operationOf(prototype.code[i]).calls() || callsMath(prototype.code[i]))
@@ -41,6 +39,12 @@ bool Lowering::shouldPeel(const Loop& loop) const {
         size += ir.analysis.likelyCallee(analysed, i)->inlinedSize;
     }
     return ir.options.copiesCode && size <= kLongestPeeled;
+}
+
+LoopShape Lowering::shapeOf(const Loop& loop) const {
+    if (ir.vectorLoopOf(analysed, loop))
+        return needsNoScalarCode(loop) ? LoopShape::TestOnly : LoopShape::Peeled;
+    return shouldPeel(loop) ? LoopShape::Peeled : LoopShape::Plain;
 }
 
 void Lowering::findTrackedRegisters() {
@@ -74,7 +78,7 @@ void Lowering::enterLoop() {
 void Lowering::lowerBody() {
     const bool isLoop = piece.form == Form::Loop;
     nodes = buildUnitGraph(analysed.graph, isLoop ? &piece.loop : nullptr,
-                           [&](const Loop& loop) { return shouldPeel(loop); });
+                           [&](const Loop& loop) { return shapeOf(loop); });
     attachVectorLoops();
     facts = isLoop ? analysed.atLoop.at(piece.loop.first) : analysed.signature;
     facts.resize(prototype.registers, {kAnything});
@@ -245,6 +249,8 @@ void Lowering::follow(uint32_t number, uint32_t target) {
     const RegisterSet& live = analysed.graph.blocks[analysed.graph.blockAt(target)].liveIn;
     if (number == UnitNode::kOutside) {
         writeBack(live, false);
+        if (node->loop && target == node->loop->first) // of the shape TestOnly
+            ir.noteExit(prototype, vm, target - 1, 1);
         goOnElsewhere(target);
         return;
     }

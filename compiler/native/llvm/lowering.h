@@ -56,6 +56,7 @@ private:
 
     // lower_control.cpp: blocks, instructions and edges.
     bool shouldPeel(const Loop& loop) const;
+    LoopShape shapeOf(const Loop& loop) const;
     void findTrackedRegisters();
     void enterLoop();
     void lowerNode(uint32_t number);
@@ -135,6 +136,7 @@ private:
     void eachNext();
 
     // lower_vectors.cpp.
+    bool needsNoScalarCode(const Loop& loop) const;
     void attachVectorLoops();
     void runVectorLoop();
 

@@ -30,7 +30,8 @@ JitResult OrcJit::compile(const JitRequest& request) {
     const ProgramAnalysis analysis(request.functions, request.distrust);
     CodeModule code(analysis, {.jitId = request.id,
                                .notes = request.traced ? Notes::Lines : Notes::None,
-                               .vectors = vectorUnitOf("native")});
+                               .vectors = vectorUnitOf("native"),
+                               .longLoops = request.longLoops});
     machine.prepare(code);
     std::vector<std::string> symbols;
     for (const JitUnit& unit : request.units) {
@@ -53,7 +54,7 @@ std::vector<pyre::CodeListing> OrcJit::explain(const JitRequest& request,
     const std::optional<Piece> piece = pieceFor(request.units.front(), analysis);
     if (!piece)
         return {};
-    CodeModule code(analysis, {.vectors = vectorUnitOf("native")});
+    CodeModule code(analysis, {.vectors = vectorUnitOf("native"), .longLoops = request.longLoops});
     pyre::codegen::Places places(code, true);
     code.onLocate = [&](const SourceFile& file, Span span) {
         places.mark({static_cast<uint32_t>(std::ranges::find(files, &file) - files.begin()),

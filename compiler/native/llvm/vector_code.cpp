@@ -1,7 +1,7 @@
 // The vector form of a loop, as vector_loop.h describes it. It is a function of its own, so that it can use
 // instructions that the code around it may not.
 //
-// It takes the loop's variables, boxed, and how many rounds to leave undone. It gives the carried ones back.
+// It takes the loop's variables and how many rounds to leave undone. It gives the carried ones back.
 #include "compiler/native/llvm/first_round.h"
 #include "compiler/native/llvm/lowering.h"
 
@@ -16,12 +16,16 @@ using Role = Carried::Role;
 // The numbers of the rounds, and the indexes of guarded loads, are 32 bits wide.
 constexpr uint64_t kMostRounds = uint64_t{1} << 30;
 
+// Aligning may cost a group of rounds.
+constexpr uint64_t kFewestAlignedRounds = 64;
+
 class VectorCode {
 public:
-    VectorCode(CodeModule& ir, const VectorLoop& loop, Ssa function)
-        : ir(ir), loop(loop), function(function), hasMasks(ir.options.vectors == VectorUnit::Masked),
+    VectorCode(CodeModule& ir, const Piece& piece, Ssa function)
+        : ir(ir), loop(*ir.vectorLoopOf(*ir.analysis.find(piece.function), piece.loop)),
+          integers(piece.integers), function(function), hasMasks(ir.options.vectors == VectorUnit::Masked),
           lanes(hasMasks ? kMostLanes : 4), reals(LLVMVectorType(ir.f64, lanes)), refused(ir.newBlock()),
-          first(ir, loop, inputs(), refused), vectors(loop.terms.size()) {}
+          first(ir, loop, inputs(), integers, refused), vectors(loop.terms.size()) {}
 
     void emit() {
         countRounds();
@@ -78,19 +82,30 @@ private:
             leader = stream;
     }
 
+    // From the counter to the bound of the test.
+    Ssa wholeDistance(const Term& test) {
+        const auto [left, right, none] = test.operands;
+        const bool rises = loop.terms[left].varies;
+        Ssa counter = first.whole(rises ? left : right);
+        const TermId bound = rises ? right : left;
+        Ssa end = nullptr;
+        if (first.isInteger(bound)) {
+            end = first.whole(bound);
+        } else {
+            // For a whole i, `i <= x` is `i <= floor(x)`, and `i < x` is `i < ceil(x)`.
+            const char* rounding = rises == (test.kind == Kind::AtMost) ? "llvm.floor" : "llvm.ceil";
+            Ssa real = ir.callIntrinsic(rounding, {ir.f64}, {first.value(bound)});
+            first.require(ir.compare(LLVMRealOLT, applyTerm(ir, Kind::Abs, real), ir.real(0x1p53)));
+            end = ir.cast(LLVMFPToSI, real, ir.i64);
+        }
+        return rises ? ir.binary(LLVMSub, end, counter) : ir.binary(LLVMSub, counter, end);
+    }
+
     void countRounds() {
-        // Rounding the bound towards the counter can only leave a round to the scalar code.
         const Term& test = loop.terms[loop.test];
-        const bool rises = loop.terms[test.operands[0]].varies;
-        Ssa counter = ir.cast(LLVMSIToFP, first.whole(test.operands[rises ? 0 : 1]), ir.f64);
-        Ssa bound = first.value(test.operands[rises ? 1 : 0]);
-        bound = applyTerm(ir, Kind::Floor, rises ? bound : applyTerm(ir, Kind::Negate, bound));
-        Ssa distance = ir.binary(rises ? LLVMFSub : LLVMFAdd, bound, counter);
-        first.require(ir.compare(LLVMRealOGT, distance, ir.real(0)));
-        Ssa most = ir.real(static_cast<double>(kMostRounds));
-        distance = ir.select(ir.compare(LLVMRealOLT, distance, most), distance, most);
-        rounds = ir.binary(LLVMAdd, ir.cast(LLVMFPToSI, distance, ir.i64),
-                           ir.word(test.kind == Kind::AtMost ? 1 : 0));
+        rounds = ir.binary(LLVMAdd, wholeDistance(test), ir.word(test.kind == Kind::AtMost ? 1 : 0));
+        first.require(ir.compare(LLVMIntSGT, rounds, ir.word(0)));
+        rounds = least(rounds, ir.word(kMostRounds));
         rounds = ir.binary(LLVMSub, rounds, LLVMGetLastParam(function));
 
         for (const LoopBody::Store& store : loop.stores)
@@ -172,7 +187,8 @@ private:
             return ir.word(0);
         Ssa position = ir.binary(LLVMUDiv, addressOf(*leader), ir.word(sizeof(Value)));
         Ssa skipped = ir.both(loop.direction > 0 ? position : ir.negation(position), ir.word(lanes - 1));
-        return LLVMBuildNeg(ir.builder, skipped, "");
+        Ssa pays = ir.compare(LLVMIntSGE, rounds, ir.word(kFewestAlignedRounds));
+        return ir.select(pays, LLVMBuildNeg(ir.builder, skipped, ""), ir.word(0));
     }
 
     Ssa accumulatorAtStart(const Carried& each) {
@@ -225,7 +241,7 @@ private:
         Ssa done = ir.callIntrinsic("llvm.smax", {ir.i64}, {least(group, rounds), ir.word(0)});
         std::vector<Ssa> results;
         for (size_t i = 0; i < loop.carried.size(); ++i)
-            results.push_back(ir.cast(LLVMBitCast, resultOf(loop.carried[i], phis[2 + i], done), ir.i64));
+            results.push_back(resultOf(loop.carried[i], phis[2 + i], done));
         giveBack(results);
     }
 
@@ -317,17 +333,31 @@ private:
         return accumulator;
     }
 
-    Ssa resultOf(const Carried& each, Ssa accumulator, Ssa done) {
-        if (each.role == Role::Sum)
-            return accumulator;
-        Ssa result = first.value(startOf(each));
-        if (each.role == Role::Counter) {
-            Ssa steps = ir.binary(LLVMMul, done, ir.integer(ir.i64, each.step));
-            return ir.cast(LLVMSIToFP, ir.binary(LLVMAdd, first.whole(startOf(each)), steps), ir.f64);
+    // Halves the number of lanes that matter until one is left.
+    Ssa combineLanes(Kind operation, Ssa vector) {
+        for (int half = lanes / 2; half > 0; half /= 2) {
+            std::vector<Ssa> partners;
+            partners.reserve(lanes);
+            for (int lane = 0; lane < lanes; ++lane)
+                partners.push_back(ir.integer(ir.i32, lane ^ half));
+            vector = applyTerm(ir, operation, vector,
+                               LLVMBuildShuffleVector(ir.builder, vector, vector,
+                                                      LLVMConstVector(partners.data(), lanes), ""));
         }
-        for (int lane = 0; lane < lanes; ++lane)
-            result = applyTerm(ir, operationOf(each), result, laneOf(accumulator, lane));
-        return result;
+        return laneOf(vector, 0);
+    }
+
+    Ssa resultOf(const Carried& each, Ssa accumulator, Ssa done) {
+        if (each.step == 0)
+            return ir.cast(
+                LLVMBitCast,
+                each.role == Role::Sum ? accumulator : combineLanes(operationOf(each), accumulator), ir.i64);
+        Ssa added = each.role == Role::Counter
+                        ? ir.binary(LLVMMul, done, ir.integer(ir.i64, each.step))
+                        : ir.cast(LLVMFPToSI, combineLanes(Kind::Add, accumulator), ir.i64);
+        Ssa total = ir.binary(LLVMAdd, first.whole(startOf(each)), added);
+        return integers[each.variable] ? total
+                                       : ir.cast(LLVMBitCast, ir.cast(LLVMSIToFP, total, ir.f64), ir.i64);
     }
 
     void storeAll() {
@@ -356,6 +386,7 @@ private:
 
     CodeModule& ir;
     const VectorLoop& loop;
+    const std::vector<bool>& integers;
     Ssa function;
     bool hasMasks;
     int lanes;
@@ -376,8 +407,8 @@ private:
 
 } // namespace
 
-void lowerVectorLoop(CodeModule& module, const VectorLoop& loop, Ssa function) {
-    VectorCode(module, loop, function).emit();
+void lowerVectorLoop(CodeModule& module, const Piece& piece, Ssa function) {
+    VectorCode(module, piece, function).emit();
 }
 
 } // namespace ash
