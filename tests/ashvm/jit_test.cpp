@@ -2,6 +2,7 @@
 #include "tests/support/skip.h"
 
 #include <csignal>
+#include <sched.h>
 
 using namespace test;
 namespace fs = std::filesystem;
@@ -19,6 +20,14 @@ void needJit() {
 Outcome withLog(const std::string& code) {
     needJit();
     return ashvm({"--jit-log", "-"}, kLogged + code);
+}
+
+void needVectors() {
+    needJit();
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("avx2"))
+        skip("this processor has no AVX2");
+#endif
 }
 
 size_t occurrences(const std::string& text, const std::string& part) {
@@ -108,6 +117,55 @@ work();)");
                                                    "<stdin>:8:9\n  in the top level at <stdin>:13:1\n"));
 }
 
+TEST_CASE("a loop that constants show to be slow is compiled before it starts") {
+    needVectors();
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2)
+        skip("there is no core to spare");
+    // The loop that waits for the log is hot long before the other one starts.
+    const Outcome outcome = withLog(R"(local n = 300; local grid = zeros(n, n);
+        during not logged("compiled") { each i in range(5000) {} }
+        each step in range(400) {
+            each i in range(n) { each j in range(n) { grid[i][j] += step + j; } }
+        }
+        say grid[7][299];)");
+    CHECK(outcome.out == "199400\n");
+    CHECK_THAT(outcome.err, StartsWith("jit: compiled the loop at <stdin>:5:") &&
+                                Contains("1 loop vectorised") && !Contains("fell back"));
+}
+
+TEST_CASE("a long loop gets its scalar code if vector code keeps leaving rounds to it") {
+    needVectors();
+    const Outcome outcome = withLog(R"(local xs = zeros(2000); local rounds = 0; local left = 300;
+        xs[1000] = 0 / 0;
+        during left > 0 {
+            each i in range(2000) { xs[i] += 1; }
+            rounds++;
+            given logged("vectorised") { left--; }
+        }
+        say [xs[0] == rounds, xs[1000], xs[1999] == rounds];)");
+    CHECK(outcome.out == "[yes, nan, yes]\n");
+    CHECK(occurrences(outcome.err, "dropped") <= 1);
+#ifdef __x86_64__
+    // Only vector code with masks is trusted to run every round.
+    CHECK(occurrences(outcome.err, "fell back") == (__builtin_cpu_supports("avx512vl") ? 1 : 0));
+#endif
+}
+
+#ifdef __x86_64__
+TEST_CASE("an executable for any processor has AVX only in its vector loops") {
+    needJit();
+    const ScratchDir folder;
+    folder.write("a.ash", "local xs = range(100); each i in range(100) { xs[i] = floor(xs[i] / 3); }");
+    const std::string code = run({{program("kiln"), "a.ash", "--emit=asm"}, {}, "", folder.path()}).out;
+    const size_t start = code.rfind(".vector", code.find("%ymm"));
+    REQUIRE(start != std::string::npos);
+    const size_t end = code.find(".Lfunc_end", start);
+    CHECK_THAT(code.substr(start, end - start), Contains("\tvdivpd"));
+    CHECK_THAT(code.substr(0, start) + code.substr(end), !Contains("\tv") && Contains("ash_has_avx2"));
+}
+#endif
+
 TEST_CASE("functions that are redefined at the prompt replace their compiled selves") {
     needJit();
     const std::string session =
@@ -124,6 +182,7 @@ TEST_CASE("Ctrl-C stops machine code") {
     needJit();
     const std::string work =
         GENERATE("during yes {}", "local a = [0]; each x in a { a[0] = x; during x < 1 { x *= 2; } }",
+                 "local a = zeros(1e6); during yes { each i in range(1e6) { a[i] += 1; } }",
                  "forge f(n) { yield n == 0 ? 0 : f(n - 1) + f(n - 1); } f(80);");
     Process process(
         {{program("ashvm"), "--jit=always", "-e",

@@ -1,5 +1,5 @@
 ash_tests(compiler SOURCES builtin_entries_test.cpp bytecode_test.cpp forecast_test.cpp
-    inference_test.cpp mistakes_test.cpp stale_captures_test.cpp
+    inference_test.cpp mistakes_test.cpp stale_captures_test.cpp vector_loop_test.cpp
   LINK ash_native_loader ash_compiler ash_stdlib pyre)
 
 add_library(translation_rig STATIC translation_rig.cpp)

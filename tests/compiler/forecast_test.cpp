@@ -1,5 +1,6 @@
 #include "compiler/bytecode/compiler.h"
 #include "compiler/native/forecast.h"
+#include "compiler/native/loop_estimates.h"
 #include "stdlib/builtins.h"
 
 #include <catch2/catch.hpp>
@@ -66,4 +67,28 @@ TEST_CASE("nothing is forecast for a loop whose end cannot be told") {
                                       "map(zeros(400), forge(x) { yield work(); });");
     INFO(code);
     CHECK(Watcher(kWork + code).longest() == 0);
+}
+
+TEST_CASE("constants tell of a slow loop before it runs, and of the inner nest that takes its time") {
+    // The line of the loop that takes a billion instructions, or 0.
+    const auto [code, line] = GENERATE(table<std::string, uint32_t>({
+        {"each i in range(1e9) {}", 1},
+        {"each i in range(1e7) {}", 0},
+        {"each i in range(10) {}\nlocal n = 1e4; local i = 0; during i <= n * n * n { i++; }", 2},
+        {"local n = 1e6; forge work() { each i in range(n) {} }\neach j in range(1, n, 2) { work(); }", 2},
+        {"forge main(n) { each i in range(n) {} }\nmain(1e9);", 1},
+        {"each t in range(1000) {\neach i in range(1000) {\neach j in range(1000) {} } }", 2},
+        {"each t in range(1e5) {\neach i in range(100) {\neach j in range(100) {} } }", 1},
+        {"each i in range(1e9) { given i > 5 { stop; } }", 0},
+        {"local i = 1; during i < 1e9 { i *= 2; }", 0},
+        {"given len(argv()) > 1 { each i in range(1e9) {} }", 0},
+        {"local n = 1e9; given len(argv()) > 1 { n = 5; } each i in range(n) {}", 0},
+        {"forge f(n) { each i in range(2) { f(n); } } f(1);", 0},
+    }));
+    INFO(code);
+    Vm vm(standardBuiltins());
+    const std::vector<LoopEstimate> estimates =
+        estimateLoops(*Compiler(vm, Compiler::Mode::Script).compile({"t.ash", code}).entry);
+    const LoopEstimate* slow = firstSlowLoop(estimates, 1e9);
+    CHECK((slow ? slow->function->file->lineOf(slow->function->spans[slow->loop.last].offset) : 0) == line);
 }

@@ -154,7 +154,7 @@ private:
                         "each i in range(1, 30) {", "each i in range(n, 0, -1) {"}));
         } else if (form < 7) {
             step = "i++; ";
-            open(expand("local i = $(0|1|1|k); during i $(<|<=) " + oneOf({"n", "len(b) - 2", "n / 2 + 9"}) +
+            open(expand("local i = $(0|1|1|k); during i $(<|<=) " + oneOf({"n", "len(b) - 2", "n / 2 + 12"}) +
                         " {"));
         } else if (form < 9) {
             step = "i--; ";
@@ -177,13 +177,13 @@ private:
             return expand(chance(93) ? "row@($(56|61|70), $(1|2|3|5|7))" : "row@($(0|19|30), 4)");
         };
         line("local a = " + row() + ";");
-        line("local b = " + (chance(25) ? "a" : row()) + ";");
-        line("local c = " + (chance(15) ? "b" : row()) + ";");
+        line("local b = " + (chance(45) ? "a" : row()) + ";");
+        line("local c = " + (chance(40) ? "b" : row()) + ";");
         line("local g = [];");
         for (int i = 0; i < 4; ++i)
-            line("push(g, " + (chance(12) ? oneOf({"a", "c"}) : row()) + ");");
-        line("local p = {\"dt\": 0.25, \"xs\": " + (chance(15) ? "a" : row()) + "};");
-        line(expand("local k = $(0|1|1|2); local n = $(5|12|13|24|31|40|47);"));
+            line("push(g, " + (chance(30) ? oneOf({"a", "c"}) : row()) + ");");
+        line("local p = {\"dt\": 0.25, \"xs\": " + (chance(30) ? "a" : row()) + "};");
+        line(expand("local k = $(0|1|1|2); local n = $(5|17|18|24|31|40|47);"));
         line(expand("local s = $(0|-0|1|-2.5|0.3|1e308);"));
         while (chance(35))
             line(expand(
