@@ -7,7 +7,7 @@
 
 namespace ash {
 
-inline void Collector::visit(const Map* map) {
+[[gnu::always_inline]] inline void Collector::visit(const Map* map) {
     KeyTable* table = map->table;
     const size_t bytes = KeyTable::bytesFor(table->capacity, table->shared);
     // The records of a file share a table, whose keys need marking only once.

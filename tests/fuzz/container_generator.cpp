@@ -73,7 +73,8 @@ public:
 private:
     static constexpr const char* kShowArrays = "say exact([a, b, c, g, p, shared@]);";
 
-    // `$v` is a value, `$t` a test, `$e` an element, `$A` an array and `$I` an index; `$(x|y)` is x or y.
+    // `$v` is a value, `$t` a test, `$e` an element, `$w` one that follows the counter, `$A` an array and
+    // `$I` an index; `$(x|y)` is x or y.
     std::string expand(std::string_view pattern, int room = 2) {
         std::string text;
         for (size_t at = 0; at < pattern.size(); ++at) {
@@ -96,7 +97,11 @@ private:
         switch (kind) {
         case 'A': return oneOf({"a", "a", "b", "b", "c", "c", "g[k]", "g[k + 1]", "p.xs", "shared@"});
         case 'I': return counter + oneOf({"", "", "", "", "", "", " + 1", " - 1", " + k", " + $(3|4|7|8)"});
-        case 'e': return "$A[$I]";
+        case 'w': return "$A[$I]";
+        case 'e':
+            return chance(88) ? "$w"
+                              : oneOf({"$A[($I) % $(n|7|k)]", "$A[n - i]", "$A[2 * i]", "$A[max(i - 1, 0)]",
+                                       "$A[abs(floor(b[i]))]", "$A[i > 0 ? i - 1 : n]", "$A[i / 2]"});
         case 't':
             return room <= 0 || chance(70)
                        ? oneOf({"$v $(<|<=|>|>=) $v", "$e $(<|>|==|!=) $(0|1|s)", "$I > $(1|20)", "$e", "k"})
@@ -111,13 +116,16 @@ private:
             return locals[below(locals.size())];
         return chance(65) ? "$e"
                           : oneOf({"s", "scale@", "0.1", "0", "($I)", "$A[$(k|20)]", "p.dt", "len($A)",
-                                   "$(sin|sqrt)(n)", "(k % 2)", "pow(s, k)", "(1 / $e)", "sqrt($e)"});
+                                   "$(sin|sqrt)(n)", "(k % 2)", "((i - 20) % $(3|k|s))", "pow(s, k)",
+                                   "(1 / $e)", "sqrt($e)"});
     }
 
     void statement(int room) {
         const size_t choice = below(100);
         if (choice < 50) {
-            line(expand(chance(93) ? "$e $(=|=|=|+=|*=) $v;" : "$e = $t;"));
+            line(expand(chance(88)   ? "$w $(=|=|=|+=|*=) $v;"
+                        : chance(50) ? "$w = $t;"
+                                     : "a[i] = min(a[i], a[$(k|20)] + $e);"));
         } else if (choice < 62) {
             const std::string name = "t" + std::to_string(++names);
             line(expand("local " + name + " = $v;"));

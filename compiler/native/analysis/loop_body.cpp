@@ -348,7 +348,7 @@ private:
         case Operator::Subtract: return formula(Kind::Subtract, guard, x, y);
         case Operator::Multiply: return formula(Kind::Multiply, guard, x, y);
         case Operator::Divide: return formula(Kind::Divide, guard, x, y);
-        case Operator::Remainder: return math("ash_remainder", guard, x, y);
+        case Operator::Remainder: return onNumbers(Kind::Remainder, guard, x, y);
         case Operator::Power:
             return body.constantOf(y) == 2 ? formula(Kind::Multiply, guard, x, x)
                                            : math("ash_pow", guard, x, y);

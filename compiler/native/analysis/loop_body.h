@@ -20,7 +20,7 @@ struct Term {
     enum class Kind : uint8_t {
         Always, Truth, Equal, Less, AtMost, Not, And, Or,          // conditions
         Add, Subtract, Multiply, Divide, Negate, Abs, Sqrt, Floor, // these pass a NaN on
-        Min, Max,
+        Min, Max, Remainder,
         Select,              // of a condition and two values
         Constant, Input,
         Element,             // of an array, an index and a guard, before the round has stored anything

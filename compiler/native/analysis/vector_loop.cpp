@@ -21,7 +21,8 @@ public:
         if (!findCarried())
             return std::nullopt;
         findStrides();
-        if (!isCounted() || !findDirection() || !keepsResultsApart() || !findHazards() || !gains())
+        if (!isCounted() || !findDirection() || !hasWholeRemainders() || !keepsResultsApart() ||
+            !findHazards() || !gains())
             return std::nullopt;
         return std::move(loop);
     }
@@ -124,18 +125,24 @@ private:
     }
 
     bool findDirection() {
-        const auto follows = [&](TermId index) {
-            if (loop.direction == 0)
-                loop.direction = loop.strides[index];
-            return std::abs(loop.direction) == 1 && loop.strides[index] == loop.direction;
-        };
-        for (const Term& term : loop.terms)
-            if (term.kind == Kind::Element && term.varies && !follows(term.operands[1]))
-                return false;
+        std::vector<int> strides;
         for (const LoopBody::Store& store : loop.stores)
-            if (varies(store.array) || !follows(store.index))
-                return false;
-        return loop.direction != 0;
+            strides.push_back(varies(store.array) ? 0 : loop.strides[store.index]);
+        for (const Term& term : loop.terms)
+            if (strides.empty() && term.kind == Kind::Element &&
+                std::abs(loop.strides[term.operands[1]]) == 1)
+                strides.push_back(loop.strides[term.operands[1]]);
+        loop.direction = strides.empty() ? 0 : strides[0];
+        return std::abs(loop.direction) == 1 &&
+               std::ranges::all_of(strides, [&](int stride) { return stride == loop.direction; });
+    }
+
+    // Only for whole numbers does a division give the remainder exactly.
+    bool hasWholeRemainders() const {
+        return std::ranges::none_of(loop.terms, [&](const Term& term) {
+            return term.kind == Kind::Remainder && term.varies &&
+                   (loop.strides[term.operands[0]] == 0 || varies(term.operands[1]));
+        });
     }
 
     // No round knows a sum or an extreme so far, so nothing else may depend on one.
@@ -172,10 +179,13 @@ private:
     bool findHazards() {
         for (size_t i = 0; i < loop.stores.size(); ++i) {
             const VectorLoop::Stream store{loop.stores[i].array, loop.stores[i].index};
-            for (const Term& load : loop.terms)
-                if (load.kind == Kind::Element && load.varies &&
-                    !addHazard({store, {load.operands[0], load.operands[1]}, i < load.storesBefore ? 0 : 1}))
+            for (const Term& load : loop.terms) {
+                const VectorLoop::Stream loaded{load.operands[0], load.operands[1]};
+                if (loop.isGather(load) && loaded.array == store.array)
                     return false;
+                if (loop.isStream(load) && !addHazard({store, loaded, i < load.storesBefore ? 0 : 1}))
+                    return false;
+            }
             for (const LoopBody::Store& earlier : std::span(loop.stores).first(i))
                 if (!addHazard({store, {earlier.array, earlier.index}, 1}))
                     return false;

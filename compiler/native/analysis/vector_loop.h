@@ -51,12 +51,29 @@ struct VectorLoop : LoopBody {
         bool operator==(const Hazard&) const = default;
     };
 
+    bool isKnownAtStart(TermId id) const { return !terms[id].varies || strides[id] != 0; }
+
+    // A load that varies is a stream, or else gathers its elements one by one from an array that is not
+    // stored to.
+    bool isStream(const Term& term) const {
+        return term.kind == Term::Kind::Element && strides[term.operands[1]] == direction;
+    }
+    bool isGather(const Term& term) const {
+        return term.kind == Term::Kind::Element && term.varies && !isStream(term);
+    }
+
+    // An element that is read once from an array that is stored to, as in `row[j] = min(row[j], row[k] + x)`.
+    // Vector code goes on past it if the store leaves it as it is.
+    static bool isPivot(const Term& term, const Store& store) {
+        return term.kind == Term::Kind::Element && !term.varies && term.operands[0] == store.array;
+    }
+
     // Turns what holds before the vector code into what holds after it.
     void widen(std::vector<Fact>& facts) const;
 
     std::vector<Carried> carried{};
     std::vector<int> strides{}; // by term: what each round adds to a counter plus invariants, and otherwise 0
-    int direction = 0;          // the stride of every index that varies: 1 or -1
+    int direction = 0;          // the stride of every stream: 1 or -1
     std::vector<Hazard> hazards{};
 };
 

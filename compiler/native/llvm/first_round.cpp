@@ -73,6 +73,11 @@ Ssa passesCheck(Ir& ir, Kind kind, Ssa value) {
     return passes;
 }
 
+Ssa hasSameBits(Ir& ir, Ssa a, Ssa b) {
+    Ssa first = bitsOf(ir, a);
+    return ir.compare(LLVMIntEQ, first, bitsOf(ir, b));
+}
+
 Ssa isNegativeZero(Ir& ir, Ssa value) {
     return hasBits(ir, value, Value(-0.0));
 }
@@ -82,8 +87,8 @@ FirstRound::FirstRound(CodeModule& ir, const VectorLoop& loop, std::vector<Ssa> 
     : ir(ir), loop(loop), inputs(std::move(inputs)), integers(integers), refused(refused),
       values(loop.terms.size()), wholes(loop.terms.size()) {
     for (const Term& term : loop.terms) {
-        const bool joins =
-            term.kind == Kind::Add || term.kind == Kind::Subtract || term.kind == Kind::Multiply;
+        const bool joins = term.kind == Kind::Add || term.kind == Kind::Subtract ||
+                           term.kind == Kind::Multiply || term.kind == Kind::Remainder;
         integerTerms.push_back(joins ? isInteger(term.operands[0]) && isInteger(term.operands[1])
                                : term.kind == Kind::Constant
                                    ? Fact::of(Value::fromBits(term.detail)).isWhole()
@@ -118,6 +123,10 @@ Ssa FirstRound::compute(const Term& term) {
         require(LLVMBuildIsNotNull(ir.builder, place, ""));
         return LLVMBuildLoad2(ir.builder, ir.f64, place, "");
     }
+    case Kind::Remainder: {
+        Ssa x = value(a);
+        return ir.callExternal("ash_remainder", ir.f64, {x, value(b)}, Ir::Effects::None);
+    }
     case Kind::Math: {
         Ssa x = value(a);
         return b == kAlways ? ir.callExternal(term.symbol, ir.f64, {x}, Ir::Effects::None)
@@ -146,6 +155,12 @@ Ssa FirstRound::whole(TermId id) {
         return wholes[id] = within32Bits(inputs[term.detail]);
     if (isInteger(id) && term.kind == Kind::Constant)
         return wholes[id] = within32Bits(ir.word(pyre::toInteger(Value::fromBits(term.detail).number())));
+    if (term.kind == Kind::Remainder) {
+        Ssa dividend = whole(term.operands[0]);
+        Ssa divisor = whole(term.operands[1]);
+        require(ir.compare(LLVMIntSGT, divisor, ir.word(0)));
+        return wholes[id] = ir.binary(LLVMSRem, dividend, divisor);
+    }
     if (isInteger(id) || (term.varies && term.kind != Kind::Input)) {
         Ssa a = whole(term.operands[0]);
         Ssa b = whole(term.operands[1]);
@@ -160,7 +175,7 @@ Ssa FirstRound::whole(TermId id) {
     }
     Ssa real = value(id);
     Ssa narrow = ir.cast(LLVMTrunc, ir.truncated(real), ir.i32);
-    require(ir.compare(LLVMIntEQ, bitsOf(ir, ir.cast(LLVMSIToFP, narrow, ir.f64)), bitsOf(ir, real)));
+    require(hasSameBits(ir, ir.cast(LLVMSIToFP, narrow, ir.f64), real));
     return wholes[id] = ir.cast(LLVMSExt, narrow, ir.i64);
 }
 
@@ -184,8 +199,12 @@ Ssa FirstRound::lengthOf(TermId array) {
     return ir.cast(LLVMZExt, ir.load(ir.i32, place, kCountMemory), ir.i64);
 }
 
+Ssa FirstRound::itemsOf(TermId array) {
+    return ir.load(ir.ptr, ir.offset(objectIn(array, kArrays), offsetof(Array, items)), kHeaderMemory);
+}
+
 Ssa FirstRound::placeOf(TermId array, TermId index) {
-    Ssa items = ir.load(ir.ptr, ir.offset(objectIn(array, kArrays), offsetof(Array, items)), kHeaderMemory);
+    Ssa items = itemsOf(array);
     return ir.element(ir.f64, items, whole(index));
 }
 

@@ -6,12 +6,14 @@
 
 namespace ash {
 
-// A term of any kind from Always to Select, on scalars or on vectors. A double holds a value of any type.
+// A term of any kind from Always to Select but Remainder, on scalars or on vectors. A double holds a value of
+// any type.
 Ssa applyTerm(Ir& ir, Term::Kind kind, Ssa a, Ssa b = nullptr, Ssa c = nullptr);
 
 // Whether LoopBody::Check passes for a term. The value of a Truth is that of its operand.
 Ssa passesCheck(Ir& ir, Term::Kind kind, Ssa value);
 
+Ssa hasSameBits(Ir& ir, Ssa a, Ssa b);
 Ssa isNegativeZero(Ir& ir, Ssa value);
 
 // Each term is computed when it is first asked for. Whatever is not as it has to be leads to `refused`.
@@ -30,6 +32,7 @@ public:
     bool isInteger(TermId id) const { return integerTerms[id]; }
 
     Ssa lengthOf(TermId array);
+    Ssa itemsOf(TermId array);
     Ssa placeOf(TermId array, TermId index); // which may be out of range
 
     // From the left side of the loop's test to the right, which is about the number of rounds.

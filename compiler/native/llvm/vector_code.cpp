@@ -2,8 +2,8 @@
 // instructions that the code around it may not.
 //
 // It takes the loop's variables and how many rounds to leave undone. It gives the carried ones back.
-#include "compiler/native/llvm/first_round.h"
 #include "compiler/native/llvm/lowering.h"
+#include "compiler/native/llvm/vector_setup.h"
 
 namespace ash {
 
@@ -12,12 +12,6 @@ namespace {
 using Kind = Term::Kind;
 using Carried = VectorLoop::Carried;
 using Role = Carried::Role;
-
-// The numbers of the rounds, and the indexes of guarded loads, are 32 bits wide.
-constexpr uint64_t kMostRounds = uint64_t{1} << 30;
-
-// Aligning may cost a group of rounds.
-constexpr uint64_t kFewestAlignedRounds = 64;
 
 class VectorCode {
 public:
@@ -28,9 +22,10 @@ public:
           first(ir, loop, inputs(), integers, refused), vectors(loop.terms.size()) {}
 
     void emit() {
-        countRounds();
-        fetchInvariants();
-        checkOverlaps();
+        setup = setUpRounds(ir, loop, first, LLVMGetLastParam(function), lanes);
+        for (TermId id = 0; id < loop.terms.size(); ++id)
+            if (!loop.terms[id].varies)
+                vectors[id] = splat(first.value(id));
         runRounds();
         ir.moveTo(refused);
         std::vector<Ssa> unchanged;
@@ -53,117 +48,7 @@ private:
         ir.leave(all);
     }
 
-    static bool isLoad(const Term& term) { return term.kind == Kind::Element && term.varies; }
     TermId startOf(const Carried& each) const { return loop.variables[each.variable].before; }
-    bool isKnownAtStart(TermId id) const { return !loop.terms[id].varies || loop.strides[id] != 0; }
-
-    Ssa least(Ssa a, Ssa b) const { return ir.callIntrinsic("llvm.smin", {ir.i64}, {a, b}); }
-    Ssa forwards(Ssa number) const {
-        return loop.direction > 0 ? number : LLVMBuildNeg(ir.builder, number, "");
-    }
-
-    Ssa addressOf(VectorLoop::Stream stream) {
-        return ir.cast(LLVMPtrToInt, first.placeOf(stream.array, stream.index), ir.i64);
-    }
-
-    // In bytes.
-    Ssa distanceAhead(VectorLoop::Stream from, VectorLoop::Stream to) {
-        Ssa start = addressOf(from);
-        return forwards(ir.binary(LLVMSub, addressOf(to), start));
-    }
-
-    void stayWithin(VectorLoop::Stream stream) {
-        Ssa index = first.whole(stream.index);
-        Ssa length = first.lengthOf(stream.array);
-        first.require(ir.compare(LLVMIntULT, index, length));
-        rounds = least(rounds, loop.direction > 0 ? ir.binary(LLVMSub, length, index)
-                                                  : ir.binary(LLVMAdd, index, ir.word(1)));
-        if (!leader)
-            leader = stream;
-    }
-
-    // From the counter to the bound of the test.
-    Ssa wholeDistance(const Term& test) {
-        const auto [left, right, none] = test.operands;
-        const bool rises = loop.terms[left].varies;
-        Ssa counter = first.whole(rises ? left : right);
-        const TermId bound = rises ? right : left;
-        Ssa end = nullptr;
-        if (first.isInteger(bound)) {
-            end = first.whole(bound);
-        } else {
-            // For a whole i, `i <= x` is `i <= floor(x)`, and `i < x` is `i < ceil(x)`.
-            const char* rounding = rises == (test.kind == Kind::AtMost) ? "llvm.floor" : "llvm.ceil";
-            Ssa real = ir.callIntrinsic(rounding, {ir.f64}, {first.value(bound)});
-            first.require(ir.compare(LLVMRealOLT, applyTerm(ir, Kind::Abs, real), ir.real(0x1p53)));
-            end = ir.cast(LLVMFPToSI, real, ir.i64);
-        }
-        return rises ? ir.binary(LLVMSub, end, counter) : ir.binary(LLVMSub, counter, end);
-    }
-
-    void countRounds() {
-        const Term& test = loop.terms[loop.test];
-        rounds = ir.binary(LLVMAdd, wholeDistance(test), ir.word(test.kind == Kind::AtMost ? 1 : 0));
-        first.require(ir.compare(LLVMIntSGT, rounds, ir.word(0)));
-        rounds = least(rounds, ir.word(kMostRounds));
-        rounds = ir.binary(LLVMSub, rounds, LLVMGetLastParam(function));
-
-        for (const LoopBody::Store& store : loop.stores)
-            stayWithin({store.array, store.index});
-        for (const Term& term : loop.terms) {
-            if (isLoad(term) && term.operands[2] == kAlways) {
-                stayWithin({term.operands[0], term.operands[1]});
-            } else if (isLoad(term)) {
-                Ssa shifted = ir.binary(LLVMAdd, first.whole(term.operands[1]), ir.word(kMostRounds / 2));
-                first.require(ir.compare(LLVMIntULT, shifted, ir.word(kMostRounds)));
-            }
-        }
-    }
-
-    // All of them, since one that no store needs may still fail.
-    void fetchInvariants() {
-        for (TermId id = 0; id < loop.terms.size(); ++id) {
-            const Term& term = loop.terms[id];
-            if (!term.varies)
-                vectors[id] = splat(first.value(id));
-            else if (isLoad(term))
-                loads[id] = {first.placeOf(term.operands[0], term.operands[1]),
-                             first.lengthOf(term.operands[0])};
-        }
-        for (const LoopBody::Store& store : loop.stores)
-            storePlaces.push_back(first.placeOf(store.array, store.index));
-        for (const Carried& each : loop.carried) {
-            if (each.step != 0)
-                first.whole(startOf(each));
-            first.check(startOf(each));
-            if (each.byComparison)
-                first.require(ir.negation(isNegativeZero(ir, first.value(startOf(each)))));
-        }
-        for (const LoopBody::Check& check : loop.checks)
-            if (isKnownAtStart(check.term))
-                first.check(check.term);
-    }
-
-    void checkOverlaps() {
-        Ssa apart = ir.integer(ir.i1, 1);
-        for (const VectorLoop::Hazard& hazard : loop.hazards) {
-            Ssa ahead = ir.binary(LLVMSub, distanceAhead(hazard.other, hazard.store),
-                                  ir.word(hazard.least * sizeof(Value)));
-            apart = ir.both(apart,
-                            ir.compare(LLVMIntUGE, ahead, ir.word((lanes - hazard.least) * sizeof(Value))));
-        }
-        // An element that is read only once, such as a row or a pivot, must not be among those stored.
-        Ssa stored = ir.binary(LLVMMul, rounds, ir.word(sizeof(Value)));
-        for (const Term& term : loop.terms) {
-            if (term.kind != Kind::Element || term.varies)
-                continue;
-            for (const LoopBody::Store& store : loop.stores) {
-                Ssa ahead = distanceAhead({store.array, store.index}, {term.operands[0], term.operands[1]});
-                apart = ir.both(apart, ir.compare(LLVMIntUGE, ahead, stored));
-            }
-        }
-        first.require(apart);
-    }
 
     Ssa splat(Ssa scalar) const {
         Ssa empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), lanes));
@@ -181,16 +66,6 @@ private:
         return LLVMBuildExtractElement(ir.builder, vector, ir.word(lane), "");
     }
 
-    // With masks, the first group can start before the first round, so that the leader's vectors are aligned.
-    Ssa firstGroup() {
-        if (!hasMasks || !leader)
-            return ir.word(0);
-        Ssa position = ir.binary(LLVMUDiv, addressOf(*leader), ir.word(sizeof(Value)));
-        Ssa skipped = ir.both(loop.direction > 0 ? position : ir.negation(position), ir.word(lanes - 1));
-        Ssa pays = ir.compare(LLVMIntSGE, rounds, ir.word(kFewestAlignedRounds));
-        return ir.select(pays, LLVMBuildNeg(ir.builder, skipped, ""), ir.word(0));
-    }
-
     Ssa accumulatorAtStart(const Carried& each) {
         Ssa start = first.value(startOf(each));
         return each.role == Role::Count ? LLVMConstNull(reals)
@@ -202,12 +77,12 @@ private:
         std::vector<Ssa> turns;
         for (int lane = 0; lane < lanes; ++lane)
             turns.push_back(ir.integer(ir.i32, turnOf(lane)));
-        Ssa from = firstGroup();
+        Ssa from = hasMasks ? setup.alignedStart : ir.word(0);
         std::vector<Ssa> starts{from,
                                 ir.binary(LLVMAdd, narrowSplat(from), LLVMConstVector(turns.data(), lanes))};
         for (const Carried& each : loop.carried)
             starts.push_back(accumulatorAtStart(each));
-        Ssa end = hasMasks ? rounds : ir.binary(LLVMSub, rounds, ir.word(lanes - 1));
+        Ssa end = hasMasks ? setup.rounds : ir.binary(LLVMSub, setup.rounds, ir.word(lanes - 1));
 
         IrBlock before = ir.block();
         IrBlock head = ir.newBlock();
@@ -224,7 +99,8 @@ private:
 
         ir.moveTo(body);
         ir.expect(ir.isUninterrupted(), after);
-        vectors[kAlways] = hasMasks ? ir.compare(LLVMIntULT, numbers, narrowSplat(rounds)) : vectors[kAlways];
+        vectors[kAlways] =
+            hasMasks ? ir.compare(LLVMIntULT, numbers, narrowSplat(setup.rounds)) : vectors[kAlways];
         ir.expect(ir.negation(ir.callIntrinsic("llvm.vector.reduce.or", {LLVMTypeOf(vectors[kAlways])},
                                                {failures()})),
                   after);
@@ -238,7 +114,8 @@ private:
         ir.jump(head);
 
         ir.moveTo(after);
-        Ssa done = ir.callIntrinsic("llvm.smax", {ir.i64}, {least(group, rounds), ir.word(0)});
+        Ssa done = ir.callIntrinsic("llvm.smin", {ir.i64}, {group, setup.rounds});
+        done = ir.callIntrinsic("llvm.smax", {ir.i64}, {done, ir.word(0)});
         std::vector<Ssa> results;
         for (size_t i = 0; i < loop.carried.size(); ++i)
             results.push_back(resultOf(loop.carried[i], phis[2 + i], done));
@@ -251,7 +128,7 @@ private:
     }
 
     Ssa placeInGroup(Ssa start) const {
-        return ir.element(ir.f64, start, forwards(ir.binary(LLVMAdd, group, ir.word(turnOf(0)))));
+        return ir.element(ir.f64, start, forwards(ir, loop, ir.binary(LLVMAdd, group, ir.word(turnOf(0)))));
     }
 
     Ssa loadAll(Ssa place) {
@@ -262,14 +139,44 @@ private:
 
     // A guard may be all that keeps the index in range, as in `i > 0 ? xs[i - 1] : 0`.
     Ssa isInRange(TermId load) {
+        if (loop.isGather(loop.terms[load])) {
+            Ssa index = vectorOf(loop.terms[load].operands[1]);
+            Ssa isWhole =
+                ir.compare(LLVMRealOEQ, applyTerm(ir, Kind::Floor, applyTerm(ir, Kind::Abs, index)), index);
+            return ir.both(isWhole, ir.compare(LLVMRealOLT, index,
+                                               splat(ir.cast(LLVMSIToFP, setup.loads[load].length, ir.f64))));
+        }
         Ssa start = narrowSplat(first.whole(loop.terms[load].operands[1]));
-        Ssa indexes = ir.binary(LLVMAdd, start, forwards(numbers));
-        return ir.compare(LLVMIntULT, indexes, narrowSplat(loads[load].length));
+        Ssa indexes = ir.binary(LLVMAdd, start, forwards(ir, loop, numbers));
+        return ir.compare(LLVMIntULT, indexes, narrowSplat(setup.loads[load].length));
+    }
+
+    // Lane by lane, since some processors' own instruction is slower. A lane that is out of range reads the
+    // first element.
+    Ssa gather(TermId id) {
+        Ssa inRange = isInRange(id);
+        Ssa indexes = ir.select(inRange, vectorOf(loop.terms[id].operands[1]), LLVMConstNull(reals));
+        indexes = ir.cast(LLVMFPToSI, indexes, LLVMTypeOf(numbers));
+        Ssa gathered = LLVMGetPoison(reals);
+        for (int lane = 0; lane < lanes; ++lane) {
+            Ssa place =
+                ir.element(ir.f64, setup.loads[id].start, ir.cast(LLVMZExt, laneOf(indexes, lane), ir.i64));
+            gathered = LLVMBuildInsertElement(ir.builder, gathered, ir.load(ir.f64, place, kElementMemory),
+                                              ir.word(lane), "");
+        }
+        return gathered;
+    }
+
+    // Of whole numbers, as `fmod` gives it.
+    Ssa remainder(Ssa x, Ssa y) const {
+        Ssa quotient = ir.callIntrinsic("llvm.trunc", {reals}, {ir.binary(LLVMFDiv, x, y)});
+        return ir.callIntrinsic("llvm.copysign", {reals},
+                                {ir.binary(LLVMFSub, x, ir.binary(LLVMFMul, quotient, y)), x});
     }
 
     Ssa load(TermId id) {
         const TermId guard = loop.terms[id].operands[2];
-        Ssa place = placeInGroup(loads[id].start);
+        Ssa place = placeInGroup(setup.loads[id].start);
         if (!hasMasks && guard == kAlways)
             return loadAll(place);
         Ssa mask = guard == kAlways ? vectors[kAlways] : isInRange(id);
@@ -282,7 +189,7 @@ private:
             return vectors[id];
         const Term& term = loop.terms[id];
         if (term.kind == Kind::Element)
-            return vectors[id] = load(id);
+            return vectors[id] = loop.isGather(term) ? gather(id) : load(id);
         if (term.kind == Kind::Input) {
             Ssa steps =
                 ir.binary(LLVMFMul, ir.cast(LLVMSIToFP, numbers, reals), splat(ir.real(loop.strides[id])));
@@ -290,7 +197,16 @@ private:
         }
         const auto [a, b, c] = term.operands;
         const std::array operands{vectorOf(a), vectorOf(b), vectorOf(c)};
-        return vectors[id] = applyTerm(ir, term.kind, operands[0], operands[1], operands[2]);
+        return vectors[id] = term.kind == Kind::Remainder
+                                 ? remainder(operands[0], operands[1])
+                                 : applyTerm(ir, term.kind, operands[0], operands[1], operands[2]);
+    }
+
+    Ssa changesPivot(const LoopBody::Store& store, TermId pivot) {
+        Ssa distance =
+            ir.binary(LLVMSub, first.whole(loop.terms[pivot].operands[1]), first.whole(store.index));
+        Ssa reaches = ir.compare(LLVMIntEQ, numbers, narrowSplat(forwards(ir, loop, distance)));
+        return ir.both(reaches, ir.negation(hasSameBits(ir, vectorOf(store.value), vectors[pivot])));
     }
 
     // The lanes that the scalar code has to run.
@@ -299,12 +215,17 @@ private:
         const auto add = [&](Ssa wrong, TermId guard) {
             failed = ir.binary(LLVMOr, failed, guard == kAlways ? wrong : ir.both(wrong, vectorOf(guard)));
         };
-        for (const auto& [id, stream] : loads)
-            if (const TermId guard = loop.terms[id].operands[2]; guard != kAlways)
-                add(ir.negation(isInRange(id)), guard);
+        for (TermId id = 0; id < loop.terms.size(); ++id) {
+            const Term& term = loop.terms[id];
+            if (loop.isGather(term) || (loop.isStream(term) && term.operands[2] != kAlways))
+                add(ir.negation(isInRange(id)), term.operands[2]);
+            for (const LoopBody::Store& store : loop.stores)
+                if (VectorLoop::isPivot(term, store))
+                    add(changesPivot(store, id), store.guard);
+        }
         for (const auto& [id, guard] : loop.checks) {
             const Term& term = loop.terms[id];
-            if (!isKnownAtStart(id))
+            if (!loop.isKnownAtStart(id))
                 add(ir.negation(passesCheck(ir, term.kind,
                                             vectorOf(term.kind == Kind::Truth ? term.operands[0] : id))),
                     guard);
@@ -366,7 +287,7 @@ private:
             pending.push_back({vectorOf(store.value), maskOf(store.guard)});
         for (size_t i = 0; i < pending.size(); ++i) {
             auto [value, mask] = pending[i];
-            Ssa place = placeInGroup(storePlaces[i]);
+            Ssa place = placeInGroup(setup.storePlaces[i]);
             if (hasMasks) {
                 ir.callIntrinsic("llvm.masked.store", {reals, ir.ptr},
                                  {value, place, ir.integer(ir.i32, alignof(Value)), mask});
@@ -379,11 +300,6 @@ private:
         }
     }
 
-    struct Load {
-        Ssa start;
-        Ssa length; // of the array
-    };
-
     CodeModule& ir;
     const VectorLoop& loop;
     const std::vector<bool>& integers;
@@ -393,11 +309,7 @@ private:
     IrType reals;
     IrBlock refused;
     FirstRound first;
-
-    Ssa rounds = nullptr;
-    std::optional<VectorLoop::Stream> leader; // the first store, or else the first load
-    std::map<TermId, Load> loads;
-    std::vector<Ssa> storePlaces;
+    VectorSetup setup;
 
     // Of the group of rounds at hand.
     Ssa group = nullptr;   // the number of its first round

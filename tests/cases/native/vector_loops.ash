@@ -32,6 +32,11 @@ check("edges", forge(x, y) {
     local n = len(x);
     each i in range(n) { y[i] = (i > 0 ? x[i - 1] : 0) + (i < n - 1 ? x[i + 1] : 0) - 2 * x[i]; }
 });
+check("ring", forge(x, y) {
+    local n = len(x);
+    each i in range(n) { y[i] = x[(i + n - 1) % n] + x[min(i + 1, n - 1)] * x[n - 1 - i] + 1 / ((i - 6) % 3); }
+});
+check("pivot", forge(x, y) { each i in range(len(x)) { x[i] = min(x[i], x[floor(len(x) / 2)] + abs(y[i])); } });
 check("branches", forge(x, y) {
     each i in range(len(x)) {
         given x[i] == 0 { next; }

@@ -34,6 +34,18 @@ words[18] = "ha";
 say add(words, words, 40);
 say add(range(21), range(40), 40);
 
+forge look_up(out, table, places) {
+    attempt { each i in range(20) { out[i] = table[places[i]] + 1; } } handle (e) { say e; }
+    yield out;
+}
+local table = range(20);
+say look_up(table, table, zeros(20));
+each odd in [0.5, -1, 20, yes] {
+    local places = range(20);
+    places[10] = odd;
+    say look_up(zeros(20), range(20), places);
+}
+
 // No store needs the value, but the error is still raised.
 forge unused(x, y) { each i in range(30) { local t = x[i] * 2; y[i] = 1; } }
 local ones = zeros(30);
