@@ -35,6 +35,7 @@ private:
     static constexpr size_t kLongestScan = 1024;
 
     void visit(Value value);
+    void visit(const Map* map);
 
     Heap& heap;
     std::vector<Value> unvisited;

@@ -19,7 +19,7 @@ namespace {
 
 using namespace ash;
 
-enum Count { Reached, Entries, Refusals, Exits, Collections };
+enum Count { Reached, Entries, Refusals, Exits, Collections, VectorLoops };
 
 // A compiled script, which can be run again and again.
 class Session {
@@ -70,6 +70,10 @@ public:
         request.functions = vm.program.compiledFunctions();
         request.units = chooseUnits(request.functions);
         request.distrust = chooseDistrust(request.functions);
+        for (const Prototype* function : request.functions)
+            for (const Loop& loop : findLoops(*function))
+                if (random() % 2 == 0)
+                    request.longLoops.insert(function->entry + loop.first);
         request.id = requests++;
         request.symbols = nativeSymbols();
         std::string error;
@@ -77,6 +81,7 @@ public:
         if (!compiler)
             throw std::runtime_error(error);
         const JitResult result = compiler->compile(request);
+        counts[VectorLoops] += result.vectorLoops;
         for (size_t i = 0; i < result.code.size(); ++i) {
             const JitUnit& unit = request.units[i];
             if (!unit.loop)
@@ -194,7 +199,7 @@ Comparison jitComparison() {
     return {"jit",
             generateSmall,
             250,
-            {"ran machine code", "entries", "of them refused", "exits", "collections"},
+            {"ran machine code", "entries", "of them refused", "exits", "collections", "vector loops"},
             eachInTurn(compare)};
 }
 

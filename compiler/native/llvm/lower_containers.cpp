@@ -1,5 +1,6 @@
 #include "compiler/native/analysis/hint_heap.h"
 #include "compiler/native/llvm/lowering.h"
+#include "vm/limits.h"
 
 namespace ash {
 
@@ -22,6 +23,11 @@ Ssa Lowering::lengthOf(Ssa object, TypeSet type) {
     return ir.cast(LLVMZExt, length, ir.i64);
 }
 
+Ssa Lowering::capacityOf(Ssa array) {
+    return ir.both(ir.cast(LLVMZExt, field(ir.i32, array, NativeLayout::kCapacity), ir.i64),
+                   ir.word(kMaxArrayElements));
+}
+
 void Lowering::setLength(Ssa array, Ssa length) {
     ir.store(ir.cast(LLVMTrunc, length, ir.i32), ir.offset(array, offsetof(Array, count)), kCountMemory);
 }
@@ -39,20 +45,21 @@ Ssa Lowering::itemAt(Ssa object, TypeSet type, Ssa position) {
     if (type == kArrays)
         return ir.load(ir.i64, elementPlace(object, position), kElementMemory);
     Ssa byte = byteAt(object, position);
-    return tagged(ir.loadConstant(ir.ptr, ir.element(ir.ptr, ir.offset(vm, NativeLayout::kCharacters), byte)),
-                  kStrings);
+    return ir.tagged(
+        ir.loadConstant(ir.ptr, ir.element(ir.ptr, ir.offset(vm, NativeLayout::kCharacters), byte)),
+        kStrings);
 }
 
-Ssa Lowering::cellPlace() {
-    return ir.cast(LLVMIntToPtr, ir.constantOf(prototype, index), ir.ptr);
+Ssa Lowering::cellPlace(Place naming) {
+    return ir.cast(LLVMIntToPtr, ir.constantOf(*naming.function, naming.index), ir.ptr);
 }
 
-std::string Lowering::cellMemory() const {
-    return "cell " + std::to_string(ir.numberOf(instruction().k.cell));
+std::string Lowering::cellMemory(Place naming) const {
+    return "cell " + std::to_string(ir.numberOf(naming.instruction().k.cell));
 }
 
 Lowering::Held Lowering::readCell() {
-    Ssa value = ir.load(ir.i64, cellPlace(), cellMemory());
+    Ssa value = ir.load(ir.i64, cellPlace(here()), cellMemory(here()));
     if (!plan.result.is(kNumbers))
         return {value, plan.result};
     ir.expect(ir.compare(LLVMIntEQ, value, ir.word(hint().constant.bits())), exit());
@@ -108,7 +115,7 @@ Lowering::Held Lowering::create() {
     if (type == kArrays) {
         setField(contents, object, offsetof(Array, items));
         setLength(object, ir.word(window.count));
-        setField(ir.integer(ir.i32, static_cast<int64_t>(capacity)), object, offsetof(Array, capacity));
+        setField(ir.integer(ir.i32, static_cast<int64_t>(capacity)), object, NativeLayout::kCapacity);
     } else {
         static_assert(offsetof(Map, table) == 0 && offsetof(Function, prototype) == 0);
         setField(ir.cast(LLVMIntToPtr, ir.constantOf(prototype, index), ir.ptr), object, 0);
@@ -121,16 +128,16 @@ Lowering::Held Lowering::create() {
                                                  : kHeaderMemory;
         ir.store(boxed(held(window.first + i)), ir.offset(contents, i * sizeof(Value)), kind);
     }
-    return {tagged(object, type), plan.result};
+    return {ir.tagged(object, type), plan.result};
 }
 
 Lowering::Held Lowering::indexed() {
     const TypeSet type = plan.wants[0];
     const bool reads = operation().writes;
-    Ssa container = pointerIn(x.value, type);
+    Ssa container = ir.pointerIn(x.value, type);
     if (type == kMaps) {
         // Any field may be meant, so the access has no kind.
-        Ssa place = ir.callExternal("ash_find", ir.ptr, {container, pointerIn(y.value, kStrings)},
+        Ssa place = ir.callExternal("ash_find", ir.ptr, {container, ir.pointerIn(y.value, kStrings)},
                                     Ir::Effects::ReadsOnly);
         if (!reads) {
             ir.expect(LLVMBuildIsNotNull(ir.builder, place, ""), slowPath());
@@ -176,7 +183,7 @@ uint32_t Lowering::knownSlot() const {
 
 Lowering::Held Lowering::namedField() {
     const String* key = instruction().k.value.string();
-    Ssa map = pointerIn(x.value, kMaps);
+    Ssa map = ir.pointerIn(x.value, kMaps);
     Ssa table = field(ir.ptr, map, offsetof(Map, table));
     const Place literal = hint().literal;
     const uint32_t known = knownSlot();
@@ -197,7 +204,7 @@ Lowering::Held Lowering::namedField() {
                   slowPath());
         Ssa found =
             ir.load(ir.ptr, ir.element(ir.ptr, ir.offset(table, sizeof(KeyTable)), slot), kHeaderMemory);
-        ir.expect(ir.compare(LLVMIntEQ, found, pointerIn(y.value, kStrings)), slowPath());
+        ir.expect(ir.compare(LLVMIntEQ, found, ir.pointerIn(y.value, kStrings)), slowPath());
         place = ir.element(ir.i64, field(ir.ptr, map, offsetof(Map, values)), slot);
     }
     if (operation().writes)
@@ -208,9 +215,9 @@ Lowering::Held Lowering::namedField() {
 
 Lowering::Held Lowering::containerBuiltin() {
     const Action action = operation().action;
-    Ssa object = pointerIn(x.value, plan.wants[0]);
+    Ssa object = ir.pointerIn(x.value, plan.wants[0]);
     if (action == Action::Has) {
-        Ssa place = ir.callExternal("ash_find", ir.ptr, {object, pointerIn(y.value, kStrings)},
+        Ssa place = ir.callExternal("ash_find", ir.ptr, {object, ir.pointerIn(y.value, kStrings)},
                                     Ir::Effects::ReadsOnly);
         return {truthValue(LLVMBuildIsNotNull(ir.builder, place, "")), plan.result};
     }
@@ -218,9 +225,7 @@ Lowering::Held Lowering::containerBuiltin() {
     if (action == Action::Len)
         return {length, plan.result};
     if (action == Action::Push) {
-        ir.expect(ir.compare(LLVMIntULT, length,
-                             ir.cast(LLVMZExt, field(ir.i32, object, offsetof(Array, capacity)), ir.i64)),
-                  slowPath());
+        ir.expect(ir.compare(LLVMIntULT, length, capacityOf(object)), slowPath());
         Ssa place = elementPlace(object, length);
         ir.store(boxed(y), place, kElementMemory);
         setLength(object, ir.binary(LLVMAdd, length, ir.word(1)));
@@ -234,25 +239,57 @@ Lowering::Held Lowering::containerBuiltin() {
     return {itemAt(object, kArrays, last), {kAnything}};
 }
 
+// As KeyWalk::behind, for the sequence of an `each` loop.
+Ssa Lowering::isKeyWalk() {
+    const auto lacksCapacity = [&] {
+        return ir.compare(LLVMIntEQ, capacityOf(ir.pointerIn(x.value, kArrays)), ir.word(0));
+    };
+    const auto never = [&] { return ir.integer(ir.i1, 0); };
+    return x.fact.is(kArrays)    ? lacksCapacity()
+           : x.fact.is(kStrings) ? never()
+                                 : ir.choose(ir.hasType(x.value, kArrays), lacksCapacity, never);
+}
+
 void Lowering::eachNext() {
     const Register first = instruction().a;
     const auto bySequence = [&](auto read) {
         if (x.fact.is(kArrays) || x.fact.is(kStrings))
             return read(x.fact.types);
         return ir.choose(
-            hasType(x.value, kArrays), [&] { return read(kArrays); }, [&] { return read(kStrings); });
+            ir.hasType(x.value, kArrays), [&] { return read(kArrays); }, [&] { return read(kStrings); });
+    };
+    const auto isWithin = [&](Ssa position) {
+        return ir.compare(LLVMIntULT, position, bySequence([&](TypeSet type) {
+                              return lengthOf(ir.pointerIn(x.value, type), type);
+                          }));
     };
     Ssa position = values[first + 1];
-    Ssa length = bySequence([&](TypeSet type) { return lengthOf(pointerIn(x.value, type), type); });
+
+    // A call for the next keys would slow any loop, so one that expects no map takes an exit for them.
+    const SiteHint& source = analysed.hints.sites[targetIndex(prototype, index) - 1];
+    const bool expectsKeys =
+        (source.first & kMaps) != 0 || ir.analysis.inputFor(analysed).distrust.coversSite(&instruction());
+    if (expectsKeys) {
+        const auto same = [cursor = position] { return cursor; };
+        const auto restart = [&] {
+            ir.callExternal("ash_next_keys", ir.nothing, {ir.pointerIn(x.value, kArrays)});
+            return ir.word(0);
+        };
+        position = ir.choose(isWithin(position), same, [&] { return ir.choose(isKeyWalk(), restart, same); });
+    }
     IrBlock more = ir.newBlock();
     IrBlock done = ir.newBlock();
-    ir.branch(ir.compare(LLVMIntULT, position, length), more, done);
+    ir.branch(isWithin(position), more, done);
+    ir.moveTo(done);
+    if (!expectsKeys && x.fact.mayBe(kArrays))
+        ir.expect(ir.negation(isKeyWalk()), exit());
+    done = ir.block();
 
     // The loop's registers are dead on the way out, so they may keep these values.
     ir.moveTo(more);
     applyPlan(instruction(), plan, facts);
     values[first + 2] =
-        bySequence([&](TypeSet type) { return itemAt(pointerIn(x.value, type), type, position); });
+        bySequence([&](TypeSet type) { return itemAt(ir.pointerIn(x.value, type), type, position); });
     values[first + 1] = LLVMBuildNUWAdd(ir.builder, position, ir.word(1), "");
     takeJump();
     ir.moveTo(done);
