@@ -41,6 +41,12 @@ bool Lowering::shouldPeel(const Loop& loop) const {
     return ir.options.copiesCode && size <= kLongestPeeled;
 }
 
+LoopShape Lowering::shapeOf(const Loop& loop) const {
+    if (ir.vectorLoopOf(analysed, loop))
+        return needsNoScalarCode(loop) ? LoopShape::TestOnly : LoopShape::Peeled;
+    return shouldPeel(loop) ? LoopShape::Peeled : LoopShape::Plain;
+}
+
 void Lowering::findTrackedRegisters() {
     if (piece.form != Form::Loop) {
         for (uint32_t r = 0; r < prototype.registers; ++r)
@@ -72,7 +78,8 @@ void Lowering::enterLoop() {
 void Lowering::lowerBody() {
     const bool isLoop = piece.form == Form::Loop;
     nodes = buildUnitGraph(analysed.graph, isLoop ? &piece.loop : nullptr,
-                           [&](const Loop& loop) { return shouldPeel(loop); });
+                           [&](const Loop& loop) { return shapeOf(loop); });
+    attachVectorLoops();
     facts = isLoop ? analysed.atLoop.at(piece.loop.first) : analysed.signature;
     facts.resize(prototype.registers, {kAnything});
     factsAtNode = inferFacts(ir.analysis.inputFor(analysed), nodes, facts);
@@ -100,6 +107,8 @@ void Lowering::lowerNode(uint32_t number) {
     openExit = nullptr;
     for (index = node->block->first; index < node->block->end; ++index) {
         ir.locate(prototype, prototype.spans[index]);
+        if (node->vectorLoop && index == node->block->first)
+            runVectorLoop();
         noteLine();
         lowerInstruction();
     }
@@ -182,7 +191,7 @@ Lowering::Held Lowering::lowerInline() {
     case Action::Copy:
     case Action::EachStart: return x;
     case Action::GetCell: return readCell();
-    case Action::SetCell: ir.store(boxed(x), cellPlace(), cellMemory()); return {};
+    case Action::SetCell: ir.store(boxed(x), cellPlace(here()), cellMemory(here())); return {};
     case Action::Arithmetic: return arithmetic();
     case Action::Negate:
     case Action::BitNot:
@@ -214,7 +223,7 @@ Lowering::Held Lowering::lowerInline() {
             collectIfDue(liveBefore());
         // With this, the caller's check of the result folds away after inlining.
         if (x.fact.is(kNumbers) && (analysed.inlines || piece.form == Form::Unfolded))
-            ir.callExternal("llvm.assume", ir.nothing, {hasType(boxed(x), kNumbers)});
+            ir.callExternal("llvm.assume", ir.nothing, {ir.hasType(boxed(x), kNumbers)});
         ir.leave(boxed(x));
         return {};
     default: return containerBuiltin();
@@ -240,6 +249,8 @@ void Lowering::follow(uint32_t number, uint32_t target) {
     const RegisterSet& live = analysed.graph.blocks[analysed.graph.blockAt(target)].liveIn;
     if (number == UnitNode::kOutside) {
         writeBack(live, false);
+        if (node->loop && target == node->loop->first) // of the shape TestOnly
+            ir.noteExit(prototype, vm, target - 1, 1);
         goOnElsewhere(target);
         return;
     }
@@ -278,9 +289,7 @@ void Lowering::takeJump() {
     const uint32_t target = targetIndex(prototype, index);
     if (target <= index && !node->firstRound) {
         IrBlock interrupted = ir.newBlock();
-        ir.expect(ir.compare(LLVMIntEQ, ir.loadVolatile(ir.i8, ir.global("ash_interrupt_requested")),
-                             ir.integer(ir.i8, 0)),
-                  interrupted);
+        ir.expect(ir.isUninterrupted(), interrupted);
         ir.within(interrupted, [&] {
             ir.callExternal("ash_interrupt", ir.nothing, {vm}, Ir::Effects::Cold);
             ir.jump(failureWithoutHandler());

@@ -61,7 +61,7 @@ void VectorLowering::open(Ref position) {
         region.entered = maskAt(position);
     if (own.gathers && own.leaks) {
         region.arrived = makeSlots(active.type, lanes.parts);
-        write(region.arrived, lanes.everyLane(false));
+        write(region.arrived, instruction.op == Op::If ? lanes.everyLane(false) : region.entered);
     }
 
     if (instruction.op == Op::Loop) {
@@ -101,7 +101,7 @@ void VectorLowering::enterSide(const Region& region, const Pack& mask) {
 }
 
 void VectorLowering::arrive(const Region& region) {
-    if (region.arrived.type)
+    if (region.arrived.type && kernel.code[region.opener].op == Op::If)
         write(region.arrived, lanes.calculate(Op::Or, read(region.arrived), read(active)));
 }
 
@@ -127,7 +127,7 @@ void VectorLowering::close(Ref position) {
     const Region region = std::move(regions.back());
     regions.pop_back();
     const ir::Instruction& opener = kernel.code[region.opener];
-    if (opener.op != Op::If && opener.bits != 0)
+    if (run && (opener.op == Op::Loop ? opener.bits != 0 : opener.op == Op::Block && opener.bits == kRound))
         burn(costOfRound(region.opener + 1, position), maskAt(position), unevenLoopAround(region.opener));
     if (region.again) {
         code.jump(region.again);
@@ -149,7 +149,12 @@ void VectorLowering::close(Ref position) {
 
 void VectorLowering::leave(Ref position) {
     const Region& target = *std::ranges::find(regions, kernel.code[position].a, &Region::opener);
-    arrive(target);
+    for (const Region& crossed : regions) {
+        if (crossed.opener > target.opener && crossed.arrived.type &&
+            kernel.code[crossed.opener].op != Op::If)
+            write(crossed.arrived,
+                  lanes.calculate(Op::And, read(crossed.arrived), lanes.calculate(Op::Not, read(active))));
+    }
     if (traits[position].partial && inFlatRegion()) {
         write(active, lanes.everyLane(false));
         return;
