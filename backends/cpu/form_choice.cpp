@@ -46,8 +46,9 @@ std::optional<FormRequest> FormChoice::learn(VectorForm form, const Usage& usage
     idleSeconds += usage.seconds * (1 - usage.occupancy());
     ofPiece.busyLanes += usage.busyLanes;
     ofPiece.lanes += usage.lanes;
-    const bool isUrgent = form == VectorForm::Batches && recent.occupancy() < kOccupancyForSingle;
-    if ((idleSeconds < secondsToCompile && !isUrgent) || recent.polls < kPollsOfTrial)
+    const bool isUrgent = form == VectorForm::Batches && hasLongTails();
+    if (isUrgent ? recent.polls < kPollsOfTrial / 4
+                 : idleSeconds < secondsToCompile || recent.polls < kPollsOfTrial)
         return {};
 
     const auto worst =
@@ -77,6 +78,7 @@ void FormChoice::arrived(VectorForm form, bool usable) {
 
 // Lanes cannot be refilled from a small piece.
 void FormChoice::beginPiece(uint64_t samples) {
+    isSmallPiece = samples < judgedOn / kPieceGrowth;
     if (samples / kPieceGrowth <= judgedOn)
         return;
     judgedOn = samples;
@@ -87,10 +89,15 @@ double FormChoice::endPiece() {
     const Usage usage = std::exchange(ofPiece, {});
     const State state = at(VectorForm::Refilled).state;
     hopefulPieces += state == State::Ready && hopefulPieces <= kHopefulPieces ? 1 : 0;
-    const bool hopeful =
-        state == State::Awaited || (state == State::Ready && hopefulPieces <= kHopefulPieces);
+    const bool hopeful = state == State::Awaited ||
+                         (state == State::Ready && (hopefulPieces <= kHopefulPieces || isSmallPiece));
     return hopeful && usage.lanes > 0 ? std::clamp(usage.occupancy() / kHopedOccupancy, 1.0 / kMostLanes, 1.0)
                                       : 1;
+}
+
+bool FormChoice::hasLongTails() const {
+    const Usage& batches = at(VectorForm::Batches).recent;
+    return batches.lanes > 0 && batches.occupancy() < kOccupancyForSingle;
 }
 
 VectorForm FormChoice::next() const {

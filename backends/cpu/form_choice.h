@@ -38,6 +38,7 @@ public:
     bool isAwaited(VectorForm form) const { return at(form).state == State::Awaited; }
 
     VectorForm next() const;
+    bool hasLongTails() const;
 
     // Around each piece. The second gives KernelResult::tellingShare.
     void beginPiece(uint64_t samples);
@@ -59,7 +60,8 @@ private:
     std::array<Record, kVectorFormNames.size()> records{{{State::Ready}}};
     double elapsed = 0, idleSeconds = 0, fewSeconds = 0;
     Usage ofPiece;
-    uint64_t judgedOn = 0; // the samples of the piece in which refills were last tried afresh
+    uint64_t judgedOn = 0;     // the samples of the piece in which refills were last tried afresh
+    bool isSmallPiece = false; // beside that one
     unsigned hopefulPieces = 0;
 };
 

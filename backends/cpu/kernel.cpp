@@ -55,26 +55,30 @@ public:
         : kernel(kernel), threads(threads), count(piece.count), end(piece.first + piece.count),
           next(piece.first) {}
 
-    uint64_t atMost() const { return divideRoundingUp(end, sizeFor(count)) - (end - count) / sizeFor(count); }
+    uint64_t atMost() const { return divideRoundingUp(count, sizeFor(count)); }
 
     // Empty when none is left.
     std::pair<uint64_t, uint64_t> take() {
         uint64_t from = next.load(std::memory_order_relaxed), to = end;
         do {
             const uint64_t size = sizeFor(end - from);
-            to = std::min((from / size + 1) * size, end);
+            to = std::min(refills() ? from + size : (from / size + 1) * size, end);
         } while (!next.compare_exchange_weak(from, to, std::memory_order_relaxed));
         return {from, to};
     }
 
 private:
+    bool refills() const { return kernel.codeFor(count).form == VectorForm::Refilled; }
+
     uint64_t sizeFor(uint64_t left) const {
-        const VectorCode& code = kernel.codeFor(count);
-        uint64_t least = kernel.loops ? code.batchLanes : kTallyTile;
-        if (code.form == VectorForm::Refilled)
-            least = std::clamp(left / (2 * threads), kLeastRefills * code.batchLanes, kRefilledTile);
-        if (kernel.loops)
-            least = std::min(least, std::bit_ceil(divideRoundingUp(count, threads)));
+        const uint64_t lanes = kernel.codeFor(count).batchLanes, each = divideRoundingUp(count, threads);
+        // Each task ends with its longest samples alone. Where those are very long, that costs more than a
+        // thread that is done early.
+        if (refills() && kernel.hasLongTails)
+            return divideRoundingUp(each, divideRoundingUp(each, kRefilledTile));
+        if (refills())
+            return std::min(std::clamp(left / (2 * threads), kLeastRefills * lanes, kRefilledTile), each);
+        const uint64_t least = kernel.loops ? std::min(lanes, std::bit_ceil(each)) : kTallyTile;
         return std::bit_floor(std::clamp(count / (threads * kTasksPerThread), least, kMostTask));
     }
 

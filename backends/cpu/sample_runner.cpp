@@ -10,13 +10,13 @@ namespace pyre::cpu {
 namespace {
 
 // Lasts some tens of microseconds.
-constexpr int64_t kFuel = 1 << 17;
+constexpr int64_t kFuel = 1 << 16;
 
 // Each costs its batch a second run, and the host far more.
 constexpr uint64_t kMostFailuresInRange = 16;
 
 constexpr uint64_t kPollsOfLongSample = 1 << 10;
-constexpr uint64_t kPollsPerReport = 32;
+constexpr uint64_t kPollsPerReport = 16;
 
 // Room that is not used costs nothing, and each step runs a batch again.
 constexpr uint64_t kRoomGrowth = 8;
@@ -64,14 +64,16 @@ void SampleRunner::runRange(uint64_t from, uint64_t end, ResultBuilder& builder)
     for (uint64_t failures = 0; from < end && failures < kMostFailuresInRange;) {
         const VectorCode& wanted = kernel.codeFor(std::min(end - from, kTallyTile - from % kTallyTile));
         const bool isLong = wanted.form == VectorForm::Refilled;
-        const uint64_t tile = isLong ? kRefilledTile : kTallyTile;
-        longTile.resize(isLong && kernel.isRisk ? tile + kMostLanes : 0);
+        const uint64_t tileEnd =
+            std::min(end, isLong ? from + kRefilledTile : (from / kTallyTile + 1) * kTallyTile);
+        if (isLong && kernel.isRisk)
+            longTile.resize(tileEnd - from + kMostLanes);
         double* rows = !kernel.isRisk ? piece.arguments.output + from * outputWidth
                        : isLong       ? longTile.data()
                                       : usualTile;
         const auto [reached, halt] = (isFree && &wanted != code && !useCode(wanted))
                                          ? Progress{from, Halt::TooLong}
-                                         : runTile(from, std::min(end, (from / tile + 1) * tile), rows);
+                                         : runTile(from, tileEnd, rows);
         settle(from, reached, rows, builder);
         isCancelled |= !worker.advance(reached - from);
         from = reached;

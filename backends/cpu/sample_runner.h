@@ -11,7 +11,7 @@
 namespace pyre::cpu {
 
 // Refilled lanes run empty at the end of each run, so theirs are long.
-constexpr uint64_t kRefilledTile = 1 << 14;
+constexpr uint64_t kRefilledTile = 1 << 16;
 
 class LowestSample {
 public:

@@ -32,6 +32,7 @@ void VectorKernel::update(Change change) {
     std::unique_lock lock(mutex);
     const std::optional<FormRequest> request = change();
     chosen.store(formAt(choice.next()), std::memory_order_release);
+    hasLongTails.store(choice.hasLongTails(), std::memory_order_relaxed);
     if (!request)
         return;
     lock.unlock();

@@ -28,11 +28,12 @@ public:
     bool awaitsSingle() const;
 
     const bool isRisk, loops, handsOver;
-    std::atomic<uint64_t> room = 0; // the most that samples have needed, if the usual was too little
+    std::atomic<bool> hasLongTails = false; // a few samples take most of the time
+    std::atomic<uint64_t> room = 0;         // the most that samples have needed, if the usual was too little
 
     // The polls for which a long sample may keep one that was handed over from the host: some seconds at
     // first.
-    std::atomic<uint64_t> patience = 1 << 16;
+    std::atomic<uint64_t> patience = 1 << 17;
 
 private:
     const VectorCode* formAt(VectorForm form) const {

@@ -177,6 +177,8 @@ void Call::notePiece(Run& run, double seconds) {
     const size_t target = run.assignment.target;
     const PieceResult& result = run.result;
     seconds *= run.tellingShare;
+    if (run.tellingShare < 1)
+        schedule.enlargePieces(target);
     if (result.status == PieceStatus::Done) {
         seconds += static_cast<double>(run.forHost.size()) * tuning::kHandOverSeconds;
         // A matrix that was refused half-way says nothing about speed.

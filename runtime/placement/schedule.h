@@ -97,6 +97,9 @@ public:
     // The piece goes back, but for its finished leading rows, and the target gets no more of this call.
     void failed(size_t target, uint64_t finishedRows = 0);
 
+    // Its latest piece was too small to show what its code can do, so the next ones are larger.
+    void enlargePieces(size_t target);
+
     // The piece was overdue, and goes back.
     void cancelled(size_t target, double seconds);
 
@@ -163,6 +166,7 @@ private:
         bool excused = false;           // its latest piece was left out of that
         uint64_t measuredOn = 0;        // the rows of the piece that showed it
         uint64_t mostRows = UINT64_MAX; // in a piece
+        uint64_t leastRows = 0;
 
         unsigned pieces = 0, trials = 0;
         bool contributed = false;

@@ -131,6 +131,12 @@ void Schedule::learnFromSamples(size_t target, double seconds, uint64_t done, ui
     }
 }
 
+void Schedule::enlargePieces(size_t target) {
+    // One thread is only ever tried briefly, while there are others.
+    if (target != kOneThread || readinessOf(kAllThreads) == Readiness::Out)
+        workers[target].leastRows = std::min(kGrowth * workers[target].region.rows, whole.rows);
+}
+
 void Schedule::cancelled(size_t target, double seconds) {
     Worker& worker = workers[target];
     abandoned(target);

@@ -114,7 +114,7 @@ Region Schedule::cutSamples(size_t target, double items) {
     // Stored rates may have come from far cheaper data, which one thread should find out soon.
     if (target == kOneThread && readinessOf(kAllThreads) != Readiness::Out && !worker.steady && rows > least)
         rows = std::max(rows / 16, least / 4);
-    rows = std::min(rows, worker.mostRows);
+    rows = std::min(std::max(rows, worker.leastRows), worker.mostRows);
     return backlog.takeRows(from, rows + rows / 2 >= from.rows ? from.rows : roundedRows(from.row, rows));
 }
 

@@ -61,6 +61,20 @@ unsigned partsFor(const ir::Kernel& kernel, const VectorUnit& unit) {
     return parts;
 }
 
+// The last long samples of a run have the batch to themselves, and each part then costs its full time. So
+// only a loop so short that it waits for its results anyway gets more than two.
+unsigned partsForRefills(const ir::Kernel& kernel, uint64_t loop, unsigned most) {
+    constexpr uint64_t kCostOfShortLoop = 24;
+    const Divergence divergence(kernel);
+    uint64_t cost = 0;
+    for (ir::Ref opener = 0; opener < kernel.code.size(); ++opener) {
+        const bool found = kernel.code[opener].op == ir::Op::Loop && kernel.code[opener].bits == loop;
+        for (ir::Ref position = opener; found && position < divergence.endOf(opener); ++position)
+            cost += costOf(kernel.code[position].op);
+    }
+    return cost > kCostOfShortLoop ? std::min(most, 2U) : most;
+}
+
 } // namespace
 
 GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& target, bool withStages) {
@@ -76,7 +90,9 @@ GeneratedCode generateVectorCode(const ir::Kernel& kernel, const std::string& ta
     const ir::Kernel prepared = prepareForRewriting(kernel);
     const ir::Kernel framed =
         keepSetUp(form == VectorForm::Refilled ? frameRefills(prepared, loop) : frameHandOvers(prepared));
-    const unsigned parts = single || form == VectorForm::Narrow ? 1 : partsFor(framed, *unit);
+    unsigned parts = single || form == VectorForm::Narrow ? 1 : partsFor(framed, *unit);
+    if (form == VectorForm::Refilled)
+        parts = partsForRefills(prepared, loop, parts);
     const ir::Kernel ordered = interleave(framed, parts);
     Divergence divergence(ordered);
     if (single)
