@@ -6,6 +6,7 @@
 #include "vm/diagnostic.h"
 #include "vm/text.h"
 
+#include <cmath>
 #include <csignal>
 #include <thread>
 #include <unistd.h>
@@ -31,7 +32,9 @@ constexpr uint32_t kSamplesPerForecast = 8;
 constexpr uint32_t kCallsOfHotFunction = 3;
 constexpr int kDeepestHelper = 4;
 constexpr double kRoundsOfLongLoop = 24;
-constexpr uint32_t kLongestWait = 100'000; // in jumps
+constexpr double kRoundsOfShortLoop = 8;
+constexpr uint32_t kSightingsOfShortLoop = 3; // since any loop may be seen near its end
+constexpr uint32_t kLongestWait = 100'000;    // in jumps
 constexpr uint32_t kJumpsToRecur = 64;
 constexpr uint32_t kToleratedExits = 32;
 constexpr uint32_t kMostFailures = 4;
@@ -116,7 +119,7 @@ void Jit::dropCode() {
     loops.clear();
     batches.clear();
     distrust = {};
-    longLoops.clear();
+    sightings.clear();
     awaited = {};
     functionsSeen = 0;
 }
@@ -154,8 +157,8 @@ void Jit::compileAhead(const Prototype& topLevel) {
     if (!slow)
         return;
     for (const LoopEstimate& each : estimates)
-        if (each.loop.innermost && each.rounds >= kRoundsOfLongLoop)
-            longLoops.insert(each.function->entry + each.loop.first);
+        if (LoopSightings& seen = sightings[each.function->entry + each.loop.first]; each.rounds > 1)
+            seen = {kSightingsOfShortLoop, std::max(seen.mostRounds, each.rounds)};
     runsLong = true;
     const JitUnit unit{slow->function, slow->loop.first};
     units[unit].recurs = slow->runs > 1;
@@ -245,7 +248,7 @@ std::optional<JitUnit> Jit::nextUnitAt(const Instruction* place) {
 void Jit::sample(const Instruction* sampled, Value* sampledRegisters, uint32_t weight) {
     const Instruction* place = sampled;
     Value* registers = sampledRegisters;
-    noteIfLong(place, registers);
+    noteRoundsLeft(place, registers);
     std::optional<JitUnit> chosen = nextUnitAt(place);
     // A small helper is better compiled as a part of its caller.
     for (int depth = 0; depth < kDeepestHelper; ++depth) {
@@ -266,12 +269,27 @@ void Jit::sample(const Instruction* sampled, Value* sampledRegisters, uint32_t w
         request({*chosen});
 }
 
-void Jit::noteIfLong(const Instruction* place, const Value* registers) {
+void Jit::noteRoundsLeft(const Instruction* place, const Value* registers) {
     const Prototype& function = vm.program.prototypeAt(place);
-    for (const Loop& loop : loopsOf(function))
-        if (loop.innermost && function.entry + loop.first == place && !longLoops.contains(place) &&
-            distanceToGo(function, loop, registers) >= kRoundsOfLongLoop)
-            longLoops.insert(place);
+    for (const Loop& loop : loopsOf(function)) {
+        if (!loop.innermost || function.entry + loop.first != place)
+            continue;
+        if (const double left = distanceToGo(function, loop, registers); !std::isnan(left)) {
+            LoopSightings& seen = sightings[place];
+            seen = {std::min(seen.count + 1, kSightingsOfShortLoop), std::max(seen.mostRounds, left)};
+        }
+    }
+}
+
+LoopLengths Jit::guessLoopLengths() const {
+    LoopLengths lengths;
+    for (const auto& [body, seen] : sightings) {
+        if (seen.mostRounds >= kRoundsOfLongLoop)
+            lengths[body] = LoopLength::Long;
+        else if (seen.mostRounds <= kRoundsOfShortLoop && seen.count >= kSightingsOfShortLoop)
+            lengths[body] = LoopLength::Short;
+    }
+    return lengths;
 }
 
 bool Jit::outlastsWarmUp(const Instruction* place, Value* registers) {
@@ -294,7 +312,7 @@ void Jit::request(std::vector<JitUnit> wanted) {
                      static_cast<uint32_t>(batches.size()),
                      nativeSymbols(),
                      trace.has_value(),
-                     longLoops};
+                     guessLoopLengths()};
     if (trace)
         ScriptTrace::active()->files();
     for (const JitUnit& unit : wanted) {

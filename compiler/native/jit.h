@@ -48,6 +48,11 @@ private:
         NativeLoop code = nullptr;
     };
 
+    struct LoopSightings {
+        uint32_t count = 0;
+        double mostRounds = 0; // that were left to run
+    };
+
     struct Batch {
         std::vector<JitUnit> units;
         uint32_t exits = 0;
@@ -57,7 +62,8 @@ private:
     Instruction* enterLoop(const Prototype& function, UnitState unit, Value* registers);
     std::optional<JitUnit> nextUnitAt(const Instruction* place);
     void sample(const Instruction* sampled, Value* sampledRegisters, uint32_t weight);
-    void noteIfLong(const Instruction* place, const Value* registers);
+    LoopLengths guessLoopLengths() const;
+    void noteRoundsLeft(const Instruction* place, const Value* registers);
     void compileAhead(const Prototype& topLevel);
     bool outlastsWarmUp(const Instruction* place, Value* registers);
     void request(std::vector<JitUnit> wanted);
@@ -80,7 +86,7 @@ private:
     std::map<JitUnit, UnitState> units;
     std::vector<Batch> batches; // by the id of their request
     Distrust distrust;
-    std::set<const Instruction*> longLoops; // as in JitRequest
+    std::map<const Instruction*, LoopSightings> sightings; // by the start of the body
     size_t functionsSeen = 0;
     std::optional<JitTrace> trace;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/native/analysis/distrust.h"
+#include "compiler/native/analysis/loop_length.h"
 #include "runtime/trace/line.h"
 #include "vm/native_program.h"
 #include "vm/native_runtime.h"
@@ -44,10 +45,7 @@ struct JitRequest {
     uint32_t id = 0; // for ash_note_exit
     std::span<const NativeSymbol> symbols;
     bool traced = false; // the code then notes each line that it reaches; the lines of each file are counted
-
-    // The bodies of loops that are known to take many rounds. If vector code can run them all, the scalar
-    // code is left out, which halves the time to compile.
-    std::set<const Instruction*> longLoops{};
+    LoopLengths loopLengths{};
 };
 
 struct JitResult {

@@ -152,6 +152,19 @@ TEST_CASE("a long loop gets its scalar code if vector code keeps leaving rounds 
 #endif
 }
 
+TEST_CASE("a short loop is not vectorised, until it turns out to be long") {
+    needVectors();
+    const Outcome outcome = withLog(R"(local xs = zeros(2); local sweeps = 0;
+        during not logged("vectorised") {
+            given len(xs) == 2 and logged("compiled") { xs = zeros(100); sweeps = 0; }
+            each sweep in range(5000) { each i in range(len(xs)) { xs[i] += 1; } }
+            sweeps += 5000;
+        }
+        say [len(xs), xs[1] == sweeps];)");
+    CHECK(outcome.out == "[100, yes]\n");
+    CHECK_THAT(outcome.err, Contains(" ms\n") && Contains("fell back at <stdin>:5:"));
+}
+
 #ifdef __x86_64__
 TEST_CASE("an executable for any processor has AVX only in its vector loops") {
     needJit();

@@ -72,8 +72,9 @@ public:
         request.distrust = chooseDistrust(request.functions);
         for (const Prototype* function : request.functions)
             for (const Loop& loop : findLoops(*function))
-                if (random() % 2 == 0)
-                    request.longLoops.insert(function->entry + loop.first);
+                if (const uint64_t choice = random() % 8; choice < 5)
+                    request.loopLengths[function->entry + loop.first] =
+                        choice == 0 ? LoopLength::Short : LoopLength::Long;
         request.id = requests++;
         request.symbols = nativeSymbols();
         std::string error;

@@ -1,6 +1,6 @@
+#include "collect.h"
 #include "compiler/bytecode/compiler.h"
 #include "stdlib/builtins.h"
-#include "vm/collector.h"
 #include "vm/text.h"
 
 #include <catch2/catch.hpp>
@@ -11,14 +11,6 @@
 using namespace ash;
 
 namespace {
-
-void collectAllBut(Heap& heap, const std::vector<Value>& roots) {
-    heap.clearMarks();
-    Collector collector(heap);
-    collector.mark(roots);
-    collector.finish();
-    heap.releaseUnmarked();
-}
 
 std::string evaluate(Vm& vm, const std::string& code) {
     Compiler compiler(vm, Compiler::Mode::Script);

@@ -1,4 +1,4 @@
-#include "vm/collector.h"
+#include "collect.h"
 #include "vm/key_walk.h"
 
 #include <catch2/catch.hpp>
@@ -6,18 +6,11 @@
 #include <algorithm>
 #include <deque>
 #include <random>
+#include <string>
 
 using namespace ash;
 
 namespace {
-
-void collectAllBut(Heap& heap, const std::vector<Value>& roots) {
-    heap.clearMarks();
-    Collector collector(heap);
-    collector.mark(roots);
-    collector.finish();
-    heap.releaseUnmarked();
-}
 
 Map* newEmptyMap(Heap& heap) {
     return newMap(heap, newSharedKeyTable(heap, {}), nullptr);

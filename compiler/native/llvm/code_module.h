@@ -8,6 +8,7 @@
 #pragma once
 
 #include "backends/codegen/llvm/setup/ir.h"
+#include "compiler/native/analysis/loop_length.h"
 #include "compiler/native/analysis/program_analysis.h"
 #include "compiler/native/analysis/vector_loop.h"
 
@@ -61,7 +62,7 @@ struct ModuleOptions {
     bool debugInfo = false;
     Notes notes = Notes::None;
     VectorUnit vectors = VectorUnit::None;
-    std::set<const Instruction*> longLoops{}; // as in JitRequest
+    LoopLengths loopLengths{};
 };
 
 class CodeModule : public Ir {

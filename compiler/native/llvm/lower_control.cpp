@@ -107,8 +107,8 @@ void Lowering::lowerNode(uint32_t number) {
     openExit = nullptr;
     for (index = node->block->first; index < node->block->end; ++index) {
         ir.locate(prototype, prototype.spans[index]);
-        if (node->vectorLoop && index == node->block->first)
-            runVectorLoop();
+        if (node->entersLoop && index == node->block->first)
+            node->vectorLoop ? runVectorLoop() : checkLoopIsShort();
         noteLine();
         lowerInstruction();
     }

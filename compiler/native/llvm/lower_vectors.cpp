@@ -4,21 +4,59 @@
 
 namespace ash {
 
-// A guess like any other, whose site is the jump into the loop. Without masks, some rounds are always left.
-bool Lowering::needsNoScalarCode(const Loop& loop) const {
+// A guess like any other, whose site is the jump into the loop. It is not made for a loop that is the whole
+// unit, and so has proved to be hot.
+LoopLength Lowering::guessedLength(const Loop& loop) const {
     const Instruction* body = prototype.entry + loop.first;
-    return ir.options.vectors == VectorUnit::Masked && ir.options.longLoops.contains(body) &&
-           !ir.analysis.inputFor(analysed).distrust.coversSite(body - 1) &&
-           !(piece.form == Form::Loop && piece.loop.first == loop.first);
+    const auto guess = ir.options.loopLengths.find(body);
+    const bool isUnit = piece.form == Form::Loop && piece.loop.first == loop.first;
+    const bool trusted = !isUnit && !ir.analysis.inputFor(analysed).distrust.coversSite(body - 1);
+    return trusted && guess != ir.options.loopLengths.end() ? guess->second : LoopLength::Unknown;
+}
+
+// Without masks, some rounds are always left.
+bool Lowering::needsNoScalarCode(const Loop& loop) const {
+    return ir.options.vectors == VectorUnit::Masked && guessedLength(loop) == LoopLength::Long;
 }
 
 void Lowering::attachVectorLoops() {
     for (UnitNode& each : nodes) {
+        if (!each.entersLoop || guessedLength(*each.loop) == LoopLength::Short)
+            continue;
         // Inside the body of an `each` loop, its cursor is past the element at hand.
-        if (each.entersLoop && (each.block->first != each.loop->first ||
-                                prototype.code[each.loop->last].opcode != Opcode::EachNext))
+        if (each.block->first != each.loop->first ||
+            prototype.code[each.loop->last].opcode != Opcode::EachNext)
             each.vectorLoop = ir.vectorLoopOf(analysed, *each.loop);
     }
+}
+
+// Boxed, unless they are held as whole numbers.
+std::vector<Ssa> Lowering::variablesOf(const VectorLoop& loop, std::vector<bool>& integers) {
+    std::vector<Ssa> words;
+    for (const auto& [home, cell, before, after] : loop.variables) {
+        integers.push_back(home != kNoRegister && (facts[home].isWhole() || facts[home].types == kCursor));
+        words.push_back(home == kNoRegister ? ir.load(ir.i64, cellPlace(cell), cellMemory(cell))
+                        : integers.back()   ? values[home]
+                                            : boxed(held(home)));
+    }
+    return words;
+}
+
+// If it is not, then code with the vector form should take the place of this.
+void Lowering::checkLoopIsShort() {
+    const VectorLoop* loop = ir.vectorLoopOf(analysed, *node->loop);
+    if (!loop || guessedLength(*node->loop) != LoopLength::Short)
+        return;
+    std::vector<bool> integers;
+    std::vector<Ssa> variables = variablesOf(*loop, integers);
+    IrBlock wrong = ir.newBlock();
+    FirstRound first(ir, *loop, std::move(variables), integers, wrong);
+    first.require(ir.compare(LLVMRealOLT, first.distanceToGo(), ir.real(2 * kFewestVectorRounds)));
+    ir.within(wrong, [&] {
+        writeBack(liveBefore(), false);
+        ir.noteExit(prototype, vm, node->loop->first - 1, 1);
+        goOnElsewhere(index);
+    });
 }
 
 // At the start of the node by which a loop is entered.
@@ -31,14 +69,7 @@ void Lowering::runVectorLoop() {
             values[home] = convert({values[home], narrower[home]}, facts[home]);
 
     Piece form{&prototype, Form::Vector, *node->loop};
-    std::vector<Ssa> arguments;
-    for (const auto& [home, cell, before, after] : loop.variables) {
-        form.integers.push_back(home != kNoRegister &&
-                                (facts[home].isWhole() || facts[home].types == kCursor));
-        arguments.push_back(home == kNoRegister    ? ir.load(ir.i64, cellPlace(cell), cellMemory(cell))
-                            : form.integers.back() ? values[home]
-                                                   : boxed(held(home)));
-    }
+    std::vector<Ssa> arguments = variablesOf(loop, form.integers);
 
     IrBlock skip = ir.newBlock();
     IrBlock after = ir.newBlock();

@@ -136,8 +136,11 @@ private:
     void eachNext();
 
     // lower_vectors.cpp.
+    LoopLength guessedLength(const Loop& loop) const;
     bool needsNoScalarCode(const Loop& loop) const;
     void attachVectorLoops();
+    std::vector<Ssa> variablesOf(const VectorLoop& loop, std::vector<bool>& integers);
+    void checkLoopIsShort();
     void runVectorLoop();
 
     // lower_calls.cpp.

@@ -31,7 +31,7 @@ JitResult OrcJit::compile(const JitRequest& request) {
     CodeModule code(analysis, {.jitId = request.id,
                                .notes = request.traced ? Notes::Lines : Notes::None,
                                .vectors = vectorUnitOf("native"),
-                               .longLoops = request.longLoops});
+                               .loopLengths = request.loopLengths});
     machine.prepare(code);
     std::vector<std::string> symbols;
     for (const JitUnit& unit : request.units) {
@@ -54,7 +54,7 @@ std::vector<pyre::CodeListing> OrcJit::explain(const JitRequest& request,
     const std::optional<Piece> piece = pieceFor(request.units.front(), analysis);
     if (!piece)
         return {};
-    CodeModule code(analysis, {.vectors = vectorUnitOf("native"), .longLoops = request.longLoops});
+    CodeModule code(analysis, {.vectors = vectorUnitOf("native"), .loopLengths = request.loopLengths});
     pyre::codegen::Places places(code, true);
     code.onLocate = [&](const SourceFile& file, Span span) {
         places.mark({static_cast<uint32_t>(std::ranges::find(files, &file) - files.begin()),
