@@ -81,9 +81,17 @@ Value keys(const BuiltinCall& call) {
                                     : call.misuse("keys() expects a map");
 }
 
+Value failAsKeys(const BuiltinCall& call) {
+    return call.vm.callBuiltin(*call.vm.findBuiltin("keys"), call.args);
+}
+
+Value walkKeys(const BuiltinCall& call) {
+    return matches<kMap>(call.args) ? call.args[0] : failAsKeys(call);
+}
+
 Value firstKey(const BuiltinCall& call) {
     if (!matches<kMap>(call.args))
-        return call.vm.callBuiltin(*call.vm.findBuiltin("keys"), call.args);
+        return failAsKeys(call);
     KeyTable* table = call.args[0].map()->table;
     Array* array = newArray(call.vm.heap, 1);
     if (table->count > 0)
@@ -137,6 +145,10 @@ Guess deleteHints(CallHints& call) {
     return call[0];
 }
 
+Guess walkHints(CallHints& call) {
+    return call[0];
+}
+
 Guess valuesHints(CallHints& call) {
     return call.arrayOf(call.valuesOf(call[0]));
 }
@@ -184,6 +196,12 @@ constexpr Builtin kBuiltins[] = {
      1,
      kArrays,
      {.kernel = {listInKernel<Field::Kind::Keys>}, .hints = hints::strings}},
+    {"_walk_keys(map)",
+     "The map itself, which `each key in keys(map)` walks. The compiler calls it there.",
+     walkKeys,
+     1,
+     kMaps,
+     {.kernel = {listInKernel<Field::Kind::Keys>}, .hints = walkHints}},
     {"values(map)",
      "A new array of the values, in the order of the keys.",
      values,

@@ -105,25 +105,26 @@ void Generator::arithmetic(Operator op, Register destination, Register left, con
         code.emit(span, opcodeFor(op, Opcode::Add), destination, left, operand(right));
 }
 
-// `keys(map)[0]` asks for the oldest key, and should not take time for the others.
-Register Generator::containerOf(const Expr& expr) {
-    const Expr& container = *expr.left;
-    const bool isFirstOfCall = expr.kind == Expr::Kind::Index && expr.right->kind == Expr::Kind::Constant &&
-                               expr.right->value.number() == 0 && container.kind == Expr::Kind::Call &&
-                               container.left->kind == Expr::Kind::Name && container.items.size() == 1;
-    const Builtin* called = isFirstOfCall ? container.left->symbol->builtin : nullptr;
-    if (!called || called->name() != "keys")
-        return operand(container);
-    const Register window = code.take(container.span);
-    push(*container.items[0]);
-    code.emit(container.span, Opcode::CallBuiltin, window, window, 1,
-              {.builtin = vm.findBuiltin("_first_key", true)});
+bool Generator::callsKeys(const Expr& expr) {
+    if (expr.kind != Expr::Kind::Call || expr.left->kind != Expr::Kind::Name || expr.items.size() != 1)
+        return false;
+    const Builtin* builtin = expr.left->symbol->builtin;
+    return builtin && builtin->name() == "keys";
+}
+
+Register Generator::pushInPlaceOfKeys(const Expr& call, std::string_view builtin) {
+    const Register window = code.take(call.span);
+    push(*call.items[0]);
+    code.emit(call.span, Opcode::CallBuiltin, window, window, 1, {.builtin = vm.findBuiltin(builtin, true)});
     code.releaseFrom(window + 1);
     return window;
 }
 
 Generator::Place Generator::placeOf(const Expr& expr) {
-    const Register container = containerOf(expr);
+    const bool isFirst = expr.kind == Expr::Kind::Index && expr.right->kind == Expr::Kind::Constant &&
+                         expr.right->value.number() == 0;
+    const Register container =
+        isFirst && callsKeys(*expr.left) ? pushInPlaceOfKeys(*expr.left, "_first_key") : operand(*expr.left);
     const Expr& key = expr.kind == Expr::Kind::Field ? expr : *expr.right;
     if (&key == &expr || key.kind == Expr::Kind::String)
         return {Opcode::GetField,

@@ -137,7 +137,7 @@ void Generator::loop(const Stmt& stmt) {
     const bool each = stmt.kind == Stmt::Kind::Each;
     const Register sequence = code.firstFree();
     if (each) {
-        push(*stmt.value);
+        callsKeys(*stmt.value) ? pushInPlaceOfKeys(*stmt.value, "_walk_keys") : push(*stmt.value);
         code.take(stmt.span); // the index
         stmt.variable.symbol->home = code.take(stmt.variable.span);
         code.emitJump(stmt.value->span, Opcode::EachStart, labels.next, sequence);

@@ -78,11 +78,16 @@ private:
     // A variable's own register, or else a newly taken one.
     Register operand(const Expr& expr);
 
+    // Code that wants only the oldest keys of a map should not take time for the others. So where the array
+    // from `keys` is seen at once to be indexed or walked, a private builtin is called that makes no such
+    // array.
+    static bool callsKeys(const Expr& expr);
+    Register pushInPlaceOfKeys(const Expr& call, std::string_view builtin);
+
     std::optional<Value> constantOf(const Expr& expr);
     void load(const Symbol& symbol, Register destination, Span span);
     void binary(const Expr& expr, Register destination);
     void arithmetic(Operator op, Register destination, Register left, const Expr& right, Span span);
-    Register containerOf(const Expr& expr);
     Place placeOf(const Expr& expr);
     void access(Opcode opcode, const Place& place, Register value);
     void call(const Expr& expr, Register destination);

@@ -51,7 +51,7 @@ const Calls kCalls[] = {
     {"pop", {"xs", "rows"}},
     {"insert slice", {"xs, 0, 1"}},
     {"delete", {"xs, 0", R"(records[0], "a")"}},
-    {"keys values _first_key", {"records[0]"}},
+    {"keys values _first_key _walk_keys", {"records[0]"}},
     {"has", {R"(records[0], "a")"}},
     {"map filter", {"xs, same", "[], same"}},
     {"reduce", {"xs, gap, 0", "[], gap, none"}},

@@ -213,6 +213,7 @@ public:
 
     Script program() {
         line("forge oldest@(m) { each key in m { yield key; } yield \"\"; }");
+        line("local cache@ = {}; forge fill@(m, n) { map(range(n), forge(i) { m[str(i)] = i; }); }");
         open("forge unit@(q, m, rounds) { local seen = [];");
         open("each i in range(rounds) {");
         for (size_t count = 3 + below(4); count > 0; --count)
@@ -225,15 +226,14 @@ public:
                  "delete(m, str(i * 3 % 70));", "given i % 2 == 0 { delete(m, oldest@(m)); }",
                  "given len(m) > 35 { delete(m, keys(m)[0]); }",
                  "each key in m { given len(m) <= 40 { stop; } delete(m, key); }",
+                 "each key in keys(m) { delete(m, key); stop; }",
                  "given i % 32 == 1 { each key in m { push(seen, key); delete(m, str(len(seen) % 70)); } }",
                  "given i % 32 == 2 { each key in m { delete(m, key); m[key] = len(m); } }"}));
         close("}");
         close("yield [q, m, seen]; }");
         for (int call = 0; call < 3; ++call) {
-            const std::string name = "cache" + std::to_string(call) + "@";
-            line("local " + name + " = {}; map(range(" + oneOf({"3", "33", "70"}) + "), forge(i) { " + name +
-                 "[str(i)] = i; });");
-            line("say exact(unit@(range(" + oneOf({"0", "17", "60"}) + "), " + name + ", 70));");
+            line("cache@ = {}; fill@(cache@, " + oneOf({"3", "33", "70"}) + ");");
+            line("say exact(unit@(range(" + oneOf({"0", "17", "60"}) + "), cache@, 70));");
         }
         return std::move(script);
     }

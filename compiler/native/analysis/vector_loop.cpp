@@ -126,6 +126,7 @@ private:
 
     bool findDirection() {
         std::vector<int> strides;
+        strides.reserve(loop.stores.size());
         for (const LoopBody::Store& store : loop.stores)
             strides.push_back(varies(store.array) ? 0 : loop.strides[store.index]);
         for (const Term& term : loop.terms)

@@ -29,6 +29,7 @@ public:
         runRounds();
         ir.moveTo(refused);
         std::vector<Ssa> unchanged;
+        unchanged.reserve(loop.carried.size());
         for (const Carried& each : loop.carried)
             unchanged.push_back(LLVMGetParam(function, each.variable));
         giveBack(unchanged);
@@ -75,6 +76,7 @@ private:
 
     void runRounds() {
         std::vector<Ssa> turns;
+        turns.reserve(lanes);
         for (int lane = 0; lane < lanes; ++lane)
             turns.push_back(ir.integer(ir.i32, turnOf(lane)));
         Ssa from = hasMasks ? setup.alignedStart : ir.word(0);
@@ -117,6 +119,7 @@ private:
         Ssa done = ir.callIntrinsic("llvm.smin", {ir.i64}, {group, setup.rounds});
         done = ir.callIntrinsic("llvm.smax", {ir.i64}, {done, ir.word(0)});
         std::vector<Ssa> results;
+        results.reserve(loop.carried.size());
         for (size_t i = 0; i < loop.carried.size(); ++i)
             results.push_back(resultOf(loop.carried[i], phis[2 + i], done));
         giveBack(results);
@@ -283,6 +286,7 @@ private:
 
     void storeAll() {
         std::vector<std::pair<Ssa, Ssa>> pending;
+        pending.reserve(loop.stores.size());
         for (const LoopBody::Store& store : loop.stores)
             pending.push_back({vectorOf(store.value), maskOf(store.guard)});
         for (size_t i = 0; i < pending.size(); ++i) {

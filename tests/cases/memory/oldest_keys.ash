@@ -45,5 +45,10 @@ say map([[1, 2], "abc", recent], count);
 each key in recent { delete(recent, key); }
 attempt { say keys(recent)[0]; } handle (e) { say e; }
 attempt { say keys([1])[0]; } handle (e) { say e; }
+attempt { each key in keys([1]) { say key; } } handle (e) { say e; }
+local doomed = filled(50);
+each key in keys(doomed) { delete(doomed, "k49"); recent[key] = 1; }
+say [len(doomed), len(recent)];
+each key in keys(recent) { delete(recent, key); }
 recent.last = 1;
 say keys(recent)[0];
