@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <tuple>
 
 namespace ash::kernel {
 
@@ -48,23 +49,35 @@ public:
     std::optional<uint64_t> bitsOf(Ref ref) const;
     std::optional<double> realOf(Ref ref) const;
     ir::Type typeOf(Ref ref) const { return nodes[ref].instruction.type; }
+    ir::Place placeOf(Ref ref) const { return nodes[ref].instruction.place; }
+
+    // All that is added from now on is named by this or more.
+    Ref nextRef() const { return static_cast<Ref>(nodes.size()); }
 
     Ref emit(Op op, Ref a = kNoRef, Ref b = kNoRef, Ref c = kNoRef);
     Ref add(ir::Instruction instruction);
     Ref data(ir::Type type, Ref index) { return add({Op::Data, type, index}); }
 
-    // These two are put at the start of the kernel, and so can be used anywhere.
+    // These are put at the start of the kernel, and so can be used anywhere.
     Ref argument(ir::Type type, size_t word);
     Ref array();
+    Ref growingArray();
+    Ref counter(uint64_t first); // a Variable
 
     // Before an array is used up to `length`. One whose lengths are all constants gets a fixed size.
     void reserve(Ref array, Ref length);
+
+    // Likewise for a growing array, but it is dropped with the array if nothing reads that.
+    void reserveIfRead(Ref array, Ref length);
+
+    // Of two growing arrays, or two counters: all code, whenever it is written, will use the second.
+    void replace(Ref dropped, Ref kept) { replacements[dropped] = kept; }
 
     // Adds a Block or a Loop, and goes on inside it.
     Region* enter(Op op);
 
     // Adds an If, goes on in its first branch, and returns the other.
-    Region* fork(Ref condition);
+    Region* fork(Ref condition, bool isSeldom = false);
 
     // Opens an empty region at this point, so that the path can be continued there later.
     Region* tail();
@@ -76,6 +89,12 @@ public:
     // Declares a Variable just before the last statement here, so that it can carry a value out of that
     // Block.
     Ref declareBeforeLast(ir::Type type);
+
+    // The same for all instructions that compute the same from the same values. It may not be visible here.
+    Ref valueNumber(Ref ref, size_t depth = 0);
+
+    // If the value follows from constants and arguments alone, a name for it that is visible everywhere.
+    std::optional<Ref> invariant(Ref ref);
 
     // Whether an instruction's result can be used here.
     bool isVisible(Ref ref) const;
@@ -89,13 +108,19 @@ public:
 private:
     friend class Finisher;
 
+    static constexpr uint64_t kOnlyIfRead = 1; // as the `bits` of a Reserve
+
     Region* newRegion(Ref owner);
     Ref addAtTop(ir::Instruction instruction);
+    bool isAtTop(Ref ref) const;
 
     std::deque<Region> regions;
     std::vector<Node> nodes;
     std::vector<Ref> prologue;
     std::map<std::pair<ir::Type, uint64_t>, Ref> constants;
+    std::map<Ref, Ref> replacements;
+    std::map<Ref, Ref> valueNumbers;
+    std::map<std::tuple<Op, ir::Type, Ref, Ref, Ref, uint64_t>, Ref> computations;
     std::map<Ref, uint64_t> arrayLengths; // above kMaxRoom if it is known only when the kernel runs
 };
 

@@ -30,6 +30,8 @@ public:
         layOut();
         for (size_t i = 0; i < outer.arguments.size(); ++i)
             put(i, outer.arguments[i]);
+        if (outer.base)
+            words[*outer.base] = reinterpret_cast<uintptr_t>(words.data()) / sizeof(uint64_t);
         forEachRead([&](Value object, size_t index, Field field, size_t slot) {
             if (!field.isElement())
                 return put(positions[index] + slot, outer.read(object, field));
@@ -95,10 +97,13 @@ private:
     void put(size_t position, Value value) {
         value = value.isNone() ? Value::none() : value; // a kernel compares words
         const uint64_t word =
-            !value.isObject() ? value.bits()
-                              : Value::tagOf(value.type()) |
-                                    (value.isString() ? outer.numberOf(value.string()) : positionOf(value));
+            !value.isObject() || (outer.inPlace && !value.isString())
+                ? value.bits()
+                : Value::tagOf(value.type()) |
+                      (value.isString() ? outer.numberOf(value.string()) : positionOf(value));
         words[position] = word;
+        if (outer.packedObjects && value.isObject() && !value.isString())
+            outer.packedObjects->emplace(word & kPayloadMask, value);
     }
 
     OuterData& outer;
@@ -110,7 +115,19 @@ private:
     size_t latestPut = 0;
 };
 
+void OuterData::keepObjects() {
+    if (inPlace)
+        throw NeedsCopy{};
+    packedObjects.emplace();
+}
+
+Value OuterData::objectAt(uint64_t position) const {
+    return packedObjects && packedObjects->contains(position) ? packedObjects->at(position) : Value::none();
+}
+
 std::vector<uint64_t> OuterData::pack() {
+    if (packedObjects)
+        packedObjects.emplace();
     return Packer(*this).run();
 }
 

@@ -44,8 +44,9 @@ void Schedule::translated(Translated outcome, double seconds) {
         std::max(before > 0 && !mayTranslate ? std::min(seconds, 2 * before) : seconds, 1e-9);
 }
 
-void Schedule::useKernel(KernelState& state) {
+void Schedule::useKernel(KernelState& state, bool onlyOnCpu) {
     kernel = &state;
+    cpuOnly = onlyOnCpu;
     if (!terms.history)
         return;
     // The calls that were not translated would have gained from the code too.
@@ -86,6 +87,15 @@ double Schedule::hostSecondsPerItem(const Candidate& rival) const {
     return host.known() && affordable ? host.seconds / rest.items() : 0;
 }
 
+// They are no fair sample of ordinary calls, so the host neither leads by them nor learns from them.
+Assignment Schedule::assignHandedOver() {
+    Worker& host = workers[kHost];
+    host.region = backlog.takeRows(backlog.front(), UINT64_MAX);
+    host.running = true;
+    ++running;
+    return {kHost, host.region};
+}
+
 // Ordinary calls get faster as they warm up, so a long call gives them a few chunks now and then.
 bool Schedule::retriesHost(const Candidate& best, double now) {
     Worker& host = workers[kHost];
@@ -101,6 +111,11 @@ bool Schedule::retriesHost(const Candidate& best, double now) {
     return true;
 }
 
+bool Schedule::retryIsDue(const Worker& code, double hostSeconds, double now) const {
+    return !code.running && kGrowth * code.took < hostSeconds &&
+           now - code.began > std::ldexp(code.took, 2 * codeRetries + 1);
+}
+
 bool Schedule::hostsTurn(const Candidate* best, double now) {
     const Region::Need need = backlog.front().need;
     if (!kernel || need == Region::Need::Host || hostSpell > 0)
@@ -110,7 +125,7 @@ bool Schedule::hostsTurn(const Candidate* best, double now) {
     if (standsIn && need == Region::Need::Cpu)
         return true;
     if (!best)
-        return !awaitCode();
+        return !awaitCode(now);
     if (!hostMayCompete())
         return false;
     const double seconds = hostSecondsPerItem(*best) * rest.items();
@@ -123,8 +138,7 @@ bool Schedule::hostsTurn(const Candidate* best, double now) {
     const Worker& code = workers[best->target];
     bool retry = false;
     if (code.steady) {
-        retry = !code.running && kGrowth * code.took < seconds &&
-                now - code.began > std::ldexp(code.took, 2 * codeRetries + 1);
+        retry = retryIsDue(code, seconds, now);
         codeRetries += retry ? 1 : 0;
     } else if (!leftKernel && kernel->secondsUnused >= 2 * kernel->secondsAtRetry) {
         retry = true;
@@ -135,19 +149,25 @@ bool Schedule::hostsTurn(const Candidate* best, double now) {
 }
 
 // With no code at hand: whether some is on its way that the host should not try to outrun.
-bool Schedule::awaitCode() {
+bool Schedule::awaitCode(double now) {
     KernelOnTarget& cpu = kernel->ownerOfCode(kOneThread);
     if (!terms.needsCode) {
         const double sampleSeconds =
             std::max(estimateRest(kHost, rest.items()).seconds / rest.items(),
                      workers[kHost].pieces > 0 ? 0 : kLeastStepSeconds * static_cast<double>(whole.depth));
-        if (sampleSeconds < cpu.codeSeconds + (cpuMayHaveCode() ? 0 : kGpuStartSeconds))
+        // Ordinary calls would finish next to nothing meanwhile, and take cores from the compiler.
+        const bool isVeryLong = isUnderWay(cpu.code) && workers[kHost].pieces >= kChunksToJudge &&
+                                bestChunkRate * rest.items() > kVeryLongCall * cpu.codeSeconds &&
+                                now - began < kLongestWaitForCode * cpu.codeSeconds;
+        if (!isVeryLong && sampleSeconds < cpu.codeSeconds + (cpuMayHaveCode() ? 0 : kGpuStartSeconds))
             return false;
     }
     if (cpuMayHaveCode()) {
         cpu.code = cpu.code == Readiness::Cold ? Readiness::Wanted : cpu.code;
         return true;
     }
+    if (cpuOnly)
+        return false;
     TargetSet without;
     KernelOnTarget* cold = nullptr;
     for (size_t index = kHost + 1; index < workers.size(); ++index) {
@@ -177,7 +197,11 @@ void Schedule::requestCode(size_t leading, bool closing) {
 
     const auto addDemand = [&](size_t target) {
         KernelOnTarget& owner = kernel->ownerOfCode(target);
-        if (owner.code != Readiness::Cold || (!closing && owner.demand + seconds < owner.codeSeconds))
+        const bool hasSpareCore = terms.threads > 1 && !placer.targets[target].isRemote();
+        const double cost = hasSpareCore ? std::max(kCostOnSpareCore * owner.codeSeconds,
+                                                    std::min(owner.codeSeconds, kLeastCodeCost))
+                                         : owner.codeSeconds;
+        if (owner.code != Readiness::Cold || (!closing && owner.demand + seconds < cost))
             return;
         const Estimate present = ratesOf(leading).estimate(whole), own = ratesOf(target).estimate(whole);
         const double gain = present.trusted() && own.trusted()
@@ -185,12 +209,12 @@ void Schedule::requestCode(size_t leading, bool closing) {
                                 : 1;
         if (closing)
             owner.demand += gain * seconds;
-        else if (owner.demand + gain * seconds >= owner.codeSeconds)
+        else if (owner.demand + gain * seconds >= cost)
             owner.code = Readiness::Wanted;
     };
     if (cpuMayHaveCode() && kernel->code(kOneThread) != Readiness::Ready)
         return addDemand(readinessOf(kAllThreads) != Readiness::Out ? kAllThreads : kOneThread);
-    if (cpuMayHaveCode() && (leading == kHost || whole.rows < kLeastGpuSamples))
+    if (cpuOnly || (cpuMayHaveCode() && (leading == kHost || whole.rows < kLeastGpuSamples)))
         return;
     for (size_t index = 0; index < workers.size(); ++index) {
         const Target& target = placer.targets[index];

@@ -16,6 +16,11 @@ bool isInstalled(const std::string& tool) {
     return test::run({{tool, "-v"}}).status != 127;
 }
 
+bool hasModule(const std::string& python, const std::string& module) {
+    const std::string find = "import importlib.util as u, sys; sys.exit(not u.find_spec('" + module + "'))";
+    return test::run({{python, "-c", find}}).status == 0;
+}
+
 std::string outputOf(const Arguments& command) {
     const test::Outcome outcome = test::run({command});
     if (outcome.status != 0)
@@ -33,6 +38,14 @@ double geometricMean(const std::vector<double>& samples) {
     for (const double sample : samples)
         logarithms += std::log(sample);
     return std::exp(logarithms / static_cast<double>(samples.size()));
+}
+
+void summariseGains(const char* peer, const std::vector<double>& gains, const char* target) {
+    if (gains.empty() || std::ranges::min(gains) == 0)
+        std::printf("against %s: skipped\n", peer);
+    else
+        std::printf("against %s: geometric mean %.2f, least %.2f (target: %s)\n", peer, geometricMean(gains),
+                    std::ranges::min(gains), target);
 }
 
 std::vector<double> timeInTurns(const std::vector<Arguments>& commands, int rounds) {
@@ -77,6 +90,21 @@ std::vector<ProgramSet> programSets(const Arguments& names) {
         throw std::runtime_error("'" + *unknown.begin() +
                                  "' is no part, option or program of this benchmark");
     return sets;
+}
+
+Picks::Picks(const Arguments& arguments, const std::vector<Arguments>& lists) {
+    std::string known;
+    for (const Arguments& list : lists) {
+        const bool whole = std::ranges::find_first_of(list, arguments) == list.end();
+        for (const std::string& name : list) {
+            known += " " + name;
+            if (whole || std::ranges::count(arguments, name) > 0)
+                picked.insert(name);
+        }
+    }
+    for (const std::string& argument : arguments)
+        if (!has(argument))
+            throw std::runtime_error(("this benchmark has no '" + argument + "'; it has:").append(known));
 }
 
 double Ratios::add(double ours, double peer) {

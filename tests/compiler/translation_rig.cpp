@@ -1,6 +1,7 @@
 #include "translation_rig.h"
 
 #include "compiler/bytecode/compiler.h"
+#include "compiler/kernel/outer_data.h"
 #include "runtime/ir/blob.h"
 #include "runtime/ir/evaluate.h"
 #include "runtime/ir/lower.h"
@@ -10,6 +11,9 @@
 #include "vm/failure_report.h"
 #include "vm/text.h"
 
+#include <algorithm>
+#include <fcntl.h>
+#include <map>
 #include <stdexcept>
 
 namespace test {
@@ -19,11 +23,40 @@ namespace {
 using namespace ash;
 namespace ir = pyre::ir;
 
+constexpr size_t kLongestResult = 1 << 15;
+
 std::vector<Verdict> verdicts;
+
+// If they are wanted: by function, for which the script keeps to one kind of job.
+std::optional<std::multimap<const Prototype*, kernel::Translation>> earlierKernels;
 
 std::string textOf(Value value) {
     std::string text;
     appendText(text, value, NumberStyle::Exact);
+    return text;
+}
+
+// With the arrays and maps numbered as they are first met, which shows those that stand in two places.
+std::string textWithSharing(Value result) {
+    std::string text;
+    std::map<const void*, size_t> numbers;
+    std::vector<Value> queue{result};
+    for (size_t next = 0; next < queue.size(); ++next) {
+        const Value value = queue[next];
+        if (!value.isArray() && !value.isMap()) {
+            text += textOf(value) + (value.isString() ? "' " : " ");
+            continue;
+        }
+        const auto [entry, isNew] = numbers.try_emplace(value.object(), numbers.size());
+        text += (value.isMap() ? "map" : "array") + std::to_string(entry->second);
+        const size_t before = queue.size();
+        if (isNew && value.isMap())
+            value.map()->forEach(
+                [&](String* key, Value item) { queue.insert(queue.end(), {Value(key), item}); });
+        else if (isNew)
+            std::ranges::copy(value.array()->elements(), std::back_inserter(queue));
+        text += "(" + std::to_string(queue.size() - before) + ") ";
+    }
     return text;
 }
 
@@ -38,12 +71,12 @@ std::vector<double> inputOf(const SampleJob& job) {
 }
 
 void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& verdict) {
-    std::vector<double> row(translation.fixedWidth + (translation.widthWord ? 2 * ir::kMaxRoom : 0));
+    std::vector<double> row(translation.fixedWidth + (translation.widthWord ? kLongestResult : 0));
     if (translation.widthWord)
         translation.data[*translation.widthWord] = row.size();
     const std::vector<double> input = inputOf(job);
     const ir::Arguments arguments{translation.data.data(),
-                                  translation.data.size(),
+                                  translation.outer->inPlace ? UINT64_MAX : translation.data.size(),
                                   input.data(),
                                   job.stateWidth.value_or(1),
                                   nullptr,
@@ -60,13 +93,16 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
         if (expected.isFailed() && (vm.failure.kind != Failure::Kind::Error ||
                                     textOf(vm.failure.value).find("out of memory") != std::string::npos))
             return;
-        if (!evaluator.run(arguments, sample, row.data())) {
+        const bool finished = evaluator.run(arguments, sample, row.data());
+        verdict.room = std::max(verdict.room, evaluator.room);
+        verdict.steps = evaluator.steps;
+        if (!finished) {
             ++(expected.isFailed() ? verdict.raised : verdict.handedOver);
             continue;
         }
         const std::string wanted =
-            expected.isFailed() ? "the error " + textOf(vm.failure.value) : textOf(expected);
-        const std::string found = textOf(kernel::readResult(vm, translation, row));
+            expected.isFailed() ? "the error " + textOf(vm.failure.value) : textWithSharing(expected);
+        const std::string found = textWithSharing(kernel::readResult(vm, translation, row));
         if (found != wanted)
             verdict.fault = ("sample " + std::to_string(sample))
                                 .append(" gave ")
@@ -74,6 +110,22 @@ void compare(Vm& vm, SampleJob& job, kernel::Translation& translation, Verdict& 
                                 .append(", not ")
                                 .append(wanted);
         ++verdict.finished;
+    }
+}
+
+void compareReused(Vm& vm, SampleJob& job, Verdict& verdict) {
+    const Prototype* function = job.function.function()->prototype;
+    if (std::optional<kernel::Translation> inPlace = kernel::translateInPlace(vm, job))
+        earlierKernels->emplace(function, std::move(*inPlace));
+    for (auto [kept, end] = earlierKernels->equal_range(function); kept != end && verdict.fault.empty();
+         ++kept) {
+        if (kernel::reuse(kept->second, job, SIZE_MAX) != kernel::Reuse::Done)
+            continue;
+        Verdict again;
+        compare(vm, job, kept->second, again);
+        verdict.reused += again.finished;
+        if (!again.fault.empty())
+            verdict.fault = (kept->second.outer->inPlace ? "in place, " : "reused, ") + again.fault;
     }
 }
 
@@ -132,19 +184,28 @@ Verdict verdictOn(Vm& vm, SampleJob job) {
     try {
         if (verdict.fault.empty())
             compare(vm, job, translation, verdict);
+        if (earlierKernels) {
+            compareReused(vm, job, verdict);
+            earlierKernels->emplace(job.function.function()->prototype, std::move(translation));
+        }
     } catch (const std::out_of_range& error) {
         verdict.fault = error.what();
     }
     return verdict;
 }
 
-std::vector<Verdict> verdictsOf(const std::string& script, std::span<const Builtin> moreBuiltins) {
+std::vector<Verdict> verdictsOf(const std::string& script, std::span<const Builtin> moreBuiltins,
+                                bool reuses) {
     setenv("PYRE_PROFILE", "off", 1);
     std::vector<BuiltinGroup> groups(standardBuiltins().begin(), standardBuiltins().end());
     groups.push_back({"Checks", kChecks});
     groups.push_back({"More", moreBuiltins});
-    Vm vm(groups);
+    static const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    Vm vm(groups, nowhere);
     verdicts.clear();
+    earlierKernels.reset();
+    if (reuses)
+        earlierKernels.emplace();
     try {
         if (run(vm, Compiler(vm, Compiler::Mode::Script).compile({"t.ash", script})).isFailed() &&
             vm.failure.kind != Failure::Kind::Exit)

@@ -1,6 +1,8 @@
 // The schedule of users' functions, on a virtual clock.
 #include "tests/bench/placement/simulation.h"
 
+#include "runtime/placement/tuning.h"
+
 #include <catch2/catch.hpp>
 
 using namespace pyre;
@@ -43,11 +45,11 @@ double secondsOf(Process& process, const Call& call, int times) {
 
 } // namespace
 
-TEST_CASE("a kernel is compiled once its calls have cost about as much") {
+TEST_CASE("a kernel is compiled once its calls have cost a part of that") {
     Process process = processWith({10});
     while (process.compiles == 0)
         process.call(samples(20));
-    CHECK(process.now == Approx(kCompileSeconds).epsilon(0.1));
+    CHECK(process.now == Approx(tuning::kLeastCodeCost).epsilon(0.25));
     secondsOf(process, samples(20), 1000);
     CHECK(process.call(samples(20)) < 25e-6);
     CHECK(process.placer.search == Search::NotYet);
@@ -70,6 +72,48 @@ TEST_CASE("many short calls get their kernel back after its first runs were slow
         process.call(call);
     call.codeSlowdown = 1;
     CHECK(secondsOf(process, call, 772) < 0.1 * 772 * 2e-3);
+}
+
+TEST_CASE("threads that wait for their cores leave the kernel to one thread") {
+    Process process = processWith();
+    process.machine.targets[kAllThreads].latency = 8e-3;
+    CHECK(secondsOf(process, samples(50), 1000) < 0.2 * 1000 * 2e-3);
+    process = processWith();
+    process.machine.targets[kAllThreads].latency = 15e-3;
+    const Call call = samples(1'000'000, 0.1); // 4 s as ordinary calls, and 0.1 s on one thread
+    CHECK(process.call(call) < 0.4);
+}
+
+TEST_CASE("a kernel that hands over its samples costs little more than the better of it and the host") {
+    const double share = GENERATE(0.01, 0.5, 0.9, 1.0);
+    const uint64_t count = GENERATE(400, 400'000);
+    constexpr double kOnHost = 2e-6, kInKernel = 0.6e-6;
+    Placer placer = processWith().placer;
+    KernelState kernel{{{}, {.key = "", .code = Readiness::Ready}, {}}};
+    kernel.on[kHost].learned.rates.learn(Work::kernel(count, 1), static_cast<double>(count) * kOnHost);
+    double now = 0;
+    for (uint64_t done = 0; done < 400'000; done += count) {
+        const double began = now;
+        Schedule schedule(placer, Work::kernel(count, 1), {.threads = 8});
+        schedule.useKernel(kernel);
+        while (const auto piece = schedule.next(now)) {
+            Region region = piece->region;
+            const double seconds = region.items() * (piece->target != kHost             ? kInKernel
+                                                     : region.need == Region::Need::Any ? kOnHost
+                                                                                        : share * kOnHost);
+            region.need = Region::Need::HandedOver;
+            if (piece->target == kHost)
+                schedule.finished(kHost, seconds);
+            else
+                schedule.finished(piece->target, seconds, 1, {&region, 1},
+                                  static_cast<uint64_t>(share * region.items()));
+            now += seconds;
+        }
+        REQUIRE(schedule.allAssigned());
+        schedule.close(now - began);
+    }
+    CAPTURE(share, count);
+    CHECK(now < 1.1 * 400'000 * std::min(kOnHost, kInKernel + share * kOnHost));
 }
 
 TEST_CASE("a function whose calls are shorter than its translation is seldom translated") {
@@ -116,11 +160,12 @@ TEST_CASE("ordinary calls that were slow only while cold win a long call back") 
     Schedule schedule(placer, Work::kernel(10'000'000, 1), {.threads = 8});
     schedule.useKernel(kernel);
     double now = 0;
-    while (const auto piece = schedule.next(now)) {
-        const double seconds = piece->region.items() * (piece->target != kHost ? 2.6e-6
-                                                        : now < 0.1            ? 5e-6
-                                                                               : 30e-9);
-        schedule.finished(piece->target, seconds);
+    while (!schedule.allAssigned()) {
+        const auto piece = schedule.next(now);
+        const double perItem = piece && piece->target != kHost ? 2.6e-6 : now < 0.1 ? 5e-6 : 30e-9;
+        const double seconds = piece ? piece->region.items() * perItem : 1e-3;
+        if (piece)
+            schedule.finished(piece->target, seconds);
         now += seconds;
         kernel.on[kOneThread].code = now > kCompileSeconds ? Readiness::Ready : Readiness::Starting;
     }
@@ -132,6 +177,7 @@ TEST_CASE("a long call of a new kernel loses little more than its compile time")
     Process process = processWith();
     CHECK(process.call(samples(8'000'000)) < 1 + kCompileSeconds + 0.005);
     CHECK(process.itemsOn(kHost) > 0);
+    CHECK(process.itemsOn(kHost) * 40e-6 < kCompileSeconds / 8); // the rest of that time is the compiler's
 }
 
 TEST_CASE("a call is predicted again when compiled code or a GPU joins it") {
