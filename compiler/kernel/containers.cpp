@@ -1,5 +1,6 @@
 #include "compiler/kernel/containers.h"
 
+#include "compiler/kernel/heap_maps.h"
 #include "compiler/kernel/merge.h"
 #include "compiler/kernel/numbers.h"
 #include "compiler/kernel/outer_reads.h"
@@ -176,7 +177,8 @@ Symbolic length(Context& cx, const Symbolic& value) {
     cx.shortcuts.skipsBranches |= container.types == kMaps && (container.isLocal() || container.pool);
     if (container.types == kMaps && !container.isLocal())
         return fromHeapOrOuter(
-            cx, container, [&] { return Symbolic::number(toReal(HeapObject(cx, container).length()).ref); },
+            cx, container,
+            [&] { return Symbolic::number(toReal(countOfKeys(HeapObject(cx, container))).ref); },
             [&](const Symbolic& outer) { return outerField(cx, outer, {Field::Kind::Count}); });
     return Symbolic::number(cx.emit(Op::ToReal, lengthOf(cx, container)));
 }

@@ -3,7 +3,7 @@
 // A reference is a boxed word whose payload is kOnHeap and a handle: the position of the object's header,
 // which never moves. The header tells where the object's elements or values lie among the pool's cells, as
 // boxed words. A map's keys lie in an Array of their own, so that finding a key that is the same for all
-// samples stays scalar code. For each cell that has a key, and two links of a chained hash table.
+// samples stays scalar code. heap_maps.cpp tells what it has for each cell.
 //
 // Where all objects of a pool have one length, a handle itself tells where the cells are, and of the header
 // only the link is used. Whether they do is known only at the end, so such code is deferred.
@@ -15,7 +15,7 @@ namespace ash::kernel {
 
 constexpr uint64_t kOnHeap = uint64_t{1} << 47;
 constexpr int kHeaderWords = 4; // also the first handle, so that 0 can mean none
-constexpr int kKeyWords = 3;
+constexpr int kKeyWords = 4;
 
 // In words. A pool that has grown by less is not worth collecting.
 constexpr int kLeastAllowance = 256;

@@ -11,8 +11,9 @@ using Part = HeapObject::Part;
 // Samples that run side by side fill their maps at different times, and each waits while another's grows.
 constexpr int kGrowth = 4;
 
-// The words that go with a cell. Links are positions within the map, or -1.
-enum KeyWord : uint8_t { kKey, kNextInBucket, kFirstInBucket };
+// The words that go with a cell. Links are positions within the map, or -1. A hole has the key 0, and stays
+// in its chain. Only the first cell has the count of holes.
+enum KeyWord : uint8_t { kKey, kNextInBucket, kFirstInBucket, kHoles };
 
 // Strings are numbered from 0, so the low bits of a key are a good hash.
 class Table {
@@ -23,7 +24,10 @@ public:
     Term get(Term position, KeyWord word) const { return words.loadWhole(indexOf(position, word)); }
     void set(Term position, KeyWord word, Term to) const { words.storeWhole(indexOf(position, word), to); }
 
+    Term holes() const { return get(capacity.like(0), kHoles); }
+
     void clear() const {
+        set(capacity.like(0), kHoles, capacity.like(0));
         countTo(capacity, [&](Term bucket) { set(bucket, kFirstInBucket, bucket.like(-1)); });
     }
 
@@ -68,6 +72,30 @@ std::optional<Term> knownPosition(const HeapObject& map, const Symbolic& key) {
     return map.handle.like(found == pool.keys.end() ? -1 : static_cast<int>(found - pool.keys.begin()));
 }
 
+// Leaves the chains broken. Returns the new length.
+Term squeeze(const HeapObject& map) {
+    const Table table(map);
+    const Cells cells = map.cells();
+    const Var kept(map.handle.like(0));
+    countTo(map.length(), [&](Term position) {
+        const Term key = table.get(position, kKey);
+        const Term to = kept.get();
+        table.set(to, kKey, key);
+        cells.store(to, cells.load(position));
+        kept.set(select(key == 0, to, to + 1));
+    });
+    map.set(Part::Length, kept.get());
+    return kept.get();
+}
+
+void makeRoom(const HeapObject& map) {
+    const Cells keys = map.keys();
+    const Term capacity = map.get(Part::Capacity);
+    const Term count = rootOf(map.pool)->hasHoles ? squeeze(map) : capacity;
+    when(count * 2 > capacity, [&] { map.grow(capacity * kGrowth, true); });
+    Table(map).fillFrom(keys, count);
+}
+
 } // namespace
 
 HeapObject allocateMap(Context& cx, Pool& pool, std::span<const Term> keys, Ref keeper) {
@@ -100,12 +128,9 @@ Term findOrAddKey(const HeapObject& map, const Symbolic& key) {
     const Var position(findKey(map, key));
     cx.heap.lookups.clear();
     when(position.get() < 0, [&] {
+        const Term capacity = map.get(Part::Capacity);
+        whenSeldom(map.length() == capacity, [&] { makeRoom(map); });
         const Term count = map.length();
-        whenSeldom(count == map.get(Part::Capacity), [&] {
-            const Cells keys = map.keys();
-            map.grow(count * kGrowth, true);
-            Table(map).fillFrom(keys, count);
-        });
         Table(map).link(count, {cx, key.ref});
         map.set(Part::Length, count + 1);
         position.set(count);
@@ -114,14 +139,28 @@ Term findOrAddKey(const HeapObject& map, const Symbolic& key) {
 }
 
 void removeKey(const HeapObject& map, const Symbolic& key) {
-    forgetLength(*map.handle.cx, map.pool);
+    Context& cx = *map.handle.cx;
+    allowHoles(cx, map.pool);
     const Term position = findKey(map, key);
-    map.handle.cx->heap.lookups.clear();
+    cx.heap.lookups.clear();
     when(position >= 0, [&] {
-        const Term count = map.length() - 1;
-        const Term gap = map.get(Part::Start) + position;
-        copyCells(*map.pool, gap + 1, gap, count - position, true);
-        map.set(Part::Length, count);
+        const Table table(map);
+        table.set(position, kKey, position.like(0));
+        table.set(position.like(0), kHoles, table.holes() + 1);
+    });
+}
+
+Term countOfKeys(const HeapObject& map) {
+    const Term entries = map.length();
+    return rootOf(map.pool)->hasHoles ? entries - Table(map).holes() : entries;
+}
+
+void closeHoles(const HeapObject& map) {
+    if (!rootOf(map.pool)->hasHoles)
+        return;
+    map.handle.cx->heap.lookups.clear();
+    when(Table(map).holes() > 0, [&] {
+        const Term count = squeeze(map);
         Table(map).fillFrom(map.keys(), count);
     });
 }

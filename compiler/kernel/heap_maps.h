@@ -1,4 +1,5 @@
-// Maps on a sample's heap. Their entries stand in the order of insertion. A key is a string's boxed word.
+// Maps on a sample's heap. Their entries stand in the order of insertion, with holes where keys were deleted.
+// A key is a string's boxed word.
 #pragma once
 
 #include "compiler/kernel/heap.h"
@@ -16,6 +17,11 @@ Term findKey(const HeapObject& map, const Symbolic& key);
 Term findOrAddKey(const HeapObject& map, const Symbolic& key);
 
 void removeKey(const HeapObject& map, const Symbolic& key);
+
+Term countOfKeys(const HeapObject& map);
+
+// After this, the map's entries stand at the positions below its length.
+void closeHoles(const HeapObject& map);
 
 Term keyAt(const Cells& keys, Term position);
 

@@ -183,6 +183,8 @@ Symbolic listOf(Context& cx, const Symbolic& given, Field::Kind which, bool isEx
     cx.shortcuts.skipsBranches |= map.isLocal() || map.pool;
     if (map.isLocal())
         return listOfRecord(cx, cx.objectOf(map), which);
+    if (map.pool)
+        when(isOnHeap({cx, map.ref}, map.contents()), [&] { closeHoles(HeapObject(cx, map)); });
     const Term count = toWhole({cx, length(cx, map).ref});
     return makeArrayOf(cx, count.ref, [&](Ref position) {
         return fromHeapOrOuter(

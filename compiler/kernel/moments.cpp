@@ -29,7 +29,7 @@ Symbolic summarise(Context& cx, const Symbolic& given, const std::function<Term(
 
 // The sum of the products of the distances from the means. A node is a count, a sum for each variable, and
 // that.
-Term jointSpread(Term count, const std::vector<Sampler>& variables) {
+Term jointSpread(Term count, const std::vector<Sampler>& variables, bool isRare = false) {
     Context& cx = *count.cx;
     const auto leaf = [&](Ref index) {
         TreeNode node{cx.real(1)};
@@ -53,7 +53,7 @@ Term jointSpread(Term count, const std::vector<Sampler>& variables) {
         node.back() = (Term(cx, node.back()) + gaps.front() * gaps.back() * weight).ref;
         return node;
     };
-    return {cx, foldTree(cx, count.ref, {variables.size() + 2, leaf, combine}).back()};
+    return {cx, foldTree(cx, count.ref, {variables.size() + 2, leaf, combine, {}, isRare}).back()};
 }
 
 Term isNearlyConstant(Context& cx, const Numbers& samples) {
@@ -194,7 +194,7 @@ Symbolic spreadOfArray(Context& cx, SymbolicArguments arguments) {
     const Term origin(cx, strictNumber(cx, arguments[1]));
     const Term unit(cx, strictNumber(cx, arguments[2]));
     return Symbolic::number(
-        jointSpread(count, {[&](Term i) { return (numberAt(xs, i) - origin) / unit; }}).ref);
+        jointSpread(count, {[&](Term i) { return (numberAt(xs, i) - origin) / unit; }}, true).ref);
 }
 
 Symbolic covarianceOfArrays(Context& cx, SymbolicArguments arguments) {

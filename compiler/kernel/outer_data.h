@@ -114,6 +114,10 @@ public:
     // In place: of the argument that holds the address of the data, in words.
     size_t baseWord();
 
+    // Of the argument that holds the position of a table with two words for each i: the rank of string i in
+    // their order, and the string of rank i.
+    size_t orderWord();
+
     // Before pack(), if results may hold outer objects. objectAt() then gives none for a wrong position.
     void keepObjects();
     Value objectAt(uint64_t position) const;
@@ -159,6 +163,7 @@ private:
     std::vector<std::pair<const OuterSet*, Field>> reads;
     std::vector<Value> arguments;
     std::optional<size_t> base;
+    std::optional<size_t> order;
     std::optional<std::unordered_map<size_t, Value>> packedObjects; // by position
     std::unordered_map<std::string_view, uint64_t> stringNumbers;
     std::map<const Prototype*, size_t> targetNumbers;

@@ -3,6 +3,7 @@
 #include "vm/scan.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -43,10 +44,24 @@ public:
                 for (size_t i = 0; i < elements.size(); ++i)
                     put(first + i, elements[i]);
         });
+        if (outer.order)
+            appendOrder(*outer.order);
         return std::move(words);
     }
 
 private:
+    void appendOrder(size_t argument) {
+        std::vector<size_t> numbers(outer.strings.size());
+        std::iota(numbers.begin(), numbers.end(), 0);
+        std::ranges::sort(numbers, {}, [&](size_t number) { return outer.strings[number]->view(); });
+        const size_t table = words[argument] = words.size();
+        words.resize(table + 2 * numbers.size());
+        for (size_t rank = 0; rank < numbers.size(); ++rank) {
+            words[table + 2 * numbers[rank]] = rank;
+            words[table + 2 * rank + 1] = Value::tagOf(Type::String) | numbers[rank];
+        }
+    }
+
     // Objects are mostly met in the order of their addresses, so the one after the latest is tried first.
     size_t indexOf(Value object, size_t& latest) const {
         ++latest;
@@ -114,6 +129,13 @@ private:
     std::vector<uint64_t> words;
     size_t latestPut = 0;
 };
+
+size_t OuterData::orderWord() {
+    if (inPlace)
+        throw NeedsCopy{};
+    order = order ? *order : addArgument(Value(0.0));
+    return *order;
+}
 
 void OuterData::keepObjects() {
     if (inPlace)

@@ -3,6 +3,7 @@
 #include "compiler/kernel/heap.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ash::kernel {
 
@@ -48,6 +49,12 @@ public:
         pool.keys.clear();
     }
 
+    void allowHoles(Pool& pool) {
+        forgetLength(pool);
+        if (!std::exchange(pool.hasHoles, true))
+            noteWidening(pool);
+    }
+
     void finish() {
         while (!waiting.empty()) {
             Pool* const a = rootOf(waiting.back().first);
@@ -71,6 +78,8 @@ private:
         if ((younger.kinds & ~older.kinds) != 0)
             noteWidening(older);
         older.kinds |= younger.kinds;
+        if (younger.hasHoles)
+            allowHoles(older);
         for (size_t i = 0; i < younger.slots.size(); ++i)
             addToSlots(older, i, younger.slots[i]);
         noteWidening(younger);
@@ -130,6 +139,12 @@ void addContents(Context& cx, Pool* pool, std::optional<uint64_t> index, const C
 void forgetLength(Context& cx, Pool* pool) {
     Unifier unifier(cx);
     unifier.forgetLength(*rootOf(pool));
+    unifier.finish();
+}
+
+void allowHoles(Context& cx, Pool* pool) {
+    Unifier unifier(cx);
+    unifier.allowHoles(*rootOf(pool));
     unifier.finish();
 }
 

@@ -30,6 +30,7 @@ struct Pool {
     bool isByIndex = false;      // then `slots` has one entry for each of those, and else one for all
     std::vector<String*> keys{}; // of maps that are known by index
     std::vector<Contents> slots{};
+    bool hasHoles = false; // where keys were deleted
 
     size_t number = 0; // in the order of making
     Pool* mergedInto = nullptr;
@@ -110,5 +111,8 @@ void addContents(Context& cx, Pool* pool, std::optional<uint64_t> index, const C
 
 // Before an object of the pool gains or loses an element or key.
 void forgetLength(Context& cx, Pool* pool);
+
+// Before a map of the pool loses a key.
+void allowHoles(Context& cx, Pool* pool);
 
 } // namespace ash::kernel

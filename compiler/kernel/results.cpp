@@ -151,7 +151,8 @@ private:
         countTo(count, [&](Term i) {
             const Term column = first + i * step;
             if (keys)
-                encode(column, keyAt(*keys, i).apply(Op::FromBits), kStrings);
+                encode(column, (keyAt(*keys, i) | wholeTerm(cx, Encoding::kLeastTag)).apply(Op::FromBits),
+                       kStrings);
             encode(keys ? column + 1 : column, cells.load(i), contents.types);
         });
     }

@@ -48,7 +48,20 @@ Ref areSameObject(Context& cx, const Symbolic& a, const Symbolic& b) {
     return unknownTruth(cx);
 }
 
+Ref wordOfOrder(Context& cx, Term index, int half) {
+    const Term table(cx, cx.draft.argument(ir::Type::Whole, cx.outer.orderWord()));
+    return cx.draft.data(ir::Type::Whole, (table + index * 2 + half).ref);
+}
+
 } // namespace
+
+Ref rankOf(Context& cx, const Symbolic& string) {
+    return wordOfOrder(cx, Term(cx, string.ref) & wholeTerm(cx, kPayloadMask), 0);
+}
+
+Symbolic stringOfRank(Context& cx, Ref rank) {
+    return fromWord(cx, wordOfOrder(cx, {cx, rank}, 1), kStrings, nullptr);
+}
 
 void requireNoFraction(Context& cx, Ref number) {
     cx.require(cx.emit(Op::Not, cx.emit(Op::Less, cx.emit(Op::Floor, number), number)));
@@ -203,7 +216,12 @@ Ref areEqual(Context& cx, const Symbolic& a, const Symbolic& b) {
 }
 
 Ref compare(Context& cx, Op lessOrAtMost, const Symbolic& a, const Symbolic& b) {
-    if (!excludesText(cx, a, b, "strings compared by order", "compare them with `==`, or give them numbers"))
+    if (a.types == kStrings && b.types == kStrings && !a.isComputedString() && !b.isComputedString()) {
+        const Ref left = rankOf(cx, a);
+        return cx.emit(lessOrAtMost, left, rankOf(cx, b));
+    }
+    if (!excludesText(cx, a, b, "an order between what may be strings",
+                      "give both one type, and make strings before the call"))
         return unknownTruth(cx);
     const Ref left = toNumber(cx, a);
     return cx.emit(lessOrAtMost, left, toNumber(cx, b));

@@ -30,6 +30,10 @@ Symbolic invertBits(Context& cx, const Symbolic& value);
 Ref areEqual(Context& cx, const Symbolic& a, const Symbolic& b);
 Ref compare(Context& cx, Op lessOrAtMost, const Symbolic& a, const Symbolic& b);
 
+// Between a string and its place in the order of all that the kernel knows, a Whole.
+Ref rankOf(Context& cx, const Symbolic& string);
+Symbolic stringOfRank(Context& cx, Ref rank);
+
 Symbolic refuseComputedString(Context& cx);
 
 } // namespace ash::kernel

@@ -1,6 +1,7 @@
 // How a result lies in its output row. First come the parts of fixed size, in order, and then the elements of
 // each array among them. Then, for each pool of the sample's heap, come its objects and a 0. An object is its
 // handle, its length unless all have the same, and its elements or values, each after its key if those vary.
+// A key that is no string marks a hole.
 #pragma once
 
 #include "vm/type_set.h"

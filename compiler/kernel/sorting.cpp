@@ -165,10 +165,27 @@ void restoreZeros(Context& cx, const Numbers& numbers, const Cells& sorted) {
     });
 }
 
-Symbolic sortNumbers(Context& cx, const Symbolic& array) {
+Symbolic sortStrings(Context& cx, const Symbolic& array) {
+    if (!moveToMemory(cx, array))
+        return refuseUnstorable(cx);
+    const Term count(cx, lengthOf(cx, array));
+    const Cells ranks = sortedCells(count, [&](const Cells& cells) {
+        loopUp(count.like(0), count, [&](Term i) {
+            if (const Symbolic string = elementOf(cx, array, i.ref); cx.reachable)
+                cells.store(i, toReal({cx, rankOf(cx, string)}));
+        });
+    });
+    loopUp(count.like(0), count,
+           [&](Term i) { setElement(cx, array, i.ref, stringOfRank(cx, toWhole(ranks.load(i)).ref)); });
+    return array;
+}
+
+Symbolic sortPlain(Context& cx, const Symbolic& array) {
     const TypeSet types = elementTypes(cx, array);
+    if (types == kStrings)
+        return sortStrings(cx, array);
     if ((types & kStrings) != 0)
-        return cx.refuse("`sort` of strings", "sort them before the call, or give them numbers");
+        return cx.refuse("`sort` of what may be strings among other things", "give them one type");
     const Term count(cx, lengthOf(cx, array));
     if ((types & kNumbers) == 0 || count.known().value_or(2) < 2) {
         require(count < 2);
@@ -320,7 +337,7 @@ Symbolic sortArray(Context& cx, SymbolicArguments arguments) {
     if (!canChange(cx, array))
         return Symbolic::refused();
     if (arguments.size() == 1)
-        return sortNumbers(cx, array);
+        return sortPlain(cx, array);
     const Symbolic comparator = narrow(cx, arguments[1], kFunctions);
     if (!cx.reachable)
         return Symbolic::refused();

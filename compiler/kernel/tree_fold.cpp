@@ -89,9 +89,10 @@ TreeNode foldTree(Context& cx, Ref count, const TreeFold& fold) {
     if (const size_t few = shortCount(cx, count).value_or(0); few > 0)
         return foldUnrolled(wholeTerm(cx, 0), few, fold);
     StackFold tree(cx, fold);
-    const Term blocks = Term(cx, count) >> kBlockLevels;
-    loopUp(blocks.like(0), blocks,
-           [&](Term block) { tree.add(block.ref, foldUnrolled(block * kBlock, kBlock, fold)); });
+    const Term blocks = fold.isRare ? wholeTerm(cx, 0) : Term(cx, count) >> kBlockLevels;
+    if (!fold.isRare)
+        loopUp(blocks.like(0), blocks,
+               [&](Term block) { tree.add(block.ref, foldUnrolled(block * kBlock, kBlock, fold)); });
     loopUp(blocks * kBlock, {cx, count}, [&](Term index) { tree.add(index.ref, fold.leaf(index.ref)); });
     return tree.total();
 }

@@ -18,6 +18,8 @@ struct TreeFold {
     // A node that changes nothing as a right child, and is the result for an empty array. Without one, the
     // caller must have required an element.
     std::function<TreeNode()> neutral{};
+
+    bool isRare = false; // so short code matters more than speed
 };
 
 TreeNode foldTree(Context& cx, Ref count, const TreeFold& fold);

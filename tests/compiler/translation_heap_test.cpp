@@ -122,6 +122,15 @@ check_map(4, forge(i) {
     }
     yield groups;
 });
+check_model(6, forge(i) {
+    local open = {};
+    each k in range(90 * i) {
+        local name = names[random_int(90)];
+        given has(open, name) { delete(open, name); } otherwise { open[name] = [k, len(open)]; }
+    }
+    yield i % 2 ? open : {"sorted": sort(keys(open))};
+});
+check_map(90, forge(i) { yield [names[i] < names[7], names[i] >= "n20", sort(["n3", names[i], ""])]; });
 check_map(3, forge(i) { local r = {"a": 1, "b": 2}; given i { r.k = 1; } given i > 1 { delete(r, "a"); } yield r; });)");
     checkAgreement(
         R"(local names = ["a", "b"]; check_map(2, forge(i) { local m = {}; m[names[i]] = 1; yield m.a; });)",
@@ -146,14 +155,15 @@ TEST_CASE("garbage does not make a sample's memory grow with its rounds") {
              "push(kept, []); pop(kept);",
              "during yes { kept[1] = range(k % 9 + 30); given k >= 0 { stop; } }",
              "local m = {}; each name in names { m[name] = [k]; } kept[2] = m[names[k % 3]];",
+             "index[names[k % 3]] = range(k % 40); delete(index, names[(k + 1) % 3]);",
              "book = {\"rows\": [book.rows[1], range(30)], \"ring\": none}; book.ring = book;",
          }) {
         const auto roomFor = [&](const std::string& rounds) {
             return roomOf("local rounds = " + rounds + R"(; local names = ["a", "b", "c"];
 check_map(1, forge(i) {
-    local total = 0; local kept = zeros(20 + i, 3); local book = {"rows": [[1], [2]], "ring": none};
+    local total = 0; local index = {}; local kept = zeros(20 + i, 3); local book = {"rows": [[1], [2]], "ring": none};
     each k in range(rounds) { )" +
-                          round + " } yield [total, kept, book.rows]; });");
+                          round + " } yield [total, index, kept, book.rows]; });");
         };
         INFO(round);
         CHECK(roomFor("1600") < 2 * roomFor("400"));

@@ -28,7 +28,7 @@ constexpr std::string_view kNumbers[] = {
     "numeric($V)", "curves[at($N, 4)]($N)", "len(filter(flags, forge(e) { yield e; }))", "picked[at($N, len(picked))].amount", "depth($N)", "len($L)", "sum(values(spread))", "[$N, $N, $N][at($N, 3)]"};
 constexpr std::string_view kHeapNumbers[] = {
     "$g[at($N, len($=))][0]", "sum($g[at($N, len($=))])", "len($G)", "$G[0][0]", "sum(column($G, 0))", "$p[at($N, len($=))].x", "sum(column($p, \"y\"))",
-    "lookup($d, $S)", "len($d)", "sum(values($d))", "len(keys($d))", "($g[0] == $a ? 1 : 2)", "($a == $a ? 1 : 2)", "($p[0] == $m ? 1 : 2)", "links(list)"};
+    "lookup($d, $S)", "len($d)", "sum(values($d))", "len(keys($d))", "spread[sort(keys(spread))[at($N, 3)]]", "($g[0] == $a ? 1 : 2)", "($a == $a ? 1 : 2)", "($p[0] == $m ? 1 : 2)", "links(list)"};
 constexpr std::string_view kLibraryNumbers[] = {
     "quantile(finite($A), at($N, 11) / 10)", "quantile($A, [0.25, 1])[0]", "expected_shortfall(finite($A), at($N, 5) / 4)", "covariance(finite($A))",
     "covariance(finite($a), range(len($=)))", "cholesky($Q)[1][at($N, 2)]", "solve($Q, finite(pair($N)))[1]", "matrix_mul($Q, $Q)[1][0]",
@@ -45,7 +45,7 @@ constexpr std::string_view kDraws[] = {"random()", "random()", "random()", "rand
 constexpr std::string_view kBooleanLeaves[] = {"$b", "($n < $n)", "($n > $K)", "($n % 2 == 0)", "flag"};
 constexpr std::string_view kBooleans[] = {
     "($N < $N)", "($N <= $N)", "($N > $K)", "($N == $N)", "($N != $K)", "($B and $B)", "($B or $B)", "(not $B)", "(not $N)",
-    "($V == $V)", "($v == none)", "($S == \"B\")", "is_nan($N)", "has($L, \"note\")", "has(spread, $S)", "(type($V) == \"number\")",
+    "($V == $V)", "($v == none)", "($S == \"B\")", "($S < $S)", "is_nan($N)", "has($L, \"note\")", "has(spread, $S)", "(type($V) == \"number\")",
     "($L == $L)", "flags[at($N, len(flags))]", "yes", "no"};
 constexpr std::string_view kScalarLeaves[] = {"$v", "$n", "$b", "none", "\"A\""};
 constexpr std::string_view kScalars[] = {"$N", "$B", "$S", "($B ? $V : $V)", "mixed[at($N, 5)]"};
