@@ -2,6 +2,8 @@
 
 #include "compiler/kernel/scalars.h"
 
+#include <algorithm>
+
 namespace ash::kernel {
 
 namespace {

@@ -3,6 +3,8 @@
 #include "compiler/kernel/collector.h"
 #include "compiler/kernel/merge.h"
 
+#include <algorithm>
+
 namespace ash::kernel {
 
 namespace {
