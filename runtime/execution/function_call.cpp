@@ -221,6 +221,7 @@ void FunctionCall::runOnDevice(Run& run) {
     const Region& samples = run.assignment.region;
     const KernelPiece piece{run.code, arguments, samples.row, samples.rows};
     KernelResult result = run.device.runKernel(piece, run.context);
+    run.tellingShare = result.tellingShare;
     if (result.status == PieceStatus::Done)
         run.failure = malformation(piece, result, kernel->kernel.mode);
     run.result.status = run.failure.empty() ? result.status : PieceStatus::DeviceLost;
@@ -293,8 +294,8 @@ std::string FunctionCall::kernelReason() const {
     const std::string onHost = left.describe(request);
     if (!onHost.empty())
         return left.areMost() ? onHost + "; " + code : code + "; " + onHost;
-    // What an earlier call has shown.
-    return !schedule.usedDevice() && request.reason && *request.reason ? request.reason : code;
+    const bool explained = request.translate && request.reason && *request.reason;
+    return explained && schedule.reason() == Reason::LeftKernel ? request.reason + ("; " + code) : code;
 }
 
 std::string FunctionCall::codeReason() const {

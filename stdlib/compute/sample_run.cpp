@@ -1,6 +1,7 @@
 #include "stdlib/compute/sample_run.h"
 
 #include "base/clock.h"
+#include "stdlib/compute/ending.h"
 #include "stdlib/compute/operand.h"
 #include "stdlib/compute/progress.h"
 #include "stdlib/compute/sample_results.h"
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace ash {
 
@@ -19,8 +21,9 @@ constexpr double kSecondsBeforeNotice = 1;
 // For turning the time that Pyre allows a translation into the outer values that it may look at.
 constexpr double kSecondsPerValue = 200e-9;
 
-// Samples that are run first, to learn how long results are.
+// Samples that are run first, to learn how long results are. Once they have taken so long, one is enough.
 constexpr uint64_t kSamplesForLength = 4;
+constexpr double kSecondsForLength = 1e-3;
 
 // What earlier calls with a function showed.
 struct Experience {
@@ -153,11 +156,12 @@ private:
     // False after raising.
     bool describeKernel(pyre_kernel_call& request) {
         kernel::Translation& translation = prepared->translation;
-        if (const uint64_t wanted = std::min(job.count, kSamplesForLength);
-            translation.widthWord && request.done < wanted) {
-            if (runOnHost(request.done, wanted - request.done, nullptr) < wanted - request.done)
+        for (; translation.widthWord && request.done < std::min(job.count, kSamplesForLength);
+             ++request.done) {
+            if (request.done > 0 && firstSamplesSeconds > kSecondsForLength)
+                break;
+            if (runOnHost(request.done, 1, nullptr) == 0)
                 return false;
-            request.done = wanted;
         }
         request.ir = prepared->blob.data();
         request.ir_bytes = prepared->blob.size();
@@ -198,7 +202,8 @@ private:
         // A function that is no kernel may change the array of elements.
         if (!prepared)
             samples.detachElements();
-        const double began = obstacle.empty() ? 0 : base::clockSeconds();
+        const bool timed = !obstacle.empty() || first < kSamplesForLength;
+        const double began = timed ? base::clockSeconds() : 0;
         for (uint64_t finished = 0; finished < count; ++finished) {
             const Value result = samples.run(first + finished);
             if (result.isFailed())
@@ -208,8 +213,10 @@ private:
             else
                 results.store(first + finished, result);
         }
+        const double seconds = timed ? base::clockSeconds() - began : 0;
+        firstSamplesSeconds += seconds;
         if (!obstacle.empty())
-            noteRefusedTime(base::clockSeconds() - began);
+            noteRefusedTime(seconds);
         return count;
     } catch (const std::bad_alloc&) {
         vm.raiseOutOfMemory();
@@ -236,9 +243,28 @@ private:
     std::string obstacle;                     // a copy, since the function may call itself
     std::shared_ptr<PreparedKernel> prepared; // null unless there is a kernel
     double preparedAt = 0;
+    double firstSamplesSeconds = 0;
     pyre_host_share share{};
     std::vector<double> states;
 };
+
+// Says once that functions which qualify get no code, as in a build without LLVM.
+void noteMissingCode(const PyreLibrary& pyre, const ComputeCall& call, double seconds) {
+    thread_local double sinceLook = 0;
+    thread_local bool told = false;
+    sinceLook += seconds;
+    if (told || sinceLook < kSecondsBeforeNotice)
+        return;
+    sinceLook = 0;
+    pyre_call last{};
+    last.size = sizeof last;
+    const char* reason =
+        pyre.pyre_last(&last) && !last.kernel ? std::strstr(last.kernel_reason, "no code for cpu") : nullptr;
+    told = reason != nullptr;
+    if (told)
+        dprintf(STDERR_FILENO, "note: %s makes ordinary calls, on one core, because there is %s\n",
+                call.name(), reason);
+}
 
 } // namespace
 
@@ -251,7 +277,12 @@ Value runSamples(Vm& vm, const ComputeCall& call, SampleJob job, pyre_tally* tal
     pyre_kernel_policy policy = PYRE_KERNELS_AUTO;
     if (!pyre || !call.succeeded(pyre->pyre_get_kernel_policy(&policy)))
         return Value::failed();
-    return SampleRun(vm, call, job, tally, policy == PYRE_KERNELS_REQUIRE).run(*pyre);
+    noteKernelCall(*pyre);
+    const double began = base::clockSeconds();
+    const Value result = SampleRun(vm, call, job, tally, policy == PYRE_KERNELS_REQUIRE).run(*pyre);
+    if (!result.isFailed())
+        noteMissingCode(*pyre, call, base::clockSeconds() - began);
+    return result;
 }
 
 } // namespace ash

@@ -56,6 +56,7 @@ private:
 
     // lower_control.cpp: blocks, instructions and edges.
     bool shouldPeel(const Loop& loop) const;
+    LoopShape shapeOf(const Loop& loop) const;
     void findTrackedRegisters();
     void enterLoop();
     void lowerNode(uint32_t number);
@@ -96,11 +97,7 @@ private:
     Ssa asInteger(const Held& number);
     Ssa checkedInteger(const Held& number);
     Ssa checkedPosition(const Held& number);
-    Ssa truncated(Ssa real);
     Ssa convert(const Held& value, const Fact& wanted);
-    Ssa hasType(Ssa word, TypeSet type) const;
-    Ssa pointerIn(Ssa word, TypeSet type) const;
-    Ssa tagged(Ssa pointer, TypeSet type) const;
     Ssa truthValue(Ssa condition) const;
     Ssa isTrue(Ssa boolean) const;
     Ssa admit(Ssa word, const Fact& wanted, IrBlock refused);
@@ -120,13 +117,14 @@ private:
         ir.store(value, ir.offset(object, offset), kHeaderMemory);
     }
     Ssa lengthOf(Ssa object, TypeSet type);
+    Ssa capacityOf(Ssa array);
     void setLength(Ssa array, Ssa length);
     Ssa elementPlace(Ssa array, Ssa position);
     Ssa byteAt(Ssa string, Ssa position);
     Ssa itemAt(Ssa object, TypeSet type, Ssa position);
     Ssa allocate(size_t bytes);
-    Ssa cellPlace();
-    std::string cellMemory() const;
+    Ssa cellPlace(Place naming);
+    std::string cellMemory(Place naming) const;
     Held readCell();
     bool separatesElements() const;
     Held create();
@@ -134,7 +132,13 @@ private:
     uint32_t knownSlot() const;
     Held namedField();
     Held containerBuiltin();
+    Ssa isKeyWalk();
     void eachNext();
+
+    // lower_vectors.cpp.
+    bool needsNoScalarCode(const Loop& loop) const;
+    void attachVectorLoops();
+    void runVectorLoop();
 
     // lower_calls.cpp.
     void enterFunction();
@@ -144,6 +148,7 @@ private:
     Held extreme(const DirectCall& direct);
     Ssa registerPlace(uint32_t r) const { return ir.offset(registers, r * sizeof(Value)); }
 
+    Place here() const { return {&prototype, index}; }
     const Instruction& instruction() const { return prototype.code[index]; }
     const Operation& operation() const { return operationOf(instruction()); }
     const SiteHint& hint() const { return analysed.hints.sites[index]; }

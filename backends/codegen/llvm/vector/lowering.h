@@ -33,6 +33,8 @@ public:
 
     void lower();
 
+    std::vector<bool> sumsForMultipliers; // see balance.h; it may be empty
+
 private:
     using Ref = ir::Ref;
 
@@ -49,8 +51,17 @@ private:
         IrBlock resume = nullptr; // its next Else or End
         IrBlock after = nullptr;
         Pack entered{};
-        Pack others{};   // the lanes that an If keeps for its Else
-        Slots arrived{}; // the lanes at its End, if they can be fewer than entered
+        Pack others{}; // the lanes that an If keeps for its Else
+
+        // The lanes at its End, if they can be fewer than entered. An If adds those that arrive. A Block or
+        // Loop takes away those that leave it, which is rarer, and so keeps a mask out of the hot code.
+        Slots arrived{};
+    };
+
+    struct Routine {
+        std::vector<uint64_t> description;
+        std::vector<Ref> inputs;  // values and variables from outside it
+        std::vector<Ref> outputs; // those variables that it sets
     };
 
     // lower_function.cpp
@@ -58,6 +69,7 @@ private:
     void lowerRange(Ref first, Ref last);
     void lowerInstruction(Ref position);
     Pack calculate(ir::Op op, const Pack& a, const Pack& b = {}, const Pack& c = {}) const;
+    Pack sumAsProduct(const ir::Instruction& instruction);
     void describe();
     Pack valueOf(Ref ref) const;
     Slots makeSlots(IrType type, size_t count);
@@ -98,6 +110,12 @@ private:
     Slots shelve(const Pack& pack, size_t shelf);
     void lowerPartByPart(Ref opener);
 
+    // lower_routines.cpp
+    Routine describeRoutine(Ref opener) const;
+    void defineRoutine(Ref opener, const Routine& routine, const std::vector<Pack>& arguments,
+                       IrType results);
+    void callRoutine(Ref opener);
+
     // lower_philox.cpp
     void lowerPhilox(Ref position);
     void loopOverRounds(std::span<PhiloxRounds> blocks, int first);
@@ -127,7 +145,7 @@ private:
 
     Ssa function = nullptr;
     Ssa poller = nullptr;
-    Ssa run = nullptr;
+    Ssa run = nullptr;       // none in a routine
     IrBlock setUp = nullptr; // takes what comes before all else
     std::map<VectorEnd, IrBlock> ends;
     Ssa count = nullptr;
@@ -140,6 +158,7 @@ private:
     std::map<Ref, Pack> highHalves; // of each Philox
     std::map<Ref, Slots> variables;
     std::map<uint64_t, Ssa> tables;
+    std::map<std::vector<uint64_t>, Ssa> routines;
     std::vector<Ssa> shelves;
     Ssa seedKeys = nullptr;
     uint64_t keptBytes = 0, fixedBytes = 0, bytesPerRoom = 0; // of scratch
