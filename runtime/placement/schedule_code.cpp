@@ -197,10 +197,11 @@ void Schedule::requestCode(size_t leading, bool closing) {
 
     const auto addDemand = [&](size_t target) {
         KernelOnTarget& owner = kernel->ownerOfCode(target);
-        const bool hasSpareCore = terms.threads > 1 && !placer.targets[target].isRemote();
-        const double cost = hasSpareCore ? std::max(kCostOnSpareCore * owner.codeSeconds,
-                                                    std::min(owner.codeSeconds, kLeastCodeCost))
-                                         : owner.codeSeconds;
+        // A first call that ends before its code would gain nothing, and may be the last.
+        const bool isCheap = terms.threads > 1 && !placer.targets[target].isRemote() && owner.demand > 0;
+        const double cost = isCheap ? std::max(kCostOnSpareCore * owner.codeSeconds,
+                                               std::min(owner.codeSeconds, kLeastCodeCost))
+                                    : owner.codeSeconds;
         if (owner.code != Readiness::Cold || (!closing && owner.demand + seconds < cost))
             return;
         const Estimate present = ratesOf(leading).estimate(whole), own = ratesOf(target).estimate(whole);
