@@ -7,6 +7,7 @@ namespace ash::kernel {
 namespace {
 
 constexpr size_t kMostObstacles = 20;
+constexpr size_t kObjectsPerStep = 4; // that are copied with the state
 
 } // namespace
 
@@ -110,6 +111,7 @@ Symbolic Context::newLocal(Object object) {
 }
 
 Edge Context::suspend() {
+    steps += state.objects.size() / kObjectsPerStep;
     reachable = false;
     return {draft.tail(), state};
 }

@@ -67,6 +67,8 @@ private:
     }
 
     void visitObjects(const Meeting& values) {
+        if (isBelow(cx.vm.stackFloor))
+            throw TooLarge{};
         std::vector<uint32_t> objects(edges.size());
         std::ranges::transform(values, objects.begin(), &Symbolic::object);
         if (!seen.insert(objects).second)

@@ -12,14 +12,21 @@ namespace ash::kernel {
 
 namespace {
 
-bool canStoreAll(Context& cx, std::span<const Symbolic> values, std::set<uint32_t>& seen) {
+// Of objects that the code itself nests, without a loop. It bounds the recursion of all that stores them.
+constexpr size_t kDeepestNesting = 256;
+
+constexpr size_t kNamesPerStep = 32;
+
+bool canStoreAll(Context& cx, std::span<const Symbolic> values, std::set<uint32_t>& seen, size_t depth = 0) {
+    if (depth > kDeepestNesting)
+        throw TooLarge{};
     return std::ranges::all_of(values, [&](const Symbolic& value) {
         if (!value.isLocal())
             return !value.isComputedString();
         const Object& object = cx.objectOf(value);
         if (object.kind == Object::Kind::Closure || (object.readOnly && !cx.approach.allowsCopies))
             return false;
-        return !seen.insert(value.object).second || canStoreAll(cx, object.items, seen);
+        return !seen.insert(value.object).second || canStoreAll(cx, object.items, seen, depth + 1);
     });
 }
 
@@ -44,12 +51,12 @@ Symbolic moveToHeap(Context& cx, const Symbolic& value, Ref keeper) {
         return object.items[0];
     if (object.readOnly)
         throw NeedsIdentity{};
-    if (isBelow(cx.vm.stackFloor))
-        throw TooLarge{};
     const HeapObject moved = allocateFor(cx, object, keeper);
     const Symbolic reference = moved.reference(value.types == kMaps ? Type::Map : Type::Array);
     cx.objectOf(value) = {.kind = Object::Kind::Moved, .items = {reference}};
-    for (Symbolic* name : allValues(cx.state))
+    const std::vector<Symbolic*> names = allValues(cx.state);
+    cx.steps += names.size() / kNamesPerStep;
+    for (Symbolic* name : names)
         if (name->isLocal() && name->object == value.object)
             *name = reference;
 

@@ -145,6 +145,18 @@ check_map(3, forge(i) { local m = {"i": i}; m.self = m; yield m; });
 check_map(3, forge(i) { local list = none; each k in range(200 * i) { list = {"at": k, "rest": list}; } yield list; });)");
 }
 
+TEST_CASE("data that the code nests too deeply is refused") {
+    std::string script = "forge f0(x) { yield [x]; }";
+    for (int level = 1; level <= 10; ++level) {
+        const std::string below = "f" + std::to_string(level - 1);
+        script.append("forge f" + std::to_string(level) + "(x) { yield ")
+            .append(below + "(")
+            .append(below + "(x)); }");
+    }
+    const Verdict verdict = verdictsOf(script + "check_map(1, f10);").at(0);
+    CHECK_THAT(verdict.obstacles.at(0), Catch::Contains("too deeply nested"));
+}
+
 TEST_CASE("garbage does not make a sample's memory grow with its rounds") {
     for (const char* round : {
              "total += sum(zeros(9, 30)[k % 9]);",
