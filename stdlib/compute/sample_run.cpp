@@ -119,18 +119,19 @@ private:
 
     // After a call that had a kernel. False after raising.
     bool judgeHostShare(double seconds) {
-        if (share.tried == 0)
+        if (share.tried == 0 || share.reason >= prepared->hostReasons.size())
             return true;
         // A wrong guess at types, or at the length of results, is ours and soon put right.
+        const kernel::Obstacle& site = prepared->translation.sites[share.reason];
         const bool misjudged =
-            share.reason == 0 && (prepared->readsInPlace || prepared->translation.widthWord);
-        if (share.left <= share.tried / 2 || misjudged || share.reason >= prepared->hostReasons.size()) {
+            share.reason == 0 ? prepared->readsInPlace : site.isForeseen && prepared->translation.widthWord;
+        if (share.left <= share.tried / 2 || misjudged) {
             experience.mostlyOnHost.clear();
             return true;
         }
         const std::string reason = prepared->hostReasons[share.reason];
         experience.mostlyOnHost = reason;
-        traceObstacle(prepared->translation.sites[share.reason]);
+        traceObstacle(site);
         if (requiresKernel) {
             call.fail(std::string(job.role) +
                       " does not stay in its kernel, which PYRE_KERNELS=require asks for: " +

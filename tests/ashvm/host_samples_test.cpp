@@ -67,6 +67,11 @@ TEST_CASE("pyre_last tells how many samples ended on the host, where, and why") 
     CHECK_THAT(outcome.err, Contains("900 of 1000 samples") && Contains(":2: the builtin `upper`"));
 }
 
+TEST_CASE("results that outgrow their rows are no error under PYRE_KERNELS=require") {
+    checkSameAsOrdinary("require",
+                        "say map(parallel_map(16, forge(i) { yield range(i < 4 ? 1 : 999); }), sum);");
+}
+
 TEST_CASE("a kernel that is used again sees every change to its data") {
     checkSameAsOrdinary("always",
                         readFile(sourceDir() / "tests/cases/kernels/data_changes_between_calls.ash"));
