@@ -103,6 +103,7 @@ Term factorOnce(const Grid& a, const Grid& factor, Term growth) {
 // In the order of the partial sums of backends/cpu/solve.cpp.
 Term sumInParts(Term count, const std::function<Term(Term)>& term) {
     std::vector<Var> sums;
+    sums.reserve(kPartialSums);
     for (int part = 0; part < kPartialSums; ++part)
         sums.emplace_back(realTerm(*count.cx, 0));
     const Term groups = count >> 2;

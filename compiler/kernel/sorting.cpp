@@ -191,8 +191,8 @@ Symbolic sortPlain(Context& cx, const Symbolic& array) {
         require(count < 2);
         return array;
     }
-    if (count.known().value_or(UINT64_MAX) <= kBlock) {
-        const std::vector<Term> few = sortedFew(cx, numbersOf(cx, array), *count.known());
+    if (const uint64_t known = count.known().value_or(UINT64_MAX); known <= kBlock) {
+        const std::vector<Term> few = sortedFew(cx, numbersOf(cx, array), known);
         for (size_t i = 0; i < few.size(); ++i)
             setElement(cx, array, cx.whole(i), Symbolic::number(few[i].ref));
         return array;

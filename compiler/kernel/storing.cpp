@@ -33,6 +33,7 @@ bool canStoreAll(Context& cx, std::span<const Symbolic> values, std::set<uint32_
 HeapObject allocateFor(Context& cx, const Object& object, Ref keeper) {
     if (object.kind == Object::Kind::Record) {
         std::vector<Term> keys;
+        keys.reserve(object.keys.size());
         for (String* key : object.keys)
             keys.emplace_back(cx, constantValue(cx, Value(key)).ref);
         return allocateMap(cx, newPool(cx, kMaps, cx.whole(keys.size()), object.keys), keys, keeper);

@@ -78,7 +78,7 @@ double* SampleResults::makeRows(size_t numbers) {
     auto* const resized = static_cast<double*>(std::realloc(rows.get(), numbers * sizeof(double)));
     if (!resized)
         throw std::bad_alloc();
-    static_cast<void>(rows.release());
+    [[maybe_unused]] const double* freed = rows.release();
     rows.reset(resized);
     room = numbers;
     return rows.get();
