@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 namespace ash {
 
@@ -22,8 +23,12 @@ constexpr size_t kAmpleWindow = size_t{1} << 26;
 // A row has room for the longest result of the window before, and some to spare, but for no more than so
 // many of the average one. A result that does not fit is made on the host.
 constexpr size_t kSpareNumbers = 64;
-constexpr size_t kLongestPerSpare = 4; // a few results tell little of how far the others spread
+constexpr size_t kLongestPerSpare = 4;
 constexpr size_t kMostOverAverage = 32;
+
+// Fewer results tell little of how far the others spread, so the rows share this many numbers, within bounds.
+constexpr size_t kEnoughToJudge = 16;
+constexpr size_t kRoomForGuess = size_t{1} << 22;
 
 // Many results of one length go through a window too, which is large enough to keep a GPU busy. It shrinks at
 // the end, when the results take the most memory.
@@ -38,6 +43,7 @@ SampleResults::SampleResults(Vm& vm, const ComputeCall& call, size_t count)
       keepResults(vm, Value(results)), keepStrays(vm, Value(strays)) {}
 
 void SampleResults::store(uint64_t index, Value value) {
+    hasGarbage = true;
     if (!translation)
         ++results->count;
     if (!translation || hasRows || value.isNumber())
@@ -100,6 +106,9 @@ SampleResults::Widths SampleResults::takeRows(size_t end) {
 }
 
 void SampleResults::openWindow(pyre_window& window) {
+    // Reading rows makes no garbage, but can use the room of what ordinary calls have left.
+    if (vm.heap.collectionDue() && std::exchange(hasGarbage, false))
+        vm.collect();
     const auto [shortest, longest, total] = takeRows(window.first);
     if (!translation->widthWord) {
         first = window.first;
@@ -114,8 +123,11 @@ void SampleResults::openWindow(pyre_window& window) {
     numbersTaken += taken;
     const size_t spread = longest - std::min(shortest, longest);
     const size_t spare = spread == 0 ? 0 : std::max(spread, longest / kLongestPerSpare);
-    width =
-        translation->fixedWidth + std::min(longest + spare, kMostOverAverage * total / seen) + kSpareNumbers;
+    size_t longestAllowed = std::min(longest + spare, kMostOverAverage * total / seen);
+    if (seen < kEnoughToJudge)
+        longestAllowed =
+            std::clamp(kRoomForGuess / (count - window.first), 2 * longest, kMostOverAverage * longest);
+    width = translation->fixedWidth + longestAllowed + kSpareNumbers;
     first = window.first;
     translation->data[translation->widthWord.value_or(0)] = window.output_width = width;
     const size_t ample = width < 2 * taken / seen ? std::min(kEvenGrowth * numbersTaken, kAmpleWindow) : 0;

@@ -46,6 +46,7 @@ private:
     const Root keepStrays;
 
     kernel::Translation* translation = nullptr;
+    bool hasGarbage = false;
     bool hasRows = false; // not if the results are numbers, which the kernel writes in place
     std::unique_ptr<double, void (*)(void*)> rows{nullptr, std::free};
     size_t room = 0;  // in numbers
