@@ -46,6 +46,8 @@ std::optional<FormRequest> FormChoice::learn(VectorForm form, const Usage& usage
     idleSeconds += usage.seconds * (1 - usage.occupancy());
     ofPiece.busyLanes += usage.busyLanes;
     ofPiece.lanes += usage.lanes;
+    if (gathers && elapsed > secondsToCompile && at(VectorForm::Single).state == State::Unasked)
+        return ask({VectorForm::Single});
     const bool isUrgent = form == VectorForm::Batches && hasLongTails();
     if (isUrgent ? recent.polls < kPollsOfTrial / 4
                  : idleSeconds < secondsToCompile || recent.polls < kPollsOfTrial)

@@ -27,7 +27,8 @@ struct FormRequest {
 
 class FormChoice {
 public:
-    explicit FormChoice(double secondsToCompile) : secondsToCompile(secondsToCompile) {}
+    explicit FormChoice(double secondsToCompile, bool gathers = false)
+        : secondsToCompile(secondsToCompile), gathers(gathers) {}
 
     // A form is asked for once, when its lack has cost about as much as compiling it will.
     std::optional<FormRequest> learn(VectorForm form, const Usage& usage);
@@ -57,6 +58,7 @@ private:
     const Record& at(VectorForm form) const { return records[static_cast<size_t>(form)]; }
 
     double secondsToCompile;
+    bool gathers; // many processors take longer over one than over a load for each lane
     std::array<Record, kVectorFormNames.size()> records{{{State::Ready}}};
     double elapsed = 0, idleSeconds = 0, fewSeconds = 0;
     Usage ofPiece;

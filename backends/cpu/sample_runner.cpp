@@ -21,6 +21,9 @@ constexpr uint64_t kPollsPerReport = 16;
 // Room that is not used costs nothing, and each step runs a batch again.
 constexpr uint64_t kRoomGrowth = 8;
 
+// Beyond every cache, where more lanes only wait for more memory.
+constexpr uint64_t kLargeScratch = uint64_t{128} << 20;
+
 // A forked child, for one, never gets the code that its parent asked for.
 constexpr double kLongestWaitForCode = 30;
 
@@ -152,20 +155,26 @@ void SampleRunner::settle(uint64_t from, uint64_t end, const double* outcomes, R
     finishUpTo(end - from);
 }
 
-// False if not even one sample at a time has memory for its arrays.
+// Long arrays get fewer lanes. False if not even one sample at a time has memory for them.
 bool SampleRunner::useCode(const VectorCode& wanted, uint64_t leastRoom) {
     usage = {};
     measuredFrom = 0;
-    if (fitScratch(wanted, leastRoom) || !isFree)
-        return code != nullptr;
-    isFree = false;
+    const uint64_t bytes = wanted.fixedBytes + wanted.bytesPerRoom * std::max(leastRoom, kernel.room.load());
+    const VectorCode* narrow =
+        bytes > kLargeScratch && wanted.batchLanes > wanted.vectorLanes ? await(VectorForm::Narrow) : nullptr;
+    if (!fitScratch(narrow ? *narrow : wanted, leastRoom))
+        if (const VectorCode* single = await(VectorForm::Single))
+            fitScratch(*single, leastRoom);
+    isFree &= code == &wanted;
+    return code != nullptr;
+}
+
+const VectorCode* SampleRunner::await(VectorForm form) {
     const double deadline = clockSeconds() + kLongestWaitForCode;
-    kernel.single();
-    while (kernel.awaitsSingle() && clockSeconds() < deadline && !(isCancelled |= !worker.report()))
+    kernel.demand(form);
+    while (kernel.awaits(form) && clockSeconds() < deadline && !(isCancelled |= !worker.report()))
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    const VectorCode* single = kernel.single();
-    isFree = !single || !fitScratch(*single, leastRoom);
-    return !isFree;
+    return kernel.demand(form);
 }
 
 bool SampleRunner::fitScratch(const VectorCode& wanted, uint64_t leastRoom) {

@@ -56,6 +56,7 @@ private:
     Progress runTile(uint64_t from, uint64_t end, double* rows);
     void settle(uint64_t from, uint64_t end, const double* outcomes, ResultBuilder& builder);
     bool useCode(const VectorCode& wanted, uint64_t leastRoom = 0);
+    const VectorCode* await(VectorForm form);
     bool fitScratch(const VectorCode& wanted, uint64_t leastRoom);
 
     uint64_t runningLanes() const;

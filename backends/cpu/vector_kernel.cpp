@@ -24,7 +24,8 @@ VectorKernel::VectorKernel(const ir::Kernel& kernel, std::string target, const L
     : isRisk(kernel.mode == ir::Mode::Risk), loops(has(kernel, ir::Op::Loop)),
       handsOver(has(kernel, ir::Op::HandOver)), target(std::move(target)), forms{vectorCodeIn(linked)},
       chosen(vectorCodeIn(linked)), owners{linked.owner},
-      choice(kSecondsToStartCompiling + kSecondsPerInstruction * static_cast<double>(kernel.code.size())) {}
+      choice(kSecondsToStartCompiling + kSecondsPerInstruction * static_cast<double>(kernel.code.size()),
+             vectorCodeIn(linked)->gathers > 0) {}
 
 // Asks without our lock, since the compiler's thread takes it.
 template <typename Change>
@@ -85,14 +86,14 @@ double VectorKernel::endPiece() {
     return choice.endPiece();
 }
 
-const VectorCode* VectorKernel::single() {
-    update([&] { return choice.ask({VectorForm::Single}); });
-    return formAt(VectorForm::Single);
+const VectorCode* VectorKernel::demand(VectorForm form) {
+    update([&] { return choice.ask({form}); });
+    return formAt(form);
 }
 
-bool VectorKernel::awaitsSingle() const {
+bool VectorKernel::awaits(VectorForm form) const {
     const std::lock_guard lock(mutex);
-    return choice.isAwaited(VectorForm::Single);
+    return choice.isAwaited(form);
 }
 
 } // namespace pyre::cpu

@@ -23,9 +23,9 @@ public:
     void beginPiece(uint64_t samples);
     double endPiece();
 
-    // For samples whose arrays leave no memory for more lanes. It asks for the code, which comes later.
-    const VectorCode* single();
-    bool awaitsSingle() const;
+    // For samples whose arrays are too long for more lanes. It asks for the code, which comes later.
+    const VectorCode* demand(VectorForm form);
+    bool awaits(VectorForm form) const;
 
     const bool isRisk, loops, handsOver;
     std::atomic<bool> hasLongTails = false; // a few samples take most of the time

@@ -77,6 +77,7 @@ struct VectorCode {
     uint64_t fixedBytes; // of scratch
     uint64_t bytesPerRoom;
     uint64_t keptBytes; // at the start of scratch. Zero them whenever the arguments or the room change
+    uint64_t gathers;   // loads and stores of arrays at which each lane has its own index
     VectorEnd (*run)(VectorRun* run);
 };
 

@@ -238,6 +238,7 @@ void Fleet::post(size_t target, Client& client) {
 }
 
 void Fleet::search(Lock& lock) {
+    listsDevices = true;
     if (placer.search == Search::NotYet)
         placer.search = Search::Wanted;
     startRequested();

@@ -173,6 +173,7 @@ private:
     unsigned tasksDespiteExit = 0; // among those
     bool compilerForked = false;   // to a fork, which may have left a compiler half changed
     bool compilingStopped = false;
+    bool listsDevices = false; // someone asked for them, and not only for speed
     bool unsavedStart = false;
     bool closed = false;
     bool child = false;

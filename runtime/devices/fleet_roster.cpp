@@ -86,8 +86,9 @@ Target Fleet::gpuTarget(Kind kind, const SeenDevice& seen, std::vector<std::stri
 }
 
 void Fleet::runSearch(Lock& lock) {
+    const bool thorough = listsDevices;
     lock.unlock();
-    GpuSearches searches = searchGpus(settings.targets);
+    GpuSearches searches = searchGpus(settings.targets, thorough);
     guardProcessExit();
     lock.lock();
     admit(searches);

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <glob.h>
 
 namespace pyre {
 
@@ -102,9 +103,21 @@ void hideAmdCards(Devices& devices) {
     }
 }
 
+// Mesa's drivers take a tenth of a second and 50 MB to load. Whoever names a driver may know of other
+// hardware.
+bool mayHaveVulkanCard() {
+    glob_t files{};
+    const int outcome = glob("/dev/{dri/*,nvidia*,nvhost*,nvgpu,dxg,kfd,mali*,kgsl*,galcore,pvr*}",
+                             GLOB_BRACE | GLOB_NOSORT, nullptr, &files);
+    globfree(&files);
+    return outcome != GLOB_NOMATCH ||
+           std::ranges::any_of(std::array{"VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES"},
+                               std::getenv);
+}
+
 } // namespace
 
-GpuSearches searchGpus(const TargetFilter& targets) {
+GpuSearches searchGpus(const TargetFilter& targets, bool thorough) {
     static_assert(kGpuKinds == std::array{Kind::Cuda, Kind::Vulkan});
     GpuSearches searches;
     for (size_t index = 0; index < kGpuKinds.size(); ++index) {
@@ -112,7 +125,10 @@ GpuSearches searchGpus(const TargetFilter& targets) {
             continue;
         auto& [found, seconds] = searches[index];
         const double began = clockSeconds();
-        found = discoverSafely(kGpuKinds[index]);
+        if (kGpuKinds[index] == Kind::Vulkan && !thorough && targets.listed().empty() && !mayHaveVulkanCard())
+            found.absence = "/dev has no file of a GPU";
+        else
+            found = discoverSafely(kGpuKinds[index]);
         if (kGpuKinds[index] != Kind::Cuda) {
             hideNvidiaCards(found.devices, targets.allowsSome(Kind::Cuda) ? &searches[0].found : nullptr);
             hideAmdCards(found.devices);

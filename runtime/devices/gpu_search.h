@@ -15,9 +15,10 @@ struct GpuSearch {
     double seconds = 0;
 };
 
-// By kGpuKinds. A kind that `targets` leave out has no devices.
+// By kGpuKinds. A kind that `targets` leave out has no devices. Unless `thorough`, Vulkan's drivers stay
+// unloaded where they could find only a software device that may not be used.
 using GpuSearches = std::array<GpuSearch, kGpuKinds.size()>;
-GpuSearches searchGpus(const TargetFilter& targets);
+GpuSearches searchGpus(const TargetFilter& targets, bool thorough = true);
 
 // Empty unless a variable hides cards. What one search saw holds only for another with the same.
 std::string visibilitySettings();

@@ -138,7 +138,7 @@ TEST_CASE("One wrong bit fails it, though the script prints nothing") {
 TEST_CASE("Work that falls back to the CPU fails it, though the bits are right") {
     Machine machine;
     machine.copyTree();
-    CHECK_THAT(machine.runPlanted("parallel_map(9, forge(i) { yield sum(zeros(i == 7 ? 5000 : 2)); });"),
+    CHECK_THAT(machine.runPlanted("parallel_map(9, forge(i) { given i == 7 { say i; } yield i; });"),
                Contains("FAILED planted on cuda:0: the call at line 1 ran on") && Contains("host"));
     CHECK_THAT(machine.runPlanted("local f = parallel_map; f(9, sqrt);"),
                Contains("1 heavy calls ran, of which 0 were compared"));

@@ -157,6 +157,14 @@ TEST_CASE("lanes that refills cannot keep busy ask for one sample at a time") {
     CHECK(request->form == VectorForm::Single);
 }
 
+TEST_CASE("so do busy lanes that gather, once compiling is no great cost") {
+    cpu::FormChoice choice(1, true);
+    CHECK(!choice.learn(VectorForm::Batches, usageOf(0.6, 32)));
+    const auto request = choice.learn(VectorForm::Batches, usageOf(0.6, 32));
+    REQUIRE(request);
+    CHECK(request->form == VectorForm::Single);
+}
+
 TEST_CASE("set-up that all samples share runs once, and only where a sample gets to it") {
     const auto device = makeCpuDevice(kBest);
     constexpr int64_t kLength = 200'000;
@@ -212,7 +220,7 @@ TEST_CASE("room grows past the usual, in every form") {
     CHECK(checker.finished == 70);
 }
 
-TEST_CASE("arrays too long for all lanes run one sample at a time, or else on the host") {
+TEST_CASE("arrays too long for all lanes run in fewer, or else on the host") {
     const auto device = makeCpuDevice(kBest);
     KernelWriter k(Mode::Risk);
     const Ref last = k.whole(ir::kMaxRoom - 1), list = k.array(ir::kMaxRoom);
@@ -229,7 +237,7 @@ TEST_CASE("arrays too long for all lanes run one sample at a time, or else on th
     std::vector<std::string> asked;
     serveRequests(*served, k.kernel, asked);
     CHECK(device->runKernel({served.get(), {}, 0, 4}, {}).nodes.at(0).tally.sum == 6);
-    CHECK(asked == std::vector{device->codeTarget().name + " single"});
+    CHECK(asked.front() == device->codeTarget().name + " narrow");
 }
 
 TEST_CASE("an endless sample hides no earlier one that fails or is handed over, in any form") {

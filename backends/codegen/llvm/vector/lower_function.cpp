@@ -1,5 +1,7 @@
 #include "backends/codegen/llvm/vector/lowering.h"
 
+#include <algorithm>
+
 namespace pyre::codegen {
 
 namespace {
@@ -93,10 +95,18 @@ void VectorLowering::lower() {
 }
 
 void VectorLowering::describe() {
-    std::array fields{code.word(kVectorCodeVersion), code.word(static_cast<uint64_t>(form)),
-                      code.word(lanes.width),        code.word(batchLanes),
-                      code.word(fixedBytes),         code.word(bytesPerRoom),
-                      code.word(keptBytes),          function};
+    const auto gathers = std::ranges::count_if(kernel.code, [&](const ir::Instruction& access) {
+        return (access.op == Op::Load || access.op == Op::Store) && traits[access.b].varying;
+    });
+    std::array fields{code.word(kVectorCodeVersion),
+                      code.word(static_cast<uint64_t>(form)),
+                      code.word(lanes.width),
+                      code.word(batchLanes),
+                      code.word(fixedBytes),
+                      code.word(bytesPerRoom),
+                      code.word(keptBytes),
+                      code.word(gathers),
+                      function};
     Ssa description = LLVMConstStructInContext(code.context, fields.data(), fields.size(), 0);
     LLVMSetInitializer(LLVMAddGlobal(code.module, LLVMTypeOf(description), kVectorCodeSymbol), description);
 }
