@@ -1,9 +1,11 @@
 #include "compiler/native/jit.h"
 
 #include "base/address_space.h"
+#include "base/clock.h"
 #include "compiler/native/analysis/program_analysis.h"
 #include "compiler/native/loop_estimates.h"
 #include "vm/diagnostic.h"
+#include "vm/spare_core.h"
 #include "vm/text.h"
 
 #include <cmath>
@@ -39,9 +41,18 @@ constexpr uint32_t kJumpsToRecur = 64;
 constexpr uint32_t kToleratedExits = 32;
 constexpr uint32_t kMostFailures = 4;
 
-bool hasSpareCore() {
+bool hasCores(int count) {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
+    return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) >= count;
+}
+
+bool hasSpareCore() {
+    return hasCores(2);
+}
+
+bool yieldsToKernel() {
+    static const bool hasCoreForEach = hasCores(3);
+    return !hasCoreForEach && kernelCompilesUntil > 0 && base::clockSeconds() < kernelCompilesUntil;
 }
 
 std::chrono::milliseconds warmUp() {
@@ -265,7 +276,7 @@ void Jit::sample(const Instruction* sampled, Value* sampledRegisters, uint32_t w
     units[*chosen].samples += weight;
     if (units[*chosen].samples < kHotSamples)
         return;
-    if (mode == Mode::Always || outlastsWarmUp(sampled, sampledRegisters))
+    if (mode == Mode::Always || (outlastsWarmUp(sampled, sampledRegisters) && !yieldsToKernel()))
         request({*chosen});
 }
 

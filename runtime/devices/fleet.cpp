@@ -41,8 +41,9 @@ bool Fleet::inBackground(const Job& job, bool loads) {
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     bool launched = true;
     try {
-        std::thread([this, job] {
+        std::thread([this, job, parents = sched_getcpu()] {
             const StandardFloats floats;
+            leaveProcessor(parents);
             Lock lock(mutex);
             hadMemoryFor(lock, [&] {
                 unpinThisThread();

@@ -6,6 +6,7 @@
 #include "stdlib/compute/progress.h"
 #include "stdlib/compute/sample_results.h"
 #include "stdlib/compute/translation_cache.h"
+#include "vm/spare_core.h"
 
 #include <unistd.h>
 
@@ -25,6 +26,9 @@ constexpr double kSecondsPerValue = 200e-9;
 constexpr uint64_t kSamplesForLength = 4;
 constexpr double kSecondsForLength = 1e-3;
 
+// Most kernels are compiled within this time of their function's first translation.
+constexpr double kUsualCompileSeconds = 0.15;
+
 // What earlier calls with a function showed.
 struct Experience {
     pyre_function history{};
@@ -32,6 +36,7 @@ struct Experience {
     std::string obstacle;      // to the latest translation
     std::string mostlyOnHost;  // why the latest kernel that ran left most samples to the host, if it did
     double refusedSeconds = 0; // of ordinary calls because of either
+    double firstPrepared = 0;  // when it first had a kernel
 };
 
 Experience& experienceOf(Prototype* function) {
@@ -74,6 +79,7 @@ public:
         const Prototype* outer =
             trace ? std::exchange(trace->callee, job.function.function()->prototype) : nullptr;
         const pyre_status status = pyre.pyre_run_kernel(&request, progress.options());
+        kernelCompilesUntil = 0;
         if (trace)
             trace->callee = outer;
         if (status == PYRE_SAMPLE_RAISED || !call.succeeded(status))
@@ -102,6 +108,8 @@ private:
         if (found->exists()) {
             prepared = std::move(found);
             preparedAt = base::clockSeconds();
+            experience.firstPrepared = experience.firstPrepared > 0 ? experience.firstPrepared : preparedAt;
+            kernelCompilesUntil = experience.firstPrepared + kUsualCompileSeconds;
         }
         const bool sound =
             prepared ? describeKernel(request) : !requiresKernel || !refuse(obstacles).isFailed();
