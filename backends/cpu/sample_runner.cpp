@@ -24,6 +24,9 @@ constexpr uint64_t kRoomGrowth = 8;
 // Beyond every cache, where more lanes only wait for more memory.
 constexpr uint64_t kLargeScratch = uint64_t{128} << 20;
 
+// Batches that are nearly empty do little but take the cores from the compiler.
+constexpr double kLongestWaitForRefills = 0.02;
+
 // A forked child, for one, never gets the code that its parent asked for.
 constexpr double kLongestWaitForCode = 30;
 
@@ -65,6 +68,8 @@ SampleRunner::SampleRunner(SharedPiece& piece, Worker& worker)
 void SampleRunner::runRange(uint64_t from, uint64_t end, ResultBuilder& builder) {
     alignas(64) double usualTile[kTallyTile + kMostLanes];
     for (uint64_t failures = 0; from < end && failures < kMostFailuresInRange;) {
+        if (kernel.hasLongTails && !std::exchange(waitedForRefills, true))
+            waitFor(VectorForm::Refilled, kLongestWaitForRefills);
         const VectorCode& wanted = kernel.codeFor(std::min(end - from, kTallyTile - from % kTallyTile));
         const bool isLong = wanted.form == VectorForm::Refilled;
         const uint64_t tileEnd =
@@ -169,11 +174,15 @@ bool SampleRunner::useCode(const VectorCode& wanted, uint64_t leastRoom) {
     return code != nullptr;
 }
 
-const VectorCode* SampleRunner::await(VectorForm form) {
-    const double deadline = clockSeconds() + kLongestWaitForCode;
-    kernel.demand(form);
+void SampleRunner::waitFor(VectorForm form, double seconds) {
+    const double deadline = clockSeconds() + seconds;
     while (kernel.awaits(form) && clockSeconds() < deadline && !(isCancelled |= !worker.report()))
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+const VectorCode* SampleRunner::await(VectorForm form) {
+    kernel.demand(form);
+    waitFor(form, kLongestWaitForCode);
     return kernel.demand(form);
 }
 

@@ -56,6 +56,7 @@ private:
     Progress runTile(uint64_t from, uint64_t end, double* rows);
     void settle(uint64_t from, uint64_t end, const double* outcomes, ResultBuilder& builder);
     bool useCode(const VectorCode& wanted, uint64_t leastRoom = 0);
+    void waitFor(VectorForm form, double seconds);
     const VectorCode* await(VectorForm form);
     bool fitScratch(const VectorCode& wanted, uint64_t leastRoom);
 
@@ -76,6 +77,7 @@ private:
     std::vector<uint64_t> tileSites;
     std::exception_ptr thrown;
     bool isCancelled = false;
+    bool waitedForRefills = false;
 
     uint64_t tileCount = 0;
     Usage usage;
