@@ -14,10 +14,12 @@ constexpr double kOccupancyForSingle = 0.25;
 // A few milliseconds, which tell a rate within a fifth.
 constexpr uint64_t kPollsOfTrial = 96;
 
-// Samples may change their nature along a call, so old figures fade, and a form that lost is tried again when
-// so many times its last trial has passed.
+// Samples may change their nature along a call, so old figures fade, and a form that lost is tried again.
+// Each change of form lets the lanes run empty, so that is only when the kernel's time has grown by the last
+// factor, and by so many trials.
 constexpr uint64_t kPollsRemembered = 2048;
 constexpr double kTrialsApart = 100;
+constexpr double kGrowthBetweenTrials = 4;
 
 // Until refills have had some pieces of growing size, a piece counts as if so many of its lanes had been
 // busy. Otherwise placement would give the kernel up before they come.
@@ -32,7 +34,7 @@ constexpr VectorForm kRivals[] = {VectorForm::Batches, VectorForm::Refilled, Vec
 std::optional<FormRequest> FormChoice::learn(VectorForm form, const Usage& usage) {
     Record& own = at(form);
     Usage& recent = own.recent;
-    if (recent.polls >= kPollsOfTrial && elapsed - own.lastUsed > kTrialsApart * usage.seconds)
+    if (isStale(own))
         recent = {};
     if (recent.polls > kPollsRemembered)
         recent = {recent.seconds / 2, recent.polls / 2, recent.busyLanes / 2, recent.lanes / 2, {}};
@@ -102,14 +104,20 @@ bool FormChoice::hasLongTails() const {
     return batches.lanes > 0 && batches.occupancy() < kOccupancyForSingle;
 }
 
+bool FormChoice::isStale(const Record& record) const {
+    const Usage& recent = record.recent;
+    return recent.polls >= kPollsOfTrial && elapsed > kGrowthBetweenTrials * record.lastUsed &&
+           elapsed - record.lastUsed >
+               kTrialsApart * recent.seconds * kPollsOfTrial / static_cast<double>(recent.polls);
+}
+
 VectorForm FormChoice::next() const {
     VectorForm best = VectorForm::Batches;
     for (const VectorForm form : kRivals) {
         const Record& own = at(form);
         if (own.state != State::Ready)
             continue;
-        const double trial = own.recent.seconds * kPollsOfTrial / static_cast<double>(own.recent.polls);
-        if (own.recent.polls < kPollsOfTrial || elapsed - own.lastUsed > kTrialsApart * trial)
+        if (own.recent.polls < kPollsOfTrial || isStale(own))
             return form;
         best = own.recent.rate() > at(best).recent.rate() ? form : best;
     }

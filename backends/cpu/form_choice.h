@@ -56,6 +56,7 @@ private:
 
     Record& at(VectorForm form) { return records[static_cast<size_t>(form)]; }
     const Record& at(VectorForm form) const { return records[static_cast<size_t>(form)]; }
+    bool isStale(const Record& record) const;
 
     double secondsToCompile;
     bool gathers; // many processors take longer over one than over a load for each lane

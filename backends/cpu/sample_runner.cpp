@@ -1,6 +1,7 @@
 #include "backends/cpu/sample_runner.h"
 
 #include <algorithm>
+#include <chrono>
 #include <ctime>
 #include <thread>
 #include <utility>

@@ -186,7 +186,8 @@ void Runtime::prepare(std::string_view blob, const pyre_options& options) {
     const auto code = [&]() -> Readiness& { return kernel->state.ownerOfCode(kOneThread).code; };
     code() = code() == Readiness::Cold ? Readiness::Wanted : code();
     compiler.startRequested(kernel);
-    while (!fleet.changed.wait_for(held, kLookWhilePreparing, [&] { return code() != Readiness::Starting; })) {
+    while (
+        !fleet.changed.wait_for(held, kLookWhilePreparing, [&] { return code() != Readiness::Starting; })) {
         held.unlock();
         if (options.progress(options.user, 0) != 0)
             throw Failure(PYRE_CANCELLED, "the call was cancelled");

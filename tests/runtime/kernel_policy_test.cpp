@@ -154,6 +154,23 @@ TEST_CASE("one slow piece does not cost a call its kernel") {
     CHECK(schedule.used()[kHost]);
 }
 
+TEST_CASE("a piece that was too small to tell is followed by a larger one") {
+    Placer placer = processWith().placer;
+    KernelState kernel{{{}, {.key = "", .code = Readiness::Ready}, {}}};
+    kernel.on[kHost].learned.rates.learn(Work::kernel(8'000'000, 1), 3200);
+    Schedule schedule(placer, Work::kernel(8'000'000, 1), {.threads = 8});
+    schedule.useKernel(kernel);
+    const Assignment first = schedule.next(0).value();
+    REQUIRE(first.target == kAllThreads);
+    const bool enlarges = GENERATE(false, true);
+    if (enlarges)
+        schedule.enlargePieces(kAllThreads);
+    schedule.finished(kAllThreads, 0.02);
+    const Assignment second = schedule.next(0.02).value();
+    REQUIRE(second.target == kAllThreads);
+    CHECK((second.region.rows > 4 * first.region.rows) == enlarges);
+}
+
 TEST_CASE("ordinary calls that were slow only while cold win a long call back") {
     Placer placer = processWith().placer;
     KernelState kernel{{{}, {.key = "", .codeSeconds = kCompileSeconds}, {}}};

@@ -132,7 +132,7 @@ TEST_CASE("the form that does the most work in a second is kept, and the others 
                             form == VectorForm::Batches ? usageOf(1, 16, 7) : usageOf(refilledSeconds, 30)));
     }
     CHECK(turnsOfWorse >= 2);
-    CHECK(turnsOfWorse <= 30);
+    CHECK(turnsOfWorse <= 5);
 }
 
 TEST_CASE("a piece is judged by what refills promise, but only until they have had their chance") {
@@ -157,7 +157,7 @@ TEST_CASE("lanes that refills cannot keep busy ask for one sample at a time") {
     CHECK(request->form == VectorForm::Single);
 }
 
-TEST_CASE("so do busy lanes that gather, once compiling is no great cost") {
+TEST_CASE("busy lanes that gather ask for one sample at a time, once compiling is no great cost") {
     cpu::FormChoice choice(1, true);
     CHECK(!choice.learn(VectorForm::Batches, usageOf(0.6, 32)));
     const auto request = choice.learn(VectorForm::Batches, usageOf(0.6, 32));
@@ -297,7 +297,7 @@ TEST_CASE("many math calls and draws share their code, and keep their bits") {
         k.output(k.get(x));
         return k;
     };
-    for (const auto set : {InstructionSet::Avx2, InstructionSet::Avx512})
+    for (const auto set : {InstructionSet::Portable, InstructionSet::Avx2, InstructionSet::Avx512})
         check(*makeCpuDevice(set), exerciseOf(write(2), 50));
     const auto bytesOf = [&](size_t rounds) {
         return generator()

@@ -2,9 +2,12 @@
 #include "lavapipe.h"
 #include "tests/simulated_cuda/environment.h"
 #include "tests/support/process.h"
+#include "tests/support/scratch.h"
+#include "tests/support/skip.h"
 
 #include <catch2/catch.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <regex>
 
@@ -56,4 +59,24 @@ TEST_CASE("each vendor's variables hide its own cards alone") {
     CHECK(usableCards({amds, "ROCR_VISIBLE_DEVICES="}).empty());
     CHECK(usableCards({"VULKAN_SHIM_CARDS=0x10DE 1", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES="}) ==
           "vulkan:0 is card 0; ");
+}
+
+TEST_CASE("a call loads no Vulkan driver on a machine without a GPU, unless it is asked to") {
+    useLavapipe();
+    if (std::ranges::any_of(Words{"/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/kfd"},
+                            [](const std::string& path) { return std::filesystem::exists(path); }))
+        skip("this machine may have a GPU");
+    const ScratchDir folder;
+    const auto traceOf = [&](const std::string& setting, const std::string& work) {
+        const std::string trace = folder.write("run.jsonl", "");
+        const Outcome outcome = run({{program("ashvm"), "-e", work},
+                                     {"VK_ICD_FILENAMES", "PYRE_TRACE=" + trace,
+                                      "PYRE_PROFILE=" + (folder.path() / "profile.txt").string(), setting,
+                                      "ASAN_OPTIONS=detect_leaks=0"}});
+        REQUIRE(outcome.status == 0);
+        return readFile(trace);
+    };
+    const std::string heavy = traceOf("PYRE_TARGETS=", "monte_carlo_risk(1e9, 0.5, 1);");
+    CHECK_THAT(heavy, Catch::Contains("/dev has no file of a GPU") && !Catch::Contains("llvmpipe"));
+    CHECK_THAT(traceOf("PYRE_TARGETS=vulkan", "monte_carlo_risk(100, 0.5, 1);"), Catch::Contains("llvmpipe"));
 }
