@@ -161,7 +161,8 @@ bool Evaluator::run(const Arguments& arguments, uint64_t sample, double* row) {
         case Op::Get: result = a; break;
         case Op::Set: values[instruction.a] = b; break;
         case Op::Reserve:
-            if ((room = std::max(room, a)) > kMaxRoom)
+            room = std::max(room, a);
+            if (room > kMaxRoom)
                 return false;
             break;
         case Op::Require:

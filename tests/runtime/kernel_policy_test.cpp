@@ -160,13 +160,13 @@ TEST_CASE("a piece that was too small to tell is followed by a larger one") {
     kernel.on[kHost].learned.rates.learn(Work::kernel(8'000'000, 1), 3200);
     Schedule schedule(placer, Work::kernel(8'000'000, 1), {.threads = 8});
     schedule.useKernel(kernel);
-    const Assignment first = schedule.next(0).value();
+    const Assignment first = schedule.next(0).value_or(Assignment{});
     REQUIRE(first.target == kAllThreads);
     const bool enlarges = GENERATE(false, true);
     if (enlarges)
         schedule.enlargePieces(kAllThreads);
     schedule.finished(kAllThreads, 0.02);
-    const Assignment second = schedule.next(0.02).value();
+    const Assignment second = schedule.next(0.02).value_or(Assignment{});
     REQUIRE(second.target == kAllThreads);
     CHECK((second.region.rows > 4 * first.region.rows) == enlarges);
 }

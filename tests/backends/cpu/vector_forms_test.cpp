@@ -114,10 +114,10 @@ TEST_CASE("even samples ask for no other form, and a few long ones for one vecto
 TEST_CASE("the form that does the most work in a second is kept, and the others are tried again") {
     cpu::FormChoice choice(1);
     CHECK(!choice.learn(VectorForm::Batches, usageOf(0.1, 16, 7))); // compiling would cost more so far
-    const auto request = choice.learn(VectorForm::Batches, usageOf(2, 16, 7));
-    REQUIRE(request);
-    CHECK(request->form == VectorForm::Refilled);
-    CHECK(request->loop == 7);
+    const auto request =
+        choice.learn(VectorForm::Batches, usageOf(2, 16, 7)).value_or(cpu::FormRequest{VectorForm::Batches});
+    CHECK(request.form == VectorForm::Refilled);
+    CHECK(request.loop == 7);
     CHECK(choice.next() == VectorForm::Batches);
     choice.arrived(VectorForm::Refilled, true);
     CHECK(choice.next() == VectorForm::Refilled);
@@ -152,17 +152,17 @@ TEST_CASE("a piece is judged by what refills promise, but only until they have h
 
 TEST_CASE("lanes that refills cannot keep busy ask for one sample at a time") {
     cpu::FormChoice choice(0.01);
-    const auto request = choice.learn(VectorForm::Batches, usageOf(0.1, 2));
-    REQUIRE(request);
-    CHECK(request->form == VectorForm::Single);
+    const auto request =
+        choice.learn(VectorForm::Batches, usageOf(0.1, 2)).value_or(cpu::FormRequest{VectorForm::Batches});
+    CHECK(request.form == VectorForm::Single);
 }
 
 TEST_CASE("busy lanes that gather ask for one sample at a time, once compiling is no great cost") {
     cpu::FormChoice choice(1, true);
     CHECK(!choice.learn(VectorForm::Batches, usageOf(0.6, 32)));
-    const auto request = choice.learn(VectorForm::Batches, usageOf(0.6, 32));
-    REQUIRE(request);
-    CHECK(request->form == VectorForm::Single);
+    const auto request =
+        choice.learn(VectorForm::Batches, usageOf(0.6, 32)).value_or(cpu::FormRequest{VectorForm::Batches});
+    CHECK(request.form == VectorForm::Single);
 }
 
 TEST_CASE("set-up that all samples share runs once, and only where a sample gets to it") {
