@@ -1,5 +1,5 @@
-// What a user's kernel costs besides its samples: its first call, memory, and the step from one thread to
-// two.
+// What a user's kernel costs besides its samples: its first call, also when it is long, memory, and the step
+// from one thread to two.
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 #include "whole_process.h"
@@ -56,8 +56,40 @@ void measureFirstCalls() {
     std::printf("first call, from the cache: %.1f ms (target: under 15)\n", bench::median(cached) * 1e3);
 }
 
+double secondsToCompile(const std::string& statement, int copies) {
+    std::string script = "forge model() { local x = random(); local y = 0;\n";
+    for (int copy = 0; copy < copies; ++copy)
+        script += "y += " + std::to_string(copy) + "e-4; " + statement + "\n";
+    script +=
+        "yield y; } local start = clock(); monte_carlo_risk(64, 1, 1, model); say exact(clock() - start);";
+    std::vector<double> seconds;
+    for (int round = 0; round < kRounds; ++round) {
+        const test::Outcome outcome =
+            test::run({{test::program("ashvm"), "-"}, {"PYRE_PROFILE=off", "PYRE_KERNELS=require"}, script});
+        if (outcome.status != 0)
+            throw std::runtime_error("the long model failed: " + outcome.err);
+        seconds.push_back(std::stod(outcome.out));
+    }
+    return bench::median(seconds);
+}
+
+void measureLongKernels() {
+    struct Kind {
+        const char *name, *statement;
+        int copies;
+    };
+    for (const auto& [name, statement, copies] :
+         {Kind{"math calls", "x = sin(x + y); y += x;", 250}, Kind{"draws", "y += x * random_normal();", 250},
+          Kind{"branches", "given x > y { x -= y / 7; } otherwise { y -= x / 3; }", 250},
+          Kind{"loops", "each k in range(3 + floor(2 * x)) { y += k * x; }", 50}})
+        std::printf("first call with %d %s: %.2f s; with four times as many: %.2f s (target: linear)\n",
+                    copies, name, secondsToCompile(statement, copies),
+                    secondsToCompile(statement, 4 * copies));
+}
+
 void measure(const bench::Arguments&) {
     measureFirstCalls();
+    measureLongKernels();
 
     const test::ScratchDir cache;
     runModel(cache, "1000", "1", "PYRE_TARGETS=cpu");
