@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <unistd.h>
 
 namespace base {
 
@@ -68,6 +69,11 @@ size_t memoryLimit(const std::string& cgroups, const std::string& mount) {
         return std::strtoull(limit.c_str(), nullptr, 10);
     });
     return bytes > 0 ? bytes : SIZE_MAX;
+}
+
+size_t machineMemoryBytes() {
+    return std::min(static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE)),
+                    memoryLimit());
 }
 
 } // namespace base

@@ -15,4 +15,8 @@ unsigned cpuQuota(const std::string& cgroups = ownCgroups(), const std::string& 
 // In bytes. SIZE_MAX if there is no limit.
 size_t memoryLimit(const std::string& cgroups = ownCgroups(), const std::string& mount = "/sys/fs/cgroup");
 
+// The machine's memory, or its control group's limit if that is lower. The kernel promises more than it
+// has and kills a process that takes it at its word, so a failed malloc alone is no sign of the end.
+size_t machineMemoryBytes();
+
 } // namespace base

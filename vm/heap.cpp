@@ -1,5 +1,6 @@
 #include "vm/heap.h"
 
+#include "base/cgroup.h"
 #include "vm/huge_pages.h"
 #include "vm/limits.h"
 #include "vm/memory_limit.h"
@@ -94,7 +95,7 @@ bool Heap::hasRoom(double bytes) {
     if (limit == 0) {
         if (wanted < kSurelyAvailable)
             return true;
-        limit = static_cast<size_t>(static_cast<double>(machineMemoryBytes()) * kHeapShareOfMemory);
+        limit = static_cast<size_t>(static_cast<double>(base::machineMemoryBytes()) * kHeapShareOfMemory);
     }
     return wanted <= static_cast<double>(limit);
 }

@@ -5,7 +5,6 @@
 #include "vm/limits.h"
 #include "vm/streams.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <sys/resource.h>
@@ -40,7 +39,7 @@ std::string explainLimit(const Failure& failure) {
         return "an array holds at most " + std::to_string(kMaxArrayElements) + " elements";
     case MemoryLimit::Map: return "a map holds at most " + std::to_string(kMaxMapKeys) + " keys";
     case MemoryLimit::Heap: {
-        const double bytes = static_cast<double>(machineMemoryBytes()) * kHeapShareOfMemory;
+        const double bytes = static_cast<double>(base::machineMemoryBytes()) * kHeapShareOfMemory;
         return "all values together may take " + std::to_string(static_cast<size_t>(bytes) >> 20) +
                " MiB: three quarters of the machine's memory, or of its control group's limit";
     }
@@ -50,11 +49,6 @@ std::string explainLimit(const Failure& failure) {
 }
 
 } // namespace
-
-size_t machineMemoryBytes() {
-    return std::min(static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE)),
-                    base::memoryLimit());
-}
 
 void passLimit(MemoryLimit limit) {
     passed = limit;

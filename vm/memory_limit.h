@@ -1,16 +1,11 @@
 // The limits behind the error "out of memory", whose report says which one it was.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 namespace ash {
 
 struct Failure;
-
-// The machine's memory, or its control group's limit if that is lower. The kernel promises more than it
-// has and kills a process that takes it at its word, so a failed malloc alone is no sign of the end.
-size_t machineMemoryBytes();
 
 enum class MemoryLimit : uint8_t { System, String, Array, Map, Heap };
 

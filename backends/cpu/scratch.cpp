@@ -2,9 +2,7 @@
 
 #include "base/cgroup.h"
 
-#include <algorithm>
 #include <new>
-#include <unistd.h>
 #include <utility>
 
 namespace pyre::cpu {
@@ -29,9 +27,7 @@ std::byte* Scratch::atLeast(size_t wanted) {
 
 // The script's own data, and other programs, need memory too.
 size_t Scratch::share(unsigned threads) {
-    static const size_t kMemory =
-        std::min(base::memoryLimit(),
-                 static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE)));
+    static const size_t kMemory = base::machineMemoryBytes();
     return kMemory / 4 / threads;
 }
 
