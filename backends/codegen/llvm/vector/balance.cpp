@@ -1,5 +1,7 @@
 #include "backends/codegen/llvm/vector/balance.h"
 
+#include "backends/codegen/llvm/vector/rewriter.h"
+
 namespace pyre::codegen {
 
 namespace {
@@ -41,7 +43,7 @@ std::vector<bool> findSumsForMultipliers(const ir::Kernel& kernel, const Diverge
     for (Ref position = 0; position < kernel.code.size(); ++position) {
         const ir::Instruction& instruction = kernel.code[position];
         const Op op = instruction.op;
-        if (op == Op::If && instruction.bits == ir::kSeldom) {
+        if (isSeldom(instruction)) {
             position = divergence.endOf(position);
         } else if (op == Op::Loop) {
             loops.emplace_back();

@@ -89,8 +89,7 @@ private:
         return waiting.opener != kNoRef &&
                std::none_of(open.begin(), open.end() - 1, [&](const Open& region) {
                    const ir::Instruction& around = code[region.opener];
-                   return around.op == Op::Loop ? region.opener >= waiting.opener
-                                                : around.op == Op::If && around.bits == ir::kSeldom;
+                   return around.op == Op::Loop ? region.opener >= waiting.opener : isSeldom(around);
                });
     }
 

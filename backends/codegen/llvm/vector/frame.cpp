@@ -157,10 +157,7 @@ private:
         for (const Ref ref : outliving) {
             const bool shared =
                 round.block == sample && !divergence.traits[ref].varying && lastSet[ref] < last;
-            const Ref value =
-                code[ref].op == Op::Variable ? out.emit(Op::Get, out.renamed[ref]) : out.renamed[ref];
-            out.renamed[ref] = out.variableInFront(code[ref].type);
-            out.add({.op = Op::Set, .a = out.renamed[ref], .b = value, .bits = shared ? kShared : 0});
+            out.carryOut(ref, 0, shared ? kShared : 0);
         }
         out.emit(Op::End);
         for (const Ref ref : outliving)

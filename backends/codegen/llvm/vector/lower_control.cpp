@@ -43,8 +43,7 @@ uint64_t VectorLowering::costOfRound(Ref first, Ref end) const {
     uint64_t cost = 1;
     for (Ref position = first; position < end; ++position) {
         cost += costOf(kernel.code[position].op);
-        if (kernel.code[position].op == Op::Loop ||
-            (kernel.code[position].op == Op::If && kernel.code[position].bits == ir::kSeldom))
+        if (kernel.code[position].op == Op::Loop || isSeldom(kernel.code[position]))
             position = divergence.endOf(position);
     }
     return cost;

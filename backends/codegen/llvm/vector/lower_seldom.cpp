@@ -11,7 +11,7 @@ using ir::Op;
 // Each part must find what is outside as the part before it did.
 bool VectorLowering::goesPartByPart(Ref opener) const {
     const ir::Instruction& branch = kernel.code[opener];
-    if (branch.op != Op::If || branch.bits != ir::kSeldom || !traits[opener].varying || lanes.parts == 1 ||
+    if (!isSeldom(branch) || !traits[opener].varying || lanes.parts == 1 ||
         divergence.partners[opener] != divergence.endOf(opener) || inFlatRegion() || isFlat(opener))
         return false;
     for (Ref position = opener; position < divergence.endOf(opener); ++position) {

@@ -64,6 +64,13 @@ std::vector<ir::Ref> Rewriter::outliving(Ref first, Ref end) const {
     return found;
 }
 
+void Rewriter::carryOut(Ref position, uint64_t variableBits, uint64_t setBits) {
+    Ref& name = renamed[position];
+    const Ref value = code[position].op == Op::Variable ? emit(Op::Get, name) : name;
+    name = variableInFront(code[position].type, variableBits);
+    add({.op = Op::Set, .a = name, .b = value, .bits = setBits});
+}
+
 ir::Kernel Rewriter::finish() const {
     ir::Kernel result{kernel.mode, {}, kernel.tables, kernel.files};
     std::vector<Ref> positions(nodes.size());

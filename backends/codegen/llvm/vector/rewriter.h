@@ -17,6 +17,10 @@ constexpr bool isRoutine(const ir::Instruction& instruction) {
     return instruction.op == ir::Op::Block && instruction.bits == ir::kRoutine;
 }
 
+constexpr bool isSeldom(const ir::Instruction& instruction) {
+    return instruction.op == ir::Op::If && instruction.bits == ir::kSeldom;
+}
+
 // Copies a kernel piece by piece. Its constants and arrays come first.
 class Rewriter {
 public:
@@ -35,6 +39,9 @@ public:
 
     // Of the statements from `first` up to `end`, the values and variables that are used from there on.
     std::vector<Ref> outliving(Ref first, Ref end) const;
+
+    // Stores one of those in a variable in front, which stands for it from here on.
+    void carryOut(Ref position, uint64_t variableBits, uint64_t setBits);
 
     ir::Kernel finish() const;
 

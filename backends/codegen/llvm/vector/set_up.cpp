@@ -79,7 +79,7 @@ private:
         for (Ref statement = first; statement < end; statement = divergence.endOf(statement) + 1) {
             for (Ref position = statement; position <= divergence.endOf(statement); ++position) {
                 const ir::Instruction& instruction = code[position];
-                if (isRoutine(instruction) || (instruction.op == Op::If && instruction.bits == ir::kSeldom))
+                if (isRoutine(instruction) || isSeldom(instruction))
                     position = divergence.endOf(position);
                 else if (instruction.op == Op::Loop || instruction.op == Op::Store)
                     last = divergence.endOf(statement) + 1;
@@ -101,12 +101,8 @@ private:
         out.emit(Op::If, out.emit(Op::Not, out.emit(Op::Get, done)));
         out.copy(first, end);
         const std::vector<Ref> outliving = out.outliving(first, end);
-        for (const Ref ref : outliving) {
-            const Ref value =
-                code[ref].op == Op::Variable ? out.emit(Op::Get, out.renamed[ref]) : out.renamed[ref];
-            out.renamed[ref] = out.variableInFront(code[ref].type, kKept);
-            out.emit(Op::Set, out.renamed[ref], value);
-        }
+        for (const Ref ref : outliving)
+            out.carryOut(ref, kKept, 0);
         out.emit(Op::Set, done, out.constant(ir::Type::Truth, 1));
         out.emit(Op::End);
         for (const Ref ref : outliving) {

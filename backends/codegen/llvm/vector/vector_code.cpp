@@ -52,7 +52,7 @@ unsigned partsFor(const ir::Kernel& kernel, const VectorUnit& unit) {
         const ir::Instruction& instruction = kernel.code[position];
         cost += divergence.traits[position].varying ? costOf(instruction.op) : 0;
         cost += isRoutine(instruction) ? kCostOfCall : 0;
-        if (isRoutine(instruction) || (instruction.op == ir::Op::If && instruction.bits == ir::kSeldom))
+        if (isRoutine(instruction) || isSeldom(instruction))
             position = divergence.endOf(position);
     }
     unsigned parts = unit.mostParts;
