@@ -12,10 +12,12 @@ add_custom_command(OUTPUT ${embedded}
 add_library(ash_stdlib STATIC ${embedded}
   arguments.cpp builtins.cpp callbacks.cpp containers.cpp files.cpp process.cpp sort.cpp strings.cpp
   values.cpp
-  math.cpp random.cpp
+  math.cpp random.cpp arrays/builtins.cpp
+  solving/builtins.cpp solving/eigen.cpp solving/qr.cpp
+  command_line.cpp dates.cpp table.cpp
   numbers/bins.cpp numbers/conditioning.cpp
   numbers/covariance_matrix.cpp numbers/distribution.cpp numbers/making.cpp numbers/moments.cpp numbers/radix.cpp
-  compute/linear_algebra.cpp compute/operand.cpp
+  compute/linear_algebra.cpp compute/operand.cpp compute/square.cpp
   compute/models.cpp compute/sample_results.cpp compute/sample_run.cpp compute/samples.cpp
   compute/checks.cpp compute/ending.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp compute/ranks.cpp compute/translation_cache.cpp
@@ -27,8 +29,8 @@ add_library(ash_stdlib STATIC ${embedded}
   data/row_judge.cpp data/row_stream.cpp data/row_sums.cpp data/row_watch.cpp data/rows.cpp data/sample.cpp
   data/separator.cpp data/source.cpp data/stray_rows.cpp data/survey.cpp data/table.cpp data/table_text.cpp
   data/to_json.cpp data/vocabulary.cpp data/write_matrix.cpp data/write_records.cpp data/writing.cpp
-  plot/axis.cpp plot/builtins.cpp plot/chart.cpp plot/density.cpp plot/frame.cpp plot/heatmap.cpp
-  plot/histogram.cpp plot/lettering.cpp plot/png.cpp plot/points.cpp plot/raster.cpp plot/svg.cpp)
+  plot/axis.cpp plot/band.cpp plot/builtins.cpp plot/chart.cpp plot/density.cpp plot/frame.cpp plot/heatmap.cpp
+  plot/histogram.cpp plot/lettering.cpp plot/logarithms.cpp plot/png.cpp plot/points.cpp plot/raster.cpp plot/svg.cpp)
 ash_room(ash_stdlib)
 target_include_directories(ash_stdlib SYSTEM PUBLIC ${ICU_INCLUDE_DIR})
 target_link_libraries(ash_stdlib PUBLIC ash_vm pyre_headers PRIVATE ash_kernel ${CMAKE_DL_LIBS})

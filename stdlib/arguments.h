@@ -1,6 +1,7 @@
 // Tests of the types of arguments. vm/builtin_call.h has the errors to raise when they fail.
 #pragma once
 
+#include "vm/formula/formula.h"
 #include "vm/operators.h"
 
 namespace ash {
@@ -25,6 +26,10 @@ bool matches(Arguments arguments) {
 inline std::string_view textOf(Value string) {
     return string.string()->view();
 }
+
+// For an element-wise builtin whose arguments are not all numbers: the result for arrays, or else the error
+// "name() expects `wanted`".
+Value byElementOr(const BuiltinCall& call, const char* wanted);
 
 // A new map, for a builtin's result.
 Value record(Vm& vm, std::initializer_list<std::pair<const char*, Value>> fields);

@@ -5,11 +5,12 @@ namespace ash {
 std::span<const BuiltinGroup> standardBuiltins() {
     static const std::vector<BuiltinGroup> groups = [] {
         std::vector<BuiltinGroup> all = {
-            valueBuiltins(),         mathBuiltins(),      randomBuiltins(),  containerBuiltins(),
-            callbackBuiltins(),      makingBuiltins(),    momentBuiltins(),  distributionBuiltins(),
-            linearAlgebraBuiltins(), stringBuiltins(),    fileBuiltins(),    dataBuiltins(),
-            plotBuiltins(),          scriptingBuiltins(), processBuiltins(), kernelBuiltins(),
-            placementBuiltins(),
+            valueBuiltins(),       mathBuiltins(),         probabilityBuiltins(),   randomBuiltins(),
+            containerBuiltins(),   callbackBuiltins(),     makingBuiltins(),        arrayBuiltins(),
+            momentBuiltins(),      distributionBuiltins(), linearAlgebraBuiltins(), fittingBuiltins(),
+            dateBuiltins(),        stringBuiltins(),       fileBuiltins(),          dataBuiltins(),
+            plotBuiltins(),        scriptingBuiltins(),    tableBuiltins(),         processBuiltins(),
+            commandLineBuiltins(), kernelBuiltins(),       placementBuiltins(),
         };
         all.insert(all.end(), ashBuiltins().begin(), ashBuiltins().end());
         return all;

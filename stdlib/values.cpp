@@ -8,6 +8,8 @@
 #include "vm/call_hints.h"
 #include "vm/text.h"
 
+#include <algorithm>
+
 namespace ash {
 
 namespace {
@@ -98,20 +100,49 @@ Guess numHints(CallHints& call) {
 
 Value squareRoot(const BuiltinCall& call) {
     return matches<kNumber>(call.args) ? Value(std::sqrt(call.args[0].number()))
-                                       : call.misuse("sqrt() expects a number");
+                                       : byElementOr(call, "a number");
 }
 
 Value magnitude(const BuiltinCall& call) {
     return matches<kNumber>(call.args) ? Value(std::fabs(call.args[0].number()))
-                                       : call.misuse("abs() expects a number");
+                                       : byElementOr(call, "a number");
 }
 
 Value roundDown(const BuiltinCall& call) {
     return matches<kNumber>(call.args) ? Value(pyre::floorOf(call.args[0].number()))
-                                       : call.misuse("floor() expects a number");
+                                       : byElementOr(call, "a number");
+}
+
+constexpr Type kScriptTypes[] = {Type::Number, Type::Boolean, Type::String,
+                                 Type::Array,  Type::Map,     Type::Function};
+
+Type typeNamed(const String* name) {
+    const auto* found = std::ranges::find(kScriptTypes, name->view(),
+                                          [](Type type) { return std::string_view(typeName(type)); });
+    return found == std::end(kScriptTypes) ? Type::None : *found;
+}
+
+Value expect(const BuiltinCall& call) {
+    if (!matches<kAny, kString, kString>(call.args))
+        return call.fail("expected a value, a type and a name");
+    const Type wanted = typeNamed(call.args[1].string());
+    return call.args[0].type() == wanted
+               ? Value::none()
+               : call.failType(std::string(textOf(call.args[2])), call.args[0], typeWithArticle(wanted));
+}
+
+Symbolic expectInKernel(Context& cx, SymbolicArguments args) {
+    narrow(cx, args[0], setOf(typeNamed(args[1].text)));
+    return constantValue(cx, Value::none());
 }
 
 constexpr Builtin kBuiltins[] = {
+    {"_expect(value, type, name)",
+     "Raises unless the value has the type, which is a string in the source.",
+     expect,
+     3,
+     kNones,
+     {.kernel = {expectInKernel}}},
     {"len(value)",
      "The bytes of a string, the elements of an array or the keys of a map.",
      len,
@@ -147,20 +178,20 @@ constexpr Builtin kBuiltins[] = {
      "The square root.",
      squareRoot,
      1,
-     kNumbers,
-     {.kernel = {kernel::primitive<kernel::Op::Sqrt>}, .opcode = Opcode::Sqrt}},
+     kNumbers | kArrays,
+     {.opcode = Opcode::Sqrt, .elementwise = Elementwise::Sqrt}},
     {"abs(number)",
      "The number without its sign.",
      magnitude,
      1,
-     kNumbers,
-     {.kernel = {kernel::primitive<kernel::Op::Abs>}, .opcode = Opcode::Abs}},
+     kNumbers | kArrays,
+     {.opcode = Opcode::Abs, .elementwise = Elementwise::Abs}},
     {"floor(number)",
      "The largest whole number that is not above it.",
      roundDown,
      1,
-     kNumbers,
-     {.kernel = {kernel::primitive<kernel::Op::Floor>}, .opcode = Opcode::Floor}},
+     kNumbers | kArrays,
+     {.opcode = Opcode::Floor, .elementwise = Elementwise::Floor}},
 };
 
 } // namespace

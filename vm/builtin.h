@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vm/bytecode.h"
+#include "vm/formula/elementwise.h"
 #include "vm/type_set.h"
 
 #include <span>
@@ -84,6 +85,9 @@ struct BuiltinTraits {
     // A builtin with an opcode of its own never calls back into Ash.
     Opcode opcode = Opcode::CallBuiltin;
 
+    // It takes arrays in place of numbers. Kernels and hints then follow from this alone.
+    Elementwise elementwise = Elementwise::None;
+
     // Given all its arguments, it may give back the last, whatever its type.
     bool hasFallback = false;
 
@@ -113,7 +117,13 @@ struct Builtin {
     // Only builtins written in Ash can name it.
     bool isPrivate() const { return signature[0] == '_'; }
 
+    Elementwise elementwiseWith(size_t arguments) const {
+        return withArguments(traits.elementwise, arguments);
+    }
+
     TypeSet resultsFor(size_t arguments) const {
+        if (traits.elementwise != Elementwise::None && elementwiseWith(arguments) == Elementwise::None)
+            return results & ~kArrays; // as min(array)
         return traits.hasFallback && arguments == arity.most ? kAnything : results;
     }
 };

@@ -64,6 +64,8 @@ enum class Format : uint8_t {
     X(KSubtract, ABK)        /* R[a] = k - R[b] */ \
     X(KDivide, ABK)          /* R[a] = k / R[b] */ \
     X(Negate, AB) X(BitNot, AB) \
+    X(Less, ABC)             /* R[a] = R[b] < R[c], which for arrays is an array */ \
+    X(AtMost, ABC) \
     X(Jump, J) \
     X(JumpIf, AJ)            /* by the truth of R[a]; each test is followed by its opposite */ \
     X(JumpIfNot, AJ) \

@@ -78,7 +78,9 @@ inline Guess numberOr(CallHints& call, Guess array, Guess decider) {
 
 // A number for a flat array, and a number for each column of rows.
 inline Guess perColumn(CallHints& call) {
-    return numberOr(call, numbers(call), call.element());
+    const Guess element = call.element();
+    return numberOr(call, numbers(call),
+                    (element.types & kBooleans) != 0 ? call.either(element, {kNumbers}) : element);
 }
 
 } // namespace hints

@@ -143,6 +143,15 @@ Value* findEntry(Value container, Value key) {
         JUMP_IF((x relation y) == sense); \
     }
 
+#define COMPARISON(name, relation) \
+    name: { \
+        const double x = R[pc->b].number(), y = R[pc->c].number(); \
+        if (__builtin_isunordered(x, y)) [[unlikely]] \
+            SLOW(compareValues(vm, Elementwise::name, R[pc->b], R[pc->c])); \
+        R[pc->a] = Value::boolean(x relation y); \
+        NEXT(); \
+    }
+
 #define ORDER_TESTS(name, left, relation, right, general) \
     ORDER_TEST(Jump##name, true, left, relation, right, general) \
     ORDER_TEST(JumpNot##name, false, left, relation, right, general)
@@ -215,6 +224,9 @@ SetCell: *pc->k.cell = R[pc->a]; NEXT();
     BOTH_FORMS(ShiftRight)
     ARITHMETIC(KSubtract, Subtract, pc->k.value, R[pc->b])
     ARITHMETIC(KDivide, Divide, pc->k.value, R[pc->b])
+
+    COMPARISON(Less, <)
+    COMPARISON(AtMost, <=)
 
     TRUTH_TEST(JumpIf, true)
     TRUTH_TEST(JumpIfNot, false)

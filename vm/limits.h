@@ -32,6 +32,9 @@ constexpr size_t kMaxStringBytes = (size_t{1} << 31) - 1;
 constexpr size_t kMaxArrayElements = (size_t{1} << 31) - 1;
 constexpr size_t kMaxMapKeys = size_t{1} << 30;
 
+// Arrays inside one another, for arithmetic on them.
+constexpr size_t kMaxArrayDepth = 100;
+
 // Cells in one row of a CSV file, and arrays and objects inside one another in JSON.
 constexpr size_t kMaxColumns = 1'000'000;
 constexpr size_t kMaxJsonDepth = 10'000;

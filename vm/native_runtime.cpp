@@ -21,6 +21,8 @@ Value withoutThrowing(Vm& vm, Body body) {
 
 inline Value apply(Vm& vm, Instruction& place, Value x, Value y, Value z) {
     const Operation& operation = operationOf(place);
+    if ((x.isArray() || y.isArray()) && elementwiseOf(place) != Elementwise::None)
+        vm.pc = &place;
     switch (operation.action) {
     case Action::Copy: return x;
     case Action::GetCell: return *place.k.cell;
@@ -28,6 +30,8 @@ inline Value apply(Vm& vm, Instruction& place, Value x, Value y, Value z) {
     case Action::Arithmetic: return applyOperator(vm, operation.op, x, y);
     case Action::Negate: return negate(vm, x);
     case Action::BitNot: return invertBits(vm, x);
+    case Action::IsLess: return compareValues(vm, Elementwise::Less, x, y);
+    case Action::IsAtMost: return compareValues(vm, Elementwise::AtMost, x, y);
     case Action::Truth: return truthOf(vm, x);
     case Action::Equal: return Value::boolean(equal(x, y));
     case Action::Less: return isLess(vm, x, y);

@@ -40,6 +40,8 @@ constexpr Operation describe(Opcode opcode) {
     case StepLess: case StepLessK: case StepAtMost: case StepAtMostK: return result(Action::Arithmetic, B, ValueK);
     case Negate: return result(Action::Negate, B);
     case BitNot: return result(Action::BitNot, B);
+    case Less: return result(Action::IsLess, B, C);
+    case AtMost: return result(Action::IsAtMost, B, C);
     case JumpIf: case JumpIfNot: return test(opcode, JumpIf, Action::Truth, A);
     case JumpEqual: case JumpNotEqual: return test(opcode, JumpEqual, Action::Equal, A, RegisterK);
     case JumpLess: case JumpNotLess: return test(opcode, JumpLess, Action::Less, A, RegisterK);
@@ -99,6 +101,23 @@ Window windowOf(const Instruction& instruction) {
     if (operation.action == Action::NewClosure)
         return {instruction.b, instruction.k.prototype->captures};
     return {instruction.b + (operation.calls() ? 1U : 0U), instruction.c};
+}
+
+Elementwise elementwiseOf(const Instruction& instruction) {
+    static_assert(elementwiseOf(Operator::Power) == Elementwise::Power &&
+                  elementwiseOf(Operator::BitXor) == Elementwise::Xor);
+    switch (operationOf(instruction).action) {
+    case Action::Arithmetic: return elementwiseOf(operationOf(instruction).op);
+    case Action::Negate: return Elementwise::Negate;
+    case Action::BitNot: return Elementwise::Not;
+    case Action::IsLess: return Elementwise::Less;
+    case Action::IsAtMost: return Elementwise::AtMost;
+    case Action::Sqrt:
+    case Action::Abs:
+    case Action::Floor: return instruction.k.builtin->traits.elementwise;
+    case Action::CallBuiltin: return instruction.k.builtin->elementwiseWith(instruction.c);
+    default: return Elementwise::None;
+    }
 }
 
 } // namespace ash

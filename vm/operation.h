@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vm/bytecode.h"
+#include "vm/formula/elementwise.h"
 
 #include <array>
 
@@ -10,7 +11,7 @@ namespace ash {
 
 // clang-format off
 enum class Action : uint8_t {
-    Copy, GetCell, SetCell, Arithmetic, Negate, BitNot,
+    Copy, GetCell, SetCell, Arithmetic, Negate, BitNot, IsLess, IsAtMost,
     Jump, Truth, Equal, Less, AtMost, EachStart, EachNext,         // these jump
     NewArray, Append, NewMap, NewClosure, Call, CallNamed, CallBuiltin, // these have a window
     GetIndex, SetIndex, GetField, SetField,                        // container, key, and the value to store
@@ -74,5 +75,13 @@ struct Window {
 };
 
 Window windowOf(const Instruction& instruction);
+
+// None for a shift.
+constexpr Elementwise elementwiseOf(Operator op) {
+    return op < Operator::ShiftLeft ? static_cast<Elementwise>(op) : Elementwise::None;
+}
+
+// What it does if an operand is an array, or None.
+Elementwise elementwiseOf(const Instruction& instruction);
 
 } // namespace ash

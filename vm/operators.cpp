@@ -1,5 +1,7 @@
 #include "vm/operators.h"
 
+#include "vm/formula/formula.h"
+#include "vm/operation.h"
 #include "vm/suggest.h"
 #include "vm/text.h"
 
@@ -25,6 +27,14 @@ std::string explainOperands(const Failure& failure) {
     if ((a.isString() && b.isNumber()) || (a.isNumber() && b.isString()))
         note += "\nstr() turns a number into text, and num() text into a number";
     return note;
+}
+
+std::string explainComparison(const Failure& failure) {
+    return explainOperands(failure) +
+           (holdsArray(failure.culprits)
+                ? "\na condition needs one answer: test min(xs), max(xs) or sum(xs > 0)\nwhere(flags, a, b) "
+                  "chooses by element, and (a > 0) & (b > 0) joins flags"
+                : "");
 }
 
 std::string explainOperand(const Failure& failure) {
@@ -124,7 +134,7 @@ Value compare(Vm& vm, Value a, Value b, Compare holds) {
     if (a.isString() && b.isString())
         return Value::boolean(holds(a.string()->view(), b.string()->view()));
     if (!isNumeric(a) || !isNumeric(b))
-        return invalidOperand(vm, "comparison", explainOperands, {a, b});
+        return invalidOperand(vm, "comparison", explainComparison, {a, b});
     return Value::boolean(holds(toNumber(a), toNumber(b)));
 }
 
@@ -161,6 +171,8 @@ void remember(Map* map, String* key, uint32_t found, uint16_t& slot) {
 Value applyOperator(Vm& vm, Operator op, Value a, Value b) {
     if (op == Operator::Add && a.isString() && b.isString())
         return Value(concatenate(vm.heap, a.string(), b.string()));
+    if ((a.isArray() || b.isArray()) && elementwiseOf(op) != Elementwise::None)
+        return applyByElement(vm, elementwiseOf(op), std::array{a, b});
     if (!isNumeric(a) || !isNumeric(b))
         return invalidOperand(vm, kOperatorContexts[static_cast<int>(op)], explainOperands, {a, b});
     if (!suitsOperator(op, toNumber(a), toNumber(b)))
@@ -169,12 +181,16 @@ Value applyOperator(Vm& vm, Operator op, Value a, Value b) {
 }
 
 Value negate(Vm& vm, Value operand) {
+    if (operand.isArray())
+        return applyByElement(vm, Elementwise::Negate, {&operand, 1});
     if (!isNumeric(operand))
         return invalidOperand(vm, "unary '-'", explainOperand, {operand});
     return Value(-toNumber(operand));
 }
 
 Value invertBits(Vm& vm, Value operand) {
+    if (operand.isArray())
+        return applyByElement(vm, Elementwise::Not, {&operand, 1});
     if (!isNumeric(operand))
         return invalidOperand(vm, "'~'", explainOperand, {operand});
     if (!pyre::isInteger(toNumber(operand)))
@@ -194,6 +210,12 @@ Value isLess(Vm& vm, Value a, Value b) {
 
 Value isAtMost(Vm& vm, Value a, Value b) {
     return compare(vm, a, b, std::less_equal<>());
+}
+
+Value compareValues(Vm& vm, Elementwise lessOrAtMost, Value a, Value b) {
+    if (a.isArray() || b.isArray())
+        return applyByElement(vm, lessOrAtMost, std::array{a, b});
+    return lessOrAtMost == Elementwise::Less ? isLess(vm, a, b) : isAtMost(vm, a, b);
 }
 
 Value getIndex(Vm& vm, Value container, Value key) {

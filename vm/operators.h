@@ -1,5 +1,5 @@
 // What each operator means, for any operands. Engines inline the common cases and come here for the rest.
-// Each returns Value::failed() after raising.
+// Each returns Value::failed() after raising. Those that take arrays need Vm::pc to be their instruction.
 #pragma once
 
 #include "runtime/math/exact.h"
@@ -56,6 +56,9 @@ Value invertBits(Vm& vm, Value operand);
 Value truthOf(Vm& vm, Value condition);
 Value isLess(Vm& vm, Value a, Value b);
 Value isAtMost(Vm& vm, Value a, Value b);
+
+// As those two where the outcome is wanted as a value, which for arrays is an array.
+Value compareValues(Vm& vm, Elementwise lessOrAtMost, Value a, Value b);
 
 Value getIndex(Vm& vm, Value container, Value key);
 Value setIndex(Vm& vm, Value container, Value key, Value value);

@@ -5,6 +5,7 @@
 #include "vm/builtin.h"
 #include "vm/maps.h"
 
+#include <algorithm>
 #include <deque>
 #include <list>
 #include <map>
@@ -67,10 +68,17 @@ struct Prototype {
     const SourceFile* file = nullptr;
     Span declaration;
     std::span<Instruction> code;
-    std::vector<Instruction> ownCode; // where `code` lies, unless an executable has room for it
-    std::vector<Span> spans;          // one for each instruction
-    std::vector<Handler> handlers;    // innermost first
-    std::shared_ptr<void> experience; // what compute calls have learned of it
+    std::vector<Instruction> ownCode;   // where `code` lies, unless an executable has room for it
+    std::vector<Span> spans;            // one for each instruction
+    std::vector<Handler> handlers;      // innermost first
+    std::vector<uint32_t> formulaParts; // the instructions for which feedsFormula() holds, ascending
+    std::shared_ptr<void> experience;   // what compute calls have learned of it
+
+    // Whether an element-wise operation's result is read only by another, with nothing between them that
+    // could change an array. See vm/formula/formula.h.
+    bool feedsFormula(const Instruction* instruction) const {
+        return std::ranges::binary_search(formulaParts, static_cast<uint32_t>(instruction - entry));
+    }
 
     // The builtin written in Ash whose calls this function runs, or null.
     const Builtin* implements() const {

@@ -69,14 +69,6 @@ void unpinThisThread() {
         setAffinity(0, usableProcessors());
 }
 
-void leaveProcessor(int processor) {
-    const Processors allowed = affinityOf(0);
-    if (processor < 0 || processor >= CPU_SETSIZE || sched_getcpu() != processor || allowed.count() < 2)
-        return;
-    setAffinity(0, Processors(allowed).reset(processor));
-    setAffinity(0, allowed);
-}
-
 void rebindProcess(const Processors& processors) {
     rebound = processors;
     setAffinity(0, rebound);

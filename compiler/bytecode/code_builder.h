@@ -17,6 +17,9 @@ public:
               Instruction::Constant k = {});
     void emitJump(Span span, Opcode opcode, Label target, Register a = 0, Instruction::Constant k = {});
 
+    // Of the latest instruction. See Prototype::feedsFormula.
+    void feedFormula() { prototype.formulaParts.push_back(position() - 1); }
+
     Label newLabel();
     void place(Label label) { labels[label.id] = position(); }
     uint32_t position() const { return static_cast<uint32_t>(prototype.ownCode.size()); }

@@ -1,6 +1,7 @@
 // Names that stand for numbers. As with builtins, a name of the script's own hides them.
 #pragma once
 
+#include <limits>
 #include <numbers>
 #include <string_view>
 
@@ -14,6 +15,9 @@ struct NamedConstant {
 
 inline constexpr NamedConstant kNamedConstants[] = {
     {"pi", std::numbers::pi, "The constant 3.141592653589793: half a turn, in radians."},
+    {"inf", std::numeric_limits<double>::infinity(), "Infinity, which is above every other number."},
+    {"nan", std::numeric_limits<double>::quiet_NaN(),
+     "Not a number. It equals nothing, so test for it with `is_nan`."},
 };
 
 constexpr const NamedConstant* findConstant(std::string_view name) {

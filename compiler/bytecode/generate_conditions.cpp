@@ -1,4 +1,4 @@
-// Comparisons and logic exist only as jumps. Where their value is wanted, the jumps choose a constant.
+// Conditions are jumps. Where the value of an equality or of logic is wanted, the jumps choose a constant.
 #include "compiler/bytecode/generator.h"
 #include "compiler/syntax/compile_error.h"
 

@@ -54,10 +54,12 @@ void Generator::into(const Expr& expr, Register destination) {
             choose(expr, destination);
         else
             code.emit(expr.span, expr.op == TokenKind::Minus ? Opcode::Negate : Opcode::BitNot, destination,
-                      operand(*expr.left));
+                      formulaOperand(*expr.left));
         break;
     case Expr::Kind::Binary: binary(expr, destination); break;
     case Expr::Kind::Compare:
+        isOrder(expr.op) ? comparison(expr, destination) : choose(expr, destination);
+        break;
     case Expr::Kind::Logical:
     case Expr::Kind::Choice: choose(expr, destination); break;
     case Expr::Kind::Index:
@@ -88,21 +90,24 @@ void Generator::load(const Symbol& symbol, Register destination, Span span) {
 void Generator::binary(const Expr& expr, Register destination) {
     const auto op = static_cast<Operator>(expr.op);
     if (expr.left->kind != Expr::Kind::Constant || op > Operator::Divide) {
-        arithmetic(op, destination, operand(*expr.left), *expr.right, expr.span);
+        const Register left =
+            op < Operator::ShiftLeft ? formulaOperand(*expr.left, {&expr.right, 1}) : operand(*expr.left);
+        arithmetic(op, destination, left, *expr.right, expr.span);
         return;
     }
     // Sums and products of numbers do not depend on the order of their operands.
     const Opcode opcode = op == Operator::Subtract ? Opcode::KSubtract
                           : op == Operator::Divide ? Opcode::KDivide
                                                    : opcodeFor(op, Opcode::AddK);
-    code.emit(expr.span, opcode, destination, operand(*expr.right), 0, {.value = expr.left->value});
+    code.emit(expr.span, opcode, destination, formulaOperand(*expr.right), 0, {.value = expr.left->value});
 }
 
 void Generator::arithmetic(Operator op, Register destination, Register left, const Expr& right, Span span) {
     if (const std::optional<Value> constant = constantOf(right))
         code.emit(span, opcodeFor(op, Opcode::AddK), destination, left, 0, {.value = *constant});
     else
-        code.emit(span, opcodeFor(op, Opcode::Add), destination, left, operand(right));
+        code.emit(span, opcodeFor(op, Opcode::Add), destination, left,
+                  op < Operator::ShiftLeft ? formulaOperand(right) : operand(right));
 }
 
 bool Generator::callsKeys(const Expr& expr) {
@@ -153,8 +158,9 @@ void Generator::call(const Expr& expr, Register destination) {
     const Symbol* named = expr.left->kind == Expr::Kind::Name ? expr.left->symbol : nullptr;
     const Builtin* builtin = named ? named->builtin : nullptr;
     const size_t count = expr.items.size();
+    const bool isElementwise = builtin && builtin->elementwiseWith(count) != Elementwise::None;
     if (builtin && hasOwnOpcode(*builtin, count)) {
-        const Register first = operand(*expr.items[0]);
+        const Register first = isElementwise ? formulaOperand(*expr.items[0]) : operand(*expr.items[0]);
         const Register second = count == 2 ? operand(*expr.items[1]) : first;
         code.emit(expr.span, builtin->traits.opcode, destination, first, second, {.builtin = builtin});
         return;
@@ -166,8 +172,12 @@ void Generator::call(const Expr& expr, Register destination) {
     if (builtin && builtin->traits.source && builtin->arity.allows(count))
         direct = program.bodyOf(*builtin);
     const Register window = builtin || direct ? code.take(expr.span) : push(*expr.left);
-    for (const Expr* argument : expr.items)
-        push(*argument);
+    for (size_t i = 0; i < count; ++i) {
+        if (isElementwise)
+            pushFormulaOperand(*expr.items[i], expr.items.subspan(i + 1));
+        else
+            push(*expr.items[i]);
+    }
     auto arguments = static_cast<Register>(count);
     for (; direct && arguments < direct->arity; ++arguments) // a builtin's optional ones
         code.emit(expr.span, Opcode::Load, code.take(expr.span), 0, 0, {.value = Value::none()});

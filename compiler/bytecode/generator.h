@@ -17,6 +17,11 @@ namespace ash {
 // Sets what callers need to know of a function before it has code.
 Prototype& declareFunction(Program& program, const SourceFile& file, const FunctionNode& function);
 
+inline bool isOrder(TokenKind comparison) {
+    return comparison == TokenKind::Less || comparison == TokenKind::Greater ||
+           comparison == TokenKind::AtMost || comparison == TokenKind::AtLeast;
+}
+
 // Throws CompileError when a limit is passed.
 class Generator {
 public:
@@ -78,6 +83,10 @@ private:
     // A variable's own register, or else a newly taken one.
     Register operand(const Expr& expr);
 
+    // As those two, for an operand of an element-wise operation. `later` are the operands that follow it.
+    Register formulaOperand(const Expr& expr, std::span<Expr* const> later = {});
+    void pushFormulaOperand(const Expr& expr, std::span<Expr* const> later);
+
     // Code that wants only the oldest keys of a map should not take time for the others. So where the array
     // from `keys` is seen at once to be indexed or walked, a private builtin is called that makes no such
     // array.
@@ -98,6 +107,7 @@ private:
     // Jumps to `target` if the truth of `condition` is `sense`, and otherwise goes on.
     void branch(const Expr& condition, bool sense, Label target);
     void compare(const Expr& expr, bool sense, Label target);
+    void comparison(const Expr& expr, Register destination);
     void choose(const Expr& expr, Register destination);
 
     Vm& vm;

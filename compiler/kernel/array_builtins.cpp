@@ -219,12 +219,8 @@ Symbolic dotProduct(Context& cx, SymbolicArguments arguments) {
 }
 
 Symbolic extremeOf(Context& cx, ir::MathFunction minOrMax, SymbolicArguments arguments) {
-    if (arguments.size() > 1 || !arguments[0].mayBe(kArrays)) {
-        Ref extreme = strictNumber(cx, arguments[0]);
-        for (const Symbolic& other : arguments.subspan(1))
-            extreme = cx.math(minOrMax, extreme, strictNumber(cx, other));
-        return Symbolic::number(extreme);
-    }
+    if (!arguments[0].mayBe(kArrays))
+        return Symbolic::number(strictNumber(cx, arguments[0]));
     if (arguments[0].mayBe(kNumbers))
         return cx.refuse("`min` or `max` of what may be a number or an array", "give it one type");
     const Numbers numbers = flatArray(cx, arguments[0]);

@@ -1,5 +1,6 @@
 #include "compiler/kernel/builtins.h"
 
+#include "compiler/kernel/formulas.h"
 #include "compiler/kernel/library.h"
 #include "compiler/kernel/scalars.h"
 #include "vm/range.h"
@@ -25,9 +26,11 @@ Symbolic refuseDraw(Context& cx) {
 
 Symbolic callBuiltin(Context& cx, const Builtin& builtin, SymbolicArguments arguments) {
     cx.builtin = &builtin;
+    if (const Elementwise op = builtin.elementwiseWith(arguments.size()); op != Elementwise::None)
+        return applyByElement(cx, op, arguments);
     // That one belongs to the VM, which knows nothing of kernels.
     const KernelForm form = &builtin == &kRangeLength ? KernelForm{rangeLength} : builtin.traits.kernel;
-    if (!form.translate && !builtin.traits.source)
+    if (!form.translate && !builtin.traits.source && builtin.traits.elementwise == Elementwise::None)
         return cx.refuse("the builtin " + cx.builtinName(), "call it before or after, or write it as a loop");
     if (!form.translate || !builtin.arity.allows(arguments.size()))
         return cx.fail();

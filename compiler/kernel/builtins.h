@@ -18,16 +18,6 @@ Symbolic applyToNumbers(Context& cx, Op op, uint64_t bits, SymbolicArguments arg
 // The obstacle for a builtin that uses random numbers where the function is not a model.
 Symbolic refuseDraw(Context& cx);
 
-template <Op kOp>
-Symbolic primitive(Context& cx, SymbolicArguments arguments) {
-    return applyToNumbers(cx, kOp, 0, arguments);
-}
-
-template <ir::MathFunction kFunction>
-Symbolic math(Context& cx, SymbolicArguments arguments) {
-    return applyToNumbers(cx, Op::Math, static_cast<uint64_t>(kFunction), arguments);
-}
-
 template <ir::Distribution kDistribution>
 Symbolic draw(Context& cx, SymbolicArguments arguments) {
     return cx.isModel ? applyToNumbers(cx, Op::Draw, static_cast<uint64_t>(kDistribution), arguments)

@@ -13,7 +13,8 @@ namespace {
 constexpr size_t kMostNodes = 2'000'000; // those of discarded attempts included
 constexpr size_t kDeepestRegion = 1000;
 constexpr size_t kDeepestValue = 40;
-constexpr size_t kSizeOfExpansion = 40; // instructions in a typical math function or draw
+constexpr size_t kSizeOfExpansion = 40;      // instructions in a typical math function or draw
+constexpr size_t kSizeOfLongExpansion = 200; // far fewer than it has, since its copies share their code
 
 bool encloses(const Region* outer, const Region* inner) {
     while (inner && inner != outer)
@@ -63,7 +64,9 @@ Ref Draft::emit(Op op, Ref a, Ref b, Ref c) {
 Ref Draft::add(ir::Instruction instruction) {
     if (nodes.size() > kMostNodes)
         throw TooLarge{};
-    expandedSize += ir::isExpanded(instruction.op) ? kSizeOfExpansion : 1;
+    const bool isLong =
+        instruction.op == Op::Math && ir::isLong(static_cast<ir::MathFunction>(instruction.bits));
+    expandedSize += isLong ? kSizeOfLongExpansion : ir::isExpanded(instruction.op) ? kSizeOfExpansion : 1;
     instruction.place = place;
     nodes.push_back({instruction, here});
     return here->statements.emplace_back(static_cast<Ref>(nodes.size() - 1));

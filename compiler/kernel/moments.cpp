@@ -1,5 +1,6 @@
 // Sums, means and covariances, as stdlib/numbers/moments.cpp and conditioning.h have them.
 #include "compiler/kernel/containers.h"
+#include "compiler/kernel/formulas.h"
 #include "compiler/kernel/library.h"
 #include "compiler/kernel/matrices.h"
 #include "compiler/kernel/scalars.h"
@@ -19,8 +20,25 @@ constexpr int kFractionBits = 52;
 
 using Sampler = std::function<Term(Term index)>;
 
+// Or rows of them. Where that differs from sample to sample, the host runs those that have booleans.
+bool holdsBooleans(Context& cx, const Symbolic& array) {
+    if (array.isRefused())
+        return false;
+    TypeSet types = elementTypes(cx, array);
+    if (types == kArrays && cx.draft.bitsOf(lengthOf(cx, array)) != 0)
+        when(Term(cx, lengthOf(cx, array)) > 0, [&] {
+            const Symbolic row = elementOf(cx, array, cx.whole(0));
+            types = row.isRefused() ? 0 : elementTypes(cx, row);
+        });
+    if ((types & kBooleans) != 0 && types != kBooleans)
+        cx.leaveToHost("a sum of what may be booleans or numbers", "give them one type");
+    return types == kBooleans;
+}
+
 Symbolic summarise(Context& cx, const Symbolic& given, const std::function<Term(const Numbers&)>& summary) {
-    const Symbolic array = narrow(cx, given, kArrays);
+    Symbolic array = narrow(cx, given, kArrays);
+    if (holdsBooleans(cx, array))
+        array = applyByElement(cx, Elementwise::Add, std::array{array, Symbolic::number(cx.real(0))});
     if (!holdsRows(cx, array))
         return Symbolic::number(summary(flatArray(cx, array)).ref);
     const Grid columns = gridOf(cx, array, Order::ByColumn);

@@ -16,6 +16,8 @@ constexpr size_t kMostSteps = 20'000'000;
 constexpr std::pair<std::string_view, BuiltinEffect> kEffects[] = {
     {"slice", BuiltinEffect::Selects},
     {"values", BuiltinEffect::Selects},
+    {"_select", BuiltinEffect::Selects},
+    {"_reverse", BuiltinEffect::Selects},
     {"push", BuiltinEffect::Changes},
     {"insert", BuiltinEffect::Changes},
     {"delete", BuiltinEffect::Changes},
@@ -335,6 +337,9 @@ private:
         const auto [first, count] = windowOf(instruction);
         const std::vector<Sources> window(registers.begin() + first, registers.begin() + first + count);
         Sources a = operand(registers, 0);
+        // One place stands for all formulas, or arithmetic on outer numbers would make the sets long.
+        if (elementwiseOf(instruction) != Elementwise::None)
+            return a.empty() && operand(registers, 1).empty() && window.empty() ? Sources() : formulaResult();
         String* key =
             action == Action::GetField || action == Action::SetField ? instruction.k.value.string() : nullptr;
         switch (action) {
@@ -366,6 +371,12 @@ private:
         }
     }
 
+    Sources formulaResult() {
+        const Sources result = made(&kAnyFormula);
+        store(result, nullptr, result); // it may have rows
+        return result;
+    }
+
     Sources closureOf(const Prototype& lambda, const std::vector<Sources>& captured) {
         const auto number = static_cast<uint32_t>(std::ranges::find(lambdas, &lambda) - lambdas.begin());
         if (number == lambdas.size())
@@ -375,6 +386,7 @@ private:
     }
 
     static constexpr size_t kDeepestBuiltins = 8;
+    static constexpr Instruction kAnyFormula{};
 
     Vm& vm;
     OuterData& outer;

@@ -172,17 +172,9 @@ Term quantileAt(const Ranks& sorted, Term last, Term share) {
     return select(isWholeButForRounding(position, toReal(last)), checked, value) + 0;
 }
 
-} // namespace
-
-Symbolic quantileOfArray(Context& cx, SymbolicArguments arguments) {
-    const Symbolic shares = narrow(cx, arguments[1], kNumbers | kArrays);
-    if (shares.types == (kNumbers | kArrays))
-        return cx.refuse("`quantile` at what may be a share or an array of them", "give it one type");
-    const Numbers samples = flatArray(cx, arguments[0]);
+// The samples' numbers, in order from the least of the shares to the greatest.
+Ranks sortedFor(Context& cx, const Numbers& samples, const Numbers& each) {
     const Term last = Term(cx, samples.length) - 1;
-    require(last >= 0);
-    const Numbers each =
-        shares.types == kNumbers ? Numbers{cx.whole(1), {shares.ref}} : flatArray(cx, shares);
     const Var least(realTerm(cx, 1));
     const Var most(realTerm(cx, 0));
     countTo({cx, each.length}, [&](Term i) {
@@ -191,25 +183,17 @@ Symbolic quantileOfArray(Context& cx, SymbolicArguments arguments) {
         least.set(smaller(share, least.get()));
         most.set(larger(share, most.get()));
     });
-    if (!cx.reachable)
-        return Symbolic::refused();
     const Term lowRank = toWhole(least.get() * toReal(last));
     const Term highRank = larger(lowRank, toWhole(most.get() * toReal(last)));
-    const Ranks sorted = Selection(samples, lowRank, smaller(highRank + 1, last)).run();
-    if (shares.types == kNumbers)
-        return Symbolic::number(quantileAt(sorted, last, {cx, shares.ref}).ref);
-    return computeArray({cx, each.length},
-                        [&](Term i) { return quantileAt(sorted, last, numberAt(each, i)); });
+    return Selection(samples, lowRank, smaller(highRank + 1, last)).run();
 }
 
-Symbolic shortfallOfArray(Context& cx, SymbolicArguments arguments) {
-    const Numbers numbers = flatArray(cx, arguments[0]);
+Term shortfallOf(Context& cx, const Numbers& numbers, Term level) {
     const Term size(cx, numbers.length);
     require(size > 0);
-    const Term level(cx, strictNumber(cx, arguments[1]));
     requireShare(level);
     if (!cx.reachable)
-        return Symbolic::refused();
+        return level;
     const Term samples = toReal(size);
     const Term weight = (level.like(1) - level) * samples;
     const Term rank = size - larger(toWhole(weight.apply(Op::Ceil)), size.like(1));
@@ -230,7 +214,49 @@ Symbolic shortfallOfArray(Context& cx, SymbolicArguments arguments) {
         const Term isExact = isRounded & (nearestWhole(weight) == count);
         return select(isExact, unlessSpoilt(shortfall, sum / count), shortfall);
     };
-    return Symbolic::number((either(length > 0, ofTail, [&] { return boundary; }) + 0).ref);
+    return either(length > 0, ofTail, [&] { return boundary; }) + 0;
+}
+
+} // namespace
+
+Symbolic quantileOfArray(Context& cx, SymbolicArguments arguments) {
+    const Symbolic shares = narrow(cx, arguments[1], kNumbers | kArrays);
+    if (shares.types == (kNumbers | kArrays))
+        return cx.refuse("`quantile` at what may be a share or an array of them", "give it one type");
+    const bool isOne = shares.types == kNumbers;
+    const Numbers each = isOne ? Numbers{cx.whole(1), {shares.ref}} : flatArray(cx, shares);
+    const Term count(cx, each.length);
+    const Symbolic array = narrow(cx, arguments[0], kArrays);
+    if (holdsRows(cx, array)) {
+        const Grid columns = gridOf(cx, array, Order::ByColumn);
+        const Grid results = newGrid(count, columns.rows);
+        loopUp(count.like(0), columns.rows, [&](Term j) {
+            const Ranks sorted = sortedFor(cx, columns.row(j), each);
+            loopUp(j.like(0), count, [&](Term i) {
+                results.set(i, j, quantileAt(sorted, columns.columns - 1, numberAt(each, i)));
+            });
+        });
+        return isOne ? makeArray(cx, columns.rows.ref, [&](Ref j) { return results.cells.load({cx, j}).ref; })
+                     : results.toRows();
+    }
+    const Numbers samples = flatArray(cx, array);
+    const Term last = Term(cx, samples.length) - 1;
+    require(last >= 0);
+    if (!cx.reachable)
+        return Symbolic::refused();
+    const Ranks sorted = sortedFor(cx, samples, each);
+    if (isOne)
+        return Symbolic::number(quantileAt(sorted, last, {cx, shares.ref}).ref);
+    return computeArray(count, [&](Term i) { return quantileAt(sorted, last, numberAt(each, i)); });
+}
+
+Symbolic shortfallOfArray(Context& cx, SymbolicArguments arguments) {
+    const Term level(cx, strictNumber(cx, arguments[1]));
+    const Symbolic array = narrow(cx, arguments[0], kArrays);
+    if (!holdsRows(cx, array))
+        return Symbolic::number(shortfallOf(cx, flatArray(cx, array), level).ref);
+    const Grid columns = gridOf(cx, array, Order::ByColumn);
+    return computeArray(columns.rows, [&](Term j) { return shortfallOf(cx, columns.row(j), level); });
 }
 
 } // namespace ash::kernel

@@ -4,6 +4,7 @@
 #include "compiler/flow/flow_graph.h"
 #include "compiler/kernel/builtins.h"
 #include "compiler/kernel/containers.h"
+#include "compiler/kernel/formulas.h"
 #include "compiler/kernel/loops.h"
 #include "compiler/kernel/merge.h"
 #include "compiler/kernel/outer_reads.h"
@@ -250,6 +251,14 @@ private:
         const Action action = operationOf(instruction).action;
         const std::array operands{operand(instruction, 0), operand(instruction, 1), operand(instruction, 2)};
         std::vector<Symbolic> items = window(instruction);
+        if (const Elementwise op = elementwiseOf(instruction); op != Elementwise::None) {
+            if (action == Action::CallBuiltin)
+                clearDeadAfter(index);
+            else
+                items.assign(operands.begin(),
+                             operands.begin() + static_cast<ptrdiff_t>(infoOf(op).operands));
+            return applyByElement(cx, op, items, prototype.feedsFormula(&instruction));
+        }
         switch (action) {
         case Action::Say: return cx.refuse("`say`", "yield the value, and print the results afterwards");
         case Action::Raise: return cx.fail();
@@ -289,8 +298,6 @@ private:
         const auto& [a, b, c] = operands;
         switch (operationOf(instruction).action) {
         case Action::Arithmetic: return applyOperator(cx, operationOf(instruction).op, a, b);
-        case Action::Negate: return Symbolic::number(cx.emit(Op::Negate, toNumber(cx, a)));
-        case Action::BitNot: return invertBits(cx, a);
         case Action::GetIndex:
         case Action::GetField:
             if (instruction.opcode == Opcode::GetIndex)

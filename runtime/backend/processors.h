@@ -22,10 +22,6 @@ bool openMpPins();
 // For a new thread of ours, which has inherited the one place of the thread that made it.
 void unpinThisThread();
 
-// For a new thread: Linux likes to start it on its parent's processor, where the two would take turns for
-// some milliseconds. It is not kept away.
-void leaveProcessor(int processor);
-
 // Gives every thread these processors in place of those that the process began with.
 void rebindProcess(const Processors& processors);
 

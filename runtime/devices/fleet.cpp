@@ -1,6 +1,7 @@
 // The fleet's threads: those that start and feed the GPUs, and their end at exit and fork.
 #include "runtime/devices/fleet.h"
 
+#include "base/workers.h"
 #include "runtime/backend/processors.h"
 #include "runtime/cluster/cluster.h"
 #include "runtime/cluster/membership.h"
@@ -43,7 +44,7 @@ bool Fleet::inBackground(const Job& job, bool loads) {
     try {
         std::thread([this, job, parents = sched_getcpu()] {
             const StandardFloats floats;
-            leaveProcessor(parents);
+            base::leaveProcessor(parents);
             Lock lock(mutex);
             hadMemoryFor(lock, [&] {
                 unpinThisThread();

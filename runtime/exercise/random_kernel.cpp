@@ -143,7 +143,7 @@ private:
     Ref mathOrDraw(int depth, bool uniform) {
         if (!uniform && k.kernel.mode != ir::Mode::Iterate && chance(2))
             return k.draw(chance(2) ? ir::Distribution::Uniform : ir::Distribution::Normal);
-        const uint64_t function = below(std::size(ir::kMathFunctions));
+        const uint64_t function = below(static_cast<uint64_t>(ir::MathFunction::TCdf)); // no long one
         const Ref a = value(Type::Real, depth - 1, uniform);
         const Ref b = ir::kMathFunctions[function].operands > 1 ? leaf(Type::Real, uniform) : ir::kNoRef;
         return k.math(static_cast<ir::MathFunction>(function), a, b);

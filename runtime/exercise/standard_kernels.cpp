@@ -260,6 +260,23 @@ KernelExercise mathFunction(size_t index) {
     return onHardValues(text("math {}", ir::kMathFunctions[index].name), k);
 }
 
+// Few hard values are valid parameters. These grow from sample to sample, through every method.
+KernelExercise distributionFunction(size_t index) {
+    using enum MathFunction;
+    KernelWriter k;
+    const auto function = static_cast<MathFunction>(index);
+    const bool counts = function == BinomialCdf || function == BinomialQuantile;
+    const Ref share = k.emit(Do::Abs, k.input(0));
+    const Ref power = k.toReal(k.emit(Do::ShiftLeft, k.whole(3), k.masked(k.sample(), 15)));
+    const Ref size = counts ? power : k.times(power, k.real(0.01));
+    const Ref last = ir::kMathFunctions[index].operands < 3 ? ir::kNoRef
+                     : counts                               ? k.real(0.5)
+                                                            : k.plus(size, k.real(1));
+    const bool scales = function == GammaCdf || function == PoissonCdf || function == BinomialCdf;
+    k.output(k.math(function, scales ? k.times(k.times(share, size), k.real(1.2)) : share, size, last));
+    return finish(text("math {}", ir::kMathFunctions[index].name), k, 0, 200, 1);
+}
+
 // The parameter doubles from sample to sample, through every method that a distribution may have.
 KernelExercise distribution(size_t index) {
     KernelWriter k;
@@ -337,7 +354,8 @@ std::vector<KernelExercise> standardKernelExercises() {
                            unevenDraws(),
                            typicalModel(37)});
     for (size_t index = 0; index < std::size(ir::kMathFunctions); ++index)
-        all.push_back(mathFunction(index));
+        all.push_back(ir::isLong(static_cast<MathFunction>(index)) ? distributionFunction(index)
+                                                                   : mathFunction(index));
     for (size_t index = 0; index < std::size(ir::kDistributions); ++index)
         all.push_back(distribution(index));
     return all;

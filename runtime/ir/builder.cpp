@@ -35,8 +35,8 @@ Ref Builder::table(Type type, const std::vector<uint64_t>& words, Ref index) {
     return add({.op = Op::Table, .type = type, .a = index, .bits = number});
 }
 
-Ref Builder::math(MathFunction function, Ref a, Ref b) {
-    return add({Op::Math, Type::Real, a, b, kNoRef, static_cast<uint64_t>(function)});
+Ref Builder::math(MathFunction function, Ref a, Ref b, Ref c) {
+    return add({Op::Math, Type::Real, a, b, c, static_cast<uint64_t>(function)});
 }
 
 Ref Builder::draw(Distribution distribution, Ref a, Ref b) {

@@ -27,7 +27,7 @@ public:
     Ref table(Type type, const std::vector<uint64_t>& words, Ref index);
     Ref array(uint64_t length) { return add({.op = Op::Array, .bits = length}); }
     Ref handOver(uint64_t site) { return add({.op = Op::HandOver, .bits = site}); }
-    Ref math(MathFunction function, Ref a, Ref b = kNoRef);
+    Ref math(MathFunction function, Ref a, Ref b = kNoRef, Ref c = kNoRef);
     Ref draw(Distribution distribution, Ref a = kNoRef, Ref b = kNoRef);
 
     // For copying from another kernel, once the operands are renamed. Its place becomes `place`.

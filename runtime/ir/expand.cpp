@@ -5,11 +5,12 @@
 #include "runtime/ir/expand/sweep.h"
 #include "runtime/math/generic/arithmetic.h"
 #include "runtime/math/generic/counts.h"
-#include "runtime/math/generic/power.h"
+#include "runtime/math/generic/probabilities.h"
 #include "runtime/math/generic/trigonometry.h"
 #include "runtime/math/parameters.h"
 
 #include <algorithm>
+#include <map>
 
 namespace pyre::ir {
 
@@ -22,7 +23,7 @@ using recording::Real;
 using recording::Word;
 
 template <typename Number>
-Number applyMath(MathFunction function, Number a, Number b) {
+Number applyMath(MathFunction function, Number a, Number b, Number c) {
     switch (function) {
     case MathFunction::Remainder: return math::remainder(a, b);
     case MathFunction::Power: return math::pow(a, b);
@@ -44,6 +45,24 @@ Number applyMath(MathFunction function, Number a, Number b) {
     case MathFunction::NormalQuantile: return math::normalQuantile(a);
     case MathFunction::Round: return math::round(a);
     case MathFunction::Min: return math::min(a, b);
+    case MathFunction::Log1p: return math::log1p(a);
+    case MathFunction::Expm1: return math::expm1(a);
+    case MathFunction::Erfc: return math::erfc(a);
+    case MathFunction::Sinh: return math::sinh(a);
+    case MathFunction::Cosh: return math::cosh(a);
+    case MathFunction::LogGamma: return math::logGamma(a);
+    case MathFunction::NormalPdf: return math::normalPdf(a);
+    case MathFunction::RoundTo: return math::roundTo(a, b);
+    case MathFunction::TCdf: return math::tCdf(a, b);
+    case MathFunction::TQuantile: return math::tQuantile(a, b);
+    case MathFunction::GammaCdf: return math::gammaCdf(a, b);
+    case MathFunction::GammaQuantile: return math::gammaQuantile(a, b);
+    case MathFunction::BetaCdf: return math::betaCdf(a, b, c);
+    case MathFunction::BetaQuantile: return math::betaQuantile(a, b, c);
+    case MathFunction::PoissonCdf: return math::poissonCdf(a, b);
+    case MathFunction::PoissonQuantile: return math::poissonQuantile(a, b);
+    case MathFunction::BinomialCdf: return math::binomialCdf(a, b, c);
+    case MathFunction::BinomialQuantile: return math::binomialQuantile(a, b, c);
     case MathFunction::Max: break;
     }
     return math::max(a, b);
@@ -54,21 +73,21 @@ std::optional<double> knownValue(Real x) {
     return bits ? std::optional(std::bit_cast<double>(*bits)) : std::nullopt;
 }
 
-Real recordMath(MathFunction function, Real a, Real b) {
+Real recordMath(MathFunction function, Real a, Real b, Real c) {
     const bool bounds = function == MathFunction::Min || function == MathFunction::Max;
     if (bounds && a.known())
         std::swap(a, b);
     const std::optional<double> first = knownValue(a);
     const std::optional<double> second = knownValue(b);
-    if (first && second)
-        return valueOf(function, *first, *second);
+    if (const std::optional<double> third = knownValue(c); first && second && third)
+        return valueOf(function, *first, *second, *third);
     if (bounds && second && !std::isnan(*second))
         return function == MathFunction::Min ? math::atMost(a, *second) : math::atLeast(a, *second);
     int exponent = 0;
     if (function == MathFunction::Remainder && second && std::frexp(std::abs(*second), &exponent) == 0.5 &&
         exponent > 0)
         return math::remainderByPowerOfTwo(a, std::abs(*second));
-    return applyMath(function, a, b);
+    return applyMath(function, a, b, c);
 }
 
 // A sample that fails here is run again on the host, which words the error.
@@ -86,6 +105,10 @@ void checkParameters(Distribution distribution, Real a, Real b) {
     case Distribution::Gamma: checked(a, kShapeRule); return;
     case Distribution::StudentT: checked(a, kFreedomRule); return;
     case Distribution::Poisson: checked(a, kMeanRule); return;
+    case Distribution::Beta:
+        checked(a, kFirstShapeRule);
+        checked(b, kSecondShapeRule);
+        return;
     case Distribution::Binomial: break;
     }
     checked(a, kTrialsRule);
@@ -100,17 +123,19 @@ Real recordDistribution(Distribution distribution, math::Draw<Real>& draw, Real 
     case Distribution::Gamma: return math::randomGamma(draw, a);
     case Distribution::StudentT: return math::randomT(draw, a);
     case Distribution::Poisson: return math::randomPoisson(draw, a);
+    case Distribution::Beta: return math::randomBeta(draw, a, b);
     case Distribution::Binomial: break;
     }
     return math::randomBinomial(draw, a, b);
 }
 
 // Marks the math functions and draws that become routines. Those in the deepest loops are likely the hottest,
-// and stay in line while they are few.
+// and stay in line while they are few. A long one does only if it stands once.
 std::vector<bool> findRoutines(const Kernel& kernel) {
     constexpr size_t kMostInLine = 32;
     std::vector<std::vector<Ref>> byDepth(1);
     std::vector<size_t> depths{0};
+    std::map<MathFunction, std::vector<Ref>> longOnes;
     for (Ref position = 0; position < kernel.code.size(); ++position) {
         const Instruction& instruction = kernel.code[position];
         const auto function = static_cast<MathFunction>(instruction.bits);
@@ -121,6 +146,8 @@ std::vector<bool> findRoutines(const Kernel& kernel) {
                                     depths.emplace_back(depths.back() + (instruction.op == Op::Loop)) + 1));
         else if (instruction.op == Op::End)
             depths.pop_back();
+        else if (instruction.op == Op::Math && isLong(function))
+            longOnes[function].push_back(position);
         else if (instruction.op == Op::Draw || (instruction.op == Op::Math && !isShort))
             byDepth[depths.back()].push_back(position);
     }
@@ -131,6 +158,9 @@ std::vector<bool> findRoutines(const Kernel& kernel) {
         for (const Ref position : *level)
             routines[position] = deeper > kMostInLine;
     }
+    for (const auto& [function, positions] : longOnes)
+        for (const Ref position : positions)
+            routines[position] = positions.size() > 1;
     return routines;
 }
 
@@ -190,8 +220,8 @@ private:
 
 } // namespace
 
-double valueOf(MathFunction function, double a, double b) {
-    return applyMath(function, a, b);
+double valueOf(MathFunction function, double a, double b, double c) {
+    return applyMath(function, a, b, c);
 }
 
 Kernel expand(const Kernel& kernel) {
@@ -214,8 +244,9 @@ Kernel expand(const Kernel& kernel) {
         const Real b = operand(instruction.b);
         if (instruction.op == Op::Math) {
             const auto function = static_cast<MathFunction>(instruction.bits);
-            renamed[position] = record(routines[position] && !(a.known() && b.known()),
-                                       [&] { return recordMath(function, a, b); });
+            const Real c = operand(instruction.c);
+            renamed[position] = record(routines[position] && !(a.known() && b.known() && c.known()),
+                                       [&] { return recordMath(function, a, b, c); });
         } else if (instruction.op == Op::Draw) {
             const auto distribution = static_cast<Distribution>(instruction.bits);
             checkParameters(distribution, a, b);

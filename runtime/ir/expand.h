@@ -12,6 +12,6 @@ constexpr uint64_t kRoutine = 2;
 Kernel expand(const Kernel& kernel);
 
 // What a Math instruction gives.
-double valueOf(MathFunction function, double a, double b = 0);
+double valueOf(MathFunction function, double a, double b = 0, double c = 0);
 
 } // namespace pyre::ir

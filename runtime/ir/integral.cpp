@@ -27,7 +27,7 @@ Rule ruleOf(const Instruction& instruction) {
     case Math: {
         using enum MathFunction;
         const auto function = static_cast<MathFunction>(instruction.bits);
-        return function == Round                                             ? Rule::Always
+        return function == Round || function == PoissonQuantile || function == BinomialQuantile ? Rule::Always
                : function == Remainder || function == Min || function == Max ? Rule::IfOperandsAre
                                                                              : Rule::Never;
     }

@@ -88,12 +88,18 @@ constexpr size_t kMaxInstructions = 200'000;
     X(Log10, "log10", 1) X(Sin, "sin", 1) X(Cos, "cos", 1) X(Tan, "tan", 1) X(Asin, "asin", 1) \
     X(Acos, "acos", 1) X(Atan, "atan", 1) X(Atan2, "atan2", 2) X(Tanh, "tanh", 1) X(Hypot, "hypot", 2) \
     X(Erf, "erf", 1) X(NormalCdf, "normal_cdf", 1) X(NormalQuantile, "normal_quantile", 1) \
-    X(Round, "round", 1) X(Min, "min", 2) X(Max, "max", 2)
+    X(Round, "round", 1) X(Min, "min", 2) X(Max, "max", 2) \
+    X(Log1p, "log1p", 1) X(Expm1, "expm1", 1) X(Erfc, "erfc", 1) X(Sinh, "sinh", 1) X(Cosh, "cosh", 1) \
+    X(LogGamma, "log_gamma", 1) X(NormalPdf, "normal_pdf", 1) X(RoundTo, "round_to", 2) \
+    X(TCdf, "t_cdf", 2) X(TQuantile, "t_quantile", 2) X(GammaCdf, "gamma_cdf", 2) \
+    X(GammaQuantile, "gamma_quantile", 2) X(BetaCdf, "beta_cdf", 3) X(BetaQuantile, "beta_quantile", 3) \
+    X(PoissonCdf, "poisson_cdf", 2) X(PoissonQuantile, "poisson_quantile", 2) \
+    X(BinomialCdf, "binomial_cdf", 3) X(BinomialQuantile, "binomial_quantile", 3)
 
 #define PYRE_IR_DISTRIBUTIONS(X) \
     X(Uniform, "random", 0) X(Normal, "random_normal", 0) X(Integer, "random_int", 1) \
     X(Gamma, "random_gamma", 1) X(StudentT, "random_t", 1) X(Poisson, "random_poisson", 1) \
-    X(Binomial, "random_binomial", 2)
+    X(Binomial, "random_binomial", 2) X(Beta, "random_beta", 2)
 // clang-format on
 
 #define PYRE_ENUMERATOR(name, ...) name,
@@ -132,6 +138,11 @@ constexpr bool opensRegion(Op op) {
 // expand() replaces it by many others.
 constexpr bool isExpanded(Op op) {
     return op == Op::Math || op == Op::Draw || op == Op::Stream;
+}
+
+// A distribution function or its quantile, which expands to over a thousand instructions.
+constexpr bool isLong(MathFunction function) {
+    return function >= MathFunction::TCdf && function <= MathFunction::BinomialQuantile;
 }
 
 // A sample might not get past it.

@@ -53,7 +53,7 @@ private:
     }
 
     static const char* operandsOf(const Instruction& instruction) {
-        static constexpr const char* kReals[] = {"", "r", "rr"};
+        static constexpr const char* kReals[] = {"", "r", "rr", "rrr"};
         if (instruction.op == Op::Math)
             return kReals[kMathFunctions[instruction.bits].operands];
         return instruction.op == Op::Draw ? kReals[kDistributions[instruction.bits].operands]

@@ -2,8 +2,7 @@
 
 #include "runtime/math/fused.h"
 #include "runtime/math/generic/arithmetic.h"
-#include "runtime/math/generic/normal.h"
-#include "runtime/math/generic/power.h"
+#include "runtime/math/generic/probabilities.h"
 #include "runtime/math/generic/trigonometry.h"
 #include "runtime/math/power.h"
 
@@ -21,11 +20,16 @@ PYRE_UNARY_MATH(PYRE_DEFINE)
         return fused([](double first, double second) { return math::name(first, second); }, a, b);           \
     }
 PYRE_BINARY_MATH(PYRE_DEFINE)
+PYRE_CHECKED_BINARY_MATH(PYRE_DEFINE)
 #undef PYRE_DEFINE
 
-double scalar::fma(double a, double b, double c) {
-    return fused([](auto... operands) { return math::fma(operands...); }, a, b, c);
-}
+#define PYRE_DEFINE(name)                                                                                    \
+    double scalar::name(double a, double b, double c) {                                                      \
+        return fused([](auto... operands) { return math::name(operands...); }, a, b, c);                     \
+    }
+PYRE_DEFINE(fma)
+PYRE_CHECKED_TERNARY_MATH(PYRE_DEFINE)
+#undef PYRE_DEFINE
 
 double power(double x, double y) {
     return scalar::pow(x, y);

@@ -1,4 +1,5 @@
-// What the random builtins accept. The interpreter and kernels must refuse the same values.
+// What the draws and the distribution functions accept. The interpreter and kernels must refuse the same
+// values.
 #pragma once
 
 #include "runtime/math/draw_state.h"
@@ -35,5 +36,17 @@ inline constexpr ParameterRule kFreedomRule{"df", kLeastPositive, kMostFinite, f
 inline constexpr ParameterRule kMeanRule{"mean", 0, 0x1p52, false, "a number from 0 to 2^52"};
 inline constexpr ParameterRule kTrialsRule{"n", 0, 0x1p53, true, "a whole number from 0 to 2^53"};
 inline constexpr ParameterRule kChanceRule{"p", 0, 1, false, "a number from 0 to 1"};
+
+// Within these, no step of a distribution function overflows.
+constexpr ParameterRule moderateRule(const char* name) {
+    return {name, 1e-100, 1e100, false, "a number from 1e-100 to 1e100"};
+}
+
+inline constexpr ParameterRule kModerateShapeRule = moderateRule("shape");
+inline constexpr ParameterRule kModerateFreedomRule = moderateRule("df");
+inline constexpr ParameterRule kFirstShapeRule = moderateRule("a");
+inline constexpr ParameterRule kSecondShapeRule = moderateRule("b");
+inline constexpr ParameterRule kProbabilityRule{"the probability", 0, 1, false, "a number from 0 to 1"};
+inline constexpr ParameterRule kDecimalsRule{"decimals", -22, 22, true, "a whole number from -22 to 22"};
 
 } // namespace pyre

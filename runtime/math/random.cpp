@@ -45,6 +45,10 @@ double randomGamma(DrawState& state, double shape) {
     return drawFrom<math::randomGamma<double>>(state, shape);
 }
 
+double randomBeta(DrawState& state, double a, double b) {
+    return drawFrom<math::randomBeta<double>>(state, a, b);
+}
+
 double randomT(DrawState& state, double df) {
     return drawFrom<math::randomT<double>>(state, df);
 }

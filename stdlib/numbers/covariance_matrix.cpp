@@ -3,13 +3,18 @@
 // and is done for many at once.
 #include "stdlib/numbers/covariance_matrix.h"
 
+#include "base/workers.h"
 #include "stdlib/numbers/conditioning.h"
+#include "stdlib/numbers/eight.h"
 #include "vm/process.h"
+#include "vm/vector_width.h"
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstring>
+#include <new>
 
 namespace ash {
 
@@ -18,6 +23,7 @@ namespace {
 constexpr size_t kBand = 8; // columns: a cache line of each row
 constexpr size_t kUnrolled = 32;
 constexpr size_t kChunkRows = 256;
+constexpr size_t kMostTasks = 32;
 
 // A number for each column of a band. A node's gaps stand at the first row of its right child.
 using Lanes = std::array<double, kBand>;
@@ -43,56 +49,63 @@ void joinSpreads(Tile& spreads, const Tile& right, const Lanes& gapsX, const Lan
     const double weight =
         (static_cast<double>(left) * static_cast<double>(count - left)) / static_cast<double>(count);
     for (size_t i = 0; i < kBand; ++i)
-        for (size_t j = 0; j < kBand; ++j)
-            spreads[i][j] = (spreads[i][j] + right[i][j]) + (gapsX[i] * gapsY[j]) * weight;
+        ((Eight::at(spreads[i].data()) + Eight::at(right[i].data())) +
+         (Eight::at(gapsY.data()) * gapsX[i]) * weight)
+            .storeAt(spreads[i].data());
+}
+
+// As findGaps. Dividing by a power of two is multiplying by its reciprocal.
+template <size_t kSpan>
+[[gnu::always_inline]] inline Eight wholeGaps(Lanes* rows) {
+    if constexpr (kSpan == 1) {
+        return Eight::at(rows[0].data());
+    } else {
+        const Eight left = wholeGaps<kSpan / 2>(rows);
+        const Eight right = wholeGaps<kSpan / 2>(rows + kSpan / 2);
+        (right * (2.0 / kSpan) - left * (2.0 / kSpan)).storeAt(rows[kSpan / 2].data());
+        return left + right;
+    }
 }
 
 // Turns the rows into gaps, and gives their sums.
 Lanes findGaps(Lanes* rows, size_t count) {
-    if (count == 1)
-        return rows[0];
+    Lanes sums = rows[0];
+    if (count == kUnrolled)
+        withWidestVectors([&] { wholeGaps<kUnrolled>(rows).storeAt(sums.data()); });
+    if (count == 1 || count == kUnrolled)
+        return sums;
     const size_t left = leftChildOf(count);
-    Lanes sums = findGaps(rows, left);
+    sums = findGaps(rows, left);
     rows[left] = joinSums(sums, findGaps(rows + left, count - left), count);
     return sums;
 }
 
 template <size_t kSpan>
-[[gnu::always_inline]] inline double wholeSpread(const Lanes* xs, size_t i, const Lanes* ys, size_t j) {
+[[gnu::always_inline]] inline Eight wholeSpread(const Lanes* xs, size_t i, const Lanes* ys) {
     constexpr size_t kHalf = kSpan / 2;
-    if constexpr (kSpan == 1)
-        return 0;
+    const Eight own = (Eight::at(ys[kHalf].data()) * xs[kHalf][i]) * (kSpan / 4.0);
+    if constexpr (kSpan == 2)
+        return own;
     else
-        return (wholeSpread<kHalf>(xs, i, ys, j) + wholeSpread<kHalf>(xs + kHalf, i, ys + kHalf, j)) +
-               (xs[kHalf][i] * ys[kHalf][j]) * (kSpan / 4.0);
+        return (wholeSpread<kHalf>(xs, i, ys) + wholeSpread<kHalf>(xs + kHalf, i, ys + kHalf)) + own;
 }
-
-[[gnu::always_inline]] inline Tile wholeSpreads(const Lanes* xs, const Lanes* ys) {
-    Tile tile;
-    for (size_t i = 0; i < kBand; ++i)
-        for (size_t j = 0; j < kBand; ++j)
-            tile[i][j] = wholeSpread<kUnrolled>(xs, i, ys, j);
-    return tile;
-}
-
-#if defined(__x86_64__)
-[[gnu::target("avx")]] Tile wholeSpreadsWithAvx(const Lanes* xs, const Lanes* ys) {
-    return wholeSpreads(xs, ys);
-}
-#endif
 
 Tile spreadsOf(const Lanes* xs, const Lanes* ys, size_t count) {
     if (count == 1)
         return {};
-#if defined(__x86_64__)
-    if (count == kUnrolled && __builtin_cpu_supports("avx"))
-        return wholeSpreadsWithAvx(xs, ys);
-#endif
-    if (count == kUnrolled)
-        return wholeSpreads(xs, ys);
+    Tile tile;
+    if (count == kUnrolled) {
+        // The leaves' spreads are 0, which only turns a total of -0 into 0, and is added once for all.
+        withWidestVectors([&] {
+            for (size_t i = 0; i < kBand; ++i)
+                (wholeSpread<kUnrolled>(xs, i, ys) + Eight{}).storeAt(tile[i].data());
+        });
+        return tile;
+    }
     const size_t left = leftChildOf(count);
-    Tile tile = spreadsOf(xs, ys, left);
-    joinSpreads(tile, spreadsOf(xs + left, ys + left, count - left), xs[left], ys[left], count);
+    tile = spreadsOf(xs, ys, left);
+    const Tile right = spreadsOf(xs + left, ys + left, count - left);
+    withWidestVectors([&] { joinSpreads(tile, right, xs[left], ys[left], count); });
     return tile;
 }
 
@@ -109,6 +122,16 @@ struct Node {
     std::vector<Tile> spreads; // by pair of bands, as a lower triangle
 };
 
+// Makes the left child of a node of `count` rows that node.
+void join(Node& node, const Node& right, size_t count) {
+    std::vector<Lanes> gaps;
+    for (size_t band = 0, pair = 0; band < node.sums.size() && !isInterrupted(); ++band) {
+        gaps.push_back(joinSums(node.sums[band], right.sums[band], count));
+        for (size_t other = 0; other <= band; ++other, ++pair)
+            joinSpreads(node.spreads[pair], right.spreads[pair], gaps[band], gaps[other], count);
+    }
+}
+
 // Takes the table in chunks of rows that stay in the cache. They are longer for a wide table, whose nodes are
 // large.
 class TableFold {
@@ -123,13 +146,7 @@ public:
             return nodeOfChunk(first, count);
         const size_t left = leftChildOf(count);
         Node node = nodeOf(first, left);
-        const Node right = isInterrupted() ? Node{} : nodeOf(first + left, count - left);
-        std::vector<Lanes> gaps;
-        for (size_t band = 0, pair = 0; band < bands && !isInterrupted(); ++band) {
-            gaps.push_back(joinSums(node.sums[band], right.sums[band], count));
-            for (size_t other = 0; other <= band; ++other, ++pair)
-                joinSpreads(node.spreads[pair], right.spreads[pair], gaps[band], gaps[other], count);
-        }
+        join(node, isInterrupted() ? Node{} : nodeOf(first + left, count - left), count);
         return node;
     }
 
@@ -163,8 +180,35 @@ private:
     std::vector<Lanes> chunk; // band after band
 };
 
+// Of `count` rows, from the nodes of `span` rows each that cover them.
+Node joinAll(Node* parts, size_t span, size_t count) {
+    if (count <= span)
+        return std::move(*parts);
+    const size_t left = leftChildOf(count);
+    Node node = joinAll(parts, span, left);
+    join(node, joinAll(parts + left / span, span, count - left), count);
+    return node;
+}
+
+Node rootOf(const Operand& table, const Conditionings& conditionings) {
+    const size_t span = std::bit_ceil(std::max({table.rows / kMostTasks, 8 * kChunkRows, 8 * table.columns}));
+    std::vector<Node> parts((table.rows + span - 1) / span);
+    std::atomic<bool> lacksMemory = false;
+    base::forEachTask(parts.size(), [&](size_t task) {
+        try {
+            parts[task] =
+                TableFold(table, conditionings).nodeOf(task * span, std::min(span, table.rows - task * span));
+        } catch (const std::bad_alloc&) {
+            lacksMemory = true;
+        }
+    });
+    if (lacksMemory)
+        throw std::bad_alloc();
+    return joinAll(parts.data(), span, table.rows);
+}
+
 bool fillConditioned(const Operand& table, const Conditionings& conditionings, const Operand& result) {
-    const Node root = TableFold(table, conditionings).nodeOf(0, table.rows);
+    const Node root = rootOf(table, conditionings);
     if (isInterrupted())
         return false;
     std::vector<int> exponents(table.columns);

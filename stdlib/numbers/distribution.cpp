@@ -3,8 +3,8 @@
 #include "runtime/math/exact.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
-#include "stdlib/compute/operand.h"
 #include "stdlib/numbers/bins.h"
+#include "stdlib/numbers/columns.h"
 #include "stdlib/numbers/conditioning.h"
 #include "stdlib/numbers/making.h"
 #include "stdlib/numbers/radix.h"
@@ -22,8 +22,7 @@ namespace {
 using Numbers = std::span<const double>;
 
 bool readOrdered(const BuiltinCall& call, Value value, Operand& xs) {
-    return readVector(call, value, xs) && hasSamples(call, xs) &&
-           holdsNumbers(call, xs, Wanted::NumbersButNan);
+    return readSamples(call, value, xs) && holdsNumbers(call, xs, Wanted::NumbersButNan);
 }
 
 bool isShare(Value value) {
@@ -83,6 +82,23 @@ void findQuantiles(Numbers xs, Arguments shares, double* quantiles) {
     }
 }
 
+// A row for each share, so that two of them are the edges of a band.
+Value quantilesByColumn(const BuiltinCall& call, const Operand& xs, Arguments shares, bool several) {
+    if (!hasRoomFor(call, call.vm.heap, shares.size(), xs.columns, false))
+        return Value::failed();
+    const Operand results = newResult(call.vm.heap, shares.size(), xs.columns, false);
+    std::vector<double> found(shares.size());
+    const bool finished = forEachColumn(xs, [&](size_t j, Numbers column) {
+        findQuantiles(column, shares, found.data());
+        for (size_t i = 0; i < found.size(); ++i)
+            results.row(i)[j] = found[i];
+        return !interruptRequested.load(std::memory_order_relaxed);
+    });
+    if (!finished)
+        return call.vm.stop(Failure::Kind::Interrupted);
+    return several ? Value(results.array) : results.array->items[0];
+}
+
 Value quantile(const BuiltinCall& call) {
     Operand xs{"xs"};
     if (!call.checkArity() || !readOrdered(call, call.args[0], xs))
@@ -91,13 +107,42 @@ Value quantile(const BuiltinCall& call) {
     const Arguments shares = several ? Arguments(call.args[1].array()->elements()) : call.args.subspan(1);
     if (const auto bad = std::ranges::find_if_not(shares, isShare); bad != shares.end())
         return refuseShare(call, several ? "q[" + std::to_string(bad - shares.begin()) + "]" : "q", *bad);
+    if (!xs.flat)
+        return quantilesByColumn(call, xs, shares, several);
     Array* quantiles = newResultArray(call.vm.heap, shares.size());
     findQuantiles(xs.numbers(), shares, numbersOf(*quantiles));
     return several ? Value(quantiles) : quantiles->items[0];
 }
 
 Guess quantileHints(CallHints& call) {
-    return hints::numberOr(call, hints::numbers(call), call[1]);
+    if (call.element().types != kArrays)
+        return hints::numberOr(call, hints::numbers(call), call[1]);
+    return call.arrayOf(hints::numberOr(call, call.rowOf({kNumbers}), call[1]));
+}
+
+// Nothing after Ctrl-C.
+std::optional<double> shortfallOf(Numbers xs, double level) {
+    const double weight = (1 - level) * static_cast<double>(xs.size());
+    const size_t rank = xs.size() - std::max<size_t>(static_cast<size_t>(-pyre::floorOf(-weight)), 1);
+    double boundary = 0;
+    selectNumbers(xs, {&rank, 1}, &boundary);
+
+    std::vector<double> beyond;
+    beyond.reserve(xs.size() - rank);
+    std::ranges::copy_if(xs, std::back_inserter(beyond), [&](double x) { return x > boundary; });
+    if (beyond.empty())
+        return boundary + 0.0;
+    // Sorted, so that the order of the data changes no bit.
+    std::vector<double> sorted(beyond.size());
+    if (!sortNumbers(beyond, sorted))
+        return std::nullopt;
+    const auto count = static_cast<double>(sorted.size());
+    double shortfall = (treeSum(sorted) + (weight - count) * boundary) / weight;
+    if (!std::isfinite(shortfall)) // perhaps only on the way
+        shortfall = sumOver(sorted, weight) + (weight - count) / weight * boundary;
+    if (wholeButForRounding(weight, xs.size()) == count)
+        shortfall = unlessSpoilt(shortfall, sumOver(sorted, count));
+    return shortfall + 0.0;
 }
 
 Value expectedShortfall(const BuiltinCall& call) {
@@ -106,27 +151,19 @@ Value expectedShortfall(const BuiltinCall& call) {
         return Value::failed();
     if (!isShare(call.args[1]))
         return refuseShare(call, "level", call.args[1]);
-    const double weight = (1 - call.args[1].number()) * static_cast<double>(xs.rows);
-    const size_t rank = xs.rows - std::max<size_t>(static_cast<size_t>(-pyre::floorOf(-weight)), 1);
-    double boundary = 0;
-    selectNumbers(xs.numbers(), {&rank, 1}, &boundary);
-
-    std::vector<double> beyond;
-    beyond.reserve(xs.rows - rank);
-    std::ranges::copy_if(xs.numbers(), std::back_inserter(beyond), [&](double x) { return x > boundary; });
-    if (beyond.empty())
-        return Value(boundary + 0.0);
-    // Sorted, so that the order of the data changes no bit.
-    std::vector<double> sorted(beyond.size());
-    if (!sortNumbers(beyond, sorted))
+    Array* results = newResultArray(call.vm.heap, xs.columns);
+    const bool finished = forEachColumn(xs, [&](size_t j, Numbers column) {
+        const std::optional<double> shortfall = shortfallOf(column, call.args[1].number());
+        results->items[j] = Value(shortfall.value_or(0));
+        return shortfall.has_value();
+    });
+    if (!finished)
         return call.vm.stop(Failure::Kind::Interrupted);
-    const auto count = static_cast<double>(sorted.size());
-    double shortfall = (treeSum(sorted) + (weight - count) * boundary) / weight;
-    if (!std::isfinite(shortfall)) // perhaps only on the way
-        shortfall = sumOver(sorted, weight) + (weight - count) / weight * boundary;
-    if (wholeButForRounding(weight, xs.rows) == count)
-        shortfall = unlessSpoilt(shortfall, sumOver(sorted, count));
-    return Value(shortfall + 0.0);
+    return xs.flat ? results->items[0] : Value(results);
+}
+
+Guess shortfallHints(CallHints& call) {
+    return call.element().types == kArrays ? hints::numbers(call) : Guess{kNumbers};
 }
 
 // The two functions that make edges give null if they have raised.
@@ -193,17 +230,18 @@ Value histogram(const BuiltinCall& call) {
 constexpr Builtin kBuiltins[] = {
     {"quantile(xs, q)",
      "The value below which the share `q` of the numbers lies, interpolated linearly. For an array of "
-     "shares, an array.",
+     "shares, an array. Given rows, each result is an array with each column's.",
      quantile,
      2,
      kNumbers | kArrays,
      {.kernel = {kernel::quantileOfArray}, .hints = quantileHints}},
     {"expected_shortfall(xs, level)",
-     "The mean of the largest `(1 - level) * n` numbers, the last of them weighted by its fraction.",
+     "The mean of the largest `(1 - level) * n` numbers, the last of them weighted by its fraction. Given "
+     "rows, an array with each column's.",
      expectedShortfall,
      2,
-     kNumbers,
-     {.kernel = {kernel::shortfallOfArray}}},
+     kNumbers | kArrays,
+     {.kernel = {kernel::shortfallOfArray}, .hints = shortfallHints}},
     {"histogram(xs, bins), or histogram(xs, bins, low, high), or histogram(xs, edges)",
      "A map of `counts` and `edges`, for so many equal bins or for the bins between the given edges.",
      histogram,

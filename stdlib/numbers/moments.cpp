@@ -2,7 +2,7 @@
 #include "compiler/kernel/library.h"
 #include "stdlib/arguments.h"
 #include "stdlib/builtins.h"
-#include "stdlib/compute/operand.h"
+#include "stdlib/numbers/columns.h"
 #include "stdlib/numbers/conditioning.h"
 #include "stdlib/numbers/covariance_matrix.h"
 #include "stdlib/numbers/tree_fold.h"
@@ -11,7 +11,6 @@
 #include "vm/text.h"
 
 #include <algorithm>
-#include <memory>
 
 namespace ash {
 
@@ -79,51 +78,39 @@ double dotOf(Numbers xs, Numbers ys) {
     return fusedChain(xs, ys);
 }
 
-// Columns that are copied at once: a cache line of each row.
-constexpr size_t kBand = 8;
-
-// Writes each of some neighbouring columns to `destination(j)`. A few rows at a time, since destinations that
-// lie a multiple of the page size apart would evict each other from the cache.
-template <typename Destination>
-void copyColumns(const Operand& table, size_t first, size_t count, const Destination& destination) {
-    constexpr size_t kRowsAtOnce = 32;
-    std::array<const double*, kRowsAtOnce> rows{};
-    for (size_t top = 0; top < table.rows; top += kRowsAtOnce) {
-        const size_t height = std::min(kRowsAtOnce, table.rows - top);
-        for (size_t i = 0; i < height; ++i)
-            rows[i] = table.row(top + i) + first;
-        for (size_t j = 0; j < count; ++j) {
-            double* const column = destination(j) + top;
-            for (size_t i = 0; i < height; ++i)
-                column[i] = rows[i][j];
+// Counts are exact in any order.
+Value summariseFlags(const BuiltinCall& call, const Operand& xs, bool isMean) {
+    std::vector<uint64_t> counts(xs.columns);
+    for (size_t i = 0; i < (xs.flat ? 1 : xs.rows); ++i) {
+        const Arguments flags = (xs.flat ? xs.array : xs.array->items[i].array())->elements();
+        uint64_t others = 0;
+        uint64_t all = 0;
+        for (const Value flag : flags) {
+            others |= flag.bits() ^ Value::boolean(false).bits();
+            all += flag.bits() & 1;
         }
+        if (others > 1) {
+            const size_t bad = std::ranges::find_if_not(flags, &Value::isBoolean) - flags.begin();
+            return call.failType((xs.flat ? xs.name : xs.rowName(i)) + "[" + std::to_string(bad) + "]",
+                                 flags[bad], "a boolean like the first");
+        }
+        for (size_t j = 0; j < xs.columns; ++j)
+            counts[j] += xs.flat ? all : flags[j].bits() & 1;
     }
+    Array* results = newArray(call.vm.heap, xs.columns);
+    for (const uint64_t count : counts)
+        push(call.vm.heap, results,
+             Value(static_cast<double>(count) / static_cast<double>(isMean ? xs.rows : 1)));
+    return xs.flat ? results->items[0] : Value(results);
 }
 
-// Copies of some neighbouring columns, each in one run.
-class Columns {
-public:
-    Columns(const Operand& table, size_t first, size_t count)
-        : length(table.rows), numbers(std::make_unique_for_overwrite<double[]>(count * length)) {
-        copyColumns(table, first, count, [&](size_t j) { return numbers.get() + j * length; });
-    }
-
-    Numbers operator[](size_t column) const { return {numbers.get() + column * length, length}; }
-
-private:
-    size_t length;
-    std::unique_ptr<double[]> numbers;
-};
-
-// A flat array or rows, with at least one sample.
-bool readSamples(const BuiltinCall& call, Value value, Operand& samples) {
-    return isEmptyArray(value) ? hasSamples(call, samples) : readShape(call, value, samples);
-}
-
-Value summarise(const BuiltinCall& call, double (*summary)(Numbers)) {
+Value summarise(const BuiltinCall& call, bool isMean) {
     Operand xs{"xs"};
     if (!call.checkArity() || !readSamples(call, call.args[0], xs))
         return Value::failed();
+    if ((xs.flat ? xs.array : xs.array->items[0].array())->items[0].isBoolean())
+        return summariseFlags(call, xs, isMean);
+    const auto summary = isMean ? meanOf : treeSum;
     if (xs.flat) {
         // Whatever is no number is a NaN and spreads, so a second pass is rarely needed.
         const double result = summary(xs.numbers());
@@ -132,22 +119,20 @@ Value summarise(const BuiltinCall& call, double (*summary)(Numbers)) {
     }
     if (!holdsNumbers(call, xs))
         return Value::failed();
-    Array* results = newArray(call.vm.heap, xs.columns);
-    for (size_t first = 0; first < xs.columns; first += kBand) {
-        const size_t count = std::min(kBand, xs.columns - first);
-        const Columns columns(xs, first, count);
-        for (size_t j = 0; j < count; ++j)
-            push(call.vm.heap, results, Value(summary(columns[j])));
-    }
+    Array* results = newResultArray(call.vm.heap, xs.columns);
+    forEachColumn(xs, [&](size_t j, Numbers column) {
+        results->items[j] = Value(summary(column));
+        return true;
+    });
     return Value(results);
 }
 
 Value sum(const BuiltinCall& call) {
-    return call.args.size() == 1 && isEmptyArray(call.args[0]) ? Value(0.0) : summarise(call, treeSum);
+    return call.args.size() == 1 && isEmptyArray(call.args[0]) ? Value(0.0) : summarise(call, false);
 }
 
 Value mean(const BuiltinCall& call) {
-    return summarise(call, meanOf);
+    return summarise(call, true);
 }
 
 // Calls the function on a flat array, or on each column of rows. The columns lie in arrays that are used
@@ -162,13 +147,13 @@ Value byColumn(const BuiltinCall& call) {
     if (xs.flat)
         return Callback<1>(vm, call.args[1])(call.args[0]);
 
-    const Operand band = newResult(vm.heap, std::min(kBand, xs.columns), xs.rows, false);
+    const Operand band = newResult(vm.heap, std::min(kColumnsAtOnce, xs.columns), xs.rows, false);
     Array* results = newArray(vm.heap, xs.columns);
     const Root keepBand(vm, Value(band.array));
     const Root keepResults(vm, Value(results));
     const Callback<1> summarise(vm, call.args[1]);
-    for (size_t first = 0; first < xs.columns; first += kBand) {
-        const size_t count = std::min(kBand, xs.columns - first);
+    for (size_t first = 0; first < xs.columns; first += kColumnsAtOnce) {
+        const size_t count = std::min(kColumnsAtOnce, xs.columns - first);
         copyColumns(xs, first, count, [&](size_t j) { return band.row(j); });
         for (size_t j = 0; j < count; ++j) {
             const Value summary = summarise(band.array->items[j]);
@@ -272,13 +257,15 @@ Value dot(const BuiltinCall& call) {
 
 constexpr Builtin kBuiltins[] = {
     {"sum(xs)",
-     "The sum of an array of numbers; 0 if it is empty. Given rows, an array with each column's.",
+     "The sum of an array of numbers, or how many of its booleans are `yes`; 0 if it is empty. Given rows, "
+     "an array with each column's.",
      sum,
      1,
      kNumbers | kArrays,
      {.kernel = {kernel::sumArray}, .hints = hints::perColumn}},
     {"mean(xs)",
-     "The mean of the numbers. Given rows, an array with each column's.",
+     "The mean of the numbers, or the share of the booleans that are `yes`. Given rows, an array with each "
+     "column's.",
      mean,
      1,
      kNumbers | kArrays,

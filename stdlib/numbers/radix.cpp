@@ -174,6 +174,25 @@ bool sortNumbers(std::span<const double> numbers, std::span<double> sorted) {
     return true;
 }
 
+// One dealing leaves buckets that are short, unless the numbers crowd, and comparing settles the rest.
+bool orderPositions(std::span<const double> numbers, double* positions) {
+    using Entry = std::pair<int64_t, uint32_t>;
+    const Buckets buckets(
+        numbers, std::min<int>(static_cast<int>(std::bit_width(numbers.size())) + 2, kMostCountingBits + 3));
+    std::vector<uint32_t> ends = buckets.sizes(numbers);
+    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+    std::vector<Entry> entries(numbers.size());
+    for (uint32_t i = 0; i < numbers.size(); ++i)
+        entries[ends[buckets.of(numbers[i])]++] = {keyOf(numbers[i]), i};
+    for (size_t bucket = 0; bucket < ends.size() && !buckets.isFinal(); ++bucket) {
+        if (interruptRequested.load(std::memory_order_relaxed))
+            return false;
+        std::sort(entries.begin() + (bucket > 0 ? ends[bucket - 1] : 0), entries.begin() + ends[bucket]);
+    }
+    std::ranges::transform(entries, positions, &Entry::second);
+    return true;
+}
+
 void selectNumbers(std::span<const double> numbers, std::span<const size_t> ranks, double* found) {
     selectAbove(0, numbers, ranks, found);
 }

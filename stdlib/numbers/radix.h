@@ -9,6 +9,9 @@ namespace ash {
 // False if Ctrl-C cut it short.
 bool sortNumbers(std::span<const double> numbers, std::span<double> sorted);
 
+// Writes the positions of the numbers in that order. False if Ctrl-C cut it short.
+bool orderPositions(std::span<const double> numbers, double* positions);
+
 // Finds what would stand at each of the ranks, which ascend, once the numbers were sorted.
 void selectNumbers(std::span<const double> numbers, std::span<const size_t> ranks, double* found);
 

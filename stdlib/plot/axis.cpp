@@ -1,5 +1,6 @@
 #include "stdlib/plot/axis.h"
 
+#include "runtime/math/functions.h"
 #include "stdlib/format.h"
 #include "stdlib/plot/canvas.h"
 #include "stdlib/utf8.h"
@@ -60,6 +61,34 @@ double roomFor(std::string_view label) {
     return roughWidth(label, kTickSize) + kPixelsBetweenLabels;
 }
 
+Tick powerTick(int digit, int exponent) {
+    const RoundStep step{digit, exponent};
+    return {exponent + pyre::scalar::log10(digit), labelOf(step.times(1), step, step.times(1))};
+}
+
+// Ticks stand at powers of ten, and at 2 and 5 times those if there is room. Within one power they are even.
+Axis logarithmicAxis(Range range, AxisStyle style) {
+    range = {std::clamp(range.low, -307.0, 307.0), std::clamp(range.high, -306.0, 308.0)};
+    Axis axis{range, {}};
+    if (range.high - range.low < 1) {
+        const Range plain{pyre::scalar::pow(10, range.low), pyre::scalar::pow(10, range.high)};
+        for (const Tick& tick : numberAxis(plain, {}, {style.pixels * 0.7, style.isHorizontal}).ticks)
+            axis.ticks.push_back({pyre::scalar::log10(tick.value), tick.label});
+    } else {
+        const double parts =
+            std::max(style.pixels / (style.isHorizontal ? roomFor("1,000,000") : kPixelsBetweenTicks), 2.0);
+        const auto stride = static_cast<int>(RoundStep::within(range, parts, true).times(1));
+        const bool isFine = (range.high - range.low) * 3 <= parts;
+        for (auto exponent = static_cast<int>(std::floor(range.low)); exponent <= range.high; ++exponent)
+            for (const int digit : {1, 2, 5})
+                if (digit == 1 ? exponent % stride == 0 : isFine && exponent < 308)
+                    axis.ticks.push_back(powerTick(digit, exponent));
+    }
+    std::erase_if(axis.ticks,
+                  [&](const Tick& tick) { return !(tick.value >= range.low && tick.value <= range.high); });
+    return axis;
+}
+
 } // namespace
 
 Range rangeFor(Range data, Bounds bounds) {
@@ -101,6 +130,11 @@ double RoundStep::countAbove(double value) const {
 
 Axis numberAxis(Range data, Bounds bounds, AxisStyle style) {
     const Range range = rangeFor(data, bounds);
+    if (style.isLogarithmic) {
+        const double margin = style.endsOnTicks ? (range.high - range.low) / 30 : 0;
+        return logarithmicAxis(
+            {range.low - (bounds.low ? 0 : margin), range.high + (bounds.high ? 0 : margin)}, style);
+    }
     for (int parts = std::max(static_cast<int>(style.pixels / kPixelsBetweenTicks), 3);; --parts) {
         Axis axis =
             axisWithStep(range, bounds, style.endsOnTicks, RoundStep::within(range, parts, style.isWhole));

@@ -1,5 +1,5 @@
-// Ranges of numbers, and round ticks on them. No logarithm or power is used, so a picture has the same bytes
-// on every machine.
+// Ranges of numbers, and round ticks on them. The system's logarithms and powers are not used, so a picture
+// has the same bytes on every machine.
 #pragma once
 
 #include <algorithm>
@@ -63,7 +63,8 @@ struct AxisStyle {
     double pixels;
     bool isHorizontal; // so that the width of the labels matters
     bool isWhole = false;
-    bool endsOnTicks = false; // where there is no bound
+    bool endsOnTicks = false;   // where there is no bound
+    bool isLogarithmic = false; // the data and the bounds are logarithms to base 10
 };
 
 Axis numberAxis(Range data, Bounds bounds, AxisStyle style);

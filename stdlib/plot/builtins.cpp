@@ -47,6 +47,8 @@ void readChart(const OptionMap& options, Chart& chart) {
     chart.x = boundsIn(options, "x_min", "x_max");
     chart.y = boundsIn(options, "y_min", "y_max");
     chart.bins = options.whole("bins", 1, kMaxBins);
+    chart.logX = options.flag("log_x").value_or(false);
+    chart.logY = options.flag("log_y").value_or(false);
     const Value marks = options["marks"];
     if (marks.isNone())
         return;
@@ -122,15 +124,39 @@ void readSeries(Vm& vm, Value xs, Value ys, const std::string& argument, Chart& 
     }
 }
 
+bool isBand(Value value) {
+    return value.isArray() && value.array()->count == 2 &&
+           std::ranges::all_of(value.array()->elements(), &Value::isArray);
+}
+
+// It has the xs of the first series.
+void readBand(const OptionMap& options, Chart& chart) {
+    const Value band = options["band"];
+    if (band.isNone() || chart.series.empty())
+        return;
+    if (!isBand(band))
+        options.refuse("band", "[lows, highs], two arrays of numbers");
+    for (size_t edge = 0; edge < 2; ++edge) {
+        const std::string name = "band[" + std::to_string(edge) + "]";
+        const Series& first = chart.series[0];
+        chart.band.push_back({"", first.xs, numbersIn(band.array()->items[edge], name)});
+        if (chart.band.back().ys.size() != first.ys.size())
+            throw Refusal{name + " has " + counted(chart.band.back().ys.size(), "value") +
+                          ", but there are " + std::to_string(first.ys.size()) + " of x"};
+    }
+}
+
 bool isSeries(Value value) {
     return value.isArray() || value.isMap();
 }
 
-// No option is an array, so a map that holds one is a map of series.
+// No option but the band is an array, so a map that holds one is a map of series.
 bool isOptions(Value value) {
     bool holdsArray = false;
     if (value.isMap())
-        value.map()->forEach([&](String*, Value member) { holdsArray = holdsArray || member.isArray(); });
+        value.map()->forEach([&](String* key, Value member) {
+            holdsArray = holdsArray || (member.isArray() && !(key->view() == "band" && isBand(member)));
+        });
     return value.isMap() && !holdsArray;
 }
 
@@ -144,10 +170,12 @@ Value plotPoints(const BuiltinCall& call, std::string (*draw)(const Chart&)) {
         requireEnding(call.args[0], ".svg");
         Chart chart;
         readSeries(call.vm, data.size() == 3 ? data[1] : Value::none(), data.back(), "ys", chart);
-        readChart({argumentOrNone(call.args, data.size()),
-                   {"x_min", "x_max", "y_min", "y_max", "marks"},
-                   kFigureOptions},
-                  chart);
+        const OptionMap options(argumentOrNone(call.args, data.size()),
+                                {"x_min", "x_max", "y_min", "y_max", "marks", "band", "log_x", "log_y"},
+                                kFigureOptions);
+        readChart(options, chart);
+        readBand(options, chart);
+        takeLogarithms(chart, false);
         return saveOrRefuse(call.vm, call.args[0], draw(chart));
     });
 }
@@ -170,9 +198,11 @@ Value plotHistogram(const BuiltinCall& call) {
         if (isCrowd(chart))
             throw Refusal{"there are " + std::to_string(chart.series.size()) +
                           " series, which is too many to tell apart; the limit is 20"};
-        const OptionMap options(argumentOrNone(call.args, 2), {"x_min", "x_max", "y_max", "marks", "bins"},
+        const OptionMap options(argumentOrNone(call.args, 2),
+                                {"x_min", "x_max", "y_max", "marks", "bins", "log_x", "log_y"},
                                 kFigureOptions);
         readChart(options, chart);
+        takeLogarithms(chart, true);
         chart.yLabel = options.text("y_label").value_or("count");
         return saveOrRefuse(call.vm, call.args[0], histogram(chart));
     });

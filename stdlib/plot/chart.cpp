@@ -71,6 +71,12 @@ std::string_view colourOf(const Chart& chart, size_t series) {
     return kColours[isCrowd(chart) ? 0 : series];
 }
 
+const char* nothingToDraw(const Chart& chart) {
+    return chart.logX || chart.logY
+               ? "there is no finite number to draw; a logarithmic axis has only those above 0"
+               : "there is no finite number to draw";
+}
+
 double legendWidth(const Chart& chart) {
     double widest = 0;
     for (const Series& one : chart.series)
@@ -81,6 +87,7 @@ double legendWidth(const Chart& chart) {
 std::string drawChart(const Chart& chart, const Frame& frame, const std::function<void(Svg&)>& drawData) {
     Svg svg(chart.width, chart.height, chart.title);
     frame.drawGrid(svg);
+    drawBand(chart, frame, svg);
     drawData(svg);
     frame.drawAxes(svg);
     drawMarks(chart, frame, svg);

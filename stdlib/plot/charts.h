@@ -5,6 +5,8 @@
 #include "stdlib/plot/frame.h"
 #include "stdlib/plot/svg.h"
 
+#include <deque>
+
 namespace ash::plot {
 
 // Anything but a finite number is a gap.
@@ -29,6 +31,12 @@ struct Chart : Figure {
     std::vector<std::string_view> xNames;
     std::vector<Mark> marks;
     std::optional<size_t> bins;
+    std::vector<Series> band; // its lows and its highs, or nothing
+
+    // On such an axis the series, bounds and marks hold logarithms to base 10, but for a histogram's counts.
+    bool logX = false;
+    bool logY = false;
+    std::deque<std::vector<Value>> logarithms;
 };
 
 struct Heatmap : Figure {
@@ -37,6 +45,9 @@ struct Heatmap : Figure {
     std::vector<std::string_view> yNames;
     Bounds colours;
 };
+
+// For a chart with logX or logY, before it is drawn. What is not above 0 becomes a gap.
+void takeLogarithms(Chart& chart, bool isHistogram);
 
 std::string lineChart(const Chart& chart);
 std::string scatterChart(const Chart& chart);
@@ -48,7 +59,10 @@ std::string heatmap(const Heatmap& map);
 // More series than there are colours make a crowd, which has one colour and no legend.
 bool isCrowd(const Chart& chart);
 std::string_view colourOf(const Chart& chart, size_t series);
+const char* nothingToDraw(const Chart& chart);
 double legendWidth(const Chart& chart);
+
+void drawBand(const Chart& chart, const Frame& frame, Svg& svg);
 
 // Draws the data between the grid and the axes, marks and legend.
 std::string drawChart(const Chart& chart, const Frame& frame, const std::function<void(Svg&)>& drawData);

@@ -1,3 +1,4 @@
+#include "runtime/math/functions.h"
 #include "stdlib/numbers/bins.h"
 #include "stdlib/plot/charts.h"
 #include "vm/vm.h"
@@ -20,7 +21,7 @@ struct Spread {
 };
 
 Spread spreadOf(const Chart& chart) {
-    Spread spread;
+    Spread spread{.range = {}, .isWhole = !chart.logX};
     for (const Series& series : chart.series) {
         throwIfInterrupted();
         for (const Value value : series.ys) {
@@ -32,7 +33,7 @@ Spread spreadOf(const Chart& chart) {
         }
     }
     if (spread.count == 0)
-        throw Refusal{"there is no finite number to draw"};
+        throw Refusal{nothingToDraw(chart)};
     return spread;
 }
 
@@ -74,14 +75,16 @@ std::vector<double> countInBins(const Series& series, std::vector<double> edges)
 // A bar that holds anything is at least this high, so that a thin tail shows.
 constexpr double kLowestBar = 1;
 
-Path barsOf(const std::vector<double>& counts, const std::vector<double>& edges, const Frame& frame) {
+Path barsOf(const std::vector<double>& counts, const std::vector<double>& edges, const Frame& frame,
+            bool logY) {
     const Box& area = frame.area;
     const double gap = area.width() / static_cast<double>(counts.size()) >= 6 ? 0.4 : 0;
     Path bars;
     for (size_t bin = 0; bin < counts.size(); ++bin) {
-        if (counts[bin] <= std::max(frame.y.range.low, 0.0))
+        const double height = logY ? pyre::scalar::log10(counts[bin]) : counts[bin];
+        if (counts[bin] == 0 || height <= frame.y.range.low)
             continue;
-        const Point corner = frame.place({edges[bin], counts[bin]});
+        const Point corner = frame.place({edges[bin], height});
         const double top = std::clamp(corner.y, area.top, area.bottom - kLowestBar);
         const double right = frame.place({edges[bin + 1], 0}).x - gap;
         bars.moveTo({corner.x + gap, area.bottom});
@@ -105,14 +108,18 @@ std::string histogram(const Chart& chart) {
     counts.reserve(chart.series.size());
     for (const Series& series : chart.series)
         heights.include(std::ranges::max(counts.emplace_back(countInBins(series, edges))));
+    if (chart.logY) // from below 1, so that a bin with one number has a bar
+        heights = {-0.3, pyre::scalar::log10(heights.high)};
     const Frame frame(
         chart, legendWidth(chart),
-        [&](double pixels) { return numberAxis(xs, chart.x, {pixels, true, spread.isWhole}); },
-        [&](double pixels) { return numberAxis(heights, chart.y, {pixels, false, true, true}); });
+        [&](double pixels) {
+            return numberAxis(xs, chart.x, {pixels, true, spread.isWhole, false, chart.logX});
+        },
+        [&](double pixels) { return numberAxis(heights, chart.y, {pixels, false, true, true, chart.logY}); });
     return drawChart(chart, frame, [&](Svg& svg) {
         for (size_t i = 0; i < counts.size(); ++i) {
             // Where bars overlap their colours mix, and the outlines tell them apart.
-            const Path bars = barsOf(counts[i], edges, frame);
+            const Path bars = barsOf(counts[i], edges, frame, chart.logY);
             svg.draw(bars, {colourOf(chart, i), 0, counts.size() > 1 ? 0.3 : 0.85});
             if (counts.size() > 1)
                 svg.draw(bars, {colourOf(chart, i), 1});

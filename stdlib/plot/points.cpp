@@ -20,7 +20,9 @@ bool isFinite(Point point) {
 Frame frameOf(const Chart& chart, bool isScatter) {
     Range xs;
     Range ys;
-    for (const Series& series : chart.series) {
+    std::vector<Series> shown = chart.series;
+    shown.insert(shown.end(), chart.band.begin(), chart.band.end());
+    for (const Series& series : shown) {
         throwIfInterrupted();
         for (size_t i = 0; i < series.ys.size(); ++i) {
             const Point point = series[i];
@@ -32,19 +34,18 @@ Frame frameOf(const Chart& chart, bool isScatter) {
         }
     }
     if (ys.isEmpty())
-        throw Refusal{xs.isEmpty() ? "there is no finite number to draw"
-                                   : R"(no point lies between "x_min" and "x_max")"};
+        throw Refusal{xs.isEmpty() ? nothingToDraw(chart) : R"(no point lies between "x_min" and "x_max")"};
     for (const Mark& mark : chart.marks)
         xs.include(mark.x);
     const bool counts = std::ranges::all_of(chart.series, [](const Series& one) { return one.xs.empty(); });
     const auto makeX = [&](double pixels) {
         if (chart.xNames.empty())
-            return numberAxis(xs, chart.x, {pixels, true, counts, isScatter});
+            return numberAxis(xs, chart.x, {pixels, true, counts, isScatter, chart.logX});
         const double margin = isScatter ? 0.5 : 0;
         return nameAxis(chart.xNames, rangeFor({xs.low - margin, xs.high + margin}, chart.x), {pixels, true});
     };
     return {chart, legendWidth(chart), makeX,
-            [&](double pixels) { return numberAxis(ys, chart.y, {pixels, false, false, true}); }};
+            [&](double pixels) { return numberAxis(ys, chart.y, {pixels, false, false, true, chart.logY}); }};
 }
 
 // Cuts the line to the box. False if none of it is inside.

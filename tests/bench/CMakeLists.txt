@@ -27,6 +27,7 @@ if(ASH_LANGUAGE)
   target_compile_definitions(trace_bench PRIVATE NODE_PROGRAM="${NODE_PROGRAM}" CHROMIUM_PROGRAM="${CHROMIUM_PROGRAM}")
   ash_benchmark(script_calls SOURCES script_calls.cpp LINK whole_process pyre)
   ash_benchmark(numbers SOURCES numbers.cpp LINK whole_process)
+  ash_benchmark(library SOURCES library/library.cpp LINK whole_process)
   ash_benchmark(models SOURCES models.cpp LINK whole_process)
   ash_benchmark(everyday SOURCES everyday/everyday.cpp everyday/first_run.cpp everyday/random_models.cpp
     LINK fuzz_models whole_process)

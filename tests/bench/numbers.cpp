@@ -17,14 +17,13 @@ constexpr const char* kPython = "/usr/bin/python3";
 struct Row {
     const char* name;
     const char* work;
-    double mostRatio; // 0 for no target
+    double mostRatio;
 };
 
 constexpr Row kRows[] = {{"products", "1,000 matrix-by-vector products, n = 2000", 1.25},
                          {"quantile", "quantile of 1e7 numbers", 1},
                          {"sort", "sort of 1e7 numbers", 1},
                          {"std", "std of 1e7 numbers", 1},
-                         {"covariance", "covariance of 100,000 rows of 50", 0},
                          {"cholesky", "cholesky, n = 2000", 2},
                          {"solve", "solve, n = 2000", 2}};
 
@@ -55,11 +54,8 @@ void compare(const Row& row) {
         theirs.push_back(numpy.seconds);
         ratios.push_back(ash.seconds / numpy.seconds);
     }
-    std::printf("%-44s %7.1f ms, NumPy %7.1f ms, ratio %.2f", row.work, bench::median(ours) * 1e3,
-                bench::median(theirs) * 1e3, bench::median(ratios));
-    if (row.mostRatio > 0)
-        std::printf(" (target: at most %.2f)", row.mostRatio);
-    std::putchar('\n');
+    std::printf("%-44s %7.1f ms, NumPy %7.1f ms, ratio %.2f (target: at most %.2f)\n", row.work,
+                bench::median(ours) * 1e3, bench::median(theirs) * 1e3, bench::median(ratios), row.mostRatio);
 }
 
 void measure(const bench::Arguments& names) {

@@ -6,5 +6,6 @@ add_library(translation_rig STATIC translation_rig.cpp)
 ash_room(translation_rig)
 target_link_libraries(translation_rig PUBLIC ash_compiler ash_kernel ash_stdlib pyre_expand)
 target_compile_options(translation_rig PRIVATE -O0)
-ash_tests(translation SOURCES ash_builtins_test.cpp outer_changes_test.cpp translation_heap_test.cpp translation_library_test.cpp
+ash_tests(translation SOURCES ash_builtins_test.cpp outer_changes_test.cpp translation_arrays_test.cpp
+    translation_heap_test.cpp translation_library_test.cpp
     translation_test.cpp LINK translation_rig fuzz_models pyre)

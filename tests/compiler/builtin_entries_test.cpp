@@ -22,6 +22,7 @@ constexpr const char* kSetUp = R"(
 local xs = [3, 1, 2];
 local rows = [[2, 1], [1, 3]];
 local records = [{"a": 1}, {"a": 2}];
+local space = {"x": [1], "value": 1, "low": [0], "high": [2], "typical": [1], "calls": 0};
 forge same(x) { yield x; }
 forge gap(a, b) { yield a - b; }
 write_file(dir + "/old.csv", "a,b\n1,2\n3,4\n");
@@ -38,15 +39,48 @@ const Calls kCalls[] = {
     {"len", {"xs", R"("abc")", "records[0]"}},
     {"type str exact", {"1", "xs", "none", R"("a")", "same"}},
     {"num", {R"("1")", R"("1", none)", R"("x", xs)"}},
-    {"sqrt abs floor ceil round is_nan exp log log2 log10 sin cos tan asin acos atan tanh erf normal_cdf "
-     "normal_quantile",
-     {"0.5", "-1", "0 / 0"}},
-    {"pow atan2 hypot", {"2, 3"}},
-    {"min max", {"1", "xs", "1, 2, 3"}},
-    {"fma", {"1, 2, 3"}},
-    {"random random_normal argv clock input pyre_info pyre_last", {""}},
+    {"sqrt abs floor ceil is_nan exp log log2 log10 sin cos tan asin acos atan tanh erf normal_cdf "
+     "normal_quantile log1p expm1 erfc sinh cosh log_gamma normal_pdf",
+     {"0.5", "-1", "0 / 0", "rows"}},
+    {"round", {"0.5", "xs", "0.25, 1"}},
+    {"pow atan2 hypot t_cdf t_quantile gamma_cdf gamma_quantile poisson_cdf poisson_quantile",
+     {"0.5, 3", "0.5, xs"}},
+    {"beta_cdf beta_quantile binomial_cdf binomial_quantile", {"0.5, 3, 0.5", "0.5, xs, 0.5"}},
+    {"min max", {"1", "xs", "1, 2, 3", "xs, 2"}},
+    {"fma", {"1, 2, 3", "xs, 2, 3"}},
+    {"where", {"xs > 1, xs, none"}},
+    {"select _select", {"xs, xs > 1", "rows, [0]"}},
+    {"concat _concat", {"xs, rows"}},
+    {"reverse diff cumsum cumprod argmin argmax _reverse _diff _cumsum _cumprod _argmin _argmax _argsort "
+     "_as_numbers "
+     "median shuffled _triangle_of",
+     {"xs", "rows"}},
+    {"argsort random_choice", {"xs"}},
+    {"_first_least", {"xs, 1"}},
+    {"group_by", {R"(records, "a")", "xs, same"}},
+    {"correlation", {"rows", "xs, xs"}},
+    {"_expect", {R"(xs, "array", "xs")"}},
+    {"least_squares", {"rows, [1, 2]"}},
+    {"eigen nearest_correlation table", {"rows"}},
+    {"find_root", {"same, -1, 2"}},
+    {"integrate", {"same, 0, 1", "same, 0, 1, {}"}},
+    {"interpolate", {"[0, 4], [0, 1], 1", "[0, 4], [0, 1], xs, {}"}},
+    {"minimize", {"abs, 1", "abs, 1, {}"}},
+    {"fit", {"same, xs", "same, xs, {}"}},
+    {"_check_options", {"{}, []"}},
+    {"_option", {R"({}, "a", 1)"}},
+    {"_search_space", {"xs, none"}},
+    {"_shaped_like", {"1, xs", "xs, xs", "records[0], xs"}},
+    {"_differences", {"sum, space, [1], 1, 0, 1"}},
+    {"_simplex_search", {"len, space"}},
+    {"days_between", {R"("2027-01-31", "2027-02-01")", R"("2027-01-31", ["2027-02-01"])"}},
+    {"add_days add_months", {R"("2027-01-31", 1)", R"("2027-01-31", xs)"}},
+    {"weekday", {R"("2027-01-31")"}},
+    {"year_fraction", {R"("2027-01-31", "2027-02-01", "30/360")"}},
+    {"parse_options", {"records[0]"}},
+    {"random_exponential random random_normal argv clock input pyre_info pyre_last", {""}},
     {"random_int random_gamma random_t random_poisson random_seed random_stream exit identity", {"3"}},
-    {"random_binomial", {"5, 0.5"}},
+    {"random_binomial random_beta", {"5, 0.5"}},
     {"push", {"xs, none"}},
     {"pop", {"xs", "rows"}},
     {"insert slice", {"xs, 0, 1"}},
@@ -67,7 +101,7 @@ const Calls kCalls[] = {
     {"_by_column", {"xs, len", "rows, len"}},
     {"_spread", {"xs", "xs, 1, 2"}},
     {"quantile", {"xs, 0.5", "xs, [0.1, 0.9]"}},
-    {"expected_shortfall", {"xs, 0.5"}},
+    {"expected_shortfall", {"xs, 0.5", "rows, 0.5"}},
     {"histogram", {"xs, 2", "xs, [0, 5]", "xs, 2, 0, 5"}},
     {"cholesky", {"rows"}},
     {"solve matrix_mul", {"rows, rows", "rows, [1, 2]"}},

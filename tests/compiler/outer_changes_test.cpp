@@ -39,7 +39,9 @@ TEST_CASE("a change to outer data is found in code that only the host would run"
         "map(rows, same)[0][0] = 1;", "filter(rows, len)[0][0] = 1;",
         "reduce(rows, forge(total, row) { total[0] = 1; yield row; }, [0]);", "slice(rows, 0, 1)[0][0] = 1;",
         "column([m], \"xs\")[0][0] = 1;", "transpose([rows])[0][0][0] = 1;", "num(\"?\", xs)[0] = 1;",
-        "sort([xs, xs], forge(a, b) { a[0] = 1; yield 0; });",
+        "sort([xs, xs], forge(a, b) { a[0] = 1; yield 0; });", "select(rows, [0])[0][0] = 1;",
+        "concat([], rows)[0][0] = 1;", "reverse(rows)[0][0] = 1;",
+        "local a = xs * 2; push(a, xs); pop(a)[0] = 1;", "minimize(forge(x) { xs[0] = x; yield 0; }, 1);",
         "parallel_map([rows], forge(r) { r[0][0] = 1; });",
         "attempt { raise xs; } handle (error) { error[0] = 1; }", "local f = push; f(xs, 1);",
         "local a = [0]; attempt { a = xs; raise 1; } handle (error) { a[0] = 1; }",
@@ -54,14 +56,16 @@ TEST_CASE("changes to a sample's own data are no obstacle") {
         "local s = {\"xs\": xs, \"path\": []}; push(s.path, rate);", "local a = xs; a = [1]; a[0] = 2;",
         "local g = zeros(m.n, rate); each k in range(1, 2) { g[k][0] = xs[k]; g[k][k] = g[k - 1][0]; }",
         "local g = map(rows, forge(row) { yield map(row, same); }); g[0][0] = 1;",
-        "transpose([xs])[0][0] = 1;", "local a = mean([xs, xs]); a[0] = std(xs);", "keeper([0]);");
+        "transpose([xs])[0][0] = 1;", "local a = mean([xs, xs]); a[0] = std(xs);", "keeper([0]);",
+        "(rows * 2)[0][0] = 1;");
     CAPTURE(code);
     CHECK(obstaclesAfterSay(code).empty());
 }
 
 // The analysis takes a builtin that it does not know to change nothing, call nothing, and give something new.
 TEST_CASE("builtins have the effects that the analysis takes them to have") {
-    const std::set<std::string_view> leftOut{"exit", "input", "write", "write_error", "say_error"};
+    const std::set<std::string_view> leftOut{"exit",  "input",       "parse_options",
+                                             "write", "write_error", "say_error"};
     std::string script = R"(local calls = 0;
 forge counted(x) { calls++; yield 0; }
 forge fresh() { yield [2, [2, 1], [[2, 1], [1, 2]], {"k": [1]}, counted]; }

@@ -4,6 +4,8 @@
 #include <catch2/catch.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
 
 #ifdef HAS_MPFR
 #include "tests/math/precise.h"
@@ -20,6 +22,11 @@ Precise quantileNear(double x, double p) {
     if (!(p > 0 && p < 1))
         return p == 0 ? -kInfinity : p == 1 ? kInfinity : NAN;
     return x - (preciseNormalCdf(x) - p) / preciseNormalDensity(x);
+}
+
+int logOfAbsoluteGamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+    int sign = 0;
+    return mpfr_lgamma(result, &sign, x, rounding);
 }
 
 Precise truthOf(MathFunction function, const Precise& a, const Precise& b, double computed) {
@@ -40,6 +47,13 @@ Precise truthOf(MathFunction function, const Precise& a, const Precise& b, doubl
     case MathFunction::Hypot: return apply(mpfr_hypot, a, b);
     case MathFunction::Erf: return apply(mpfr_erf, a);
     case MathFunction::NormalCdf: return preciseNormalCdf(a);
+    case MathFunction::NormalPdf: return preciseNormalDensity(a);
+    case MathFunction::Log1p: return apply(mpfr_log1p, a);
+    case MathFunction::Expm1: return apply(mpfr_expm1, a);
+    case MathFunction::Erfc: return apply(mpfr_erfc, a);
+    case MathFunction::Sinh: return apply(mpfr_sinh, a);
+    case MathFunction::Cosh: return apply(mpfr_cosh, a);
+    case MathFunction::LogGamma: return apply(logOfAbsoluteGamma, a);
     default: return quantileNear(computed, a.rounded());
     }
 }
@@ -61,7 +75,9 @@ TEST_CASE("the functions are as accurate as promised, and have C's special cases
 #ifdef HAS_MPFR
     const char* wanted = std::getenv("ASH_MATH_SAMPLES");
     for (const MathFunction function : allFunctions()) {
-        if (function == MathFunction::Remainder || function >= MathFunction::Round)
+        using enum MathFunction;
+        if (function == Remainder || function == Round || function == Min || function == Max ||
+            function == RoundTo)
             continue;
         const bool relative = function >= MathFunction::Erf;
         double worst = 0;
@@ -70,8 +86,10 @@ TEST_CASE("the functions are as accurate as promised, and have C's special cases
                                                         : relative ? 4000
                                                                    : 10000)) {
             const double computed = compute(function, a, b);
-            if (const double error = errorOf(computed, truthOf(function, a, b, computed), relative);
-                error > worst) {
+            double error = errorOf(computed, truthOf(function, a, b, computed), relative);
+            if (function == LogGamma && a < 0) // beside its zeros there, the error is absolute
+                error *= std::min(std::fabs(computed), 1.0);
+            if (error > worst) {
                 worst = error;
                 at = {a, b};
             }
@@ -121,6 +139,25 @@ TEST_CASE("rounding, minimum and maximum are exact") {
         wrong += !sameBits(scalar::round(a), std::round(a)) || !sameBits(scalar::ceil(a), std::ceil(a));
     }
     CHECK(wrong == 0);
+}
+
+TEST_CASE("rounding to decimals goes by the exact value") {
+    std::mt19937_64 random(3);
+    for (int i = 0; i < 20000; ++i) {
+        const int decimals = static_cast<int>(random() % 9);
+        // Many of these lie beside a half.
+        const double x = static_cast<double>(random() % 2'000'000) / std::pow(10, decimals + 1);
+        std::array<char, 64> text{};
+        std::snprintf(text.data(), text.size(), "%.*f", decimals, x);
+        const bool isTie =
+            std::fma(x, std::pow(10, decimals), -std::floor(x * std::pow(10, decimals))) == 0.5 &&
+            std::fmod(std::ldexp(x, decimals + 1), 1) == 0;
+        CAPTURE(x, decimals);
+        REQUIRE((isTie ? scalar::roundTo(x, decimals) > x
+                       : scalar::roundTo(x, decimals) == std::stod(text.data())));
+    }
+    CHECK(scalar::roundTo(-1250, -2) == -1300);
+    CHECK(scalar::roundTo(1e300, 22) == 1e300);
 }
 
 // The VM keeps its other values among the NaNs with a payload.

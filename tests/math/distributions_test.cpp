@@ -121,6 +121,13 @@ TEST_CASE("gamma draws follow their distribution") {
     checkNormalLimit({Distribution::Gamma, 1e18}, 1e18, 1e18);
 }
 
+TEST_CASE("beta draws follow their distribution") {
+    for (const auto& [a, b] :
+         {std::pair{0.3, 0.8}, {0.1, 4.0}, {1.0, 1.0}, {2.5, 0.9}, {2.0, 5.0}, {1e5, 3e7}})
+        checkEvenlySpread({Distribution::Beta, a, b}, 10000,
+                          [a = a, b = b](double x) { return pyre::scalar::betaCdf(x, a, b) * 10000; });
+}
+
 TEST_CASE("Student's t draws follow their distribution") {
     for (const double df : {0.035, 0.5, 1.0, 2.0, 4.0, 30.0, 1e5}) {
         // s = asinh(x / sqrt(df)) has the density cosh(s)^-df.
@@ -185,11 +192,13 @@ TEST_CASE("the hat of the rejection method covers the probabilities, and the squ
 
 TEST_CASE("every draw advances by one, and stays in its range at the limits of its parameters") {
     for (const Law& law : allLaws()) {
-        const bool counts =
-            law.distribution == Distribution::Integer || law.distribution >= Distribution::Poisson;
+        const bool counts = law.distribution == Distribution::Integer ||
+                            law.distribution == Distribution::Poisson ||
+                            law.distribution == Distribution::Binomial;
         const double most = law.distribution == Distribution::Integer    ? law.a - 1
                             : law.distribution == Distribution::Binomial ? law.a
                             : law.distribution == Distribution::Poisson  ? law.a * 2000
+                            : law.distribution == Distribution::Beta     ? 1
                                                                          : kInfinity;
         pyre::DrawState state{.seed = 3}, plain = state;
         int wrong = 0;

@@ -157,6 +157,25 @@ TEST_CASE("an expanded function has the bits of the builtin") {
     }
 }
 
+TEST_CASE("an expanded distribution function has the bits of the builtin") {
+    for (const MathFunction function : longFunctions()) {
+        std::vector<Question> questions = questionsFor(function, 60);
+        for (const double special : {0.0, 1.0, -1.0, kInfinity, std::nan("")})
+            questions.insert(questions.end(), {{special, 3, 0.5}, {0.5, special, 0.5}, {0.5, 3, special}});
+        for (const Question& question : questions) {
+            Expanded expanded([&](Builder& builder) {
+                const Ref point = input(builder, 0);
+                const Ref a = input(builder, 1);
+                return builder.math(function, point, a,
+                                    infoOf(function).operands == 3 ? builder.real(question.b) : kNoRef);
+            });
+            CAPTURE(infoOf(function).name, question.point, question.a, question.b);
+            REQUIRE(expanded.gives(compute(function, question.point, question.a, question.b), question.point,
+                                   question.a));
+        }
+    }
+}
+
 TEST_CASE("a constant operand changes no bit") {
     for (const MathFunction function : allFunctions()) {
         if (infoOf(function).operands == 1)

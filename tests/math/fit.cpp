@@ -177,6 +177,8 @@ std::vector<Problem> problems() {
         odd("Tanh", "tanh(x) = x + x z P(z), for |x| <= 5 / 8", mpfr_tanh, 0.625, 11),
         {"Erf", "erf(x) = x P(x^2), for |x| <= 1 / 2", 0, 0.25, 9, 0,
          [](const Precise& z) { return apply(mpfr_erf, root(z)) / root(z); }},
+        {"LogGamma", "log_gamma(2 + t) = t P(t), for |t| <= 1 / 2", -0.5, 0.5, 18, 0,
+         [](const Precise& t) { return apply(mpfr_lngamma, 2 + t) / t; }},
         {"NormalTail", "normal_cdf(-x) = exp(-x^2 / 2) P(x) / Q(x), for 0 <= x <= 40", 0, 40, 9, 9,
          [](const Precise& x) { return test::preciseNormalCdf(-x) * apply(mpfr_exp, x * x / 2); }, nullptr,
          -2, 0.5},

@@ -31,6 +31,9 @@ TEST_CASE("the bits of the math functions are frozen") {
         for (const auto& [a, b] : operandsFor(function, 30000))
             mix(hash, compute(function, a, b));
     }
+    for (const MathFunction function : longFunctions())
+        for (const auto& [point, a, b] : questionsFor(function, 5000))
+            mix(found[infoOf(function).name], compute(function, point, a, b));
     const Hashes frozen{
         {"%", 0x7B0ADA0DDACDD96E},          {"acos", 0xC148AA43EB14FE94},
         {"asin", 0xFB3510BFB50A70E1},       {"atan", 0xABF69C27387CC64D},

@@ -1,4 +1,4 @@
-// Numbers of 320 bits, from MPFR: the truth that the math functions are fitted to and tested against.
+// Numbers of 320 bits or more, from MPFR: the truth that the math functions are fitted to and tested against.
 #pragma once
 
 #include <mpfr.h>
@@ -10,8 +10,10 @@ public:
     using Unary = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
     using Binary = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
 
+    static inline mpfr_prec_t bits = 320; // of those that are made from now on
+
     Precise(double number = 0) {
-        mpfr_init2(value, 320);
+        mpfr_init2(value, bits);
         mpfr_set_d(value, number, MPFR_RNDN);
     }
     Precise(const Precise& other) : Precise() { *this = other; }
@@ -39,6 +41,7 @@ public:
     friend Precise operator-(const Precise& x, const Precise& y) { return apply(mpfr_sub, x, y); }
     friend Precise operator*(const Precise& x, const Precise& y) { return apply(mpfr_mul, x, y); }
     friend Precise operator/(const Precise& x, const Precise& y) { return apply(mpfr_div, x, y); }
+    friend bool operator<(const Precise& x, const Precise& y) { return mpfr_less_p(x.value, y.value) != 0; }
 
 private:
     mpfr_t value;

@@ -6,6 +6,7 @@
 #include "runtime/math/functions.h"
 #include "runtime/math/random.h"
 
+#include <array>
 #include <random>
 
 namespace test {
@@ -56,7 +57,7 @@ using pyre::ir::Distribution;
 using pyre::ir::MathFunction;
 
 // What the builtin or operator calls.
-inline double compute(MathFunction function, double a, double b) {
+inline double compute(MathFunction function, double a, double b, double c = 0) {
     namespace scalar = pyre::scalar;
     switch (function) {
     case MathFunction::Remainder: return pyre::remainderOf(a, b);
@@ -79,6 +80,24 @@ inline double compute(MathFunction function, double a, double b) {
     case MathFunction::NormalQuantile: return scalar::normalQuantile(a);
     case MathFunction::Round: return scalar::round(a);
     case MathFunction::Min: return scalar::min(a, b);
+    case MathFunction::Log1p: return scalar::log1p(a);
+    case MathFunction::Expm1: return scalar::expm1(a);
+    case MathFunction::Erfc: return scalar::erfc(a);
+    case MathFunction::Sinh: return scalar::sinh(a);
+    case MathFunction::Cosh: return scalar::cosh(a);
+    case MathFunction::LogGamma: return scalar::logGamma(a);
+    case MathFunction::NormalPdf: return scalar::normalPdf(a);
+    case MathFunction::RoundTo: return scalar::roundTo(a, b);
+    case MathFunction::TCdf: return scalar::tCdf(a, b);
+    case MathFunction::TQuantile: return scalar::tQuantile(a, b);
+    case MathFunction::GammaCdf: return scalar::gammaCdf(a, b);
+    case MathFunction::GammaQuantile: return scalar::gammaQuantile(a, b);
+    case MathFunction::BetaCdf: return scalar::betaCdf(a, b, c);
+    case MathFunction::BetaQuantile: return scalar::betaQuantile(a, b, c);
+    case MathFunction::PoissonCdf: return scalar::poissonCdf(a, b);
+    case MathFunction::PoissonQuantile: return scalar::poissonQuantile(a, b);
+    case MathFunction::BinomialCdf: return scalar::binomialCdf(a, b, c);
+    case MathFunction::BinomialQuantile: return scalar::binomialQuantile(a, b, c);
     case MathFunction::Max: break;
     }
     return scalar::max(a, b);
@@ -88,8 +107,9 @@ inline const pyre::ir::FunctionInfo& infoOf(MathFunction function) {
     return pyre::ir::kMathFunctions[static_cast<size_t>(function)];
 }
 
+// All but the long ones, which probabilities_test.cpp has.
 inline std::vector<MathFunction> allFunctions() {
-    std::vector<MathFunction> functions(std::size(pyre::ir::kMathFunctions));
+    std::vector<MathFunction> functions(static_cast<size_t>(MathFunction::TCdf));
     for (size_t i = 0; i < functions.size(); ++i)
         functions[i] = static_cast<MathFunction>(i);
     return functions;
@@ -105,9 +125,62 @@ inline std::vector<std::pair<double, double>> operandsFor(MathFunction function,
     std::mt19937_64 random(static_cast<uint64_t>(function));
     for (int i = 0; i < count; ++i) {
         const double a = anyOperand(random);
-        operands.emplace_back(a, anyOperand(random));
+        const bool takesDecimals = function == MathFunction::RoundTo;
+        operands.emplace_back(a,
+                              takesDecimals ? static_cast<double>(random() % 45) - 22 : anyOperand(random));
     }
     return operands;
+}
+
+struct Question {
+    double point, a, b;
+};
+
+inline double anyShape(std::mt19937_64& random) {
+    const int widest = std::array{3, 3, 8, 20, 60, 330}[random() % 6];
+    const double unit = unitFrom(random);
+    const double shape = std::ldexp(1 + unit, static_cast<int>(random() % (2 * widest + 1)) - widest);
+    return random() % 5 == 0 ? std::ceil(shape * 2) / 2 : shape;
+}
+
+inline double anyProbability(std::mt19937_64& random) {
+    const double unit = (unitFrom(random) + 0x1p-54) * (1 - 0x1p-52);
+    switch (random() % 5) {
+    case 0: return std::ldexp(unit, -static_cast<int>(random() % 1000));
+    case 1: return std::ldexp(unit, -static_cast<int>(random() % 40));
+    case 2: return 1 - std::ldexp(1 + unit, -2 - static_cast<int>(random() % 51));
+    default: return unit;
+    }
+}
+
+// For a long function: parameters over their whole range, and points from the middle to the farthest tails.
+inline std::vector<Question> questionsFor(MathFunction function, int count) {
+    using enum MathFunction;
+    const bool isCdf = (static_cast<int>(function) - static_cast<int>(TCdf)) % 2 == 0;
+    const auto quantile = static_cast<MathFunction>(static_cast<int>(function) + (isCdf ? 1 : 0));
+    std::mt19937_64 random(static_cast<uint64_t>(function));
+    std::vector<Question> questions;
+    for (int i = 0; i < count; ++i) {
+        const double p = anyProbability(random);
+        const double a = anyShape(random);
+        Question question{p, a, anyShape(random)};
+        if (quantile == PoissonQuantile || quantile == BinomialQuantile)
+            question.a = std::fmod(a, 0x1p52);
+        if (quantile == BinomialQuantile)
+            question = {p, std::ceil(question.a * 2), anyProbability(random)};
+        if (isCdf)
+            question.point = i % 8 == 0 ? anyOperand(random) : compute(quantile, p, question.a, question.b);
+        questions.push_back(question);
+    }
+    return questions;
+}
+
+inline std::vector<MathFunction> longFunctions() {
+    std::vector<MathFunction> functions;
+    for (size_t i = 0; i < std::size(pyre::ir::kMathFunctions); ++i)
+        if (isLong(static_cast<MathFunction>(i)))
+            functions.push_back(static_cast<MathFunction>(i));
+    return functions;
 }
 
 struct Law {
@@ -123,6 +196,7 @@ struct Law {
         case Distribution::Gamma: return scalar::randomGamma(state, a);
         case Distribution::StudentT: return scalar::randomT(state, a);
         case Distribution::Poisson: return scalar::randomPoisson(state, a);
+        case Distribution::Beta: return scalar::randomBeta(state, a, b);
         case Distribution::Binomial: break;
         }
         return scalar::randomBinomial(state, a, b);
@@ -146,6 +220,9 @@ inline std::vector<Law> allLaws() {
     for (const double n : {0.0, 1.0, 10.0, 64.0, 1000.0, 1e6, 0x1p53})
         for (const double p : {0.0, 1e-15, 2e-5, 0.3, 0.5, 0.99, 1.0})
             laws.push_back({Distribution::Binomial, n, p});
+    for (const double a : {1e-100, 0.01, 1.0, 2.5, 1e100})
+        for (const double b : {1e-100, 0.5, 30.0, 1e100})
+            laws.push_back({Distribution::Beta, a, b});
     return laws;
 }
 

@@ -40,8 +40,15 @@ TEST_CASE("the library gives the same bits whatever Pyre may use") {
     }
 }
 
+TEST_CASE("large formulas and factorisations have frozen bits on any number of threads") {
+    const char* setting = GENERATE("PYRE_THREADS=1", "PYRE_THREADS=5", "PYRE_ISA=avx2", "PYRE_ISA=portable");
+    CAPTURE(setting);
+    CHECK(outputOf("tests/numbers/large.ash", setting) == readFile(sourceDir() / "tests/numbers/large.out"));
+}
+
 TEST_CASE("Ctrl-C stops a long factorisation") {
-    const std::string call = GENERATE("cholesky(a)", "solve(a, a)");
+    const std::string call =
+        GENERATE("cholesky(a)", "solve(a, a)", "least_squares(a, a[0])", "t_quantile(a + 0.1, 3)");
     // It would take many seconds, and fail at the last row. So an interruption that is noticed only
     // afterwards shows as that error. input() flushes the output.
     const std::string prelude = "local a = identity(4000); a[3999][3999] = 0; say \"ready\"; input(); ";

@@ -2,6 +2,7 @@
 
 #include "compiler/native/analysis/builtin_hints.h"
 
+#include <algorithm>
 #include <unordered_set>
 #include <utility>
 
@@ -148,6 +149,8 @@ private:
     }
 
     Guess callBuiltin(const Builtin& builtin, std::span<const Guess> arguments, const void* place) {
+        if (const Elementwise op = builtin.elementwiseWith(arguments.size()); op != Elementwise::None)
+            return byElement(op, arguments, place);
         if (const auto body = bodies.find(&builtin); body != bodies.end()) {
             if (!builtin.arity.allows(arguments.size()))
                 return {};
@@ -165,6 +168,42 @@ private:
             });
         --builtinDepth;
         return result;
+    }
+
+    // Of what may be anything, numbers are expected: arithmetic on data from a file must stay fast.
+    static bool expectsArray(Guess value) { return (value.types & kArrays) != 0 && value.types != kAnything; }
+
+    Guess byElement(Elementwise op, std::span<const Guess> operands, const void* place) {
+        const char gives = infoOf(op).gives;
+        Guess element{gives == 'f' ? kBooleans : gives == 'n' ? kNumbers : TypeSet{0}};
+        bool hasArray = false;
+        bool hasRows = false;
+        for (size_t i = 0; i < operands.size(); ++i) {
+            const Guess inner = heap.elementsOf(operands[i]);
+            hasArray = hasArray || expectsArray(operands[i]);
+            hasRows = hasRows || (expectsArray(operands[i]) && expectsArray(inner));
+            if (gives == 'v' && i > 0)
+                element.types |= (operands[i].types | inner.types | heap.elementsOf(inner).types) &
+                                 ~(kArrays | kMaps | kFunctions);
+        }
+        const bool isBits = op >= Elementwise::And && op <= Elementwise::Not;
+        const Guess single = isBits ? Guess{kNumbers} : element;
+        if (!hasArray && op != Elementwise::Where)
+            return single;
+        const Guess array = heap.madeAt(place, kArrays);
+        if (hasRows) {
+            const Guess row = heap.madeAt(static_cast<const char*>(place) + 1, kArrays);
+            heap.storeElement(row, element);
+            element = row;
+        }
+        heap.storeElement(array, element);
+        return op == Elementwise::Where || std::ranges::any_of(operands, isSurelyArray)
+                   ? array
+                   : heap.either(single, array);
+    }
+
+    static bool isSurelyArray(Guess value) {
+        return (value.types & (kArrays | kNumbers | kBooleans)) == kArrays;
     }
 
     Guess newMap(Place literal, std::span<const Guess> values) {
@@ -205,7 +244,7 @@ private:
         const auto [x, y, z] = operands;
         const ObjectGroup& group = heap.groupOf(x);
         SiteHint& site = function.hints.sites[index];
-        site = {x.types, y.types, group.elements.types, !group.irregular, group.literal};
+        site = {x.types, y.types, group.elements.types, !group.irregular, false, group.literal};
         if (group.functions.size() == 1 && !group.opaque)
             site.callee = group.functions[0];
 
@@ -213,6 +252,15 @@ private:
         const std::span<const Guess> window(registers.data() + range.first, range.count);
         const auto numeric = [](Guess operand) { return (operand.types & (kNumbers | kBooleans)) != 0; };
         Guess result{kNumbers};
+        if (const Elementwise op = elementwiseOf(in); op != Elementwise::None) {
+            const std::span<const Guess> given =
+                operation.hasWindow() ? window : std::span(operands).first(infoOf(op).operands);
+            site.onArrays = std::ranges::any_of(given, isSurelyArray);
+            result = byElement(op, given, &in);
+            if (op == Elementwise::Add)
+                result.types = (result.types & kArrays) | (x.types & y.types & kStrings) |
+                               (numeric(x) && numeric(y) ? kNumbers : 0);
+        }
         switch (operation.action) {
         case Action::Copy: result = x; break;
         case Action::GetCell:
@@ -221,10 +269,6 @@ private:
                 site.constant = constant->second;
             break;
         case Action::SetCell: heap.join(cells[in.k.cell], x); break;
-        case Action::Arithmetic:
-            if (operation.op == Operator::Add)
-                result.types = (x.types & y.types & kStrings) | (numeric(x) && numeric(y) ? kNumbers : 0);
-            break;
         case Action::EachStart:
             result = {static_cast<TypeSet>(x.types & (kArrays | kStrings)), x.group};
             if (x.types & kMaps) {

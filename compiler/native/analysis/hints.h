@@ -15,6 +15,7 @@ struct SiteHint {
     TypeSet second = 0;
     TypeSet elements = 0;              // of the first, if it is an array
     bool regular = false;              // the maps all have the keys of `literal`
+    bool onArrays = false;             // it is element-wise, and an operand is an array and never a number
     Place literal{};                   // that made some of the maps, if any did
     const Prototype* callee = nullptr; // the only one
     Value constant = Value::none();    // the only number that a cell is ever given, if there is one

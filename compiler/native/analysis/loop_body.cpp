@@ -254,9 +254,9 @@ private:
         }
         expect(hint.first, kNumbers);
         expect(hint.second, kNumbers);
-        const Kind kind = action == Action::Equal  ? Kind::Equal
-                          : action == Action::Less ? Kind::Less
-                                                   : Kind::AtMost;
+        const Kind kind = action == Action::Equal                              ? Kind::Equal
+                          : action == Action::Less || action == Action::IsLess ? Kind::Less
+                                                                               : Kind::AtMost;
         return onNumbers(kind, frame.path.guard, x, operand(frame.path, in, 1));
     }
 
@@ -318,8 +318,16 @@ private:
         const SiteHint& hint = frame.function.hints.sites[index];
         const TermId guard = frame.path.guard;
         const TermId x = operand(frame.path, in, 0);
+        if (hint.onArrays)
+            return refuse();
         switch (operationOf(in).action) {
         case Action::Copy: return x;
+        case Action::IsLess:
+        case Action::IsAtMost: {
+            const TermId outcome = condition(frame, index);
+            const TermId ifSo = constant(Value::boolean(true));
+            return select(outcome, ifSo, constant(Value::boolean(false)));
+        }
         case Action::GetCell: return readCell(frame.path, place);
         case Action::Arithmetic:
             expect(hint.first, kNumbers);

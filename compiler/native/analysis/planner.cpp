@@ -50,6 +50,11 @@ public:
             break;
         case Action::Less:
         case Action::AtMost: wantNumbersOrStrings(false); break;
+        case Action::IsLess:
+        case Action::IsAtMost:
+            wantNumbersOrStrings(false);
+            plan.result = {kBooleans};
+            break;
         case Action::Negate:
         case Action::BitNot:
             want(0, kNumeric, {kNumbers});
@@ -104,7 +109,7 @@ public:
         case Action::Call:
         case Action::CallNamed: planCall(); break;
         case Action::CallBuiltin:
-            plan.route = directCallOf(in) ? Route::Speculative : Route::General;
+            plan.route = directCallOf(in) && !hint.onArrays ? Route::Speculative : Route::General;
             plan.result = {in.k.builtin->resultsFor(in.c)};
             if (const DirectCall* direct = directCallOf(in); direct && direct->picks())
                 planExtreme();
@@ -118,10 +123,26 @@ public:
         case Action::Say: plan.route = Route::General; break;
         default: break;
         }
+        if (const Elementwise op = elementwiseOf(in); op != Elementwise::None && op != Elementwise::Where)
+            planArrays();
         return plan;
     }
 
 private:
+    // An array that the hints did not foresee leaves this code, so that the result is still known to be a
+    // number.
+    void planArrays() {
+        plan.result.types &= ~kArrays;
+        const auto mayBeArray = [](const Fact& fact) { return fact.mayBe(kArrays); };
+        const Window window = windowOf(in);
+        const bool isChecked =
+            plan.route == Route::Speculative && (!operation.hasWindow() || plan.expectsSuccess);
+        if (!isChecked &&
+            (std::ranges::any_of(known, mayBeArray) ||
+             std::ranges::any_of(std::span(facts).subspan(window.first, window.count), mayBeArray)))
+            plan.arrays = trusted && !hint.onArrays ? Plan::Arrays::Leave : Plan::Arrays::Admitted;
+    }
+
     // `valid` are the types that raise no error, and `inlined` those with a fast path, the commonest first.
     void want(size_t operand, TypeSet valid, std::initializer_list<TypeSet> inlined) {
         const TypeSet viable = likely[operand] & valid;
@@ -275,7 +296,7 @@ void applyPlan(const Instruction& instruction, const Plan& plan, Facts& facts) {
         if (const int source = operandRegister(instruction, operand); source != kNoRegister)
             facts[source] = narrowed(facts[source], plan.wants[operand]);
     if (operationOf(instruction).writes)
-        facts[instruction.a] = plan.result;
+        facts[instruction.a] = plan.outcome();
     if (instruction.opcode == Opcode::EachStart)
         facts[instruction.a + 1] = {kCursor};
     if (instruction.opcode == Opcode::EachNext)

@@ -23,6 +23,14 @@ struct Plan {
     bool expectsSuccess = true;
     bool checksCounter = false;
     const Prototype* callee = nullptr;
+
+    // Where an element-wise operation takes the general way, with operands that might be arrays.
+    enum class Arrays : uint8_t { Impossible, Leave, Admitted } arrays = Arrays::Impossible;
+
+    // `result` is that of the inline code. This holds whichever way was taken.
+    Fact outcome() const {
+        return arrays == Arrays::Admitted ? Fact{static_cast<TypeSet>(result.types | kArrays)} : result;
+    }
 };
 
 Fact operandFact(const Instruction& instruction, size_t operand, const Facts& facts);

@@ -69,6 +69,8 @@ bool ProgramAnalysis::mayAllocate(const AnalysedFunction& function, uint32_t fir
         const SiteHint& hint = function.hints.sites[index];
         if (distrust.coversSite(&instruction) || handlerFor(function.prototype(), index))
             return true; // errors are strings
+        if (hint.onArrays)
+            return true;
         if (measuresRange(instruction) || directCallOf(instruction))
             continue;
         if (const AnalysedFunction* callee = likelyCallee(function, index)) {
@@ -101,7 +103,8 @@ void ProgramAnalysis::findInlining() {
             for (uint32_t index = 0; index < prototype.code.size(); ++index) {
                 const AnalysedFunction* callee = likelyCallee(function, index);
                 size += !callee ? 0 : callee->inlines ? callee->inlinedSize : kLongestInlined;
-                pure = pure && (callee ? callee->pure : isPure(prototype.code[index]));
+                pure = pure && (callee ? callee->pure : isPure(prototype.code[index])) &&
+                       !function.hints.sites[index].onArrays;
             }
             function.inlines = size <= kLongestInlined;
             function.inlinedSize = size;

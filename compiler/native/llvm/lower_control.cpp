@@ -150,7 +150,7 @@ void Lowering::lowerInstruction() {
     const bool hasResult = operation().writes || operation().isTest();
     const auto finished = [&](const Held& result) {
         return operation().isTest() ? isTrue(result.value)
-               : hasResult          ? convert(result, plan.result)
+               : hasResult          ? convert(result, plan.outcome())
                                     : nullptr;
     };
     Ssa result = finished(plan.route == Plan::Route::General ? applyGenerally() : lowerInline());
@@ -200,6 +200,8 @@ Lowering::Held Lowering::lowerInline() {
     case Action::Floor: return unary();
     case Action::Truth:
     case Action::Equal:
+    case Action::IsLess:
+    case Action::IsAtMost:
     case Action::Less:
     case Action::AtMost: return {truthValue(test()), {kBooleans}};
     case Action::NewArray:
@@ -230,7 +232,18 @@ Lowering::Held Lowering::lowerInline() {
     }
 }
 
+void Lowering::leaveForArrays() {
+    RegisterSet operands(prototype.registers);
+    addReads(instruction(), operands);
+    operands.forEach([&](uint32_t r) {
+        if (facts[r].mayBe(kArrays))
+            ir.expect(ir.negation(ir.hasType(values[r], kArrays)), exit());
+    });
+}
+
 Lowering::Held Lowering::applyGenerally() {
+    if (plan.arrays == Plan::Arrays::Leave)
+        leaveForArrays();
     if (operation().hasWindow())
         return callThroughRuntime();
     Ssa result = ir.callExternal(

@@ -241,10 +241,11 @@ Ssa Lowering::test() {
     if (action == Action::Truth)
         return x.fact.isInteger() ? ir.compare(LLVMIntNE, x.value, ir.word(0))
                                   : ir.compare(LLVMRealUNE, x.value, ir.real(0));
+    const bool isStrict = action == Action::Less || action == Action::IsLess;
     if (x.fact.isWhole() && y.fact.isWhole())
-        return ir.compare(action == Action::Less ? LLVMIntSLT : LLVMIntSLE, x.value, y.value);
+        return ir.compare(isStrict ? LLVMIntSLT : LLVMIntSLE, x.value, y.value);
     Ssa a = asDouble(x);
-    return ir.compare(action == Action::Less ? LLVMRealOLT : LLVMRealOLE, a, asDouble(y));
+    return ir.compare(isStrict ? LLVMRealOLT : LLVMRealOLE, a, asDouble(y));
 }
 
 Ssa Lowering::equality() {

@@ -68,6 +68,7 @@ private:
     void jumpAlong(Ssa condition);
     void takeJump();
     Ssa succeeded(Ssa result);
+    void leaveForArrays();
     Held applyGenerally();
 
     // lower_exits.cpp: every way off the fast path.

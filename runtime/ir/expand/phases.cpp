@@ -12,7 +12,8 @@ Phases after(const Instruction& instruction, Phases before) {
     if (instruction.op != Op::Draw)
         return before;
     const auto distribution = static_cast<Distribution>(instruction.bits);
-    const bool skipsOwnBits = distribution == Distribution::Gamma || distribution == Distribution::StudentT;
+    const bool skipsOwnBits = distribution == Distribution::Gamma || distribution == Distribution::StudentT ||
+                              distribution == Distribution::Beta;
     const Phases odd = skipsOwnBits ? kOddWithoutSpare : kOddWithSpare;
     return (before & kEven ? odd : 0) | (before & ~kEven ? kEven : 0);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/math/generic/number.h"
+#include "runtime/math/parameters.h"
 
 namespace pyre::math {
 
@@ -9,6 +10,26 @@ namespace pyre::math {
 template <typename Real>
 Real round(Real x) {
     return trunc(x + timesSignOf(Real(0x1.fffffffffffffp-2), x));
+}
+
+// By the exact value of x, so 2.675, which is a little less than that, gives 2.67.
+template <typename Real>
+Real roundTo(Real x, Real decimals) {
+    Real scale = 1.0;
+    Real rest = abs(decimals);
+    for (const auto& [digits, power] :
+         {std::pair{16.0, 1e16}, {8.0, 1e8}, {4.0, 1e4}, {2.0, 100.0}, {1.0, 10.0}}) {
+        scale = select(rest >= digits, scale * power, scale);
+        rest = select(rest >= digits, rest - digits, rest);
+    }
+    const FlagOf<Real> coarse = decimals < 0.0;
+    const Real size = abs(x);
+    const Real units = select(coarse, size / scale, size * scale);
+    const Real lost = select(coarse, fma(-units, scale, size), fma(size, scale, -units));
+    const Real below = floor(units);
+    const Real whole = select(units - below == 0.5 && lost < 0.0, below, round(units));
+    const Real rounded = select(units < 0x1p52, select(coarse, whole * scale, whole / scale), size);
+    return select(kDecimalsRule.allows(decimals), timesSignOf(rounded, x), Real(kNan));
 }
 
 // Equal numbers differ at most in the sign of zero.

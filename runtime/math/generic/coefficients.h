@@ -67,6 +67,15 @@ inline constexpr std::array kErf{
     0x1.850e13309dc29p-20,
 };
 
+// log_gamma(2 + t) = t P(t), for |t| <= 1 / 2
+inline constexpr std::array kLogGamma{
+    0x1.b0ee6072093cep-2, 0x1.4a34cc4a60fa7p-2, -0x1.13e001a557559p-4, 0x1.51322ac7d764ep-6,
+    -0x1.e404fc21d6044p-8, 0x1.7add6eaf998dp-9, -0x1.38ac5bfea2e9p-10, 0x1.0b36aeac68925p-11,
+    -0x1.d3fd69a911211p-13, 0x1.a128187aef39ep-14, -0x1.78d917f667864p-15, 0x1.57ff9aedb14f5p-16,
+    -0x1.3d4a8bd737282p-17, 0x1.26c01ce92bb21p-18, -0x1.09141238a1e9bp-19, 0x1.e4b20511eaddbp-21,
+    -0x1.37a05cb39945dp-21, 0x1.3cef670a99c2ap-22,
+};
+
 // normal_cdf(-x) = exp(-x^2 / 2) P(x) / Q(x), for 0 <= x <= 40
 inline constexpr std::array kNormalTailAbove{
     0x1p-1, 0x1.705996385f363p-1, 0x1.05641e32e2fbp-1, 0x1.d2115502eb3b9p-3,

@@ -47,12 +47,12 @@ Real firstAccepted(const Draw<Real>& draw, Real fallback, const Attempt& attempt
 
 // Marsaglia and Tsang (2000). The logarithm of the chance to accept is 3d times what the series of log(1 + t)
 // has after its third term, which gives a squeeze that leaves little more than the refusals undecided.
+// A shape below 1 is raised by 1.
 template <typename Real>
-Real randomGamma(Draw<Real>& draw, Real shape) {
-    const FlagOf<Real> small = shape < 1.0;
-    const Real d = select(small, shape + 1.0, shape) - 1.0 / 3;
+Real raisedGamma(const Draw<Real>& draw, Real shape) {
+    const Real d = select(shape < 1.0, shape + 1.0, shape) - 1.0 / 3;
     const Real c = (1.0 / 3) / sqrt(d);
-    Real result = firstAccepted(draw, d, [&](Real forNormal, Real u) {
+    return firstAccepted(draw, d, [&](Real forNormal, Real u) {
         const Real x = normalQuantile<true>(forNormal);
         const Real t = c * x;
         const Real root = 1.0 + t;
@@ -63,9 +63,37 @@ Real randomGamma(Draw<Real>& draw, Real shape) {
                [&] { accepted = logOfNormal(u) < fma(d, 1.0 - v + logOfNormal(v), 0.5 * x * x); });
         return std::pair{d * v, accepted};
     });
-    when(small, std::tie(result),
-         [&] { result = result * exp(logOfNormal(uniformFrom(draw.extraBlock(0).first)) / shape); });
+}
+
+// The logarithm of the factor that takes a raised number back to its shape.
+template <typename Real>
+Real logOfLowering(const Draw<Real>& draw, Real shape) {
+    return logOfNormal(uniformFrom(draw.extraBlock(0).first)) / shape;
+}
+
+template <typename Real>
+Real randomGamma(Draw<Real>& draw, Real shape) {
+    Real result = raisedGamma(draw, shape);
+    when(shape < 1.0, std::tie(result), [&] { result = result * exp(logOfLowering(draw, shape)); });
     return result;
+}
+
+// The share of the first of two gamma numbers. The second is drawn under a key that no seed has. They are
+// lowered together, since both might underflow.
+template <typename Real>
+Real randomBeta(Draw<Real>& draw, Real a, Real b) {
+    Draw<Real> twin = draw;
+    twin.key = draw.key ^ kSignBit;
+    Real first = raisedGamma(draw, a);
+    Real second = raisedGamma(twin, b);
+    when(a < 1.0 || b < 1.0, std::tie(first, second), [&] {
+        const Real own = select(a < 1.0, logOfLowering(draw, a), Real(0.0));
+        const Real lead = own - select(b < 1.0, logOfLowering(twin, b), Real(0.0));
+        const Real factor = exp(-abs(lead));
+        first = select(lead < 0.0, first * factor, first);
+        second = select(lead < 0.0, second, second * factor);
+    });
+    return first / (first + second);
 }
 
 // Bailey's polar form (1994), which refuses nothing: sqrt(df (u^(-2/df) - 1)) sin(pi (v - 1/2)).

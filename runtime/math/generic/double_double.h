@@ -38,6 +38,23 @@ DoubleDouble<Real> operator*(DoubleDouble<Real> a, DoubleDouble<Real> b) {
     return {product.high, fma(a.high, b.low, fma(a.low, b.high, product.low))};
 }
 
+template <typename Real>
+DoubleDouble<Real> operator+(DoubleDouble<Real> a, DoubleDouble<Real> b) {
+    const DoubleDouble<Real> sum = exactSum(a.high, b.high);
+    return exactSum(sum.high, sum.low + (a.low + b.low));
+}
+
+template <typename Real>
+DoubleDouble<Real> operator-(DoubleDouble<Real> a) {
+    return {-a.high, -a.low};
+}
+
+template <typename Real>
+DoubleDouble<Real> operator/(DoubleDouble<Real> a, Real b) {
+    const Real high = a.high / b;
+    return {high, (fma(-high, b, a.high) + a.low) / b};
+}
+
 // Needs |a| >= |b|, or a == 0.
 template <typename Real>
 DoubleDouble<Real> orderedSum(DoubleDouble<Real> a, DoubleDouble<Real> b) {

@@ -68,6 +68,39 @@ Real expMinusOne(Real x) {
 }
 
 template <typename Real>
+Real expm1(Real x) {
+    Real result = select(x == 0.0, x, expMinusOne(x));
+    seldom(!(abs(x) <= 708.0), std::tie(result), [&] { result = exp(x) - 1.0; });
+    return result;
+}
+
+// exp(x) / 2, for an x whose exp may overflow.
+template <typename Real>
+Real halfOfLargeExp(Real x) {
+    const Real root = exp(x * 0.5);
+    return root * 0.5 * root;
+}
+
+template <typename Real>
+Real sinh(Real x) {
+    const Real size = abs(x);
+    const Real rise = expMinusOne(size);
+    Real result = (rise + rise / (rise + 1.0)) * 0.5;
+    seldom(!(size <= 708.0), std::tie(result), [&] { result = halfOfLargeExp(size); });
+    return timesSignOf(result, x);
+}
+
+template <typename Real>
+Real cosh(Real x) {
+    const Real size = abs(x);
+    const Reduced<Real> reduced = reduceByLn2(size);
+    const Real power = scaled(expNearZero(reduced.r), reduced.rounded);
+    Real result = (power + 1.0 / power) * 0.5;
+    seldom(!(size <= 708.0), std::tie(result), [&] { result = halfOfLargeExp(size); });
+    return result;
+}
+
+template <typename Real>
 Real tanh(Real x) {
     const Real size = abs(x);
     const Real z = x * x;

@@ -66,6 +66,15 @@ Real log(Real x) {
     return naturalLog(logTermsOfAny(x));
 }
 
+// The second term makes up for the rounding of the sum.
+template <typename Real>
+Real log1p(Real x) {
+    const Real sum = x + 1.0;
+    const Real rough = log(sum);
+    const Real mended = select(abs(rough) < kInfinity, rough + (x - (sum - 1.0)) / sum, rough);
+    return select(sum == 1.0, x, mended);
+}
+
 template <typename Real>
 Real log2(Real x) {
     const LogTerms<Real> terms = logTermsOfAny(x);

@@ -11,18 +11,43 @@ Real rational(Real x, const std::array<double, kAbove>& above, const std::array<
     return numerator / polynomial(x, below);
 }
 
+// factor exp(x y), for a product from -820 to 0.
+template <typename Real>
+Real timesExpOfProduct(Real factor, Real x, Real y) {
+    // The exponential magnifies an error of the product up to 800 times, so that is kept exact.
+    const Real exponent = x * y;
+    const Reduced<Real> reduced = reduceByLn2(exponent);
+    const Real curve = expMinusOneNearZero(reduced.r + fma(x, y, -exponent));
+    // The detour by 2^200 lets the last product round a subnormal result.
+    return fma(curve, factor, factor) * twoToThe(reduced.rounded + 200.0) * 0x1p-200;
+}
+
+// normal_cdf(-x) exp(x^2 / 2), for x from 0 to 40.
+template <typename Real>
+Real scaledNormalTail(Real x) {
+    return rational(x, kNormalTailAbove, kNormalTailBelow);
+}
+
 // normal_cdf(-x), for x >= 0.
 template <typename Real>
 Real normalTail(Real x) {
     x = select(x > 40.0, Real(40.0), x);
-    // The exponential magnifies an error of the square up to 800 times, so that is kept exact.
     const Real half = x * -0.5;
-    const Real exponent = x * half;
-    const Reduced<Real> reduced = reduceByLn2(exponent);
-    const Real curve = expMinusOneNearZero(reduced.r + fma(x, half, -exponent));
-    const Real ratio = rational(x, kNormalTailAbove, kNormalTailBelow);
-    // The detour by 2^200 lets the last product round a subnormal result.
-    return fma(curve, ratio, ratio) * twoToThe(reduced.rounded + 200.0) * 0x1p-200;
+    return timesExpOfProduct(scaledNormalTail(x), x, half);
+}
+
+template <typename Real>
+Real normalPdf(Real x) {
+    const Real size = select(abs(x) > 40.0, Real(40.0), abs(x));
+    return timesExpOfProduct(Real(0x1.9884533d43651p-2), size, size * -0.5);
+}
+
+template <typename Real>
+Real erfc(Real x) {
+    const Real size = select(abs(x) > 28.0, Real(28.0), abs(x));
+    const Real factor = scaledNormalTail(size * 0x1.6a09e667f3bcdp0) * 2.0;
+    const Real tail = timesExpOfProduct(factor, size, -size);
+    return select(x < 0.0, 2.0 - tail, tail);
 }
 
 template <typename Real>

@@ -280,7 +280,7 @@ TEST_CASE("many math calls and draws share their code, and keep their bits") {
         KernelWriter k;
         const Ref x = k.variable(k.toReal(k.sample())), shared = k.variable(k.toReal(k.emit(Do::Repeats)));
         const auto useAll = [&] {
-            for (size_t index = 0; index < std::size(ir::kMathFunctions); ++index) {
+            for (size_t index = 0; index <= static_cast<size_t>(ir::MathFunction::Max); ++index) {
                 const Ref second = ir::kMathFunctions[index].operands > 1 ? k.get(shared) : ir::kNoRef;
                 const Ref value = k.math(static_cast<ir::MathFunction>(index), k.get(x), second);
                 k.set(x, k.plus(k.emit(Do::Select, k.less(k.emit(Do::Abs, value), k.real(1e9)), value,

@@ -38,7 +38,6 @@ forge report(rounds, prepare, work) {
 local name = argv()[1];
 local vector = map(range(n), uniform);
 local data = name == "sort" or name == "quantile" or name == "std" ? sample()
-    : name == "covariance" ? matrix(100000, 50, forge(i, j) { yield uniform(i * 50 + j); })
     : matrix(n, n, name == "cholesky" ? definite : general);
 forge as_it_is() { yield data; }
 
@@ -54,8 +53,6 @@ given name == "products" {
     report(1, forge() { yield slice(data, 0, len(data)); }, forge(xs) { yield sort(xs)[1234567]; });
 } otherwise given name == "std" {
     report(5, as_it_is, std);
-} otherwise given name == "covariance" {
-    report(5, as_it_is, forge(table) { yield sum(sum(covariance(table))); });
 } otherwise given name == "cholesky" {
     report(5, as_it_is, forge(a) { yield sum(cholesky(a)[n - 1]); });
 } otherwise {

@@ -55,10 +55,6 @@ def main(name: str) -> None:
         else:
             report(3, lambda: np.quantile(xs, 0.99))
         return
-    if name == "covariance":
-        table = uniform(np.arange(100000 * 50)).reshape(100000, 50)
-        report(5, lambda: np.cov(table, rowvar=False).sum())
-        return
     vector = uniform(np.arange(N))
     a = uniform(np.arange(N * N)).reshape(N, N) - 0.5
     if name == "products":

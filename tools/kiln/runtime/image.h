@@ -4,10 +4,13 @@
 // its items. After kImageSignature and kImageVersion come these lists:
 //
 //   builtins       name
-//   source files   name, text (empty without -g), the builtin that it defines, a list of where its lines
-//   start strings        text key tables     a list of strings cells          only their count functions
-//   kind, name, arity, captures, registers, file, declaration, parameters, handlers, spans top levels     the
-//   functions to run, in order
+//   source files   name, text (empty without -g), the builtin that it defines, where its lines start
+//   strings        text
+//   key tables     a list of strings
+//   cells          only their count
+//   functions      kind, name, arity, captures, registers, file, declaration, parameters, handlers, spans,
+//                  parts of formulas
+//   top levels     the functions to run, in order
 //
 // The instructions of every function follow, one for each span. Where k is a pointer, it holds a position in
 // one of the lists instead. A string or function value keeps its tag above that position.
@@ -23,7 +26,7 @@ constexpr std::string_view kImageSignature = "ash image\n";
 
 // Goes up with every change to this format, to the meaning of bytecode, or to a layout or a helper that
 // machine code uses. An object file of another release is then refused, and does not crash.
-constexpr uint32_t kImageVersion = 4;
+constexpr uint32_t kImageVersion = 5;
 
 // In place of a builtin's position, for a file of the script.
 constexpr uint32_t kImageNoBuiltin = UINT32_MAX;

@@ -108,6 +108,7 @@ private:
         function.handlers =
             list([&] { return Handler{number(), number(), number(), static_cast<Register>(number())}; });
         function.spans = list([&] { return span(); });
+        function.formulaParts = list([&] { return number(); });
         return &function;
     }
 

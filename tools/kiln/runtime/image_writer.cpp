@@ -123,6 +123,7 @@ private:
             numbers({handler.begin, handler.end, handler.target, handler.variable});
         });
         list(function.spans, [&](Span span) { numbers({offsetOf(span.offset), span.length}); });
+        list(function.formulaParts, [&](uint32_t index) { number(index); });
     }
 
     void numbers(std::initializer_list<uint32_t> values) {

@@ -1,0 +1,14 @@
+// usage: argmax(xs)
+// help: The first position of the largest number, or of a NaN. Given rows, an array with each column's.
+// topic: Whole arrays
+// arguments: 1
+// results: number, array
+
+forge argmax(xs) {
+    yield _by_column(xs, position);
+}
+
+forge position(xs) {
+    local quick = _argmax(xs);
+    yield quick != none ? quick : _first_least(xs, -1);
+}
