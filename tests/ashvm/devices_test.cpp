@@ -17,6 +17,10 @@ void expectSameBitsOn(const std::string& kind, std::vector<std::string> environm
                     environment)
                   .out == readFile(stem + ".out").append(kind).append("\n"));
     }
+    environment.emplace_back("PYRE_KERNELS=require");
+    const std::string stem = sourceDir() / "tests/cases/compute/library_in_kernels";
+    CHECK(ashvm({"-"}, readFile(stem + ".ash") + "say pyre_last().target;", environment).out ==
+          readFile(stem + ".out").append(kind).append("\n"));
 }
 
 } // namespace

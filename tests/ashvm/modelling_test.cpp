@@ -41,7 +41,7 @@ TEST_CASE("the American put has its known value") {
 TEST_CASE("the GARCH fit finds the optimum that SciPy does, near the values that made its data") {
     outputWith("garch", {}, R"(
 assert_equal(best.x, {"mu": 0.03, "omega": 0.02, "alpha": 0.08, "beta": 0.9}, 0.03);
-assert_equal(best.value, GARCHVALUE, 1e-6);)",
+assert_equal(best.value, 2695.0916967, 1e-6);)",
                "PYRE_TARGETS=cpu");
 }
 

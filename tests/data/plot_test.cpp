@@ -64,10 +64,10 @@ TEST_CASE("numbers of any size make a picture with nothing but finite places in 
     for (int round = 0; round < 900; ++round) {
         const char* plots[] = {"plot_line", "plot_scatter", "plot_histogram"};
         const char* options[] = {"{}", R"({"y_max": 0.5, "width": 200, "height": 200})",
-                                 R"({"x_max": 1.7e308, "marks": {"m": 0}})"};
+                                 R"({"x_max": 1.7e308, "marks": {"m": 0}})", R"({"log_y": true})"};
         const Value ys = desk.array({any(), any(), Value(NAN), Value::none(), any()});
         const Value xs = desk.array({any(), any(), any(), any(), Value(0.0)});
-        std::vector<Value> arguments = {desk.file("p.svg"), xs, ys, desk.json(options[round / 3 % 3])};
+        std::vector<Value> arguments = {desk.file("p.svg"), xs, ys, desk.json(options[round / 3 % 4])};
         if (round % 3 == 2)
             arguments.erase(arguments.begin() + 2);
         CAPTURE(round, desk.show(xs), desk.show(ys));
@@ -101,6 +101,34 @@ TEST_CASE("a line goes through its points, and bars are as high as their counts"
     };
     CHECK(heightOf(0) == Approx(3 * heightOf(1)).margin(2));
     CHECK(heightOf(2) == Approx(2 * heightOf(1)).margin(2));
+}
+
+TEST_CASE("a logarithmic axis gives equal room to equal ratios") {
+    Desk desk;
+    const Value powers = desk.json("[0.1, 10, 1000]");
+    desk.call("plot_line",
+              {desk.file("p.svg"), powers, powers, desk.json(R"({"log_x": true, "log_y": true})")});
+    const std::string svg = desk.read("p.svg");
+    const auto line = cornersOf(svg);
+    const auto [first, second, third] = std::tuple(line.front(), line[line.size() - 2], line.back());
+    CHECK(std::abs(2 * second.first - first.first - third.first) <= 1);
+    CHECK(std::abs(2 * second.second - first.second - third.second) <= 1);
+    CHECK_THAT(svg, Contains(">0.1<") && Contains(">100<"));
+    CHECK_THAT(desk.show(desk.call(
+                   "plot_line", {desk.file("p.svg"), powers, desk.json(R"({"log_y": true, "y_min": 0})")})),
+               Contains(R"("y_min" is 0, but a logarithmic axis has only numbers above 0)"));
+}
+
+TEST_CASE("a band covers what lies between its lows and highs, and the axis makes room for it") {
+    Desk desk;
+    const auto band =
+        cornersOf(desk.save("plot_line", "p.svg", desk.json("[1, 1]"), R"({"band": [[0, -10], [2, 10]]})"));
+    REQUIRE(band.size() == 5);
+    const auto narrow = static_cast<double>(band[0].second - band[1].second);
+    CHECK(static_cast<double>(band[3].second - band[2].second) == Approx(10 * narrow).margin(10));
+    CHECK_THAT(desk.show(desk.call("plot_line", {desk.file("p.svg"), desk.json("[1, 1]"),
+                                                 desk.json(R"({"band": [[0], [2]]})")})),
+               Contains("band"));
 }
 
 TEST_CASE("a million points make a small picture, in which one spike still shows") {

@@ -59,7 +59,7 @@ TEST_CASE("a block has the bits of its elements, with every instruction set") {
         if (rulesOf(op)[1])
             continue; // these have only the plain loop
         std::array<std::vector<Value>, 3> operands;
-        std::array<Block, 3> blocks{};
+        std::array<OperandBlock, 3> blocks{};
         for (size_t which = 0; which < 3; ++which) {
             for (size_t i = 0; i < kCount; ++i)
                 operands[which].push_back(anyOperand(

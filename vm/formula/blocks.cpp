@@ -22,7 +22,7 @@ constexpr size_t kLeastInPlace = 48;
 constexpr size_t kWorkInTask = 48'000;
 constexpr size_t kLeastSharedWork = 150'000;
 
-bool countBooleans(const Block* operands, Value* results, size_t count) {
+bool countBooleans(const OperandBlock* operands, Value* results, size_t count) {
     for (size_t i = 0; i < count; ++i)
         results[i] = Value::fromBits(-(operands[0].first[i].bits() & 1) & std::bit_cast<uint64_t>(1.0));
     return true;
@@ -105,7 +105,7 @@ private:
     };
 
     struct Stack {
-        std::array<Block, kMostFormulaParts> blocks;
+        std::array<OperandBlock, kMostFormulaParts> blocks;
         alignas(64) std::array<std::array<Value, kBlock>, kMostFormulaParts> room;
     };
 
@@ -210,7 +210,7 @@ private:
         const size_t count = used + -used % kGroup;
         for (size_t index = 0; index < length; ++index) {
             const Instruction& instruction = code[index];
-            Block& block = stack.blocks[instruction.slot];
+            OperandBlock& block = stack.blocks[instruction.slot];
             Value* const room = stack.room[instruction.slot].data();
             if (instruction.kind == Instruction::Kind::Step) {
                 Value* const results = inPlace && index + 1 == length ? rows[patch.row] + patch.column : room;

@@ -90,7 +90,7 @@ Value element(Value a, Value b, Value c) {
 
 // A group goes through a copy, so that the compiler can use whatever vectors every processor has.
 template <Elementwise kOp>
-bool plainStep(const Block* operands, Value* results, size_t count) {
+bool plainStep(const OperandBlock* operands, Value* results, size_t count) {
     constexpr size_t kLast = infoOf(kOp).operands - 1;
     constexpr auto kRules = rulesOf(kOp);
     for (size_t first = 0; first < count; first += kGroup) {

@@ -10,7 +10,7 @@ namespace ash {
 // Blocks are multiples of this.
 constexpr size_t kGroup = 16;
 
-struct Block {
+struct OperandBlock {
     const Value* first;
     size_t stride; // 1, or 0 for one group that stands for all
 
@@ -18,7 +18,7 @@ struct Block {
 };
 
 // The result may take the place of an operand. False if a rule refuses an element.
-using Step = bool (*)(const Block* operands, Value* results, size_t count);
+using Step = bool (*)(const OperandBlock* operands, Value* results, size_t count);
 
 struct Steps {
     std::array<Step, std::size(kElementwise)> byOperation{};

@@ -31,14 +31,14 @@ ASH_WIDE Real remainderOf(const Real& x, const Real& y) {
 }
 
 template <typename Function>
-[[gnu::flatten]] ASH_WIDE bool vectorStep(const Block* operands, Value* results, size_t count) {
+[[gnu::flatten]] ASH_WIDE bool vectorStep(const OperandBlock* operands, Value* results, size_t count) {
     constexpr Function kFunction;
     constexpr size_t kLast = std::invocable<Function, Real>         ? 0
                              : std::invocable<Function, Real, Real> ? 1
                                                                     : 2;
-    const Block a = operands[0];
-    const Block b = operands[kLast > 0 ? 1 : 0];
-    const Block c = operands[kLast];
+    const OperandBlock a = operands[0];
+    const OperandBlock b = operands[kLast > 0 ? 1 : 0];
+    const OperandBlock c = operands[kLast];
     for (size_t i = 0; i < count; i += kLanes) {
         if constexpr (kLast == 0)
             store(results + i, kFunction(load(a.at(i))));
