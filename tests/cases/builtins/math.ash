@@ -22,7 +22,7 @@ each x in [1, "two", yes] {
 
 each misuse in [
   forge () { exp(); }, forge () { log(1, 2); }, forge () { atan2(1); }, forge () { pow(2, none); },
-  forge () { fma(1, 2); }, forge () { is_nan("nan"); }, forge () { min(); }, forge () { max(1, [2]); },
+  forge () { fma(1, 2); }, forge () { is_nan("nan"); }, forge () { min(); }, forge () { max(1, "2"); },
   forge () { min([]); }, forge () { max([1, "2"]); }
 ] {
   attempt { misuse(); } handle (e) { say e; }

@@ -26,7 +26,7 @@ each n in [2, 3, 31, 32, 33, 95, 96, 129, 300] {
 }
 
 each bad in [
-    forge() { sum(1); }, forge() { sum([1, "2"]); }, forge() { sum([yes]); }, forge() { sum([1], [2]); },
+    forge() { sum(1); }, forge() { sum([1, "2"]); }, forge() { sum([1, yes]); }, forge() { sum([1], [2]); },
     forge() { mean([]); }, forge() { std([none]); }, forge() { std([[1, 2], [3, {}]]); },
     forge() { mean([[1, 2], [3]]); }, forge() { covariance([], []); }, forge() { covariance([1, 2], [1]); },
     forge() { covariance([1], ["a"]); }, forge() { dot([1, 2], [1]); }, forge() { dot([[1]], [1]); },

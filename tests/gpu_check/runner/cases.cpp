@@ -18,7 +18,8 @@ const std::vector<Case>& sizedCases() {
                                           {"wide_rows", "135168", "20"},
                                           {"wide_states", "135168", "20"},
 
-                                          {"asian_option", "10000000", "100", "price: ", 8},
+                                          {"american_put", "300000", "200", "", 0, "--paths="},
+{"asian_option", "10000000", "100", "price: ", 8},
                                           {"epidemic", "25000", "2", "share ", 0.003},
                                           {"heston_asian", "4000000", "40", "price: ", 7},
                                           {"lorenz_ensemble", "300000", "8", "z: ", 9},
@@ -45,6 +46,8 @@ std::vector<Case> casesIn(const std::string& folder) {
             if (sized.name == added.name)
                 added = sized;
         }
+        if (has({"garch", "swap_exposure"}, added.name)) // they work on files beside them
+            cases.pop_back();
     }
     if (cases.empty())
         throw std::runtime_error("there are no scripts in " + folder);

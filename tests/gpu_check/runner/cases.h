@@ -13,6 +13,7 @@ struct Case {
     // that answer times the square root of the size.
     std::string label{};
     double spread = 0;
+    std::string option{}; // what precedes its size, if it takes options
 };
 
 // A case for each script in the folder.

@@ -98,7 +98,7 @@ private:
                                                "GPU_CHECK_RESULTS=" + makeFolder(results)});
         Step step{name, {check.root + "/bin/ashvm", path}, environment, target};
         if (!size.empty())
-            step.command.push_back(size);
+            step.command.push_back(script.option + size);
         Run run{check.steps.run(step), {}};
         if (const std::vector<Event> times = eventsIn(run.outcome.output, "times"); !times.empty())
             run.times = times.back();
