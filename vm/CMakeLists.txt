@@ -1,6 +1,6 @@
 add_library(ash_vm STATIC
   arrays.cpp builtin.cpp builtin_call.cpp callback.cpp code_collector.cpp collector.cpp diagnostic.cpp disassemble.cpp
-  failure_report.cpp heap.cpp
+  failure_report.cpp heap.cpp large_buffers.cpp
   interpreter.cpp key_walk.cpp maps.cpp memory_limit.cpp native_runtime.cpp number_text.cpp operation.cpp operators.cpp process.cpp program.cpp
   range.cpp routines.cpp scan.cpp script_trace.cpp streams.cpp strings.cpp suggest.cpp text.cpp value_stack.cpp
   vector_width.cpp vm.cpp

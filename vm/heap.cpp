@@ -1,7 +1,7 @@
 #include "vm/heap.h"
 
 #include "base/cgroup.h"
-#include "vm/huge_pages.h"
+#include "vm/large_buffers.h"
 #include "vm/limits.h"
 #include "vm/memory_limit.h"
 
@@ -25,6 +25,8 @@
 namespace ash {
 
 namespace {
+
+thread_local LargeBuffers buffers;
 
 constexpr size_t kChunkBytes = size_t{2} << 20; // one huge page
 
@@ -137,6 +139,7 @@ void Heap::mapChunk() {
 Heap::Block* Heap::takeBlock() {
     requireRoom(kBlockBytes);
     if (spare.empty()) {
+        buffers.makeWayFor(kBlockBytes);
         if (unbacked.empty())
             mapChunk();
         spare.push_back(unbacked.back());
@@ -186,10 +189,7 @@ void* Heap::allocateInNextGap(size_t sizeClass) {
 void* Heap::allocateLarge(size_t bytes) {
     requireRoom(bytes);
     reserveMore(larges, larges.size() + 1);
-    void* memory = std::malloc(sizeof(Large) + bytes);
-    if (!memory)
-        throw std::bad_alloc();
-    preferHugePages(memory, sizeof(Large) + bytes);
+    void* memory = buffers.allocate(sizeof(Large) + bytes);
     larges.push_back(new (memory) Large{bytes, static_cast<uint32_t>(larges.size()), false});
     held += bytes;
     spend(bytes);
@@ -200,9 +200,7 @@ void* Heap::resizeLarge(void* buffer, size_t bytes) {
     Large* large = static_cast<Large*>(buffer) - 1;
     const size_t added = bytes - large->bytes;
     requireRoom(added);
-    auto* moved = static_cast<Large*>(std::realloc(large, sizeof(Large) + bytes));
-    if (!moved)
-        throw std::bad_alloc();
+    auto* moved = static_cast<Large*>(buffers.resize(large, sizeof(Large) + bytes));
     moved->bytes = bytes;
     larges[moved->index] = moved;
     held += added;
@@ -262,13 +260,14 @@ void Heap::releaseLarges() {
             larges[kept++] = large;
         } else {
             held -= large->bytes;
-            std::free(large);
+            buffers.release(large);
         }
     }
     larges.resize(kept);
 }
 
 void Heap::trimSpareBlocks() {
+    buffers.keepAtMost(2 * budget);
     while (spare.size() * kBlockBytes > 2 * budget + 8 * kSmallestBudget) {
         madvise(spare.back(), kBlockBytes, MADV_DONTNEED);
         unbacked.push_back(spare.back());

@@ -24,6 +24,7 @@ constexpr size_t kBand = 8; // columns: a cache line of each row
 constexpr size_t kUnrolled = 32;
 constexpr size_t kChunkRows = 256;
 constexpr size_t kMostTasks = 32;
+constexpr size_t kRowsAhead = 8; // each row lies by itself in memory
 
 // A number for each column of a band. A node's gaps stand at the first row of its right child.
 using Lanes = std::array<double, kBand>;
@@ -156,6 +157,9 @@ private:
     Node nodeOfChunk(size_t first, size_t count) {
         for (size_t row = 0; row < count; ++row) {
             const double* numbers = table.row(first + row);
+            const double* ahead = table.row(std::min(first + row + kRowsAhead, table.rows - 1));
+            for (size_t band = 0; band < bands; ++band)
+                __builtin_prefetch(ahead + band * kBand);
             for (size_t band = 0; band + 1 < bands; ++band)
                 std::memcpy(rowsOf(band) + row, numbers + band * kBand, sizeof(Lanes));
             Lanes& last = rowsOf(bands - 1)[row] = {};

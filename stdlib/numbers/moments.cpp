@@ -212,8 +212,17 @@ Value covarianceMatrix(const BuiltinCall& call, const Operand& table) {
         return Value::failed();
     const Operand result = newResult(vm.heap, table.columns, table.columns, false);
     constexpr size_t kFewestForVectors = 4;
-    if (table.columns >= kFewestForVectors && table.rows > 1)
-        return fillCovariances(table, result) ? Value(result.array) : vm.stop(Failure::Kind::Interrupted);
+    if (table.columns >= kFewestForVectors && table.rows > 1) {
+        if (!fillCovariances(table, result))
+            return vm.stop(Failure::Kind::Interrupted);
+        // Whatever is no number is a NaN, which reaches its column's variance.
+        for (size_t j = 0; j < table.columns; ++j)
+            if (std::isnan(result.row(j)[j]))
+                return holdsNumbers(call, table) ? Value(result.array) : Value::failed();
+        return Value(result.array);
+    }
+    if (!holdsNumbers(call, table))
+        return Value::failed();
     const Columns columns(table, 0, table.columns);
     for (size_t i = 0; i < table.columns; ++i) {
         for (size_t j = 0; j <= i; ++j) {
@@ -231,9 +240,11 @@ Value covariance(const BuiltinCall& call) {
     if (!call.checkArity())
         return Value::failed();
     if (call.args.size() == 1) {
-        if (!readSamples(call, call.args[0], xs) || !holdsNumbers(call, xs))
+        if (!readSamples(call, call.args[0], xs))
             return Value::failed();
-        return xs.flat ? Value(covarianceOf(xs.numbers(), xs.numbers())) : covarianceMatrix(call, xs);
+        if (!xs.flat)
+            return covarianceMatrix(call, xs);
+        return holdsNumbers(call, xs) ? Value(covarianceOf(xs.numbers(), xs.numbers())) : Value::failed();
     }
     if (!readPair(call, xs, ys) || !hasSamples(call, xs) || !holdsNumbers(call, xs) ||
         !holdsNumbers(call, ys))

@@ -1,6 +1,6 @@
 // Householder reflections make the matrix tridiagonal, and the QL iteration with Wilkinson's shift diagonal.
 // Both are recorded, and then applied to the identity in narrow strips, which stay in the cache and need no
-// locks.
+// locks. Meanwhile one thread records the next rotations.
 #include "stdlib/solving/eigen.h"
 
 #include "base/workers.h"
@@ -12,24 +12,51 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace ash {
 
 namespace {
 
-constexpr size_t kStripWidth = 2 * Eight::kLanes;
+constexpr size_t kLanes = Eight::kLanes;
+constexpr size_t kStripWidth = 2 * kLanes;
 constexpr size_t kMostRecordedRotations = size_t{1} << 15;
 constexpr size_t kLeastSizeForCores = 48;
-constexpr int kMostSweeps = 60; // for one value, which takes two as a rule
+constexpr size_t kMostSweeps = 60; // for one value, which takes two as a rule
 
 // Beside the largest element, which is scaled to 1, such a number is nothing.
 constexpr double kNegligible = 0x1p-200;
 
+// Zeros, from the start of a cache line.
+class Numbers {
+public:
+    explicit Numbers(size_t count) : lines((count + kLanes - 1) / kLanes) {}
+
+    double* data() { return reinterpret_cast<double*>(lines.data()); }
+    double& operator[](size_t i) { return data()[i]; }
+
+private:
+    struct alignas(sizeof(Eight)) Line {
+        double numbers[kLanes];
+    };
+
+    std::vector<Line> lines;
+};
+
+// The lower triangle is stored with whole square blocks on its diagonal, so no row has a ragged end.
+size_t lengthOfRow(size_t i) {
+    return (i / kLanes + 1) * kLanes;
+}
+
+size_t startOfRow(size_t i) {
+    return lengthOfRow(i) * (i / kLanes * kLanes / 2 + i % kLanes);
+}
+
 class Solver {
 public:
     explicit Solver(std::span<double* const> matrix)
-        : n(matrix.size()), triangle(n * (n + 1) / 2), factors(n), diagonal(n), beside(n),
+        : n(matrix.size()), triangle(startOfRow(n)), factors(n), diagonal(n), beside(n),
           strips((n + kStripWidth - 1) / kStripWidth), basis(strips * n * kStripWidth) {
         double largest = 0;
         for (size_t i = 0; i < n; ++i)
@@ -38,15 +65,20 @@ public:
         exponent = largest > 0 ? std::clamp(std::ilogb(largest), -1022, 1022) : 0;
         const double scale = std::ldexp(1.0, -exponent);
         for (size_t i = 0; i < n; ++i)
-            std::transform(matrix[i], matrix[i] + i + 1, row(i), [&](double x) { return x * scale; });
+            for (size_t j = 0; j < std::min(lengthOfRow(i), n); ++j)
+                row(i)[j] = (j <= i ? matrix[i][j] : matrix[j][i]) * scale;
     }
 
     void solve(double* values, std::span<double* const> vectors) {
         tridiagonalise();
-        forEachStrip([&](size_t index, double* strip) { reflect(index, strip); });
-        for (size_t first = 0; first < n; ++first)
-            isolate(first);
-        applyRotations();
+        Numbers transposed(strips * n * kStripWidth);
+        whileRecording([&](size_t index) { reflect(index, &transposed[index * n * kStripWidth]); });
+        for (Record full; !record.sweeps.empty();) {
+            std::swap(full, record);
+            whileRecording([&](size_t index) { rotate(full, &basis[index * n * kStripWidth]); });
+        }
+        if (isolated < n)
+            throw Refusal{"the iteration does not converge"};
 
         std::vector<size_t> order(n);
         std::iota(order.begin(), order.end(), 0);
@@ -55,7 +87,7 @@ public:
             values[k] = std::ldexp(diagonal[order[k]], exponent) + 0.0;
             const std::span vector(vectors[k], n);
             for (size_t j = 0; j < n; ++j)
-                vector[j] = basis[(j / kStripWidth * n + order[k]) * kStripWidth + j % kStripWidth];
+                vector[j] = inBasis(order[k], j);
             // Elements that differ only by rounding count as equal, so that the first of them decides.
             const double largest =
                 std::fabs(std::ranges::max(vector, {}, [](double x) { return std::fabs(x); }));
@@ -76,14 +108,19 @@ private:
         size_t last, rotations;
     };
 
-    double* row(size_t i) { return &triangle[i * (i + 1) / 2]; }
+    struct Record {
+        std::vector<Rotation> rotations;
+        std::vector<Sweep> sweeps;
+    };
+
+    double* row(size_t i) { return &triangle[startOfRow(i)]; }
 
     // From the last row up, each becomes the v of a reflection I - factor v v'. The change that this makes to
     // the rows above, -(v w' + w v'), is put off to the pass that multiplies them by the next v.
     void tridiagonalise() {
-        std::vector<double> w(n);
-        std::vector<double> product(n);
-        const std::vector<double> zeros(n);
+        Numbers w(n);
+        Numbers product(n);
+        Numbers zeros(n);
         const double* previous = zeros.data();
         for (size_t k = n; k-- > 0;) {
             throwIfInterrupted();
@@ -91,6 +128,7 @@ private:
             for (size_t j = 0; j <= k; ++j)
                 v[j] -= w[j] * previous[k] + previous[j] * w[k];
             diagonal[k] = v[k];
+            std::fill(v + k, v + lengthOfRow(k), 0.0);
             if (k == 0)
                 break;
             const double others = std::inner_product(v, v + k - 1, v, 0.0);
@@ -100,14 +138,15 @@ private:
                 v[k - 1] -= beside[k - 1];
                 factors[k] = -1 / (beside[k - 1] * v[k - 1]);
             }
-            std::fill_n(product.begin(), k, 0.0);
+            std::fill_n(product.data(), k, 0.0);
             withWidestVectors([&] {
                 for (size_t i = 0; i < k; ++i)
                     changeAndMultiply(row(i), i, previous, w.data(), v, product.data());
             });
-            const double half = factors[k] * std::inner_product(v, v + k, product.begin(), 0.0) / 2;
+            const double half = factors[k] * std::inner_product(v, v + k, product.data(), 0.0) / 2;
             for (size_t j = 0; j < k; ++j)
                 w[j] = factors[k] * (product[j] - half * v[j]);
+            w[k] = 0;
             previous = v;
         }
     }
@@ -118,73 +157,91 @@ private:
         const double wi = w[i];
         const double vi = v[i];
         Eight sums;
-        size_t j = 0;
-        for (; j + Eight::kLanes <= i; j += Eight::kLanes) {
+        const auto change = [&](size_t j) {
             const Eight changed = Eight::at(a + j) - (Eight::at(w + j) * ui + Eight::at(u + j) * wi);
             changed.storeAt(a + j);
             sums = sums + changed * Eight::at(v + j);
-            (Eight::at(product + j) + changed * vi).storeAt(product + j);
-        }
-        double sum = sums.total();
-        for (; j < i; ++j) {
-            a[j] -= w[j] * ui + u[j] * wi;
-            sum += a[j] * v[j];
-            product[j] += a[j] * vi;
-        }
-        a[i] -= 2 * (wi * ui);
-        product[i] += sum + a[i] * vi;
+            return changed;
+        };
+        const size_t onDiagonal = lengthOfRow(i) - kLanes;
+        for (size_t j = 0; j < onDiagonal; j += kLanes)
+            (change(j) * vi + Eight::at(product + j)).storeAt(product + j);
+        change(onDiagonal);
+        product[i] += sums.total();
     }
 
+    // Calls the body for each strip, and fills the record anew.
     template <typename Body>
-    void forEachStrip(const Body& body) {
-        const auto run = [&](size_t index) {
-            if (!interruptRequested.load(std::memory_order_relaxed))
-                withWidestVectors([&] { body(index, &basis[index * n * kStripWidth]); });
+    void whileRecording(const Body& body) {
+        record.rotations.clear();
+        record.sweeps.clear();
+        record.rotations.reserve(std::min(kMostRecordedRotations, kMostSweeps * n * n) + n);
+        record.sweeps.reserve(std::min(kMostRecordedRotations, kMostSweeps * n) + 1);
+        const auto run = [&](size_t task) {
+            if (task == 0)
+                iterate();
+            else if (!interruptRequested.load(std::memory_order_relaxed))
+                withWidestVectors([&] { body(task - 1); });
         };
         if (n >= kLeastSizeForCores)
-            base::forEachTask(strips, run);
-        for (size_t index = 0; index < strips && n < kLeastSizeForCores; ++index)
-            run(index);
+            base::forEachTask(strips + 1, run);
+        for (size_t task = 0; task <= strips && n < kLeastSizeForCores; ++task)
+            run(task);
         throwIfInterrupted();
     }
 
+    // Finds some rows of the basis, as the columns of a strip. In that order, the first reflections miss
+    // them. Each pass over the strip also multiplies it by the next reflection's v.
     void reflect(size_t index, double* strip) {
-        for (size_t j = index * kStripWidth; j < std::min(n, (index + 1) * kStripWidth); ++j)
-            strip[j * kStripWidth + j % kStripWidth] = 1;
-        for (size_t k = n; k-- > 1;) {
+        const size_t first = index * kStripWidth;
+        const size_t count = std::min(n - first, kStripWidth);
+        for (size_t j = 0; j < count; ++j)
+            strip[(first + j) * kStripWidth + j] = 1;
+        Eight left;
+        Eight right;
+        for (size_t k = first; k < n; ++k) {
             const double* const v = row(k);
-            Eight left;
-            Eight right;
-            for (size_t i = 0; i < k && factors[k] != 0; ++i) {
-                left = left + Eight::at(strip + i * kStripWidth) * v[i];
-                right = right + Eight::at(strip + i * kStripWidth + Eight::kLanes) * v[i];
-            }
-            left = left * factors[k];
-            right = right * factors[k];
-            for (size_t i = 0; i < k && factors[k] != 0; ++i) {
+            const double* const next = row(std::min(k + 1, n - 1));
+            const Eight leftChange = std::exchange(left, {}) * factors[k];
+            const Eight rightChange = std::exchange(right, {}) * factors[k];
+            for (size_t i = 0; i <= k; ++i) {
                 double* const at = strip + i * kStripWidth;
                 const double weight = v[i];
-                (Eight::at(at) - left * weight).storeAt(at);
-                (Eight::at(at + Eight::kLanes) - right * weight).storeAt(at + Eight::kLanes);
+                const double nextWeight = next[i];
+                const Eight newLeft = Eight::at(at) - leftChange * weight;
+                const Eight newRight = Eight::at(at + kLanes) - rightChange * weight;
+                newLeft.storeAt(at);
+                newRight.storeAt(at + kLanes);
+                left = left + newLeft * nextWeight;
+                right = right + newRight * nextWeight;
             }
         }
+        for (size_t i = 0; i < n; ++i)
+            for (size_t j = 0; j < count; ++j)
+                inBasis(first + j, i) = strip[i * kStripWidth + j];
     }
 
-    // Sweeps until the element beside the diagonal's `first` is negligible.
-    void isolate(size_t first) {
-        for (int round = 0; round < kMostSweeps; ++round) {
-            size_t last = first;
+    double& inBasis(size_t i, size_t j) {
+        return basis[(j / kStripWidth * n + i) * kStripWidth + j % kStripWidth];
+    }
+
+    // Sweeps until the record is full, or each element beside the diagonal is negligible.
+    void iterate() {
+        while (isolated < n && sweepsSince < kMostSweeps &&
+               std::max(record.rotations.size(), record.sweeps.size()) < kMostRecordedRotations) {
+            size_t last = isolated;
             while (last + 1 < n &&
                    std::fabs(beside[last]) >
                        0x1p-53 * (std::fabs(diagonal[last]) + std::fabs(diagonal[last + 1])) + kNegligible)
                 ++last;
-            if (last == first)
-                return;
-            sweep(first, last);
-            if (rotations.size() > kMostRecordedRotations)
-                applyRotations();
+            if (last == isolated) {
+                ++isolated;
+                sweepsSince = 0;
+            } else {
+                sweep(isolated, last);
+                ++sweepsSince;
+            }
         }
-        throw Refusal{"the iteration does not converge"};
     }
 
     void sweep(size_t first, size_t last) {
@@ -204,7 +261,7 @@ private:
             beside[below] = length;
             if (length == 0) // the matrix has split here
                 break;
-            turn = rotations.emplace_back(Rotation{lead / length, bulge / length});
+            turn = record.rotations.emplace_back(Rotation{lead / length, bulge / length});
             const double lower = diagonal[below] - moved;
             const double exchange = (diagonal[below - 1] - lower) * turn.sine + 2 * turn.cosine * kept;
             moved = turn.sine * exchange;
@@ -215,43 +272,40 @@ private:
         if (below == first)
             beside[first] = lead;
         beside[last] = 0;
-        sweeps.push_back({last, last - below});
+        record.sweeps.push_back({last, last - below});
     }
 
-    void applyRotations() {
-        forEachStrip([&](size_t, double* strip) {
-            const Rotation* turn = rotations.data();
-            for (const auto& [last, count] : sweeps) {
-                double* at = strip + last * kStripWidth;
-                Eight left = Eight::at(at);
-                Eight right = Eight::at(at + Eight::kLanes);
-                for (const Rotation* const end = turn + count; turn != end; ++turn, at -= kStripWidth) {
-                    const auto [cosine, sine] = *turn;
-                    const Eight upperLeft = Eight::at(at - kStripWidth);
-                    const Eight upperRight = Eight::at(at - Eight::kLanes);
-                    (upperLeft * sine + left * cosine).storeAt(at);
-                    (upperRight * sine + right * cosine).storeAt(at + Eight::kLanes);
-                    left = upperLeft * cosine - left * sine;
-                    right = upperRight * cosine - right * sine;
-                }
-                left.storeAt(at);
-                right.storeAt(at + Eight::kLanes);
+    static void rotate(const Record& full, double* strip) {
+        const Rotation* turn = full.rotations.data();
+        for (const auto& [last, count] : full.sweeps) {
+            double* at = strip + last * kStripWidth;
+            Eight left = Eight::at(at);
+            Eight right = Eight::at(at + kLanes);
+            for (const Rotation* const end = turn + count; turn != end; ++turn, at -= kStripWidth) {
+                const auto [cosine, sine] = *turn;
+                const Eight upperLeft = Eight::at(at - kStripWidth);
+                const Eight upperRight = Eight::at(at - kLanes);
+                (upperLeft * sine + left * cosine).storeAt(at);
+                (upperRight * sine + right * cosine).storeAt(at + kLanes);
+                left = upperLeft * cosine - left * sine;
+                right = upperRight * cosine - right * sine;
             }
-        });
-        rotations.clear();
-        sweeps.clear();
+            left.storeAt(at);
+            right.storeAt(at + kLanes);
+        }
     }
 
     size_t n;
     int exponent = 0;
-    std::vector<double> triangle;
+    Numbers triangle;
     std::vector<double> factors;
     std::vector<double> diagonal;
     std::vector<double> beside; // [i] stands between i and i + 1
     size_t strips;
-    std::vector<double> basis; // strip after strip, each with all n rows
-    std::vector<Rotation> rotations;
-    std::vector<Sweep> sweeps;
+    Numbers basis; // strip after strip, each with all n rows
+    Record record;
+    size_t isolated = 0; // values, from the first on
+    size_t sweepsSince = 0;
 };
 
 } // namespace
