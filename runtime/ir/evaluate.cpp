@@ -85,8 +85,8 @@ std::vector<Ref> partnersOf(const Kernel& kernel) {
     return partners;
 }
 
-Evaluator::Evaluator(const Kernel& kernel)
-    : kernel(kernel), partners(partnersOf(kernel)), values(kernel.code.size()) {
+Evaluator::Evaluator(const Kernel& kernel, Math math)
+    : kernel(kernel), math(math), partners(partnersOf(kernel)), values(kernel.code.size()) {
     for (Ref position = 0; position < kernel.code.size(); ++position) {
         const Instruction& instruction = kernel.code[position];
         if (instruction.op == Op::Constant) {
@@ -94,7 +94,7 @@ Evaluator::Evaluator(const Kernel& kernel)
         } else if (instruction.op == Op::Array) {
             values[position] = arrays.size();
             arrays.emplace_back();
-        } else if (isExpanded(instruction.op)) {
+        } else if (isExpanded(instruction.op) && !(instruction.op == Op::Math && math)) {
             throw std::invalid_argument("the kernel is not expanded");
         }
     }
@@ -173,7 +173,15 @@ bool Evaluator::run(const Arguments& arguments, uint64_t sample, double* row) {
         case Op::If: position = a != 0 ? position : partners[position]; break;
         case Op::Else: position = partners[position]; break;
         case Op::End:
-            position = kernel.code[partners[position]].op == Op::Loop ? partners[position] : position;
+            if (kernel.code[partners[position]].op != Op::Loop)
+                break;
+            position = partners[position];
+            if (++rounds == 0 && poll)
+                (*poll)();
+            break;
+        case Op::Math:
+            result = bitsOf(math(static_cast<MathFunction>(instruction.bits), std::bit_cast<double>(a),
+                                 std::bit_cast<double>(b), std::bit_cast<double>(c)));
             break;
         case Op::Break: position = partners[instruction.a]; break;
         default: result = calculate(instruction.op, kernel.code[instruction.a].type, a, b, c);

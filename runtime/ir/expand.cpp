@@ -178,7 +178,18 @@ public:
         emit(Op::Set, hasSpare, Flag(false));
     }
 
+    Word tell() const { return Word(emit(Op::Get, stream)) << kBitsOfCount | (Word(emit(Op::Get, drawn)) & kCountMask); }
+
+    void seek(Word told) const {
+        emit(Op::Set, stream, told >> kBitsOfCount);
+        emit(Op::Set, drawn, told & kCountMask);
+        emit(Op::Set, hasSpare, Flag(false));
+    }
+
 private:
+    static constexpr int kBitsOfCount = 44; // which leaves 20 for the stream
+    static constexpr uint64_t kCountMask = (uint64_t{1} << kBitsOfCount) - 1;
+
     bool hasStreams;
     Word seed = emit(Op::Seed);
     Word sample = emit(Op::Sample);
@@ -194,7 +205,7 @@ double valueOf(MathFunction function, double a, double b) {
     return applyMath(function, a, b);
 }
 
-Kernel expand(const Kernel& kernel) {
+Kernel expand(const Kernel& kernel, Expansion expansion) {
     Builder builder(kernel.mode);
     builder.kernel.tables = kernel.tables;
     builder.kernel.files = kernel.files;
@@ -212,7 +223,7 @@ Kernel expand(const Kernel& kernel) {
         const auto operand = [](Ref ref) { return ref == kNoRef ? Real(0.0) : Real(Emitted{ref}); };
         const Real a = operand(instruction.a);
         const Real b = operand(instruction.b);
-        if (instruction.op == Op::Math) {
+        if (instruction.op == Op::Math && expansion == Expansion::Whole) {
             const auto function = static_cast<MathFunction>(instruction.bits);
             renamed[position] = record(routines[position] && !(a.known() && b.known()),
                                        [&] { return recordMath(function, a, b); });
@@ -223,6 +234,12 @@ Kernel expand(const Kernel& kernel) {
                 record(routines[position], [&] { return draws.draw(distribution, phases[position], a, b); });
         } else if (instruction.op == Op::Stream) {
             draws.switchTo(a);
+        } else if (instruction.op == Op::TellDraws) {
+            renamed[position] = draws.tell().ref;
+        } else if (instruction.op == Op::SeekDraws) {
+            draws.seek(Emitted{instruction.a});
+        } else if (instruction.op == Op::WithDerivative || instruction.op == Op::Slope) {
+            renamed[position] = instruction.op == Op::Slope ? builder.real(NAN) : instruction.a;
         } else {
             renamed[position] = builder.add(instruction);
         }

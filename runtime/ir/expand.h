@@ -8,8 +8,11 @@ namespace pyre::ir {
 // it, and its loops are short. A generator may compile equal ones once, and call them.
 constexpr uint64_t kRoutine = 2;
 
+// The evaluator is faster at a Math than at what it expands to.
+enum class Expansion : uint8_t { Whole, KeepsMath };
+
 // The same kernel without Math, Draw and Stream, which become the primitives that runtime/math computes with.
-Kernel expand(const Kernel& kernel);
+Kernel expand(const Kernel& kernel, Expansion expansion = Expansion::Whole);
 
 // What a Math instruction gives.
 double valueOf(MathFunction function, double a, double b = 0);

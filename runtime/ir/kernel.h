@@ -80,7 +80,11 @@ constexpr size_t kMaxInstructions = 200'000;
     X(Math, "", 'r')                /* MathFunction `bits` of its Real operands. expand() removes these three */ \
     X(Draw, "", 'r')                /* the sample's next draw from Distribution `bits`, likewise */ \
     X(Stream, "r", '-')             /* random_stream(a) */ \
-    X(HandOver, "", '-')            /* leaves the sample to the host, at site `bits`. Later samples go on */
+    X(HandOver, "", '-')            /* leaves the sample to the host, at site `bits`. Later samples go on */ \
+    X(TellDraws, "", 'w')           /* the sample's stream and place in it. expand() removes these four too */ \
+    X(SeekDraws, "w", '-')          /* the next draw is the one that followed that TellDraws */ \
+    X(WithDerivative, "rr", 'r')    /* a, with the derivative of b */ \
+    X(Slope, "rr", 'r')             /* the derivative of a in b, once differentiated; otherwise NaN */
 
 // X(name, name in Ash, operands)
 #define PYRE_IR_MATH(X) \
@@ -131,7 +135,7 @@ constexpr bool opensRegion(Op op) {
 
 // expand() replaces it by many others.
 constexpr bool isExpanded(Op op) {
-    return op == Op::Math || op == Op::Draw || op == Op::Stream;
+    return op == Op::Math || op == Op::Draw || op == Op::Stream || (op >= Op::TellDraws && op <= Op::Slope);
 }
 
 // A sample might not get past it.

@@ -9,6 +9,8 @@ namespace {
 Phases after(const Instruction& instruction, Phases before) {
     if (instruction.op == Op::Stream)
         return before != 0 ? kEven : 0;
+    if (instruction.op == Op::SeekDraws)
+        return before != 0 ? kEven | kOddWithoutSpare : 0;
     if (instruction.op != Op::Draw)
         return before;
     const auto distribution = static_cast<Distribution>(instruction.bits);
