@@ -159,8 +159,7 @@ bool carriesDerivative(const Instruction& instruction, size_t operand) {
 }
 
 std::vector<Ref> markedInputs(const Kernel& kernel) {
-    return positionsWhere(kernel,
-                          [](const Instruction& read) { return read.op == Op::Data && read.bits == kMoves; });
+    return positionsWhere(kernel, isMarked);
 }
 
 std::vector<Ref> outputsOf(const Kernel& kernel) {

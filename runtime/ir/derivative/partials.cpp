@@ -12,10 +12,6 @@ using Kind = Partial::Kind;
 // Products that may stand between a clamp and its root.
 constexpr size_t kLongestChain = 4;
 
-bool isMath(const Instruction& instruction, MathFunction function) {
-    return instruction.op == Op::Math && instruction.bits == static_cast<uint64_t>(function);
-}
-
 // In sqrt(max(v, 0) * dt), the root's infinite slope often meets the zero of the clamp. Marks the way between
 // them, and tells whether there is one.
 bool guardWayToClamp(const Kernel& kernel, Ref position, size_t steps, std::vector<bool>& guarded) {

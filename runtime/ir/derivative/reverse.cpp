@@ -256,7 +256,7 @@ private:
         for (size_t i = 0; i < instruction.operandCount(); ++i)
             if (const Partial& partial = linear.partials[position][i]; partial.kind != Partial::Kind::None)
                 adjoints.add(instruction.operand(i), position,
-                             partial.apply(*adjoint, partial.by == kNoRef ? *adjoint : recall(partial.by)));
+                             partial.apply(*adjoint, partial.by == kNoRef ? Emitted{kNoRef} : recall(partial.by)));
     }
 
     void writeColumns() {

@@ -30,8 +30,7 @@ public:
         if (units.empty())
             return std::nullopt;
         findExports();
-        SetUp result{.shared = simplify(writeShared()), .singles = singles.size()};
-        result.sample = simplify(writeSample());
+        SetUp result{simplify(writeShared()), simplify(writeSample()), {}, singles.size()};
         for (const Single& single : singles)
             result.moves.push_back(moving[single.value]);
         for (const Ref array : exportedArrays)

@@ -18,10 +18,6 @@ bool compares(Op op) {
     return op >= Op::Equal && op <= Op::AtMost;
 }
 
-bool isMath(const Instruction& instruction, MathFunction function) {
-    return instruction.op == Op::Math && instruction.bits == static_cast<uint64_t>(function);
-}
-
 bool mayJumpIn(const Kernel& kernel, const Instruction& instruction, size_t operand) {
     const Op op = instruction.op;
     if (compares(op))

@@ -51,7 +51,7 @@ private:
             if (partial.kind == Partial::Kind::None)
                 continue;
             const Real tangent = of(linear.kernel.code[position].operand(i));
-            const Real term = partial.apply(tangent, partial.by == kNoRef ? tangent : out[partial.by]);
+            const Real term = partial.apply(tangent, partial.by == kNoRef ? Emitted{kNoRef} : out[partial.by]);
             sum = sum ? *sum + term : term;
         }
         twins[position] = sum ? sum->ref : kNoRef;
@@ -83,10 +83,6 @@ private:
     std::vector<Ref> twins;
     Ref waiting = kNoRef;
 };
-
-bool isMarked(const Instruction& instruction) {
-    return instruction.op == Op::Data && instruction.bits == kMoves;
-}
 
 } // namespace
 

@@ -18,6 +18,14 @@ using recording::Word;
 constexpr uint64_t kMoves = 1;
 
 
+inline bool isMarked(const Instruction& instruction) {
+    return instruction.op == Op::Data && instruction.bits == kMoves;
+}
+
+inline bool isMath(const Instruction& instruction, MathFunction function) {
+    return instruction.op == Op::Math && instruction.bits == static_cast<uint64_t>(function);
+}
+
 // Copies from one kernel into a new one. While it lives, arithmetic on Real, Word and Flag is written to it.
 class Writer : public Builder {
 public:
