@@ -16,7 +16,7 @@ public:
     explicit Splitter(const Kernel& kernel)
         : kernel(kernel), code(kernel.code), regions(kernel), moving(findMoving(kernel, markedInputs(kernel))) {
         for (Ref position = 0; position < code.size(); ++position)
-            if (code[position].op == Op::Output || code[position].op == Op::Stream)
+            if (const Op op = code[position].op; op == Op::Output || op == Op::Stream || op == Op::Seed || op == Op::Repeats)
                 seeds.push_back(position);
         for (size_t known = SIZE_MAX; known != seeds.size();) {
             known = seeds.size();
