@@ -3,7 +3,7 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated}/shaders)
 
 set(modules "")
-foreach(name chaos matmul monte_carlo probe tree_sum)
+foreach(name chaos matmul monte_carlo probe reduce tree_sum)
   set(module ${generated}/shaders/${name}.spv.inc)
   add_custom_command(OUTPUT ${module}
     COMMAND ${GLSLANG_VALIDATOR} --quiet --target-env vulkan1.1 -x -o ${module} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.comp

@@ -16,6 +16,11 @@ const uint kPairsPerInvocation = 64; // of Monte Carlo samples
 // As in backends/gpu/layout.h.
 const uint kGauges = 32;
 const uint kSamplesPerSummingThread = 16;
+const uint kNodeWords = 6;
+const uint kGateWords = 6;
+const uint kCountGate = 0, kSumGate = 1;
+const uint kSumStep = 1, kCollectStep = 2, kFoldStep = 3;
+const uint kKeptWords = 0, kLackedRoom = 1, kFirstCell = 2;
 
 // Methods to do one operation on doubles.
 const uint kNative = 0;

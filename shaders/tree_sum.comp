@@ -1,6 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// A group turns the outcomes of its samples into one node of runtime/math/tree_sum.h.
+// A group turns one column of its samples into one node of runtime/math/tree_sum.h.
 
 #include "common.glsl"
 #include "arithmetic.glsl"
@@ -9,6 +9,7 @@ layout(push_constant) uniform Arguments {
     uint firstGroup;
     int64_t thresholdRank;
     uint64_t zero; // which the driver cannot fold into a sum
+    uint columns;
 };
 
 struct Node {
@@ -54,9 +55,10 @@ void main() {
 
     // As TreeSum::add: waiting[h] is a left child of height h.
     const int kOwnHeight = findMSB(kSamplesPerSummingThread);
+    const uint row = (group / columns * kGroupSize + thread) * kSamplesPerSummingThread;
     Node waiting[5];
     for (uint i = 0; i < kSamplesPerSummingThread; ++i) {
-        Node node = leaf((group * kGroupSize + thread) * kSamplesPerSummingThread + i);
+        Node node = leaf((row + i) * columns + group % columns);
         int height = 0;
         for (; (i >> height & 1) != 0; ++height)
             node = joined(waiting[height], node, height);

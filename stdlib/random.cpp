@@ -74,7 +74,8 @@ Value setStream(const BuiltinCall& call) {
     call.vm.draws = {.seed = call.vm.draws.seed,
                      .sample = call.vm.draws.sample,
                      .stream = static_cast<uint64_t>(call.args[0].number()),
-                     .inModel = true};
+                     .inModel = true,
+                     .isSobol = call.vm.draws.isSobol};
     return Value::none();
 }
 

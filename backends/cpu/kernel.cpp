@@ -40,7 +40,7 @@ private:
     void absorbNext(std::map<uint64_t, Stretch>::iterator left) {
         const auto right = std::next(left);
         left->second.end = right->second.end;
-        left->second.builder.add(right->second.builder.result);
+        left->second.builder.add(std::move(right->second.builder.result));
         stretches.erase(right);
     }
 
@@ -116,7 +116,7 @@ KernelResult compute(const KernelPiece& piece, const RunContext& context, Proces
             const auto [from, to] = tasks.take();
             if (from == to)
                 break;
-            ResultBuilder builder(piece.arguments.threshold, processor.kernels.tally);
+            ResultBuilder builder(piece.arguments.reduction, processor.kernels.tiles);
             runner.runRange(from, to, builder);
             stretches.add(from, to, std::move(builder));
         }

@@ -64,7 +64,7 @@ struct Kernels {
     // samples' counters have the same high word.
     uint64_t (*monteCarlo)(const MonteCarloPiece& piece);
 
-    TallyFunction tally;
+    TileKernels tiles;
 };
 
 extern const Kernels kPortableKernels;

@@ -25,6 +25,9 @@ constexpr uint64_t kRoomGrowth = 8;
 // Beyond every cache, where more lanes only wait for more memory.
 constexpr uint64_t kLargeScratch = uint64_t{128} << 20;
 
+// The outcomes of a tile of refilled lanes.
+constexpr uint64_t kMostRefilledNumbers = 1 << 20;
+
 // Batches that are nearly empty do little but take the cores from the compiler.
 constexpr double kLongestWaitForRefills = 0.02;
 
@@ -50,7 +53,7 @@ SampleRunner::SampleRunner(SharedPiece& piece, Worker& worker)
     : piece(piece), kernel(piece.kernel), worker(worker) {
     data = piece.arguments.data;
     inputWidth = piece.arguments.inputWidth;
-    outputWidth = kernel.isRisk ? 1 : piece.arguments.outputWidth;
+    outputWidth = piece.arguments.outputWidth;
     seed = piece.arguments.seed;
     repeats = piece.arguments.repeats;
     fuel = kFuel;
@@ -66,20 +69,27 @@ SampleRunner::SampleRunner(SharedPiece& piece, Worker& worker)
     };
 }
 
+// Columns are an odd number of cache lines apart, or they would meet in the same sets of the cache.
+double* SampleRunner::roomForOutcomes(uint64_t samples) {
+    constexpr uint64_t kLine = 64 / sizeof(double);
+    outputWidth = (divideRoundingUp(samples + kMostLanes, kLine) | 1) * kLine;
+    outcomes.resize(
+        std::max<uint64_t>(outcomes.size(), outputWidth * piece.arguments.reduction.columns + kLine));
+    return outcomes.data() + -reinterpret_cast<uintptr_t>(outcomes.data()) / sizeof(double) % kLine;
+}
+
 void SampleRunner::runRange(uint64_t from, uint64_t end, ResultBuilder& builder) {
-    alignas(64) double usualTile[kTallyTile + kMostLanes];
+    const uint64_t columns = piece.arguments.reduction.columns;
+    const uint64_t tile = samplesInTile(columns);
+    const uint64_t longTile = std::clamp(std::bit_floor(kMostRefilledNumbers / columns), tile, kRefilledTile);
     for (uint64_t failures = 0; from < end && failures < kMostFailuresInRange;) {
         if (kernel.hasLongTails && !std::exchange(waitedForRefills, true))
             waitFor(VectorForm::Refilled, kLongestWaitForRefills);
-        const VectorCode& wanted = kernel.codeFor(std::min(end - from, kTallyTile - from % kTallyTile));
+        const VectorCode& wanted = kernel.codeFor(std::min(end - from, tile - from % tile));
         const bool isLong = wanted.form == VectorForm::Refilled;
-        const uint64_t tileEnd =
-            std::min(end, isLong ? from + kRefilledTile : (from / kTallyTile + 1) * kTallyTile);
-        if (isLong && kernel.isRisk)
-            longTile.resize(tileEnd - from + kMostLanes);
-        double* rows = !kernel.isRisk ? piece.arguments.output + from * outputWidth
-                       : isLong       ? longTile.data()
-                                      : usualTile;
+        const uint64_t tileEnd = std::min(end, isLong ? from + longTile : (from / tile + 1) * tile);
+        double* rows =
+            kernel.isRisk ? roomForOutcomes(tileEnd - from) : piece.arguments.output + from * outputWidth;
         const auto [reached, halt] = (isFree && &wanted != code && !useCode(wanted))
                                          ? Progress{from, Halt::TooLong}
                                          : runTile(from, tileEnd, rows);
@@ -108,7 +118,7 @@ SampleRunner::Progress SampleRunner::runTile(uint64_t from, uint64_t end, double
         count = limit = end - first;
         taken = retired = 0;
         input = piece.arguments.input + first * inputWidth;
-        output = rows + (first - from) * outputWidth;
+        output = rows + (first - from) * (kernel.isRisk ? 1 : outputWidth);
         sites = kernel.handsOver ? &tileSites[first - from] : nullptr;
         samples.fill(0);
         polledSample = UINT64_MAX;
@@ -138,11 +148,11 @@ SampleRunner::Progress SampleRunner::runTile(uint64_t from, uint64_t end, double
 }
 
 // Of a tile that began at `from`.
-void SampleRunner::settle(uint64_t from, uint64_t end, const double* outcomes, ResultBuilder& builder) {
+void SampleRunner::settle(uint64_t from, uint64_t end, const double* rows, ResultBuilder& builder) {
     uint64_t finished = 0;
     const auto finishUpTo = [&](uint64_t index) {
         if (kernel.isRisk)
-            builder.addOutcomes(from + finished, {outcomes + finished, index - finished});
+            builder.addColumns(from + finished, index - finished, {rows + finished, outputWidth});
     };
     if (std::exchange(anyHandedOver, 0) != 0) {
         const size_t before = builder.result.leftovers.size();
@@ -291,13 +301,15 @@ bool SampleRunner::tryWaitingLanes() {
                                         [](uint64_t site) { return site != 0; });
     uint64_t reached = polledSample;
     if (running > polledSample) {
-        std::vector<double> rows((running - polledSample) * outputWidth + kMostLanes);
+        std::vector<double> rows(kernel.isRisk ? 0 : (running - polledSample) * outputWidth + kMostLanes);
         SampleRunner trial(piece, worker);
         trial.isFree = false;
         trial.pollsLeft = pollsOfSample / 16;
         if (!trial.useCode(*code))
             return true;
-        const Progress progress = trial.runTile(polledSample, running, rows.data());
+        const Progress progress =
+            trial.runTile(polledSample, running,
+                          kernel.isRisk ? trial.roomForOutcomes(running - polledSample) : rows.data());
         if (progress.halt == Halt::Failed)
             cut = progress;
         reached = progress.reached;

@@ -27,13 +27,12 @@ struct SharedPiece {
     VectorKernel& kernel;
     const ir::Arguments& arguments;
     unsigned threads;
+    size_t mostHandOvers = ResultBuilder::mostHandOvers(arguments.reduction);
     LowestSample failure{}; // no later sample is worth going on with
     LowestSample handOver{};
     std::atomic<uint64_t> handOvers = 0; // ranges
 
-    bool isCrowded() const {
-        return handOvers.load(std::memory_order_relaxed) >= ResultBuilder::kMostHandOvers;
-    }
+    bool isCrowded() const { return handOvers.load(std::memory_order_relaxed) >= mostHandOvers; }
 };
 
 class SampleRunner : private VectorRun {
@@ -53,8 +52,9 @@ private:
         Halt halt;        // what became of that one
     };
 
+    double* roomForOutcomes(uint64_t samples);
     Progress runTile(uint64_t from, uint64_t end, double* rows);
-    void settle(uint64_t from, uint64_t end, const double* outcomes, ResultBuilder& builder);
+    void settle(uint64_t from, uint64_t end, const double* rows, ResultBuilder& builder);
     bool useCode(const VectorCode& wanted, uint64_t leastRoom = 0);
     void waitFor(VectorForm form, double seconds);
     const VectorCode* await(VectorForm form);
@@ -73,7 +73,7 @@ private:
     const VectorCode* code = nullptr;
     bool isFree = true; // to change the code
     Scratch ownScratch;
-    std::vector<double> longTile;
+    std::vector<double> outcomes; // of a risk model's tile
     std::vector<uint64_t> tileSites;
     std::exception_ptr thrown;
     bool isCancelled = false;

@@ -21,7 +21,7 @@ target_link_libraries(pyre_cuda PRIVATE pyre_cuda_core cuda_headers ${CMAKE_DL_L
 set_target_properties(pyre_cuda PROPERTIES OUTPUT_NAME pyre-cuda)
 ash_product(pyre_cuda lib/pyre)
 
-foreach(operation matmul chaos monte_carlo tree_sum)
+foreach(operation matmul chaos monte_carlo tree_sum reduce)
   set(image ${CMAKE_CURRENT_BINARY_DIR}/${operation}.fatbin)
   ash_cuda_kernels(${image} ${CMAKE_CURRENT_SOURCE_DIR}/${operation}.cu INCLUDES_OF pyre_cuda)
   configure_file(image.c.in ${operation}_image.c @ONLY)

@@ -1,6 +1,8 @@
 // What the host and the kernels must agree on. Each kernel takes one of these structs by value.
 #pragma once
 
+#include "backends/gpu/layout.h"
+
 #include <cstdint>
 
 namespace pyre::cuda {
@@ -48,6 +50,12 @@ struct MonteCarloArguments {
 struct TreeSumArguments {
     uint64_t results, returned;
     int64_t thresholdRank;
+    uint32_t columns;
+};
+
+struct CudaReduceArguments {
+    gpu::ReduceArguments common;
+    uint64_t resident, results, returned;
 };
 
 } // namespace pyre::cuda

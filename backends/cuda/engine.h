@@ -71,7 +71,7 @@ private:
     Context context;
     std::array<Lane, gpu::kLanes> lanes;
     std::array<Slot, gpu::kSlots> uploads, downloads;
-    Kernel matmul, chaos, monteCarlo, treeSum;
+    Kernel matmul, chaos, monteCarlo, treeSum, reduce;
     gpu::ProgramCache<CUmodule> programs;
 };
 

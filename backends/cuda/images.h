@@ -27,6 +27,7 @@ extern "C" {
 [[gnu::visibility("hidden")]] extern const Images pyre_cuda_chaos_images;
 [[gnu::visibility("hidden")]] extern const Images pyre_cuda_monte_carlo_images;
 [[gnu::visibility("hidden")]] extern const Images pyre_cuda_tree_sum_images;
+[[gnu::visibility("hidden")]] extern const Images pyre_cuda_reduce_images;
 }
 
 } // namespace pyre::cuda

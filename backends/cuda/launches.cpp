@@ -139,8 +139,16 @@ void Engine::launchKernel(unsigned lane, gpu::Program& program, const gpu::Launc
         return;
     if (!treeSum.function)
         treeSum = {kernelOf(load(imageFor(card, pyre_cuda_tree_sum_images)), "tree_sum")};
-    enqueue(lane, treeSum, launch.nodes(), 1,
-            TreeSumArguments{buffers.results, buffers.sums, launch.thresholdRank});
+    gpu::ReduceArguments sums = launch.reduce;
+    enqueue(lane, treeSum, sums.nodes() * sums.columns, 1,
+            TreeSumArguments{buffers.results, buffers.sums, launch.thresholdRank, sums.columns});
+    if (sums.hasPlan() && !reduce.function)
+        reduce = {kernelOf(load(imageFor(card, pyre_cuda_reduce_images)), "reduce")};
+    for (; sums.step < gpu::kSteps; ++sums.step) {
+        if (const uint64_t blocks = sums.groupsOfStep(); blocks > 0)
+            enqueue(lane, reduce, blocks, 1,
+                    CudaReduceArguments{sums, buffers.resident, buffers.results, buffers.sums});
+    }
 }
 
 } // namespace pyre::cuda

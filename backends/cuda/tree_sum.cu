@@ -1,4 +1,4 @@
-// A block turns the outcomes of its samples into one node of runtime/math/tree_sum.h.
+// A block turns one column of its samples into one node of runtime/math/tree_sum.h.
 #include "backends/cuda/kernel_support.cuh"
 
 using namespace pyre::cuda;
@@ -30,13 +30,13 @@ __device__ Node joined(const Node& left, const Node& right, int height) {
 }
 
 template <int Height>
-__device__ Node nodeOf(const longlong2* pairs, int64_t thresholdRank) {
-    if constexpr (Height == 1) {
-        const longlong2 pair = __ldg(pairs);
-        return joined(leaf(pair.x, thresholdRank), leaf(pair.y, thresholdRank), 0);
+__device__ Node nodeOf(const long long* numbers, uint32_t stride, int64_t thresholdRank) {
+    if constexpr (Height == 0) {
+        return leaf(__ldg(numbers), thresholdRank);
     } else {
-        return joined(nodeOf<Height - 1>(pairs, thresholdRank),
-                      nodeOf<Height - 1>(pairs + (1 << (Height - 2)), thresholdRank), Height - 1);
+        return joined(nodeOf<Height - 1>(numbers, stride, thresholdRank),
+                      nodeOf<Height - 1>(numbers + (stride << (Height - 1)), stride, thresholdRank),
+                      Height - 1);
     }
 }
 
@@ -66,10 +66,11 @@ extern "C" __global__ void __launch_bounds__(kGroupThreads) tree_sum(const TreeS
     if (blockIdx.x == 0 && threadIdx.x < kGauges)
         returned[threadIdx.x] = results[threadIdx.x];
 
-    const uint64_t* own =
-        results + kGauges + (blockIdx.x * kGroupThreads + threadIdx.x) * kSamplesPerSummingThread;
+    const uint32_t columns = arguments.columns;
+    const uint32_t row = (blockIdx.x / columns * kGroupThreads + threadIdx.x) * kSamplesPerSummingThread;
+    const uint64_t* own = results + kGauges + row * columns + blockIdx.x % columns;
     const Node ofWarp = acrossLanes<kThreadHeight, kWarpHeight>(
-        nodeOf<kThreadHeight>(reinterpret_cast<const longlong2*>(own), arguments.thresholdRank));
+        nodeOf<kThreadHeight>(reinterpret_cast<const long long*>(own), columns, arguments.thresholdRank));
     if (threadIdx.x % kWarpSize == 0)
         ofWarps[threadIdx.x / kWarpSize] = ofWarp;
     __syncthreads();

@@ -3,14 +3,15 @@
 namespace pyre::gpu {
 
 Collector::Collector(const KernelPiece& piece)
-    : builder(piece.arguments.threshold), settledUpTo(piece.first), abandonedFrom(piece.first + piece.count),
-      end(abandonedFrom) {}
+    : builder(piece.arguments.reduction),
+      mostHandOvers(ResultBuilder::mostHandOvers(piece.arguments.reduction)), settledUpTo(piece.first),
+      abandonedFrom(piece.first + piece.count), end(abandonedFrom) {}
 
 void Collector::settle(uint64_t first, uint64_t count, KernelResult part) {
     early.emplace(first, Part{count, std::move(part)});
     for (; !early.empty() && early.begin()->first == settledUpTo && wants(settledUpTo);
          early.erase(early.begin())) {
-        builder.add(early.begin()->second.result);
+        builder.add(std::move(early.begin()->second.result));
         settledUpTo += early.begin()->second.count;
     }
 }

@@ -20,9 +20,7 @@ public:
     bool wants(uint64_t sample) const { return sample < abandonedFrom; }
 
     // Whether the list of leftovers is full.
-    bool full() const {
-        return leftovers >= ResultBuilder::kMostLeftovers - 1 || handOvers >= ResultBuilder::kMostHandOvers;
-    }
+    bool full() const { return leftovers >= ResultBuilder::kMostLeftovers - 1 || handOvers >= mostHandOvers; }
     uint64_t samplesTooLong() const { return tooLong; }
 
     KernelResult close();
@@ -34,6 +32,7 @@ private:
     };
 
     ResultBuilder builder; // of the samples before `settledUpTo`
+    const size_t mostHandOvers;
     std::map<uint64_t, Part> early;
     uint64_t settledUpTo, abandonedFrom, end;
     uint64_t tooLong = 0, leftovers = 0, handOvers = 0;

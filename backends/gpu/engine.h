@@ -111,7 +111,8 @@ public:
     // Unlike the other members, safe beside a running piece.
     virtual void compile(Program& program) = 0;
     virtual void freeUnusedCode() = 0;
-    // With the tree sum after it, if the launch is summed. Compiles the program if need be.
+    // With the tree sum and the steps of its reduction after it, if the launch is summed. Compiles the
+    // program if need be.
     virtual void launchKernel(unsigned lane, Program& program, const Launch& launch,
                               const KernelBuffers& buffers) = 0;
 

@@ -12,7 +12,7 @@ class SessionLauncher final : public Launcher {
 public:
     SessionLauncher(Session& session, const KernelPiece& piece)
         : session(session), workspace(session.workspace), limits(session.engine.limits),
-          program(static_cast<Program&>(*piece.code)), data(piece.arguments.data),
+          program(static_cast<Program&>(*piece.code)), arguments(piece.arguments),
           residentWords(program.residentWords(piece.arguments)) {}
 
     Capacity capacity() const override {
@@ -70,16 +70,21 @@ private:
         const BufferId buffer = workspace.buffer(Use::Data, 0);
         if (workspace.claim(Use::Data, {session.call()}))
             return buffer;
-        const std::vector<uint64_t>& tables = program.shape.tables;
-        session.upload(
-            lane, {buffer, residentWords, kWordBytes}, [&](uint64_t first, uint64_t count, std::byte* part) {
-                const uint64_t ofTables = first < tables.size() ? std::min(count, tables.size() - first) : 0;
-                if (ofTables > 0)
-                    session.copier.copyWords(part, &tables[first], ofTables);
-                if (count > ofTables)
-                    session.copier.copyWords(part + ofTables * kWordBytes,
-                                             data + (first + ofTables - tables.size()), count - ofTables);
-            });
+        const std::vector<uint64_t> plan = planOf(arguments.reduction);
+        const std::span<const uint64_t> areas[] = {
+            program.shape.tables, {arguments.data, arguments.dataWords}, plan};
+        session.upload(lane, {buffer, residentWords, kWordBytes},
+                       [&](uint64_t first, uint64_t count, std::byte* part) {
+                           for (const std::span<const uint64_t> area : areas) {
+                               const uint64_t skipped = std::min<uint64_t>(first, area.size());
+                               const uint64_t words = std::min(count, area.size() - skipped);
+                               if (words > 0)
+                                   session.copier.copyWords(part, area.data() + skipped, words);
+                               first -= skipped;
+                               count -= words;
+                               part += words * kWordBytes;
+                           }
+                       });
         session.makeOthersWait(lane);
         return buffer;
     }
@@ -88,7 +93,7 @@ private:
     Workspace& workspace;
     const Limits& limits;
     Program& program;
-    const uint64_t* data;
+    const ir::Arguments& arguments;
     const uint64_t residentWords;
     std::array<Receiver, kMostInFlight> receivers;
 };

@@ -2,7 +2,6 @@
 
 #include "backends/gpu/collector.h"
 
-#include <cstring>
 #include <utility>
 
 namespace pyre::gpu {
@@ -27,6 +26,9 @@ constexpr uint64_t kFewestToJudge = 16;
 // If more than one node in so many has a sample that stopped, summing on the host beats running them twice.
 constexpr uint64_t kNodesPerRepeat = 4;
 
+// One thread joins the parts of each of a launch's measures.
+constexpr uint64_t kMostReduced = uint64_t{1} << 22;
+
 // Samples that wait for a launch.
 struct Task {
     uint64_t first = 0;
@@ -49,19 +51,6 @@ struct Pending {
     bool repeated = false; // some samples need a larger quota
 };
 
-int64_t thresholdRankOf(double threshold) {
-    if (threshold != threshold)
-        return INT64_MAX;
-    return rankOf(threshold == 0 ? 0 : std::bit_cast<int64_t>(threshold));
-}
-
-Tally tallyOf(const Node& node) {
-    const auto most = std::bit_cast<double>(rankOf(node.mostRank));
-    const double least = most != most ? most : std::bit_cast<double>(rankOf(node.leastRank));
-    const auto plain = [](double value) { return value != value ? std::bit_cast<double>(kPlainNan) : value; };
-    return {kNodeSamples, node.risky, plain(node.sum), plain(node.spread), plain(node.tailSum), least, most};
-}
-
 Leftover leftoverOf(uint64_t first, uint64_t count, uint32_t stop) {
     if (stop >= kHandedOver && stop < kOutgrown)
         return {first, count, Cause::HandedOver, static_cast<uint16_t>(stop - kHandedOver)};
@@ -76,13 +65,15 @@ public:
           tuning(program.tuning), launcher(launcher), capacity(launcher.capacity()), collector(piece),
           risk(program.mode == ir::Mode::Risk),
           stepwise(program.mode == ir::Mode::Iterate && arguments.inputWidth == arguments.outputWidth),
-          rowWidth(risk ? 1 : std::max<uint64_t>(arguments.outputWidth, 1)) {}
+          rowWidth(risk ? arguments.reduction.columns : std::max<uint64_t>(arguments.outputWidth, 1)),
+          reduction(arguments.reduction, program.planAt(arguments)),
+          sumsOnDevice(risk && reduction.isWorthwhile()) {}
 
     KernelResult run() {
         if (program.residentWords(arguments) > capacity.resident)
             collector.leave({piece.first, piece.count, Cause::TooLong});
         else
-            enqueue({piece.first, piece.count, 0, risk});
+            enqueue({piece.first, piece.count, 0, sumsOnDevice});
         while (hasTask() || inFlight > 0) {
             if (hasTask() && inFlight < (tuning.probing() ? 1 : kMostInFlight))
                 start(tasks.extract(tasks.begin()).mapped());
@@ -128,14 +119,25 @@ private:
                                 arguments.inputWidth + rowWidth + (task.summed ? 1 : 0) + scratchWords)});
     }
 
+    bool fitsSummed(uint64_t count, const Quota& quota) const {
+        const ReduceArguments sums = reduction.argumentsFor(0, count);
+        const uint64_t others = count * (arguments.inputWidth + program.shape.scratchWords(quota.room));
+        return sums.returnedWords() <= capacity.part && sums.resultWords() <= capacity.buffer &&
+               others + sums.resultWords() + sums.returnedWords() <= capacity.launch;
+    }
+
     // How many samples a launch should have: whole waves, and no narrow launch left for the end.
     uint64_t samplesWanted(const Task& task, const Quota& quota) const {
         const uint64_t width = tuning.width();
         const uint64_t room = samplesThatFit(task, quota);
         const auto within = [](uint64_t words, uint64_t each) { return words / std::max<uint64_t>(each, 1); };
         const uint64_t enoughToOverlap = std::clamp(piece.count / kMostInFlight, width, tuning.fullLoad());
+        Quota withSums = quota;
+        withSums.fuel += task.summed ? reduction.cost() : 0;
         uint64_t most = std::min(
-            {room, tuning.samplesAtOnce(quota),
+            {room,
+             std::max(tuning.samplesAtOnce(withSums),
+                      std::min<uint64_t>(tuning.samplesAtOnce(quota), kNodeSamples)),
              std::max(within(kUsualTransfer, arguments.inputWidth + (task.summed ? 0 : rowWidth)),
                       enoughToOverlap),
              std::max(within(kUsualScratch, program.shape.scratchWords(quota.room)), tuning.fullLoad())});
@@ -151,11 +153,15 @@ private:
     Task frontOf(Task task, const Quota& quota) const {
         uint64_t most = samplesWanted(task, quota);
         const uint64_t intoNode = task.first % kNodeSamples;
-        const uint64_t nodes = std::min(most / kNodeSamples, (capacity.part - kGauges) / kNodeWords);
-        if (task.summed && intoNode == 0 && nodes > 0)
-            return {task.first, nodes * kNodeSamples, 0, true};
+        uint64_t whole = task.summed && intoNode == 0 ? most - most % kNodeSamples : 0;
+        if (whole > 0 && reduction.isMoreThanTallies())
+            whole = largestNodeAt(task.first, task.first + std::min(whole, kMostReduced));
+        while (whole >= kNodeSamples && !fitsSummed(whole, quota))
+            whole = std::bit_floor(whole - 1);
+        if (whole >= kNodeSamples)
+            return {task.first, whole, 0, true};
         most -= most > kWarpThreads && most < task.count ? most % kWarpThreads : 0;
-        if (task.summed && most >= kNodeSamples - intoNode)
+        if (task.summed && intoNode > 0 && most >= kNodeSamples - intoNode)
             most = kNodeSamples - intoNode;
         return {task.first, rowsPerPart() > 0 ? most : 0, task.stepsDone, false};
     }
@@ -190,9 +196,11 @@ private:
                                      task.first * arguments.inputWidth,
                             .scratchWords = task.count * program.shape.scratchWords(quota.room),
                             .summed = task.summed,
-                            .thresholdRank = thresholdRankOf(arguments.threshold),
+                            .thresholdRank = thresholdRankOf(arguments.reduction.threshold),
+                            .reduce = task.summed ? reduction.argumentsFor(task.first, task.count)
+                                                  : ReduceArguments{},
                             .shareOfPiece = shareOfSteps * static_cast<double>(task.count) / piece.count,
-                            .wordsPerPart = rowsPerPart() * rowWidth};
+                            .wordsPerPart = task.summed ? capacity.part : rowsPerPart() * rowWidth};
         Pending pending{task,
                         quota,
                         launch.arguments.gaugeShift,
@@ -236,7 +244,8 @@ private:
     // The time since this launch was sent includes the work of the launches ahead of it.
     void learnRate(const Pending& pending) {
         const Task& task = pending.task;
-        workDone += tuning.workOf(task.count, pending.meanFuel);
+        workDone += tuning.workOf(task.count,
+                                  pending.meanFuel + static_cast<double>(task.summed ? reduction.cost() : 0));
         wordsMoved += task.count * (arguments.inputWidth + (task.summed ? 0 : rowWidth));
         tuning.learn(workDone - pending.workBefore, launcher.now() - pending.sent,
                      static_cast<double>(wordsMoved - pending.wordsBefore) / kWordsPerSecond);
@@ -245,24 +254,27 @@ private:
     // These two return false if some samples need a larger quota. A node with a marker in it is run again:
     // with a larger quota if that may help, or else unsummed, so that its rows show which samples stopped.
     bool takeNodes(const Pending& pending, const uint64_t* words) {
-        const auto nodeAt = [&](uint64_t sample) {
-            Node node{};
-            std::memcpy(&node, words + sample / kNodeSamples * kNodeWords, sizeof node);
-            return node;
-        };
         const Task& task = pending.task;
-        ResultBuilder sums(arguments.threshold);
+        const ReduceArguments launch = reduction.argumentsFor(task.first, task.count);
+        ResultBuilder sums(arguments.reduction);
         uint64_t begin = 0;
+        // What is more than tallies holds only for the whole launch.
         const auto settleUpTo = [&](uint64_t end) {
-            if (end > begin)
-                collector.settle(task.first + begin, end - begin, std::exchange(sums.result, {}));
+            KernelResult part = std::exchange(sums.result, {});
+            if (end == begin)
+                return;
+            if (launch.hasPlan() && end - begin < task.count)
+                enqueue({task.first + begin, end - begin, 0, true});
+            else if (launch.hasPlan() && !reduction.complete(part.nodes[0], launch, words))
+                enqueue({task.first, task.count, 0, false});
+            else
+                collector.settle(task.first + begin, end - begin, std::move(part));
         };
         for (uint64_t at = 0; at < task.count; at += kNodeSamples) {
-            const Node node = nodeAt(at);
-            const uint32_t stop = stopIn(node.mostRank);
+            const uint32_t stop = reduction.stopAt(words, at / kNodeSamples);
             ++nodesSummed;
             if (stop == 0) {
-                sums.addNode({task.first + at, tallyOf(node)});
+                sums.addNode(reduction.talliesAt(launch, words, at / kNodeSamples));
                 continue;
             }
             settleUpTo(at);
@@ -313,7 +325,7 @@ private:
                 break;
             if (again) {
                 end = againEnd;
-                enqueue({task.first + begin, end - begin, task.stepsDone, risk});
+                enqueue({task.first + begin, end - begin, task.stepsDone, sumsOnDevice});
             } else if (stop == 0) {
                 const Task good{task.first + begin, end - begin, stepsDone, false};
                 keep(good, rows + begin * rowWidth, unfinished);
@@ -338,9 +350,9 @@ private:
     bool hasNoRoomFor(uint64_t index) const { return index > 0 && collector.full(); }
 
     void keep(const Task& good, const uint64_t* rows, bool unfinished) {
-        ResultBuilder sums(arguments.threshold);
+        ResultBuilder sums(arguments.reduction);
         if (risk)
-            sums.addOutcomes(good.first, {reinterpret_cast<const double*>(rows), good.count});
+            sums.addOutcomes(good.first, {reinterpret_cast<const double*>(rows), good.count * rowWidth});
         else if (arguments.outputWidth > 0)
             launcher.copyOut(arguments.output + good.first * rowWidth, rows, good.count * rowWidth);
         if (unfinished)
@@ -359,6 +371,8 @@ private:
     Collector collector;
     const bool risk, stepwise;
     const uint64_t rowWidth;
+    const DeviceReduction reduction;
+    const bool sumsOnDevice;
 
     std::map<uint64_t, Task> tasks;
     unsigned inFlight = 0;

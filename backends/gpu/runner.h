@@ -2,7 +2,7 @@
 // keeps nothing on the device, so any range of samples can be run again with more room or fuel.
 #pragma once
 
-#include "backends/gpu/layout.h"
+#include "backends/gpu/reduction.h"
 #include "backends/gpu/tuning.h"
 #include "runtime/backend/backend.h"
 
@@ -17,9 +17,12 @@ public:
     Program(const ir::Kernel& kernel, std::string_view bytes, Speed speed)
         : mode(kernel.mode), bytes(bytes), shape(kernel), tuning(shape, speed) {}
 
-    // The resident area holds the tables, and after them the call's data.
-    uint64_t residentWords(const ir::Arguments& arguments) const {
+    // The resident area holds the tables, the call's data, and the plan of its reduction.
+    uint64_t planAt(const ir::Arguments& arguments) const {
         return shape.tables.size() + arguments.dataWords;
+    }
+    uint64_t residentWords(const ir::Arguments& arguments) const {
+        return planAt(arguments) + planWords(arguments.reduction);
     }
 
     const ir::Mode mode;
@@ -45,14 +48,16 @@ struct Launch {
     uint64_t scratchWords = 0;
     bool summed = false;
     int64_t thresholdRank = 0; // a number is risky if its rank is higher
+    ReduceArguments reduce{};  // if it is summed
     double shareOfPiece = 0;
     uint64_t wordsPerPart = 0; // whole rows, beside the gauges
 
     uint64_t groups() const { return (arguments.count + kGroupThreads - 1) / kGroupThreads; }
-    uint64_t nodes() const { return arguments.count / kNodeSamples; }
     uint64_t inputWords() const { return uint64_t{arguments.count} * arguments.inputWidth; }
-    uint64_t resultWords() const { return kGauges + uint64_t{arguments.count} * arguments.rowWidth; }
-    uint64_t returnedWords() const { return summed ? kGauges + nodes() * kNodeWords : resultWords(); }
+    uint64_t resultWords() const {
+        return summed ? reduce.resultWords() : kGauges + uint64_t{arguments.count} * arguments.rowWidth;
+    }
+    uint64_t returnedWords() const { return summed ? reduce.returnedWords() : resultWords(); }
     uint64_t endOfPart(uint64_t first) const {
         return std::min(std::max<uint64_t>(first, kGauges) + wordsPerPart, returnedWords());
     }

@@ -11,6 +11,11 @@ using gpu::divideUp;
 
 static_assert(gpu::kGroupThreads == shaders::kGroupSize && gpu::kGauges == shaders::kGauges &&
               gpu::kSamplesPerSummingThread == shaders::kSamplesPerSummingThread);
+static_assert(gpu::kNodeWords == shaders::kNodeWords && gpu::kGateWords == shaders::kGateWords &&
+              gpu::kCountGate == shaders::kCountGate && gpu::kSumGate == shaders::kSumGate);
+static_assert(gpu::kSumStep == shaders::kSumStep && gpu::kCollectStep == shaders::kCollectStep &&
+              gpu::kFoldStep == shaders::kFoldStep && gpu::kKeptWords == shaders::kKeptWords &&
+              gpu::kLackedRoom == shaders::kLackedRoom && gpu::kFirstCell == shaders::kFirstCell);
 static_assert(gpu::kGroupThreads * sizeof(gpu::Node) <= shaders::kSharedBytes);
 
 constexpr uint64_t kDepthOfOverhead = 8; // what a group of matmul costs beyond its chains
@@ -127,11 +132,17 @@ void Engine::launchKernel(unsigned /*lane*/, gpu::Program& program, const gpu::L
     if (!launch.summed)
         return;
     const Methods methods = arithmetic.kernels.value_or(Methods{});
-    stream.submit(
-        {.pipeline = pipelines.get(Shader::TreeSum, {.add = methods.add, .multiply = methods.multiply}),
-         .buffers = {find(ids.results), find(ids.sums)},
-         .arguments = packed(std::array<int64_t, 2>{launch.thresholdRank, 0}),
-         .groups = launch.nodes()});
+    const Methods used{.add = methods.add, .multiply = methods.multiply};
+    gpu::ReduceArguments sums = launch.reduce;
+    stream.submit({.pipeline = pipelines.get(Shader::TreeSum, used),
+                   .buffers = {find(ids.results), find(ids.sums)},
+                   .arguments = packed(std::array<int64_t, 3>{launch.thresholdRank, 0, sums.columns}),
+                   .groups = sums.nodes() * sums.columns});
+    for (; sums.hasPlan() && sums.step < gpu::kSteps; ++sums.step)
+        stream.submit({.pipeline = pipelines.get(Shader::Reduce, used),
+                       .buffers = {find(ids.results), find(ids.sums), find(ids.resident), find(ids.results)},
+                       .arguments = packed(sums),
+                       .groups = sums.groupsOfStep()});
 }
 
 } // namespace pyre::vulkan

@@ -17,13 +17,16 @@ constexpr uint32_t kMonteCarloCode[] = {
 constexpr uint32_t kProbeCode[] = {
 #include "shaders/probe.spv.inc"
 };
+constexpr uint32_t kReduceCode[] = {
+#include "shaders/reduce.spv.inc"
+};
 constexpr uint32_t kTreeSumCode[] = {
 #include "shaders/tree_sum.spv.inc"
 };
 
 // In the order of Shader.
-constexpr std::span<const uint32_t> kCode[] = {kChaosCode, kMatmulCode, kMonteCarloCode, kProbeCode,
-                                               kTreeSumCode};
+constexpr std::span<const uint32_t> kCode[] = {kChaosCode, kMatmulCode, kMonteCarloCode,
+                                               kProbeCode, kReduceCode, kTreeSumCode};
 
 constexpr VkSpecializationMapEntry kMethodEntries[] = {
     {0, offsetof(Methods, fma), sizeof(Method)},      {1, offsetof(Methods, add), sizeof(Method)},

@@ -10,7 +10,7 @@
 
 namespace pyre::vulkan {
 
-enum class Shader { Chaos, Matmul, MonteCarlo, Probe, TreeSum };
+enum class Shader { Chaos, Matmul, MonteCarlo, Probe, Reduce, TreeSum };
 
 enum class Method : uint32_t {
     Native = shaders::kNative,

@@ -28,6 +28,7 @@ constexpr std::pair<std::string_view, BuiltinEffect> kEffects[] = {
     {"parallel_map", BuiltinEffect::Calls},
     {"chaos_iterate", BuiltinEffect::Calls},
     {"simulate", BuiltinEffect::Calls},
+    {"estimate", BuiltinEffect::Calls},
     {"monte_carlo_risk", BuiltinEffect::Calls}};
 
 using Step = OuterPaths::Step;

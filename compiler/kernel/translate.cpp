@@ -92,16 +92,9 @@ private:
             arguments.push_back(sampleIndex());
         const Symbolic result = callFunction(cx, function(), arguments);
         if (cx.reachable && job.kind == Job::Kind::Risk)
-            writeOutcome(toNumber(cx, result));
+            writeOutcome(cx, result, job.outline ? *job.outline : Outline{});
         else if (cx.reachable)
             writeResult(cx, result, translation);
-    }
-
-    void writeOutcome(Ref outcome) {
-        cx.require(cx.emit(Op::Equal, outcome, outcome));
-        if (job.scale != 1)
-            outcome = cx.emit(Op::Multiply, outcome, cx.real(job.scale));
-        cx.emit(Op::Output, cx.whole(0), outcome);
     }
 
     Symbolic element() {
@@ -176,6 +169,7 @@ private:
         translation.kernel = cx.draft.finish(job.kind == Job::Kind::Iterate ? ir::Mode::Iterate
                                              : job.kind == Job::Kind::Risk  ? ir::Mode::Risk
                                                                             : ir::Mode::Map);
+        translation.kernel.sampling = job.sampling;
         if (translation.kernel.code.size() > kMostInstructions ||
             ir::depthOf(translation.kernel) > ir::kMaxDepth)
             throw TooLarge{};
@@ -277,6 +271,11 @@ std::optional<Translation> translateInPlace(Vm& vm, const Job& job) try {
     return std::move(best.translation);
 } catch (const NeedsCopy&) {
     return std::nullopt;
+}
+
+std::optional<Obstacle> outerChangeOf(Vm& vm, const Job& job) {
+    OuterData outer(vm, job.function, job.elements, SIZE_MAX, false);
+    return findOuterChange(vm, job, outer);
 }
 
 Reuse reuse(Translation& translation, const Job& job, size_t budget) try {

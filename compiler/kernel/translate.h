@@ -8,6 +8,7 @@
 // that no kernel can, the kernel hands the sample over, and the host runs it likewise.
 #pragma once
 
+#include "compiler/kernel/outline.h"
 #include "compiler/kernel/shape.h"
 #include "runtime/ir/kernel.h"
 #include "vm/vm.h"
@@ -24,10 +25,11 @@ struct Job {
 
     Kind kind = Kind::Map;
     Value function = Value::none();
-    Value elements = Value::none();     // for Map, an array; without one the function gets the index
-    bool numberElements = false;        // all are numbers, and come as the kernel's input
-    std::optional<size_t> stateWidth{}; // for Iterate, the length of each state vector
-    double scale = 1;                   // for Risk, a power of two that each outcome is multiplied by
+    Value elements = Value::none();           // for Map, an array; without one the function gets the index
+    bool numberElements = false;              // all are numbers, and come as the kernel's input
+    std::optional<size_t> stateWidth{};       // for Iterate, the length of each state vector
+    std::shared_ptr<const Outline> outline{}; // for Risk, of each outcome; without one it is a number
+    pyre::ir::Sampling sampling{};
 
     bool isModel() const { return kind == Kind::Simulate || kind == Kind::Risk; }
 };
@@ -73,6 +75,9 @@ Translation translate(Vm& vm, const Job& job, size_t budget);
 // A kernel for this process's CPU that reads outer data where it lies, so that a call costs nothing for what
 // it leaves unread. It fails a sample that meets an unexpected type. Not every function has one.
 std::optional<Translation> translateInPlace(Vm& vm, const Job& job);
+
+// A change that the function may make to outer data, if there is any.
+std::optional<Obstacle> outerChangeOf(Vm& vm, const Job& job);
 
 enum class Reuse { Done, DoesNotFit, OverBudget };
 

@@ -140,14 +140,17 @@ pyre_status pyre_get_kernel_policy(pyre_kernel_policy* policy) {
 
 pyre_status pyre_run_kernel(const pyre_kernel_call* call, const pyre_options* options) {
     return guarded([&] {
-        checkKernelCall(call, options);
-        pyre_kernel_call whole{}; // with NULL in the fields that the caller's header lacks
-        std::memcpy(&whole, call, std::min(call->size, sizeof whole));
-        const Tally root = Runtime::instance().execute(whole, options);
-        // Equal outcomes have no spread, however their sums were rounded.
-        const double spread = root.least == root.most && std::isfinite(root.least) ? 0 : root.spread;
+        const Tally root = Runtime::instance().execute(kernelRequest(call, nullptr, options), options);
         if (pyre_tally* tally = call->tally)
-            *tally = {tally->size, root.risky, root.sum, spread, root.tailSum, root.least, root.most};
+            *tally = publicTally(root, tally->size);
+    });
+}
+
+pyre_status pyre_reduce_kernel(const pyre_kernel_call* call, const pyre_reduction* reduction,
+                               const pyre_options* options) {
+    return guarded([&] {
+        requirePointer(reduction, "reduction");
+        Runtime::instance().execute(kernelRequest(call, reduction, options), options);
     });
 }
 

@@ -3,6 +3,8 @@
 #include "runtime/devices/failure.h"
 #include "runtime/support/text.h"
 
+#include <cstring>
+
 namespace pyre {
 
 namespace {
@@ -43,6 +45,26 @@ void checkRows(const void* rows, uint64_t count, uint64_t width, const char* nam
     if (width > kMostElements / count)
         refuse("{} is {}x{}, which is more than memory can hold", name, count, width);
     requirePointer(rows, name);
+}
+
+void checkReduction(const pyre_reduction& reduction) {
+    requireSize(reduction.size, offsetof(pyre_reduction, user) + sizeof reduction.user, "reduction");
+    if (!reduction.end_stage)
+        refuse("end_stage is NULL");
+    if (reduction.columns == 0 || reduction.columns > ir::kMostColumns)
+        refuse("columns is {}, but it must be from 1 to {}", reduction.columns, ir::kMostColumns);
+    if (!std::has_single_bit(reduction.groups) || reduction.groups > ir::kMostGroups)
+        refuse("groups is {}, but it must be a power of two up to {}", reduction.groups, ir::kMostGroups);
+    if (reduction.edge_count == 0)
+        return;
+    requirePointer(reduction.edges, "edges");
+    if (reduction.edge_count == 1 || reduction.edge_count - 1 > ir::kMostCells / reduction.columns)
+        refuse("edge_count is {}, but the columns must have from 1 to {} bins in all", reduction.edge_count,
+               ir::kMostCells);
+    for (uint64_t i = 1; i < reduction.edge_count; ++i) {
+        if (!(reduction.edges[i - 1] <= reduction.edges[i]))
+            refuse("edges[{}] and edges[{}] do not ascend", i - 1, i);
+    }
 }
 
 } // namespace
@@ -118,7 +140,8 @@ Request monteCarloRequest(uint64_t iterations, double threshold, uint64_t seed, 
     return {MonteCarloPiece{0, monteCarloWork(iterations).rows, bound, seed}, checked(options), !open};
 }
 
-void checkKernelCall(const pyre_kernel_call* call, const pyre_options* options) {
+KernelRequest kernelRequest(const pyre_kernel_call* call, const pyre_reduction* reduction,
+                            const pyre_options* options) {
     checked(options);
     requirePointer(call, "call");
     requireSize(call->size, offsetof(pyre_kernel_call, user) + sizeof call->user, "call");
@@ -128,19 +151,30 @@ void checkKernelCall(const pyre_kernel_call* call, const pyre_options* options) 
         refuse("count is {}, but it must be below 2^63", call->count);
     if (call->done > call->count)
         refuse("done is {}, but count is only {}", call->done, call->count);
+    KernelRequest request{}; // with NULL in the fields that the caller's header lacks
+    std::memcpy(&request.call, call, std::min(call->size, sizeof request.call));
     if (call->tally) {
         requireSize(call->tally->size, offsetof(pyre_tally, max) + sizeof call->tally->max, "tally");
-        checkRows(call->output, call->done, 1, "output");
+        request.reduction = {.threshold = call->threshold};
     }
+    if (reduction) {
+        checkReduction(*reduction);
+        if (call->tally)
+            refuse("tally must be NULL beside a reduction");
+        request.reduction = {.columns = reduction->columns};
+        request.stages = reduction;
+    }
+    if (request.reduction)
+        checkRows(call->output, call->done, request.reduction->columns, "output");
     if (!call->ir)
-        return;
+        return request;
     checkRows(call->data, 1, call->data_words, "data");
     checkRows(call->input, call->count, call->input_width, "input");
-    const bool hasWindows = call->size > offsetof(pyre_kernel_call, open_window) && call->open_window;
-    if (hasWindows && call->tally)
+    if (request.call.open_window && request.reduction)
         refuse("open_window must be NULL for a risk model");
-    if (!call->tally && !hasWindows)
+    if (!request.reduction && !request.call.open_window)
         checkRows(call->output, call->count, call->output_width, "output");
+    return request;
 }
 
 uint64_t settledRisky(uint64_t iterations, double threshold) {

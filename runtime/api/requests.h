@@ -12,7 +12,8 @@ Request monteCarloRequest(uint64_t iterations, double threshold, uint64_t seed, 
 Request choleskyRequest(const CholeskyPiece& problem, const pyre_options* options);
 Request solveRequest(const SolvePiece& system, const pyre_options* options);
 
-void checkKernelCall(const pyre_kernel_call* call, const pyre_options* options);
+KernelRequest kernelRequest(const pyre_kernel_call* call, const pyre_reduction* reduction,
+                            const pyre_options* options);
 
 // The answer to a Monte Carlo request that is settled.
 uint64_t settledRisky(uint64_t iterations, double threshold);

@@ -1,3 +1,3 @@
-add_library(pyre_backend STATIC result_builder.cpp)
+add_library(pyre_backend STATIC result_builder.cpp tile_reducer.cpp tree_node.cpp)
 ash_room(pyre_backend)
 target_link_libraries(pyre_backend PUBLIC base pyre_ir pyre_operations)

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "runtime/backend/codegen.h"
-#include "runtime/math/tree_sum.h"
+#include "runtime/backend/tree_node.h"
 #include "runtime/operations/piece.h"
 
 #include <array>
@@ -115,12 +115,6 @@ struct Leftover {
     uint16_t site = 0;
 };
 
-// A node of the tree sum. Its count is a power of two that divides `first`.
-struct TreeNode {
-    uint64_t first = 0;
-    Tally tally;
-};
-
 // If the status is Done, each sample of the piece is in one leftover, or else finished: its output row is
 // written or, in Mode::Risk, it is in one node. Both lists are in order, and short whatever the piece's size:
 // sibling nodes are joined, and a device that meets many leftovers abandons the rest. It does that too where
@@ -178,7 +172,7 @@ struct Discovery {
 
 // A GPU backend is a plugin, lib/pyre/libpyre-KIND.so beside libpyre.so, that exports this one function.
 // It answers false, and touches nothing, if it was built for another version of this header.
-constexpr uint32_t kBackendVersion = 5;
+constexpr uint32_t kBackendVersion = 6;
 constexpr const char* kDiscoverSymbol = "pyre_backend_discover";
 using DiscoverFunction = bool (*)(uint32_t version, Discovery* found);
 

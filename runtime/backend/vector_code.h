@@ -22,8 +22,8 @@ constexpr uint64_t kMostLanes = 64;
 constexpr uint64_t kNoSample = INT64_MAX;
 
 struct VectorRun {
-    // As in ir::Arguments, but the rows are those of `first` and on. In Mode::Risk the output takes one
-    // number for each sample, and has room for whole batches.
+    // As in ir::Arguments, but the rows are those of `first` and on. In Mode::Risk the output lies by
+    // column, each `outputWidth` after the one before, and with room for whole batches.
     const uint64_t* data = nullptr;
     const double* input = nullptr;
     uint64_t inputWidth = 0;
@@ -66,7 +66,7 @@ struct VectorRun {
 enum class VectorEnd : uint32_t { Finished, Failed, Stopped, Outgrown };
 
 // Raise it when anything in this file changes, since code is kept on disk.
-constexpr uint64_t kVectorCodeVersion = 2;
+constexpr uint64_t kVectorCodeVersion = 3;
 
 // What LinkedCode::entry points to.
 struct VectorCode {

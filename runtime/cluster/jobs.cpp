@@ -137,12 +137,14 @@ DealTerms KernelJob::terms() const {
 
 SharedBytes KernelJob::shared() const {
     const ir::Arguments& arguments = piece.arguments;
-    return Writer(Subject::Shared)
+    Writer writer(Subject::Shared);
+    writer
         .put(KernelHeader{arguments.inputWidth, outputWidth, arguments.seed, arguments.repeats,
-                          arguments.threshold, kernel.isRisk ? 1U : 0U})
+                          kernel.isRisk ? 1U : 0U})
         .putList(kernel.blob)
-        .putList(std::span(arguments.data, arguments.dataWords))
-        .seal();
+        .putList(std::span(arguments.data, arguments.dataWords));
+    putReduction(writer, arguments.reduction);
+    return writer.seal();
 }
 
 SharedBytes KernelJob::request(const Deal& deal) const {
@@ -157,7 +159,7 @@ SharedBytes KernelJob::request(const Deal& deal) const {
 bool KernelJob::accept(const Deal& deal, std::string answer) {
     Reader reader(answer);
     const auto* rows = reader.getAll<double>(deal.count * outputWidth);
-    const auto nodes = reader.getList<TreeNode>();
+    std::vector<TreeNode> nodes = getNodes(reader);
     const auto leftovers = reader.getList<Leftover>();
     // A rank's leftovers are the end of its piece, but for those that were handed over.
     const auto end = std::ranges::find_if(
@@ -165,17 +167,17 @@ bool KernelJob::accept(const Deal& deal, std::string answer) {
     const uint64_t finished =
         end == leftovers.end() ? deal.count : std::min(end->first - deal.first, deal.count);
     std::copy_n(rows, finished * outputWidth, piece.arguments.output + deal.first * outputWidth);
-    parts[deal.first] = {
-        deal.count, {PieceStatus::Done, {nodes.begin(), nodes.end()}, {leftovers.begin(), leftovers.end()}}};
+    parts[deal.first] = {deal.count,
+                         {PieceStatus::Done, std::move(nodes), {leftovers.begin(), leftovers.end()}}};
     return end == leftovers.end();
 }
 
-KernelResult KernelJob::result() const {
-    ResultBuilder builder(piece.arguments.threshold);
+KernelResult KernelJob::result() {
+    ResultBuilder builder(piece.arguments.reduction);
     uint64_t next = piece.first;
-    for (const auto& [first, part] : parts) {
+    for (auto& [first, part] : parts) {
         builder.addLeftover({next, first - next, Leftover::Cause::Abandoned});
-        builder.add(part.result);
+        builder.add(std::move(part.result));
         next = first + part.count;
     }
     builder.addLeftover({next, piece.first + piece.count - next, Leftover::Cause::Abandoned});

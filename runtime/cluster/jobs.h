@@ -70,7 +70,7 @@ public:
     bool accept(const Deal& deal, std::string answer) override;
 
     // Samples without an answer are abandoned.
-    KernelResult result() const;
+    KernelResult result();
 
 private:
     struct Part {

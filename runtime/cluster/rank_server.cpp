@@ -82,9 +82,9 @@ private:
         const auto header = common.get<KernelHeader>();
         const std::string_view blob = common.getText();
         const std::span<const uint64_t> data = common.getList<uint64_t>();
+        const ir::Reduction reduction = getReduction(common);
         const auto first = question.get<uint64_t>();
         const auto count = question.get<uint64_t>();
-        pyre_tally unused{};
         pyre_kernel_call call{};
         call.ir = blob.data();
         call.ir_bytes = blob.size();
@@ -97,13 +97,13 @@ private:
         call.input_width = header.inputWidth;
         call.output =
             ir::rowsFromZero(done.room<double>(count * header.outputWidth), first, header.outputWidth);
-        call.output_width = header.isRisk ? 1 : header.outputWidth;
+        call.output_width = header.outputWidth;
         call.seed = header.seed;
         call.repeats = header.repeats;
-        call.tally = header.isRisk ? &unused : nullptr;
-        call.threshold = header.threshold;
-        const KernelResult result = runtime.executeWithoutHost(call, &options);
-        done.putList(result.nodes).putList(result.leftovers);
+        const KernelResult result = runtime.executeWithoutHost(
+            {call, header.isRisk ? std::optional(reduction) : std::nullopt}, &options);
+        putNodes(done, result.nodes);
+        done.putList(result.leftovers);
     }
 
     Link& link;

@@ -13,7 +13,7 @@
 namespace pyre {
 
 // Raise it with any change to a message, or to a type that one holds.
-#define PYRE_RANK_PROTOCOL "3"
+#define PYRE_RANK_PROTOCOL "4"
 
 // A message begins with one of these.
 enum class Subject : uint64_t {
@@ -30,7 +30,7 @@ enum class Subject : uint64_t {
     Prepare,   // kernel IR
     Operation, // a Piece, whether it was cut by rows, and the operand that was cut; the other is shared.
                // Done: the output, and a PieceResult
-    Kernel,    // first, count, input rows; a KernelHeader, the IR and the data are shared.
+    Kernel,    // first, count, input rows; a KernelHeader, the IR, the data and the reduction are shared.
                // Done: output rows unless it is a risk model, nodes, leftovers
     Done,
     Cancelled,
@@ -42,7 +42,6 @@ struct KernelHeader {
     uint64_t outputWidth = 0; // zero for a risk model
     uint64_t seed = 0;
     uint64_t repeats = 0;
-    double threshold = 0;
     uint64_t isRisk = 0;
 };
 
@@ -126,5 +125,12 @@ private:
     std::string_view rest;
     Subject about;
 };
+
+// A reduction that is read lies in its message.
+void putReduction(Writer& writer, const ir::Reduction& reduction);
+ir::Reduction getReduction(Reader& reader);
+
+void putNodes(Writer& writer, const std::vector<TreeNode>& nodes);
+std::vector<TreeNode> getNodes(Reader& reader);
 
 } // namespace pyre

@@ -23,19 +23,24 @@ bool insistsOnCode(const pyre_kernel_call& request, const Settings& settings) {
 } // namespace
 
 FunctionCall::FunctionCall(Fleet& fleet, KernelCache& kernels, KernelCompiler& compiler,
-                           const pyre_kernel_call& request, const pyre_options* options,
-                           const Settings& settings, FunctionHistory* history)
-    : Call(fleet, Work::kernel(request.count - request.done, request.repeats),
-           {.firstRow = request.done,
+                           const KernelRequest& whole, const pyre_options* options, const Settings& settings,
+                           FunctionHistory* history)
+    : Call(fleet, Work::kernel(whole.call.count - whole.call.done, whole.call.repeats),
+           {.firstRow = whole.call.done,
             .threads = fleet.threadsFor(kAllThreads),
-            .needsCode = insistsOnCode(request, settings),
+            .needsCode = insistsOnCode(whole.call, settings),
             .history = history},
            options),
-      kernels(kernels), compiler(compiler), settings(settings), request(request),
-      needsCode(insistsOnCode(request, settings)), windowEnd(request.count),
-      tree(request.run_on_host ? OutcomeTree(request.threshold) : OutcomeTree::ofPart(request.threshold)) {
-    if (request.run_on_host && request.tally && request.done > 0)
-        tree.add(0, {request.output, request.done});
+      kernels(kernels), compiler(compiler), settings(settings), request(whole.call),
+      needsCode(insistsOnCode(request, settings)), isRisk(whole.reduction.has_value()),
+      windowEnd(request.count), tree(whole.reduction.value_or(ir::Reduction{})) {
+    if (whole.stages) {
+        tree.reduction = stages.emplace(*whole.stages, request.done, request.count).reduction();
+        schedule.withholdAll();
+        schedule.release({request.done, stages->end() - request.done});
+    }
+    if (request.run_on_host && isRisk && request.done > 0)
+        tree.add(0, {request.output, request.done * tree.reduction.columns});
 }
 
 CallRecord FunctionCall::execute(Lock& lock) {
@@ -91,7 +96,7 @@ void FunctionCall::useKernel(Lock& lock) {
         noKernel = "its kernel IR is not of a version that this library reads";
         return;
     }
-    if ((found->kernel.mode == ir::Mode::Risk) != (request.tally != nullptr))
+    if ((found->kernel.mode == ir::Mode::Risk) != isRisk)
         throw Failure(PYRE_INVALID_ARGUMENT,
                       "tally must be set for a risk model, and NULL for any other kernel");
     fleet.requireTarget(lock);
@@ -101,13 +106,13 @@ void FunctionCall::useKernel(Lock& lock) {
                  request.data_words,
                  request.input,
                  request.input_width,
-                 request.tally ? nullptr : request.output,
+                 isRisk ? nullptr : request.output,
                  request.output_width,
                  request.seed,
                  request.repeats,
-                 request.threshold};
+                 tree.reduction};
     schedule.useKernel(kernel->state, request.reads_in_place != 0);
-    if (request.open_window) {
+    if (request.open_window && !isRisk) {
         windowEnd = request.done;
         schedule.withholdAll();
     }
@@ -137,13 +142,32 @@ void FunctionCall::openWindow(Lock& lock) {
     windowEnd += count;
 }
 
+// False after the last.
+bool FunctionCall::finishStage(Lock& lock) {
+    const uint64_t first = stages->end();
+    lock.unlock();
+    const bool goesOn = stages->finish(tree.takeBefore(first));
+    lock.lock();
+    if (!goesOn) {
+        request.count = first;
+        stages.reset();
+        return false;
+    }
+    const bool hadBrackets = !tree.reduction.brackets.empty();
+    arguments.reduction = tree.reduction = stages->reduction();
+    if (hadBrackets || !tree.reduction.brackets.empty())
+        renewId();
+    schedule.release({first, stages->end() - first});
+    return true;
+}
+
 bool FunctionCall::makeWay(Lock& lock) {
     if (const std::optional<double> budget = schedule.translationBudget())
         translate(lock, *budget);
     else if (schedule.allAssigned() && windowEnd < request.count)
         openWindow(lock);
     else
-        return false;
+        return schedule.allAssigned() && stages && finishStage(lock);
     return true;
 }
 
@@ -192,17 +216,29 @@ bool FunctionCall::passOn(const Region& samples) {
     return !handedBack;
 }
 
-void FunctionCall::runOnHost(uint64_t first, uint64_t count) {
-    outcomes.resize(request.tally ? count : 0);
-    const uint64_t finished =
-        request.run_on_host(request.user, first, count, request.tally ? outcomes.data() : nullptr);
-    if (finished < count)
-        throw Failure(PYRE_SAMPLE_RAISED, text("sample {} raised an error", first + finished));
+void FunctionCall::runOnHost(uint64_t first, uint64_t count, ResultBuilder& builder) {
+    const uint64_t columns = isRisk ? tree.reduction.columns : 0;
+    const uint64_t most = columns > 1 ? samplesInTile(columns) : count;
+    for (const uint64_t end = first + count; first < end; first += count) {
+        count = std::min(end - first, most - (columns > 1 ? first % most : 0));
+        outcomes.resize(count * columns);
+        const uint64_t finished =
+            request.run_on_host(request.user, first, count, isRisk ? outcomes.data() : nullptr);
+        if (finished < count)
+            throw Failure(PYRE_SAMPLE_RAISED, text("sample {} raised an error", first + finished));
+        builder.addOutcomes(first, outcomes);
+    }
+}
+
+void FunctionCall::runInOrder(Run& run) {
+    ResultBuilder builder(tree.reduction);
+    runOnHost(run.assignment.region.row, run.assignment.region.rows, builder);
+    run.nodes = std::move(builder.result.nodes);
 }
 
 void FunctionCall::runHandedOver(Run& run) {
     const Region& region = run.assignment.region;
-    ResultBuilder builder(request.threshold);
+    ResultBuilder builder(tree.reduction);
     for (const Leftover& samples : due) {
         const uint64_t end = samples.first + samples.count;
         for (uint64_t first = samples.first; first < end; first += kSamplesBetweenLooks) {
@@ -210,8 +246,7 @@ void FunctionCall::runHandedOver(Run& run) {
                 run.result.status = PieceStatus::Cancelled;
                 return;
             }
-            runOnHost(first, std::min(end - first, kSamplesBetweenLooks));
-            builder.addOutcomes(first, outcomes);
+            runOnHost(first, std::min(end - first, kSamplesBetweenLooks), builder);
         }
     }
     run.nodes = std::move(builder.result.nodes);
@@ -251,7 +286,7 @@ void FunctionCall::compute(Run& run) {
     if (run.assignment.target != kHost)
         runOnDevice(run);
     else if (samples.need != Region::Need::HandedOver)
-        runOnHost(samples.row, samples.rows);
+        runInOrder(run);
     else if (request.run_on_host)
         runHandedOver(run);
 }
@@ -263,16 +298,14 @@ void FunctionCall::accept(Run& run) {
         for (const Region& leftover : run.leftovers)
             finished -= leftover.need == Region::Need::HandedOver ? 0 : leftover.rows;
         left.add(run.forHost, finished);
-    } else if (samples.need != Region::Need::HandedOver) {
-        tree.add(samples.row, outcomes);
     }
-    for (const TreeNode& node : run.nodes)
-        tree.add(node);
+    for (TreeNode& node : run.nodes)
+        tree.add(std::move(node));
 }
 
-KernelResult FunctionCall::part() const {
-    ResultBuilder builder(arguments.threshold);
-    builder.result.nodes = tree.nodesBefore(handedBack ? handedBack->row : request.count);
+KernelResult FunctionCall::part() {
+    ResultBuilder builder(tree.reduction);
+    builder.result.nodes = tree.takeBefore(handedBack ? handedBack->row : request.count);
     builder.result.leftovers = due;
     if (handedBack) {
         const bool failed = handedBack->need == Region::Need::Host;

@@ -2,9 +2,10 @@
 // compiled.
 #pragma once
 
+#include "runtime/backend/result_builder.h"
 #include "runtime/execution/call.h"
 #include "runtime/execution/left_samples.h"
-#include "runtime/execution/outcome_tree.h"
+#include "runtime/execution/stages.h"
 #include "runtime/kernels/kernel_compiler.h"
 
 namespace pyre {
@@ -13,16 +14,15 @@ class FunctionCall final : public Call {
 public:
     // `history` is null unless the schedule decides when to translate. A request without run_on_host passes
     // on the samples that are handed over, and ends at the first that fails.
-    FunctionCall(Fleet& fleet, KernelCache& kernels, KernelCompiler& compiler,
-                 const pyre_kernel_call& request, const pyre_options* options, const Settings& settings,
-                 FunctionHistory* history);
+    FunctionCall(Fleet& fleet, KernelCache& kernels, KernelCompiler& compiler, const KernelRequest& whole,
+                 const pyre_options* options, const Settings& settings, FunctionHistory* history);
 
     CallRecord execute(Lock& lock);
 
-    Tally tally() const { return tree.total(); }
+    Tally tally() { return tree.total().tallies[0]; }
 
     // In place of the tally, without run_on_host.
-    KernelResult part() const;
+    KernelResult part();
 
     // Why it ran as compiled code, or did not.
     std::string kernelReason() const;
@@ -41,8 +41,10 @@ private:
     void translate(Lock& lock, double budget);
     void useKernel(Lock& lock);
     void openWindow(Lock& lock);
+    bool finishStage(Lock& lock);
     bool passOn(const Region& samples);
-    void runOnHost(uint64_t first, uint64_t count);
+    void runOnHost(uint64_t first, uint64_t count, ResultBuilder& builder);
+    void runInOrder(Run& run);
     void runHandedOver(Run& run);
     void runOnDevice(Run& run);
     std::string codeReason() const;
@@ -52,6 +54,8 @@ private:
     const Settings& settings;
     pyre_kernel_call request;
     const bool needsCode;
+    const bool isRisk;
+    std::optional<Stages> stages; // until the last has finished
 
     std::shared_ptr<CachedKernel> kernel;
     const char* noKernel = nullptr; // why there is none, unless the request says

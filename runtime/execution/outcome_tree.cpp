@@ -4,47 +4,44 @@
 
 namespace pyre {
 
-OutcomeTree OutcomeTree::ofPart(double threshold) {
-    OutcomeTree tree(threshold);
-    tree.firstGap = UINT64_MAX;
-    return tree;
-}
-
-std::vector<TreeNode> OutcomeTree::nodesBefore(uint64_t end) const {
-    std::vector<TreeNode> nodes;
-    for (auto node = later.begin(); node != later.end() && node->first < end; ++node)
-        nodes.push_back({node->first, node->second});
-    return nodes;
-}
-
 void OutcomeTree::add(TreeNode node) {
     while (true) {
-        const uint64_t span = node.tally.count;
-        const auto sibling = later.find(node.first ^ span);
-        if (sibling == later.end() || sibling->second.count != span)
+        const auto sibling = nodes.find(node.first ^ node.count());
+        if (sibling == nodes.end() || sibling->second.count() != node.count())
             break;
-        node = sibling->first < node.first ? TreeNode{sibling->first, sibling->second + node.tally}
-                                           : TreeNode{node.first, node.tally + sibling->second};
-        later.erase(sibling);
+        if (sibling->first < node.first)
+            std::swap(node, sibling->second);
+        node.append(std::move(sibling->second), reduction);
+        nodes.erase(sibling);
     }
-    if (node.first != firstGap) {
-        later.emplace(node.first, node.tally);
-        return;
-    }
-    const auto append = [&](const Tally& tally) {
-        leading.add(tally, tally.count);
-        firstGap += tally.count;
-    };
-    append(node.tally);
-    for (; !later.empty() && later.begin()->first == firstGap; later.erase(later.begin()))
-        append(later.begin()->second);
+    const uint64_t first = node.first;
+    nodes.emplace(first, std::move(node));
 }
 
-void OutcomeTree::add(uint64_t first, std::span<const double> outcomes) {
-    ResultBuilder builder(threshold);
-    builder.addOutcomes(first, outcomes);
-    for (const TreeNode& node : builder.result.nodes)
-        add(node);
+void OutcomeTree::add(uint64_t first, std::span<const double> rows) {
+    ResultBuilder builder(reduction);
+    builder.addOutcomes(first, rows);
+    for (TreeNode& node : builder.result.nodes)
+        add(std::move(node));
+}
+
+std::vector<TreeNode> OutcomeTree::takeBefore(uint64_t end) {
+    std::vector<TreeNode> taken;
+    for (; !nodes.empty() && nodes.begin()->first < end; nodes.erase(nodes.begin()))
+        taken.push_back(std::move(nodes.begin()->second));
+    return taken;
+}
+
+TreeNode OutcomeTree::total() const {
+    if (nodes.empty())
+        return {0, std::vector<Tally>(reduction.columns)};
+    TreeNode sum = nodes.rbegin()->second;
+    for (auto earlier = std::next(nodes.rbegin()); earlier != nodes.rend(); ++earlier) {
+        TreeNode left = earlier->second;
+        left.append(std::move(sum), reduction);
+        sum = std::move(left);
+    }
+    return sum;
 }
 
 } // namespace pyre

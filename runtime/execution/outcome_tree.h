@@ -10,23 +10,21 @@ namespace pyre {
 
 class OutcomeTree {
 public:
-    explicit OutcomeTree(double threshold) : threshold(threshold) {}
-
-    // For part of a call, whose nodes are wanted in place of a total.
-    static OutcomeTree ofPart(double threshold);
-    std::vector<TreeNode> nodesBefore(uint64_t end) const;
+    explicit OutcomeTree(const ir::Reduction& reduction) : reduction(reduction) {}
 
     void add(TreeNode node);
-    void add(uint64_t first, std::span<const double> outcomes);
+    void add(uint64_t first, std::span<const double> rows);
 
-    // Once there is no gap.
-    Tally total() const { return leading.total(); }
+    // In order, and joined as far as they can be. The tree forgets them.
+    std::vector<TreeNode> takeBefore(uint64_t end);
+
+    // Once there is no gap. Its tallies are zeros if there are no samples.
+    TreeNode total() const;
+
+    ir::Reduction reduction; // may change while the tree is empty
 
 private:
-    double threshold;
-    TreeSum<Tally> leading; // the samples before `firstGap`
-    uint64_t firstGap = 0;
-    std::map<uint64_t, Tally> later;
+    std::map<uint64_t, TreeNode> nodes;
 };
 
 } // namespace pyre

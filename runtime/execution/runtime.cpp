@@ -138,8 +138,9 @@ PieceResult Runtime::place(const Request& request, const Work& work, CallTrace* 
 }
 
 template <typename Result>
-Result Runtime::runFunction(const pyre_kernel_call& request, const pyre_options* options,
-                            Result (FunctionCall::*take)() const) {
+Result Runtime::runFunction(const KernelRequest& whole, const pyre_options* options,
+                            Result (FunctionCall::*take)()) {
+    const pyre_kernel_call& request = whole.call;
     const uint64_t count = request.run_on_host ? request.count : request.count - request.done;
     return traced(Work::kernel(count, request.repeats), [&](CallTrace*) {
         requireSoundSettings();
@@ -151,7 +152,7 @@ Result Runtime::runFunction(const pyre_kernel_call& request, const pyre_options*
             std::memcpy(static_cast<void*>(&history), request.function, sizeof history);
         Lock held(mutex);
         startSaver();
-        FunctionCall call(fleet, kernels, compiler, request, options, settings, decides ? &history : nullptr);
+        FunctionCall call(fleet, kernels, compiler, whole, options, settings, decides ? &history : nullptr);
         const CallRecord record = [&] {
             const InnerCalls inner;
             return call.execute(held);
@@ -165,12 +166,12 @@ Result Runtime::runFunction(const pyre_kernel_call& request, const pyre_options*
     });
 }
 
-Tally Runtime::execute(const pyre_kernel_call& call, const pyre_options* options) {
-    return runFunction(call, options, &FunctionCall::tally);
+Tally Runtime::execute(const KernelRequest& request, const pyre_options* options) {
+    return runFunction(request, options, &FunctionCall::tally);
 }
 
-KernelResult Runtime::executeWithoutHost(const pyre_kernel_call& call, const pyre_options* options) {
-    return runFunction(call, options, &FunctionCall::part);
+KernelResult Runtime::executeWithoutHost(const KernelRequest& request, const pyre_options* options) {
+    return runFunction(request, options, &FunctionCall::part);
 }
 
 // A rank that may only use GPUs gets their code with its first piece.

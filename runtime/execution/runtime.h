@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/execution/function_call.h"
+#include "runtime/execution/stages.h"
 #include "runtime/kernels/kernel_compiler.h"
 #include "runtime/placement/decision_cache.h"
 #include "runtime/profile/store.h"
@@ -31,13 +32,13 @@ public:
 
     // These throw a Failure.
     PieceResult execute(const Request& request);
-    Tally execute(const pyre_kernel_call& call, const pyre_options* options);
+    Tally execute(const KernelRequest& request, const pyre_options* options);
     Plan plan(const Work& work);
 
     // For a rank that serves, and so has no host: these get the CPU's code ahead of time, and run a call
     // whose run_on_host is null. Both throw a Failure if the kernel cannot run here.
     void prepare(std::string_view blob, const pyre_options& options);
-    KernelResult executeWithoutHost(const pyre_kernel_call& call, const pyre_options* options);
+    KernelResult executeWithoutHost(const KernelRequest& request, const pyre_options* options);
 
     // Throws a Failure if a PYRE_ variable makes no sense.
     void requireSoundSettings() const;
@@ -75,8 +76,8 @@ private:
     std::optional<PieceResult> reuseDecision(const Request& request, const Work& work,
                                              CachedDecision& decision, CallTrace* trace);
     template <typename Result>
-    Result runFunction(const pyre_kernel_call& request, const pyre_options* options,
-                       Result (FunctionCall::*take)() const);
+    Result runFunction(const KernelRequest& whole, const pyre_options* options,
+                       Result (FunctionCall::*take)());
     void conclude(Lock& lock, const CallRecord& record, const std::string& predictions, TargetSet used,
                   const std::string& failures, const std::string& whyKernel = {});
     void traceDevices();

@@ -13,19 +13,25 @@ constexpr int kFinishes = -2, kFails = -1;
 } // namespace
 
 ir::Arguments KernelExercise::arguments() const {
-    return {data.data(), data.size(), input.data(), inputWidth, nullptr,
-            outputWidth, seed,        repeats,      threshold};
+    ir::Reduction whole = reduction;
+    whole.threshold = threshold;
+    whole.brackets = brackets;
+    whole.edges = edges;
+    return {data.data(), data.size(), input.data(), inputWidth, nullptr, outputWidth, seed, repeats, whole};
 }
 
 std::string malformation(const KernelPiece& piece, const KernelResult& result, ir::Mode mode) {
     const uint64_t end = piece.first + piece.count;
     uint64_t next = piece.first;
     auto node = result.nodes.begin();
+    const uint64_t measures = piece.arguments.reduction.measures();
     // Moves over the finished samples before `limit`.
     const auto reach = [&](uint64_t limit) {
-        for (; mode == ir::Mode::Risk && next < limit; next += node++->tally.count) {
-            if (node == result.nodes.end() || node->first != next || node->tally.count > limit - next ||
-                !std::has_single_bit(node->tally.count) || next % node->tally.count != 0)
+        for (; mode == ir::Mode::Risk && next < limit; next += node++->count()) {
+            if (node == result.nodes.end() || node->first != next ||
+                node->tallies.size() != piece.arguments.reduction.columns || node->count() > limit - next ||
+                !std::has_single_bit(node->count()) || next % node->count() != 0 ||
+                node->sums.size() != measures * node->lanes(piece.arguments.reduction))
                 return false;
         }
         return true;
@@ -46,7 +52,8 @@ std::string malformation(const KernelPiece& piece, const KernelResult& result, i
 }
 
 KernelChecker::KernelChecker(const KernelExercise& exercise)
-    : exercise(exercise), width(exercise.kernel.mode == ir::Mode::Risk ? 1 : exercise.outputWidth),
+    : exercise(exercise),
+      width(exercise.kernel.mode == ir::Mode::Risk ? exercise.reduction.columns : exercise.outputWidth),
       expected(exercise.count * width, kUnwritten), endings(exercise.count, kFinishes) {
     const ir::Kernel expanded = ir::expand(exercise.kernel);
     ir::Evaluator evaluator(expanded);
@@ -54,26 +61,6 @@ KernelChecker::KernelChecker(const KernelExercise& exercise)
         if (!evaluator.run(exercise.arguments(), exercise.first + index, expected.data() + index * width))
             endings[index] = evaluator.site ? *evaluator.site : kFails;
     }
-}
-
-std::string KernelChecker::compareNode(const TreeNode& node) const {
-    TreeSum<Tally> tree;
-    for (uint64_t index = 0; index < node.tally.count; ++index)
-        tree.add(Tally::of(expected[node.first - exercise.first + index], exercise.threshold));
-    const Tally wanted = tree.total();
-    const std::string where = text("the node of {} from {}", node.tally.count, node.first);
-    if (node.tally.risky != wanted.risky)
-        return text("{} has {} risky samples, not {}", where, node.tally.risky, wanted.risky);
-    constexpr std::pair<const char*, double Tally::*> kFields[] = {{"sum", &Tally::sum},
-                                                                   {"spread", &Tally::spread},
-                                                                   {"tail sum", &Tally::tailSum},
-                                                                   {"least", &Tally::least},
-                                                                   {"most", &Tally::most}};
-    for (const auto& [name, field] : kFields) {
-        if (!sameBits(node.tally.*field, wanted.*field))
-            return text("{} has the {} {:a}, not {:a}", where, name, node.tally.*field, wanted.*field);
-    }
-    return {};
 }
 
 std::string KernelChecker::compareRows(uint64_t first, uint64_t end) {
@@ -120,7 +107,8 @@ std::string KernelChecker::compare(const KernelPiece& piece, const KernelResult&
     if (wrong.empty())
         wrong = compareRows(next, piece.first + piece.count);
     for (auto node = result.nodes.begin(); node != result.nodes.end() && wrong.empty(); ++node)
-        wrong = compareNode(*node);
+        wrong =
+            nodeMismatch(*node, piece.arguments.reduction, &expected[(node->first - exercise.first) * width]);
     return wrong;
 }
 

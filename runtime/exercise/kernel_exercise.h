@@ -25,12 +25,20 @@ struct KernelExercise {
 
     bool demanding = false; // of loops or room, so that a GPU may answer TooLong
 
+    // In Mode::Risk. Its threshold and its lists are those of the exercise.
+    ir::Reduction reduction{};
+    std::vector<ir::Bracket> brackets{};
+    std::vector<double> edges{};
+
     // With no output.
     ir::Arguments arguments() const;
 };
 
 // Each mode, kind of control flow, operation, math function and distribution, with special values.
 std::vector<KernelExercise> standardKernelExercises();
+
+// Rows of several numbers, with each part of a reduction. The standard ones include these.
+std::vector<KernelExercise> reductionExercises();
 
 // The few that a GPU must pass before its first real kernel.
 std::vector<KernelExercise> selfCheckKernelExercises();
@@ -61,7 +69,6 @@ public:
 private:
     std::string compare(const KernelPiece& piece, const KernelResult& result);
     std::string compareRows(uint64_t first, uint64_t end);
-    std::string compareNode(const TreeNode& node) const;
 
     const KernelExercise& exercise;
     uint64_t width;
@@ -69,6 +76,9 @@ private:
     std::vector<int> endings;     // likewise: kFinishes, kFails, or the site of a hand-over
     std::vector<double> output;   // from sample 0 on, between guards
 };
+
+// How a node differs from what plain loops make of its samples' rows; or nothing.
+std::string nodeMismatch(const TreeNode& node, const ir::Reduction& reduction, const double* rows);
 
 // How a Done result breaks the contract of KernelResult, whatever its values; or nothing.
 std::string malformation(const KernelPiece& piece, const KernelResult& result, ir::Mode mode);

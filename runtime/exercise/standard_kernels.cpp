@@ -307,8 +307,7 @@ KernelExercise typicalModel(uint64_t samples) {
 }
 
 std::vector<KernelExercise> selfCheckKernelExercises() {
-    // The tree is long enough for the device to sum a node of 4,096 itself, once its launches have grown.
-    return {realArithmetic(), divergentLoops(), tree((uint64_t{1} << 33) - 301, 9000)};
+    return {realArithmetic(), divergentLoops(), reductionExercises()[0]};
 }
 
 std::vector<KernelExercise> standardKernelExercises() {
@@ -328,6 +327,7 @@ std::vector<KernelExercise> standardKernelExercises() {
                            iteration(50, 130),
                            iteration(70'000, 3),
                            longLoop(),
+                           tree((uint64_t{1} << 33) - 301, 9000),
                            tree(0, 1),
                            tree(0, 20'000),
                            treeOf("zeros", {0, -0.0}),
@@ -336,6 +336,8 @@ std::vector<KernelExercise> standardKernelExercises() {
                            treeOf("tiny values", randomValues(64, Values::Tiny, 8)),
                            unevenDraws(),
                            typicalModel(37)});
+    const std::vector<KernelExercise> reductions = reductionExercises();
+    all.insert(all.end(), reductions.begin() + 1, reductions.end());
     for (size_t index = 0; index < std::size(ir::kMathFunctions); ++index)
         all.push_back(mathFunction(index));
     for (size_t index = 0; index < std::size(ir::kDistributions); ++index)

@@ -178,6 +178,71 @@ typedef struct pyre_kernel_call {
 /* PYRE_SAMPLE_RAISED says that run_on_host met an error, and that every earlier sample is free of one. */
 PYRE_API pyre_status pyre_run_kernel(const pyre_kernel_call* call, const pyre_options* options);
 
+/* An interval of one column that a quantile is thought to lie in. */
+typedef struct pyre_bracket {
+    uint64_t column;
+    double low;
+    double high;
+    uint32_t most_hash; /* a sample between the ends is kept unless a hash of its index is larger */
+    uint32_t has_rows;  /* not 0 if the other columns of its samples are wanted too */
+} pyre_bracket;
+
+/* The samples from the end of the stage before up to `end`. Pyre copies the brackets. */
+typedef struct pyre_stage {
+    uint64_t end;
+    const pyre_bracket* brackets;
+    uint64_t bracket_count;
+    uint64_t most_kept;     /* in words. If the stage would keep more, it keeps nothing */
+    double kept_per_sample; /* the words that are expected. A wrong guess costs only time */
+} pyre_stage;
+
+/* Each sum in it is a list, with a number for each group. */
+typedef struct pyre_summary {
+    /* Of all samples so far. They do not depend on the stages. */
+    uint64_t samples;
+    const pyre_tally* tallies; /* by column */
+    const double* group_sums;  /* by column, if there are several groups */
+    const uint64_t* counts;    /* by column, and then by bin */
+
+    /* Of this stage. Each bracket has the counts of the samples at its low end (none if the ends are equal),
+     * between the ends, at the high end and above it; the sum of those above; and the sum of their squared
+     * distances from the high end, or from 0 if that is infinite. One with rows then has the sum of each
+     * column over the samples at the low end, then at the high end, and then above it. */
+    const double* bracket_sums;
+
+    /* In any order. A sample is 256 times its bracket plus its group, and then the bits of its number, or of
+     * its row if the bracket has rows. */
+    const uint64_t* kept;
+    uint64_t kept_words;
+    int kept_all;
+} pyre_summary;
+
+typedef struct pyre_reduction {
+    size_t size;
+    uint64_t columns;     /* of a row, from 1 to 2^16 */
+    uint64_t groups;      /* a power of two up to 32. Sample i is in group i % groups */
+    double threshold;     /* of the tallies */
+    const double* scales; /* NULL, or a factor for each column that is applied before all else */
+
+    /* None, or the ascending edges of a histogram of each column, with up to 2^22 bins in all. A bin holds
+     * its left edge, and the last one its right edge too. */
+    const double* edges;
+    uint64_t edge_count;
+
+    pyre_stage first_stage;
+
+    /* Called after each stage, on the calling thread and while no sample runs. It fills in `next`, or leaves
+     * it to end the call there. A nonzero answer ends the call as an error of run_on_host does. */
+    int (*end_stage)(void* user, const pyre_summary* summary, pyre_stage* next);
+    void* user;
+} pyre_reduction;
+
+/* Runs a risk model whose outcome is a row of numbers, and reduces the rows where they are computed. The
+ * call's `tally` and `open_window` are NULL, its `output` holds the rows of the `done` samples, and its
+ * run_on_host writes rows to `outcomes`. */
+PYRE_API pyre_status pyre_reduce_kernel(const pyre_kernel_call* call, const pyre_reduction* reduction,
+                                        const pyre_options* options);
+
 typedef struct pyre_call {
     size_t size;
     char op[32];      /* "matmul", "chaos", "mc", "kernel:HASH", or "function" without IR */

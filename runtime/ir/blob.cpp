@@ -23,7 +23,7 @@ uint64_t pair(uint32_t low, uint32_t high) {
 template <typename Put>
 void putMeaning(const Kernel& kernel, Put put) {
     put(kHeader);
-    put(static_cast<uint64_t>(kernel.mode));
+    put(static_cast<uint64_t>(kernel.mode) | static_cast<uint64_t>(kernel.sampling) << 8);
     put(kernel.code.size());
     for (const Instruction& instruction : kernel.code) {
         put(pair(static_cast<uint32_t>(instruction.op) | static_cast<uint32_t>(instruction.type) << 8,
@@ -91,7 +91,9 @@ std::optional<Kernel> fromBlob(std::string_view blob) {
     if (reader.word() != kHeader)
         return std::nullopt;
     Kernel kernel;
-    kernel.mode = static_cast<Mode>(reader.word());
+    const uint64_t modes = reader.word();
+    kernel.mode = static_cast<Mode>(modes);
+    kernel.sampling = static_cast<Sampling>(modes >> 8);
     kernel.code.resize(reader.count(kWordsInInstruction));
     for (Instruction& instruction : kernel.code) {
         const uint64_t head = reader.word();

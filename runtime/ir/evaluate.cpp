@@ -118,7 +118,7 @@ void Evaluator::access(Ref position, const Arguments& arguments, uint64_t sample
         result = bitsOf(arguments.input[sample * arguments.inputWidth + within(a, arguments.inputWidth)]);
         break;
     case Op::Output:
-        row[within(a, kernel.mode == Mode::Risk ? 1 : arguments.outputWidth)] =
+        row[within(a, kernel.mode == Mode::Risk ? arguments.reduction.columns : arguments.outputWidth)] =
             std::bit_cast<double>(values[instruction.b]);
         break;
     case Op::Load: result = element(instruction.a, values[instruction.b]); break;

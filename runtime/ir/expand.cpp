@@ -148,7 +148,10 @@ Ref record(bool asRoutine, const Body& body) {
 // A sample's DrawState, in variables of the kernel.
 class Draws {
 public:
-    explicit Draws(bool hasStreams) : hasStreams(hasStreams) {}
+    Draws(bool hasStreams, Sampling sampling) : hasStreams(hasStreams) {
+        if (sampling == Sampling::Sobol)
+            pointOfFirstStream = math::SobolPoint<Word>::of(seed, sample, 0);
+    }
 
     Real draw(Distribution distribution, Phases phases, Real a, Real b) const {
         const Word count = emit(Op::Get, drawn);
@@ -163,6 +166,12 @@ public:
                                           : phases & kOddWithoutSpare ? Flag(emit(Op::Get, hasSpare))
                                                                       : odd,
                               .spare = emit(Op::Get, spare)};
+        std::optional<math::SobolPoint<Word>> point = pointOfFirstStream;
+        if (point) {
+            point = hasStreams ? math::SobolPoint<Word>::of(seed, sample, emit(Op::Get, stream)) : point;
+            draw.point = &*point;
+            draw.pair = count >> 1;
+        }
         const Ref oldSpare = draw.spare.ref;
         const Real result = recordDistribution(distribution, draw, a, b);
         emit(Op::Set, drawn, count + 1);
@@ -186,6 +195,7 @@ private:
     Emitted drawn = emit(Op::Variable, Word(0));
     Emitted spare = emit(Op::Variable, Word(0));
     Emitted hasSpare = emit(Op::Variable, Flag(false));
+    std::optional<math::SobolPoint<Word>> pointOfFirstStream; // under Sobol sampling
 };
 
 } // namespace
@@ -202,7 +212,7 @@ Kernel expand(const Kernel& kernel) {
 
     const std::vector<Phases> phases = phasesOf(kernel);
     const std::vector<bool> routines = findRoutines(kernel);
-    const Draws draws(std::ranges::count(kernel.code, Op::Stream, &Instruction::op) > 0);
+    const Draws draws(std::ranges::count(kernel.code, Op::Stream, &Instruction::op) > 0, kernel.sampling);
     std::vector<Ref> renamed(kernel.code.size(), kNoRef);
     for (Ref position = 0; position < kernel.code.size(); ++position) {
         Instruction instruction = kernel.code[position];

@@ -11,6 +11,8 @@
 // Whoever makes a kernel keeps its indices within bounds, by Require where it has to.
 #pragma once
 
+#include "runtime/ir/reduction.h"
+
 #include <bit>
 #include <cstdint>
 #include <string>
@@ -174,14 +176,18 @@ struct Instruction {
 enum class Mode : uint8_t {
     Map,     // each sample's output row is a result
     Iterate, // likewise, after Repeats steps. Running a steps and then b more on the output gives a + b steps
-    Risk,    // output 0 of each sample goes into the tree sum
+    Risk,    // each sample writes its whole row, which goes into the tree sum; see reduction.h
 };
+
+// Where the bits of each Draw come from.
+enum class Sampling : uint8_t { Independent, Sobol };
 
 struct Kernel {
     Mode mode = Mode::Map;
     std::vector<Instruction> code;
     std::vector<std::vector<uint64_t>> tables;
     std::vector<std::string> files;
+    Sampling sampling = Sampling::Independent;
 
     bool operator==(const Kernel&) const = default;
 };
@@ -196,7 +202,7 @@ struct Arguments {
     uint64_t outputWidth = 0; // a sample need not write its whole row
     uint64_t seed = 0;
     uint64_t repeats = 0;
-    double threshold = 0;
+    Reduction reduction{}; // in Mode::Risk
 };
 
 // The rows of samples 0, 1, ... as the devices index them, when only those from `first` on are there.

@@ -195,7 +195,7 @@ private:
     }
 
     Kernel write() const {
-        Kernel result{kernel.mode, {}, kernel.tables, kernel.files};
+        Kernel result{kernel.mode, {}, kernel.tables, kernel.files, kernel.sampling};
         std::vector<Ref> positions(nodes.size());
         for (const Level& level : levels) {
             for (const Ref node : level.statements) {

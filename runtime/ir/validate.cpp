@@ -138,7 +138,7 @@ private:
 } // namespace
 
 std::string validate(const Kernel& kernel) {
-    if (kernel.mode > Mode::Risk)
+    if (kernel.mode > Mode::Risk || kernel.sampling > Sampling::Sobol)
         return "unknown mode";
     Validator validator(kernel);
     for (Ref position = 0; position < kernel.code.size(); ++position)

@@ -1,2 +1,2 @@
-add_library(pyre_math STATIC functions.cpp random.cpp)
+add_library(pyre_math STATIC functions.cpp random.cpp sobol.cpp)
 ash_room(pyre_math)

@@ -7,8 +7,12 @@ namespace pyre::scalar {
 
 namespace {
 
-template <auto kDistribution, typename... Parameters>
+template <auto kDistribution, bool kIsSobol = false, typename... Parameters>
 double drawFrom(DrawState& from, Parameters... given) {
+    if constexpr (!kIsSobol) {
+        if (from.isSobol) [[unlikely]]
+            return drawFrom<kDistribution, true>(from, given...);
+    }
     const auto body = [](DrawState* state, Parameters... parameters) {
         math::Draw<double> draw{.key = state->seed,
                                 .first = state->inModel ? state->sample : state->drawn / 2,
@@ -18,6 +22,14 @@ double drawFrom(DrawState& from, Parameters... given) {
                                 .odd = state->drawn % 2 != 0,
                                 .hasSpare = state->hasSpare,
                                 .spare = state->spare};
+        math::SobolPoint<uint64_t> point{};
+        if constexpr (kIsSobol) {
+            point = state->hasSpare
+                        ? point
+                        : math::SobolPoint<uint64_t>::of(state->seed, state->sample, state->stream);
+            draw.point = &point;
+            draw.pair = state->drawn / 2;
+        }
         const double result = kDistribution(draw, parameters...);
         ++state->drawn;
         state->spare = draw.spare;

@@ -121,7 +121,8 @@ public:
     // The rows before this one were done elsewhere.
     void skipTo(uint64_t row);
 
-    // For a call whose output has room for only some rows at a time: none is handed out until released.
+    // For a call that goes in stages, or whose output has room for only some rows: none is handed out until
+    // released.
     void withholdAll();
     void release(const Region& rows);
 

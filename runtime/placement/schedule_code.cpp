@@ -18,7 +18,7 @@ std::optional<double> Schedule::translationBudget() const {
     const double perItem = host.pieces == 0 ? history.secondsPerStep * static_cast<double>(whole.depth)
                            : host.pieces < kChunksToJudge ? 0
                                                           : bestChunkRate;
-    const double ahead = perItem * backlog.items();
+    const double ahead = perItem * (backlog.items() + static_cast<double>(withheld));
     const double budget = kFreeTranslation + host.seconds + ahead;
     if (missedBudget > 0)
         return host.seconds > kChunkSeconds && budget >= 2 * missedBudget ? std::optional(budget)

@@ -1,6 +1,7 @@
 #include "compiler/kernel/library.h"
 #include "stdlib/builtins.h"
 #include "stdlib/compute/checks.h"
+#include "stdlib/compute/estimate.h"
 #include "stdlib/compute/matrix_mul.h"
 #include "stdlib/compute/models.h"
 #include "stdlib/compute/progress.h"
@@ -76,6 +77,11 @@ Guess monteCarloRiskHints(CallHints& call) {
     return call.unknown().only(kMaps);
 }
 
+Guess estimateHints(CallHints& call) {
+    outcomeOf(call, call[2]);
+    return call.unknown().only(kMaps);
+}
+
 Guess parallelMapHints(CallHints& call) {
     return call.arrayOf(call.callBack(call[1], {call.either(call.element(), call[0].only(kNumbers))}));
 }
@@ -102,6 +108,15 @@ constexpr Builtin kBuiltins[] = {
      {2, 3},
      kArrays,
      {.hints = chaosIterateHints, .needs = kRunsModels}},
+    {"estimate(samples, seed, model), or estimate(samples, seed, model, options)",
+     "Summarises what `model()` yields, a number or arrays and maps of numbers, without storing the samples. "
+     "Gives `samples`, and `mean`, `mean_error`, `std`, `min` and `max` in the shape of an outcome. The "
+     "options "
+     "are `quantiles`, `tail_of`, `histogram`, `sampling` and `error`.",
+     withPyre<estimate>,
+     {3, 4},
+     kMaps,
+     {.hints = estimateHints, .needs = kRunsModels}},
     {"monte_carlo_risk(iterations, threshold, seed), or monte_carlo_risk(iterations, threshold, seed, model)",
      "Counts the samples that exceed the threshold. Gives a map of `iterations`, `risky`, `probability` and "
      "`std_error`, and with a model also `mean`, `mean_error`, `std`, `min`, `max` and `tail_mean`. Without "

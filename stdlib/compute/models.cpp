@@ -1,11 +1,9 @@
 #include "stdlib/compute/models.h"
 
 #include "stdlib/arguments.h"
-#include "stdlib/compute/sample_run.h"
-#include "stdlib/numbers/conditioning.h"
+#include "stdlib/compute/summary.h"
 #include "vm/text.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace ash {
@@ -45,24 +43,6 @@ bool readStates(const ComputeCall& call, const Array& data, SampleJob& job) {
                    false;
     }
     return true;
-}
-
-// Squares of outcomes near 1e-170 or 1e160 leave the range of doubles. The samples are then run again, scaled
-// by a power of two, which only a model without any effect allows. False after raising.
-bool rescaleIfOutOfRange(Vm& vm, const ComputeCall& call, SampleJob& job, pyre_tally& tally) {
-    const double largest = std::max(std::fabs(tally.min), std::fabs(tally.max));
-    const bool isSound = std::isfinite(tally.sum) && (tally.min == tally.max || isInSafeRange(tally.spread));
-    if (isSound || !std::isfinite(largest))
-        return true;
-    if (const kernel::Translation translation = kernel::translate(vm, job, SIZE_MAX);
-        !translation.obstacles.empty() || translation.handsOver) {
-        call.fail("outcomes as " + std::string(largest < 1 ? "small" : "large") + " as " + exactly(largest) +
-                  " put their squares out of range, so there is no std; scale what the model yields");
-        return false;
-    }
-    job.scale = std::ldexp(1.0, std::clamp(-std::ilogb(largest), -1000, 1000));
-    job.threshold *= job.scale;
-    return !runSamples(vm, call, job, &tally).isFailed();
 }
 
 } // namespace
@@ -111,30 +91,28 @@ Value riskRecord(Vm& vm, uint64_t iterations, uint64_t risky) {
 
 Value riskOfModel(const ComputeCall& call) {
     SampleJob job{{.kind = SampleJob::Kind::Risk}};
-    job.threshold = call.args[1].number();
-    pyre_tally tally{};
-    tally.size = sizeof tally;
     if (!call.whole("iterations", call.args[0], 1, job.count) ||
-        !call.whole("seed", call.args[2], 0, job.seed) || !readFunction(call, "model", call.args[3], job) ||
-        runSamples(call.vm, call, job, &tally).isFailed())
+        !call.whole("seed", call.args[2], 0, job.seed) || !readFunction(call, "model", call.args[3], job))
         return Value::failed();
-    pyre_tally scaled = tally;
-    if (!rescaleIfOutOfRange(call.vm, call, job, scaled))
+    const auto runOnHost = [](Samples& samples, uint64_t index, double* row) {
+        const Value outcome = samples.run(index);
+        *row = outcome.number();
+        return !outcome.isFailed();
+    };
+    const std::optional<Summary> summary =
+        summarise(call, job, {.runOnHost = runOnHost, .threshold = call.args[1].number()});
+    if (!summary)
         return Value::failed();
 
-    const auto count = static_cast<double>(job.count);
-    const auto meanOf = [&](double sum, double scaledSum, double terms) {
-        return Value::foreign(std::isfinite(sum) ? sum / terms : scaledSum / terms / job.scale);
-    };
-    const double deviation = job.count > 1 ? std::sqrt(scaled.spread / (count - 1)) / job.scale : 0;
-    const Value tailMean = meanOf(tally.tail_sum, scaled.tail_sum, static_cast<double>(tally.risky));
-    const Value result = riskRecord(call.vm, job.count, tally.risky);
-    for (const auto& [key, value] : {std::pair{"mean", meanOf(tally.sum, scaled.sum, count)},
-                                     {"mean_error", Value::foreign(deviation / std::sqrt(count))},
-                                     {"std", Value::foreign(deviation)},
-                                     {"min", Value::foreign(tally.min)},
-                                     {"max", Value::foreign(tally.max)},
-                                     {"tail_mean", tally.risky > 0 ? tailMean : Value::none()}})
+    const ColumnSummary& found = summary->columns[0];
+    const Value result = riskRecord(call.vm, job.count, found.risky);
+    for (const auto& [key, value] :
+         {std::pair{"mean", Value::foreign(found.mean)},
+          {"mean_error", Value::foreign(found.meanError)},
+          {"std", Value::foreign(found.deviation)},
+          {"min", Value::foreign(found.least)},
+          {"max", Value::foreign(found.most)},
+          {"tail_mean", found.risky > 0 ? Value::foreign(found.riskyMean) : Value::none()}})
         store(call.vm.heap, result.map(), call.vm.program.constant(key), value);
     return result;
 }

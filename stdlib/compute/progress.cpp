@@ -17,12 +17,12 @@ constexpr double kQuietSeconds = 2;
 constexpr int kBarCells = 24;
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
-bool hasTerminal() {
+} // namespace
+
+bool Progress::isShown() {
     const char* terminal = std::getenv("TERM");
     return isatty(STDERR_FILENO) && !(terminal && std::string_view(terminal) == "dumb");
 }
-
-} // namespace
 
 Progress::~Progress() {
     if (drawn)
@@ -34,7 +34,7 @@ int Progress::onProgress(void* self, double fraction) {
     if (progress.start == Clock::time_point{})
         progress.start = Clock::now();
     const double elapsed = std::chrono::duration<double>(Clock::now() - progress.start).count();
-    if (elapsed >= kQuietSeconds && hasTerminal())
+    if (elapsed >= kQuietSeconds && isShown())
         progress.draw(std::clamp(fraction, 0.0, 1.0), elapsed);
     return interruptRequested ? 1 : 0;
 }
@@ -43,9 +43,11 @@ void Progress::draw(double fraction, double elapsed) {
     char bar[kBarCells + 1] = {};
     for (int cell = 0; cell < kBarCells; ++cell)
         bar[cell] = cell < static_cast<int>(fraction * kBarCells) ? '#' : '.';
-    char line[128];
+    char line[256];
     int length =
         std::snprintf(line, sizeof line, "%s [%s] %3d%%", name, bar, static_cast<int>(fraction * 100));
+    if (status && !status->empty())
+        length += std::snprintf(line + length, sizeof line - length, ", %.100s", status->c_str());
     if (const double left = elapsed * (1 - fraction) / fraction; left < 1e9)
         length += std::snprintf(line + length, sizeof line - length, ", about %.0f s left", left);
 

@@ -3,16 +3,20 @@
 #include <pyre.h>
 
 #include <chrono>
+#include <string>
 
 namespace ash {
 
 // Watches one compute call: passes on Ctrl-C, and draws a bar on a terminal once the call has lasted a while.
 class Progress {
 public:
-    explicit Progress(const char* name) : name(name) {}
+    // The bar also shows what `status` holds at the time.
+    explicit Progress(const char* name, const std::string* status = nullptr) : name(name), status(status) {}
     ~Progress();
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
+
+    static bool isShown();
 
     const pyre_options* options() const { return &callbacks; }
 
@@ -23,6 +27,7 @@ private:
     void draw(double fraction, double elapsed);
 
     const char* name;
+    const std::string* status;
     pyre_options callbacks{sizeof(pyre_options), onProgress, this};
     Clock::time_point start{}; // of the first report, so that a short call never reads the clock
     bool drawn = false;

@@ -14,7 +14,7 @@ namespace ash {
 
 // clang-format off
 #define ASH_PYRE_FUNCTIONS(X) \
-    X(pyre_run_kernel) X(pyre_get_kernel_policy) \
+    X(pyre_run_kernel) X(pyre_reduce_kernel) X(pyre_get_kernel_policy) \
     X(pyre_private_share_trace) X(pyre_private_abandon_driver) \
     X(pyre_cholesky) X(pyre_solve) \
     X(pyre_error_message) X(pyre_matmul) X(pyre_chaos) X(pyre_monte_carlo) X(pyre_last) X(pyre_plan_matmul) \

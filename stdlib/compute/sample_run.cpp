@@ -49,9 +49,10 @@ Experience& experienceOf(Prototype* function) {
 // function is translated.
 class SampleRun {
 public:
-    SampleRun(Vm& vm, const ComputeCall& call, SampleJob& job, pyre_tally* tally, bool requiresKernel)
-        : vm(vm), call(call), job(job), tally(tally), requiresKernel(requiresKernel), samples(vm, call, job),
-          results(vm, call, tally ? 0 : job.count),
+    SampleRun(Vm& vm, const ComputeCall& call, SampleJob& job, const SampleReduction* reduction,
+              bool requiresKernel)
+        : vm(vm), call(call), job(job), reduction(reduction), requiresKernel(requiresKernel),
+          samples(vm, call, job), results(vm, call, reduction ? 0 : job.count),
           experience(experienceOf(job.function.function()->prototype)),
           obstacle(experience.obstacle.empty() ? experience.mostlyOnHost : experience.obstacle) {}
 
@@ -63,8 +64,10 @@ public:
         request.count = job.count;
         request.seed = job.seed;
         request.repeats = job.repeats;
-        request.tally = tally;
-        request.threshold = job.threshold;
+        if (reduction && !reduction->firstRow.empty()) {
+            request.done = 1;
+            request.output = const_cast<double*>(reduction->firstRow.data()); // which is only read
+        }
         request.user = this;
         request.function = &experience.history;
         request.run_on_host = [](void* self, uint64_t first, uint64_t count, double* outcomes) {
@@ -74,17 +77,19 @@ public:
             return static_cast<SampleRun*>(self)->translate(seconds, *filled);
         };
 
-        Progress progress(call.name());
+        Progress progress(call.name(), reduction ? &reduction->status : nullptr);
         ScriptTrace* trace = ScriptTrace::active();
         const Prototype* outer =
             trace ? std::exchange(trace->callee, job.function.function()->prototype) : nullptr;
-        const pyre_status status = pyre.pyre_run_kernel(&request, progress.options());
+        const pyre_status status =
+            reduction ? pyre.pyre_reduce_kernel(&request, &reduction->request, progress.options())
+                      : pyre.pyre_run_kernel(&request, progress.options());
         kernelCompilesUntil = 0;
         if (trace)
             trace->callee = outer;
         if (status == PYRE_SAMPLE_RAISED || !call.succeeded(status))
             return Value::failed();
-        const Value result = tally ? Value::none() : results.finish();
+        const Value result = reduction ? Value::none() : results.finish();
         if (!prepared)
             return result;
         const double seconds = base::clockSeconds() - preparedAt;
@@ -190,7 +195,7 @@ private:
             request.input_width = 1;
             request.input = numbersOf(*job.elements.array());
         }
-        if (!tally && job.count > 0 && !results.prepare(translation, request))
+        if (!reduction && job.count > 0 && !results.prepare(translation, request))
             return false;
         if (results.needsWindows())
             request.open_window = [](void* self, pyre_window* window) {
@@ -214,13 +219,16 @@ private:
         const bool timed = !obstacle.empty() || first < kSamplesForLength;
         const double began = timed ? base::clockSeconds() : 0;
         for (uint64_t finished = 0; finished < count; ++finished) {
+            if (reduction) {
+                if (!reduction->runOnHost(samples, first + finished,
+                                          outcomes + finished * reduction->request.columns))
+                    return finished;
+                continue;
+            }
             const Value result = samples.run(first + finished);
             if (result.isFailed())
                 return finished;
-            if (outcomes)
-                outcomes[finished] = result.number();
-            else
-                results.store(first + finished, result);
+            results.store(first + finished, result);
         }
         const double seconds = timed ? base::clockSeconds() - began : 0;
         firstSamplesSeconds += seconds;
@@ -243,7 +251,7 @@ private:
     Vm& vm;
     const ComputeCall& call;
     SampleJob& job;
-    pyre_tally* tally;
+    const SampleReduction* reduction;
     const bool requiresKernel;
     Samples samples;
     SampleResults results;
@@ -277,10 +285,14 @@ void noteMissingCode(const PyreLibrary& pyre, const ComputeCall& call, double se
 
 } // namespace
 
-Value runSamples(Vm& vm, const ComputeCall& call, SampleJob job, pyre_tally* tally) {
-    if (job.isModel() && insideModel(vm))
-        return call.fail("a model cannot run another model; draw in a loop instead");
-    if (!tally && !hasRoomFor(call, vm.heap, job.count, 1, true))
+bool mayRunModel(const ComputeCall& call) {
+    return !insideModel(call.vm) ||
+           !call.fail("a model cannot run another model; draw in a loop instead").isFailed();
+}
+
+Value runSamples(Vm& vm, const ComputeCall& call, SampleJob job, const SampleReduction* reduction) {
+    if ((job.isModel() && !mayRunModel(call)) ||
+        (!reduction && !hasRoomFor(call, vm.heap, job.count, 1, true)))
         return Value::failed();
     const PyreLibrary* pyre = call.library();
     pyre_kernel_policy policy = PYRE_KERNELS_AUTO;
@@ -288,7 +300,7 @@ Value runSamples(Vm& vm, const ComputeCall& call, SampleJob job, pyre_tally* tal
         return Value::failed();
     noteKernelCall(*pyre);
     const double began = base::clockSeconds();
-    const Value result = SampleRun(vm, call, job, tally, policy == PYRE_KERNELS_REQUIRE).run(*pyre);
+    const Value result = SampleRun(vm, call, job, reduction, policy == PYRE_KERNELS_REQUIRE).run(*pyre);
     if (!result.isFailed())
         noteMissingCode(*pyre, call, base::clockSeconds() - began);
     return result;

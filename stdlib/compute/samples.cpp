@@ -39,7 +39,7 @@ std::string shapeText(Value value) {
 Samples::Samples(Vm& vm, const ComputeCall& call, SampleJob& job)
     : vm(vm), call(call), job(job), keepElements(vm, job.elements) {
     if (job.isModel())
-        model.emplace(vm, job.seed);
+        model.emplace(vm, job.seed, job.sampling == pyre::ir::Sampling::Sobol);
 }
 
 void Samples::detachElements() {
@@ -53,14 +53,20 @@ void Samples::detachElements() {
             state = shallowCopy(vm, state);
 }
 
+Value Samples::refuse(uint64_t index, Value culprit, const std::string& found,
+                      const std::string& wanted) const {
+    return call.failOn(culprit.isNumber() ? Value::none() : culprit,
+                       job.role + (" (" + sourceOf(*job.function.function()->prototype)) + ") yielded " +
+                           found + " for sample " + std::to_string(index) + ", not " + wanted);
+}
+
 Value Samples::refuseResult(uint64_t index, Value result, const std::string& wanted) const {
     const bool isNan = result.isNumber() && std::isnan(result.number());
-    return call.failOn(result.isNumber() ? Value::none() : result,
-                       job.role + (" (" + sourceOf(*job.function.function()->prototype)) + ") yielded " +
-                           (isNan                               ? "nan"
-                            : job.kind == SampleJob::Kind::Risk ? typeWithArticle(result.type())
-                                                                : shapeText(result)) +
-                           " for sample " + std::to_string(index) + ", not " + wanted);
+    return refuse(index, result,
+                  isNan                               ? "nan"
+                  : job.kind == SampleJob::Kind::Risk ? typeWithArticle(result.type())
+                                                      : shapeText(result),
+                  wanted);
 }
 
 Value Samples::iterate(uint64_t index) {
@@ -82,21 +88,25 @@ Value Samples::iterate(uint64_t index) {
     return state;
 }
 
+Value Samples::callModel(uint64_t index) {
+    startSample(index);
+    return job.function.function()->prototype->arity == 1 ? Callback<1>(vm, job.function)(Value::count(index))
+                                                          : Callback<0>(vm, job.function)();
+}
+
 Value Samples::run(uint64_t index) {
     if (job.kind == SampleJob::Kind::Iterate)
         return iterate(index);
-    if (model)
-        model->startSample(index);
-    const Value argument =
-        job.elements.isArray() ? shallowCopy(vm, job.elements.array()->items[index]) : Value::count(index);
-    const bool takesArgument = !model || job.function.function()->prototype->arity == 1;
     const Value result =
-        takesArgument ? Callback<1>(vm, job.function)(argument) : Callback<0>(vm, job.function)();
+        model ? callModel(index)
+              : Callback<1>(vm, job.function)(job.elements.isArray()
+                                                  ? shallowCopy(vm, job.elements.array()->items[index])
+                                                  : Value::count(index));
     if (job.kind != SampleJob::Kind::Risk || result.isFailed())
         return shallowCopy(vm, result);
     if (!std::isnan(result.number()))
-        return Value(result.number() * job.scale);
-    return result.isBoolean() ? Value(result.truth() ? job.scale : 0.0)
+        return result;
+    return result.isBoolean() ? Value(result.truth() ? 1.0 : 0.0)
                               : refuseResult(index, result, "a number or a boolean");
 }
 

@@ -12,7 +12,6 @@ struct SampleJob : kernel::Job {
     uint64_t count = 0;
     uint64_t repeats = 1;
     uint64_t seed = 0;
-    double threshold = 0;
     const char* role = "model"; // what the builtin calls the function
 };
 
@@ -25,6 +24,15 @@ public:
 
     // Each sample's result is a copy, or for a risk model a number. Value::failed() after raising.
     Value run(uint64_t index);
+
+    // What a model yields, as it is.
+    Value callModel(uint64_t index);
+
+    // Makes the draws that follow those of a model's sample, from their start.
+    void startSample(uint64_t index) { model->startSample(index); }
+
+    // Raises "model (file:line) yielded FOUND for sample N, not WANTED".
+    Value refuse(uint64_t index, Value culprit, const std::string& found, const std::string& wanted) const;
 
 private:
     Value iterate(uint64_t index);

@@ -51,7 +51,8 @@ PreparedKernel::PreparedKernel(kernel::Translation made, const kernel::Job& job,
 bool PreparedKernel::isFor(const kernel::Job& other) const {
     return job.kind == other.kind && job.elements.isArray() == other.elements.isArray() &&
            job.numberElements == other.numberElements && job.stateWidth == other.stateWidth &&
-           job.scale == other.scale;
+           job.sampling == other.sampling &&
+           (job.outline && other.outline ? *job.outline == *other.outline : job.outline == other.outline);
 }
 
 std::shared_ptr<PreparedKernel> TranslationCache::find(Vm& vm, const SampleJob& job, size_t budget,

@@ -41,8 +41,9 @@ std::optional<double> shortDecimalNear(double edge, double slack) {
     return std::fabs(decimal - edge) <= slack ? std::optional(decimal) : std::nullopt;
 }
 
-// The least number in each bin, and then the greatest in the last.
-std::vector<double> boundsOf(Numbers edges, Edges kind) {
+} // namespace
+
+std::vector<double> boundsOfBins(Numbers edges, Edges kind) {
     const double scale = scaleOf(edges);
     std::vector<double> bounds(edges.size());
     for (size_t i = 0; i < edges.size(); ++i) {
@@ -55,11 +56,9 @@ std::vector<double> boundsOf(Numbers edges, Edges kind) {
     return bounds;
 }
 
-} // namespace
-
 // The bounds decide. Arithmetic only guesses, and is nearly always right if they are even.
 void countInBins(Numbers xs, std::span<double> edges, Edges kind, double* counts) {
-    const std::vector<double> bounds = boundsOf(edges, kind);
+    const std::vector<double> bounds = boundsOfBins(edges, kind);
     const size_t bins = bounds.size() - 1;
     const double low = bounds.front();
     const double high = bounds.back();

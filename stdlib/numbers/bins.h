@@ -3,10 +3,14 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 namespace ash {
 
 enum class Edges { Given, Computed };
+
+// The least number in each bin, and then the greatest in the last.
+std::vector<double> boundsOfBins(std::span<const double> edges, Edges kind);
 
 // Passes over NaN, and what lies outside the ascending edges. A computed edge that would have shut such a
 // number out is put right.

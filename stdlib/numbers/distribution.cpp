@@ -7,6 +7,7 @@
 #include "stdlib/numbers/bins.h"
 #include "stdlib/numbers/conditioning.h"
 #include "stdlib/numbers/making.h"
+#include "stdlib/numbers/order_statistics.h"
 #include "stdlib/numbers/radix.h"
 #include "stdlib/numbers/tree_fold.h"
 #include "vm/call_hints.h"
@@ -36,50 +37,19 @@ Value refuseShare(const BuiltinCall& call, const std::string& name, Value value)
                      ", not a number from 0 to 1");
 }
 
-// NumPy's formula, which never leaves the two ends, where it gives a number.
-double interpolate(double low, double high, double share) {
-    const double width = high - low;
-    if (share == 0 || low == high)
-        return low;
-    if (!std::isfinite(width))
-        return low * (1 - share) + high * share;
-    return share < 0.5 ? low + width * share : high - width * (1 - share);
-}
-
-// A share times a count may miss a whole number only because the share is rounded: 0.7 is not seven tenths.
-// That lets in a neighbour with a weight near 1e-16.
-std::optional<double> wholeButForRounding(double position, size_t count) {
-    const double whole = pyre::floorOf(position + 0.5);
-    const bool isNear = std::fabs(position - whole) <= static_cast<double>(count) * 0x1p-52;
-    return isNear && whole != position && whole > 0 ? std::optional(whole) : std::nullopt;
-}
-
-// The neighbour is left out where it shows, as a huge or infinite one does. Otherwise NumPy's bits stay.
-double unlessSpoilt(double withNeighbour, double without) {
-    return std::fabs(withNeighbour - without) <= 0x1p-32 * std::fabs(without) && std::isfinite(without)
-               ? withNeighbour
-               : without;
-}
-
 void findQuantiles(Numbers xs, Arguments shares, double* quantiles) {
-    const size_t last = xs.size() - 1;
-    const auto positionOf = [&](Value share) { return static_cast<double>(last) * share.number(); };
     std::vector<size_t> ranks;
     for (const Value share : shares) {
-        ranks.push_back(static_cast<size_t>(positionOf(share)));
-        ranks.push_back(std::min(ranks.back() + 1, last));
+        const QuantileRanks own(share.number(), xs.size());
+        ranks.insert(ranks.end(), {own.lower, own.upper});
     }
     std::ranges::sort(ranks);
     std::vector<double> found(ranks.size());
     selectNumbers(xs, ranks, found.data());
     const auto at = [&](size_t rank) { return found[std::ranges::lower_bound(ranks, rank) - ranks.begin()]; };
     for (const Value share : shares) {
-        const auto rank = static_cast<size_t>(positionOf(share));
-        double value = interpolate(at(rank), at(std::min(rank + 1, last)),
-                                   positionOf(share) - static_cast<double>(rank));
-        if (const std::optional<double> whole = wholeButForRounding(positionOf(share), last))
-            value = unlessSpoilt(value, at(static_cast<size_t>(*whole)));
-        *quantiles++ = value + 0.0; // makes a zero +0, whichever of the two was found
+        const QuantileRanks own(share.number(), xs.size());
+        *quantiles++ = own.between(at(own.lower), at(own.upper));
     }
 }
 
@@ -106,8 +76,7 @@ Value expectedShortfall(const BuiltinCall& call) {
         return Value::failed();
     if (!isShare(call.args[1]))
         return refuseShare(call, "level", call.args[1]);
-    const double weight = (1 - call.args[1].number()) * static_cast<double>(xs.rows);
-    const size_t rank = xs.rows - std::max<size_t>(static_cast<size_t>(-pyre::floorOf(-weight)), 1);
+    const auto [weight, rank] = ShortfallRank(call.args[1].number(), xs.rows);
     double boundary = 0;
     selectNumbers(xs.numbers(), {&rank, 1}, &boundary);
 

@@ -54,8 +54,9 @@ TEST_CASE("the checker of kernels sees each kind of fault") {
                Contains("should not have failed"));
 
     const KernelExercise risk = named("a tree of 20000 from 0");
-    CHECK_THAT(mismatchOf(risk, [](auto&, auto& result) { result.nodes[1].tally.spread *= 1 + 0x1p-52; }),
-               Contains("spread"));
+    CHECK_THAT(
+        mismatchOf(risk, [](auto&, auto& result) { result.nodes[1].tallies[0].spread *= 1 + 0x1p-52; }),
+        Contains("spread"));
     CHECK_THAT(mismatchOf(risk, [](auto&, auto& result) { result.nodes.pop_back(); }),
                Contains("no whole node"));
 }
@@ -73,10 +74,10 @@ TEST_CASE("outcomes give the same tree in any order of pieces") {
             ++pieces.back().second;
         }
         std::ranges::shuffle(pieces, random);
-        OutcomeTree tree(0.5);
+        OutcomeTree tree({.threshold = 0.5});
         for (const auto& [first, count] : pieces)
             tree.add(first, std::span(outcomes).subspan(first, count));
         using Bits = std::array<uint64_t, sizeof(Tally) / 8>;
-        REQUIRE(std::bit_cast<Bits>(tree.total()) == std::bit_cast<Bits>(plain.total()));
+        REQUIRE(std::bit_cast<Bits>(tree.total().tallies[0]) == std::bit_cast<Bits>(plain.total()));
     }
 }

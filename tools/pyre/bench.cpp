@@ -60,9 +60,9 @@ std::optional<double> benchOne(Lab& lab, Exercise& exercise, const DeviceReport&
 // nothing.
 std::string implausibility(const KernelPiece& piece, const KernelResult& result) {
     if (result.status != PieceStatus::Done || !result.leftovers.empty() || result.nodes.size() != 1 ||
-        result.nodes[0].tally.count != piece.count)
+        result.nodes[0].tallies[0].count != piece.count)
         return "it left samples unfinished";
-    const Tally& tally = result.nodes[0].tally;
+    const Tally& tally = result.nodes[0].tallies[0];
     return std::abs(tally.sum) < 7 * std::sqrt(tally.spread)
                ? ""
                : text("the mean is {}, not about 0", tally.sum / static_cast<double>(tally.count));

@@ -9,11 +9,20 @@
 
 namespace pyre::cpu {
 
-// The layer only makes it a function of its own for each instruction set.
+// The layer only makes them functions of their own for each instruction set.
 template <typename Simd>
-Tally tallyWith(const double* outcomes, uint64_t count, double threshold) {
-    return tallyTile(outcomes, count, threshold);
-}
+struct Tiles {
+    static Tally tally(const double* outcomes, uint64_t count, double threshold) {
+        return tallyTile(outcomes, count, threshold);
+    }
+    static uint64_t mark(const double* numbers, uint64_t count, ir::Interval within, uint64_t* marks) {
+        return markTile(numbers, count, within, marks);
+    }
+    static void sum(const ir::Measure& measure, const double* gates, const double* numbers, uint64_t count,
+                    uint64_t lanes, double* sums) {
+        sumTile(measure, gates, numbers, count, lanes, sums);
+    }
+};
 
 template <typename Simd>
 constexpr PackedKernels lowKernelsOf() {
@@ -36,7 +45,7 @@ constexpr Kernels kernelsOf(const char* name) {
             .chaos = Chaos<Simd>::iterate,
             .samplesPerVector = 2 * Simd::kWordLanes,
             .monteCarlo = MonteCarlo<Simd>::countRisky,
-            .tally = tallyWith<Simd>};
+            .tiles = {Tiles<Simd>::tally, Tiles<Simd>::mark, Tiles<Simd>::sum}};
 }
 
 } // namespace pyre::cpu

@@ -101,6 +101,10 @@ Word lookUp(const std::array<uint64_t, kCount>& table, Word index) {
     return Emitted{builder->table(Type::Whole, {table.begin(), table.end()}, index.ref)};
 }
 
+inline Word lookUp(const std::vector<uint64_t>& table, Word index) {
+    return Emitted{builder->table(Type::Whole, table, index.ref)};
+}
+
 inline std::pair<Word, Word> philoxPair(Word first, Word second, Word key) {
     const Word low = emit(Op::Philox, first, second, key);
     return {low, emit(Op::PhiloxHigh, low)};

@@ -1,7 +1,7 @@
 // The bits of one random draw. docs/internals/math.md lists the counters, which are frozen.
 #pragma once
 
-#include "runtime/math/generic/number.h"
+#include "runtime/math/generic/sobol.h"
 
 namespace pyre::math {
 
@@ -17,12 +17,21 @@ struct Draw {
     Word bits() {
         Word own = spare;
         when(!hasSpare, std::tie(own, spare), [&] {
-            const auto [low, high] = philoxPair(first, second, key);
+            const auto [low, high] = point ? sobolPair() : philoxPair(first, second, key);
             own = select(odd, high, low);
             spare = high;
         });
         leavesSpare = !odd;
         return own;
+    }
+
+    // Draws past the last dimension are independent.
+    std::pair<Word, Word> sobolPair() const {
+        Word low = 0, high = 0;
+        const Flag isPast = pair >> std::countr_zero(kSobolDimensions / 2) != 0;
+        when(!isPast, std::tie(low, high), [&] { std::tie(low, high) = point->coordinates(pair); });
+        when(isPast, std::tie(low, high), [&] { std::tie(low, high) = philoxPair(first, second, key); });
+        return {low, high};
     }
 
     std::pair<Word, Word> extraBlock(Word index) const {
@@ -37,6 +46,8 @@ struct Draw {
     Flag hasSpare;
     Word spare;
     Flag leavesSpare = false;
+    const SobolPoint<Word>* point = nullptr; // unless the draws are independent
+    Word pair = 0;                           // with a point: half the number of the draw
 };
 
 // The last two words of a model's counter. The first two are the sample.

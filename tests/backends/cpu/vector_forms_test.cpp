@@ -89,7 +89,7 @@ TEST_CASE("uneven samples ask for refills, and then take a fraction of the work"
     REQUIRE(!asked.empty());
     CHECK(asked[0] == device->codeTarget().name + " refilled 1");
     const KernelResult wanted = device->runKernel({plain.get(), {}, 0, 4096}, {});
-    CHECK(first.nodes.at(0).tally.sum == wanted.nodes.at(0).tally.sum);
+    CHECK(first.nodes.at(0).tallies[0].sum == wanted.nodes.at(0).tallies[0].sum);
     CHECK(3 * pollsOf(*device, *load(*device, k.kernel, " refilled 1"), 4096) <
           pollsOf(*device, *plain, 4096));
 }
@@ -107,8 +107,8 @@ TEST_CASE("even samples ask for no other form, and a few long ones for one vecto
     CHECK(asked.empty());
     const KernelResult few = device->runKernel({code.get(), {.repeats = 10'000'000}, 0, 2}, {});
     CHECK(asked == std::vector{device->codeTarget().name + " narrow"});
-    CHECK(few.nodes.at(0).tally.count == 2);
-    CHECK(few.nodes.at(0).tally.least == Approx((1 + std::sqrt(5)) / 2));
+    CHECK(few.nodes.at(0).tallies[0].count == 2);
+    CHECK(few.nodes.at(0).tallies[0].least == Approx((1 + std::sqrt(5)) / 2));
 }
 
 TEST_CASE("the form that does the most work in a second is kept, and the others are tried again") {
@@ -236,7 +236,7 @@ TEST_CASE("arrays too long for all lanes run in fewer, or else on the host") {
     const auto served = load(*device, k.kernel);
     std::vector<std::string> asked;
     serveRequests(*served, k.kernel, asked);
-    CHECK(device->runKernel({served.get(), {}, 0, 4}, {}).nodes.at(0).tally.sum == 6);
+    CHECK(device->runKernel({served.get(), {}, 0, 4}, {}).nodes.at(0).tallies[0].sum == 6);
     CHECK(asked.front() == device->codeTarget().name + " narrow");
 }
 

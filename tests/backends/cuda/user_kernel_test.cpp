@@ -107,7 +107,7 @@ TEST_CASE("the oldest driver runs every kind of kernel on every kind of card") {
 TEST_CASE("ptxas agrees that the fixed kernels need only PTX 7.8") {
     if (access(ASH_PTXAS, X_OK) != 0)
         skip("ptxas is not installed");
-    const std::string operation = GENERATE("matmul", "chaos", "monte_carlo", "tree_sum");
+    const std::string operation = GENERATE("matmul", "chaos", "monte_carlo", "tree_sum", "reduce");
     const std::string capability = GENERATE("75", "80", "90");
     const std::string path = ASH_CUDA_IMAGES "/" + operation + ".fatbin." + capability + ".ptx";
     CHECK_THAT(readFile(path), Contains("\n.version 7.8\n"));

@@ -183,7 +183,7 @@ TEST_CASE("the driver of a real GPU compiles the shaders") {
     Pipelines pipelines(context);
     const Methods methods{.sqrt = Method::Integer, .divide = Method::Integer, .round = Method::Integer};
     for (const Shader shader :
-         {Shader::Chaos, Shader::Matmul, Shader::MonteCarlo, Shader::Probe, Shader::TreeSum})
+         {Shader::Chaos, Shader::Matmul, Shader::MonteCarlo, Shader::Probe, Shader::Reduce, Shader::TreeSum})
         CHECK(*pipelines.get(shader, methods).handle);
     for (const KernelExercise& exercise : {selfCheckKernelExercises()[0], busyExercise(ir::Mode::Map, 1)}) {
         const GeneratedCode code =

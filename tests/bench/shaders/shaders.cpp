@@ -82,6 +82,7 @@ bool reportFixed(AmdCompiler& compiler) {
     report("chaos", Shader::Chaos, choicesFor({&Methods::add, &Methods::multiply, &Methods::sqrt}));
     report("monte_carlo", Shader::MonteCarlo, {{}});
     report("tree_sum", Shader::TreeSum, choicesFor({&Methods::add, &Methods::multiply}));
+    report("reduce", Shader::Reduce, choicesFor({&Methods::add, &Methods::multiply}));
     std::vector<Methods> probed = choicesFor({&Methods::fma, &Methods::add, &Methods::multiply,
                                               &Methods::sqrt, &Methods::divide, &Methods::round});
     probed.push_back({.fma = Method::Split});

@@ -17,7 +17,7 @@ public:
         const bool risk = kernel.mode == pyre::ir::Mode::Risk;
         const uint64_t end = piece.first + piece.count;
         pyre::ir::Evaluator evaluator(kernel);
-        pyre::ResultBuilder builder(arguments.threshold);
+        pyre::ResultBuilder builder(arguments.reduction);
         for (uint64_t sample = piece.first; sample < end; ++sample) {
             const double fraction =
                 static_cast<double>(sample - piece.first) / static_cast<double>(piece.count);

@@ -155,7 +155,7 @@ public:
             result.leftovers.insert(result.leftovers.begin(),
                                     {whole.first, skipped, Leftover::Cause::TooLong});
         if (fakeSetting("miscompute") && !result.nodes.empty())
-            result.nodes.back().tally.sum += 1;
+            result.nodes.back().tallies[0].sum += 1;
         if (number == fakeSetting("garble"))
             result.leftovers.push_back({whole.first + whole.count, 5});
         return result;

@@ -42,6 +42,9 @@ ash_notice(SPIRV-Tools pyre_glsl spirv-tools)
 ash_notice(volk pyre_vulkan libvulkan-volk-dev volk)
 ash_notice(Vulkan-Headers pyre_vulkan libvulkan-dev vulkan-headers)
 
+# The direction numbers for Sobol points are in our own tree.
+ash_write_notice(Joe-Kuo ${PROJECT_SOURCE_DIR}/runtime/math/joe_kuo.txt)
+
 # This header carries its notice in its first comment.
 if(TARGET pyre_cuda)
   get_target_property(folders cuda_headers INTERFACE_INCLUDE_DIRECTORIES)

@@ -137,16 +137,20 @@ void VectorLowering::storeElement(Ref position) {
     }
 }
 
-// Rows of one number lie side by side, as a vector does.
+// Rows of one number lie side by side, as a vector does, and so does each column of a risk model's outcomes.
 void VectorLowering::accessRow(Ref position) {
     const ir::Instruction& access = kernel.code[position];
     const bool isInput = access.op == Op::Input;
     Ssa base = field(code.ptr, isInput ? offsetof(VectorRun, input) : offsetof(VectorRun, output));
     const Pack index = valueOf(access.a);
     Ssa width = field(code.i64, isInput ? offsetof(VectorRun, inputWidth) : offsetof(VectorRun, outputWidth));
+    const bool byColumn = !isInput && kernel.mode == ir::Mode::Risk;
+    const auto placeOf = [&](Ssa sample, Ssa column) {
+        return lowerValue(code, Op::Add, lowerValue(code, Op::Multiply, byColumn ? column : sample, width),
+                          byColumn ? sample : column);
+    };
     if (form == VectorForm::Single) {
-        Ssa address =
-            code.element(code.f64, base, code.binary(LLVMAdd, code.binary(LLVMMul, done, width), index[0]));
+        Ssa address = code.element(code.f64, base, placeOf(done, index[0]));
         if (isInput)
             values[position] = {code.loadConstant(code.f64, address)};
         else
@@ -159,9 +163,9 @@ void VectorLowering::accessRow(Ref position) {
     IrType type = lanes.vectorOf(code.f64);
     const Slots loaded = makeSlots(type, isInput ? lanes.parts : 0);
 
-    const auto sideBySide = [&] {
+    const auto sideBySide = [&](Ssa first) {
         write(loaded, lanes.each([&](unsigned part) {
-            Ssa address = code.element(code.f64, code.element(code.f64, base, done), laneOffset(part));
+            Ssa address = code.element(code.f64, code.element(code.f64, base, first), laneOffset(part));
             Ssa alignment = code.integer(code.i32, 8);
             Ssa wanted = lanes.predicate(mask[part]);
             if (traits[position].full) {
@@ -176,25 +180,25 @@ void VectorLowering::accessRow(Ref position) {
                                                 {stored[part], address, alignment, wanted});
         }));
     };
-    if (inOrder && !isInput && kernel.mode == ir::Mode::Risk) {
-        sideBySide();
+    if (inOrder && byColumn && !traits[access.a].varying) {
+        sideBySide(placeOf(done, index[0]));
         return;
     }
 
     IrBlock after = code.newBlock();
-    if (inOrder && (kernel.code[access.a].op != Op::Constant || kernel.code[access.a].bits == 0)) {
+    if (inOrder && !byColumn &&
+        (kernel.code[access.a].op != Op::Constant || kernel.code[access.a].bits == 0)) {
         IrBlock dense = code.newBlock();
         IrBlock apart = code.newBlock();
         Ssa wholeBatch = code.compare(LLVMIntULE, code.binary(LLVMAdd, done, code.word(batchLanes)), count);
         code.branch(code.both(code.compare(LLVMIntEQ, width, code.word(1)), wholeBatch), dense, apart);
         code.moveTo(dense);
-        sideBySide();
+        sideBySide(done);
         code.jump(after);
         code.moveTo(apart);
     }
     write(loaded, lanes.each([&](unsigned part) -> Ssa {
-        Ssa rows = lowerValue(code, Op::Multiply, samplesIn(part), width);
-        Ssa indices = lowerValue(code, Op::Add, rows, partOf(index, part));
+        Ssa indices = placeOf(samplesIn(part), partOf(index, part));
         if (isInput)
             return gather(code.f64, base, indices, mask[part]);
         scatter(stored[part], base, indices, mask[part]);
