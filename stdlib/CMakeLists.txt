@@ -20,6 +20,8 @@ add_library(ash_stdlib STATIC ${embedded}
   compute/bracket.cpp compute/estimate.cpp compute/outcomes.cpp compute/quantile_search.cpp compute/summary.cpp
   compute/checks.cpp compute/ending.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp compute/ranks.cpp compute/translation_cache.cpp
+  derivatives/along_paths.cpp derivatives/builtins.cpp derivatives/bumping.cpp derivatives/differentiated.cpp
+  derivatives/inputs.cpp derivatives/runner.cpp
   format.cpp option_map.cpp saving.cpp scripting.cpp utf8.cpp
   data/advice.cpp data/amount.cpp data/builtins.cpp data/cell_text.cpp data/column.cpp data/column_doubts.cpp
   data/date.cpp data/date_evidence.cpp data/date_names.cpp data/decimal_evidence.cpp data/encoding.cpp
@@ -32,6 +34,6 @@ add_library(ash_stdlib STATIC ${embedded}
   plot/histogram.cpp plot/lettering.cpp plot/png.cpp plot/points.cpp plot/raster.cpp plot/svg.cpp)
 ash_room(ash_stdlib)
 target_include_directories(ash_stdlib SYSTEM PUBLIC ${ICU_INCLUDE_DIR})
-target_link_libraries(ash_stdlib PUBLIC ash_vm pyre_headers PRIVATE ash_kernel ${CMAKE_DL_LIBS})
+target_link_libraries(ash_stdlib PUBLIC ash_vm pyre_headers PRIVATE ash_kernel pyre_derivative ${CMAKE_DL_LIBS})
 set_source_files_properties(compute/pyre_library.cpp PROPERTIES
   COMPILE_DEFINITIONS PYRE_LIBRARY_NAME="$<TARGET_SONAME_FILE_NAME:pyre>")

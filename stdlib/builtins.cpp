@@ -9,7 +9,7 @@ std::span<const BuiltinGroup> standardBuiltins() {
             callbackBuiltins(),      makingBuiltins(),    momentBuiltins(),  distributionBuiltins(),
             linearAlgebraBuiltins(), stringBuiltins(),    fileBuiltins(),    dataBuiltins(),
             plotBuiltins(),          scriptingBuiltins(), processBuiltins(), kernelBuiltins(),
-            placementBuiltins(),
+            derivativeBuiltins(), placementBuiltins(),
         };
         all.insert(all.end(), ashBuiltins().begin(), ashBuiltins().end());
         return all;

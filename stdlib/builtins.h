@@ -27,6 +27,7 @@ BuiltinGroup plotBuiltins();
 BuiltinGroup scriptingBuiltins();
 BuiltinGroup processBuiltins();
 BuiltinGroup kernelBuiltins();
+BuiltinGroup derivativeBuiltins();
 BuiltinGroup placementBuiltins();
 
 } // namespace ash

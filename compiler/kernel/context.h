@@ -105,6 +105,7 @@ struct Context {
     std::optional<Obstacle> unsettled; // the first of the instruction that is being translated
     std::optional<Obstacle> attempt;   // around that instruction, which makes an error no end of the call
     std::vector<Obstacle> sites{{}};   // by the number of a HandOver, from 1 on
+    bool mayBeDifferentiated = false;
     bool metAttempt = false;
     bool metRecursion = false;
     TypeShortcuts shortcuts;

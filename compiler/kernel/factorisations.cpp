@@ -1,4 +1,5 @@
 // `cholesky` and `solve` as plain loops, with the roundings and verdicts of backends/cpu/.
+#include "compiler/kernel/derivatives.h"
 #include "compiler/kernel/library.h"
 #include "compiler/kernel/matrices.h"
 #include "compiler/kernel/scalars.h"
@@ -60,6 +61,12 @@ void requireSymmetry(const Grid& a) {
     });
 }
 
+// Only the lower triangle is used, but its mirror has to move with it, so each gets half of the derivative.
+Term symmetricAt(const Grid& a, Term i, Term j) {
+    const Term lower = a.at(i, j);
+    return {*lower.cx, withDerivative(*lower.cx, lower.ref, [&] { return ((lower + a.at(j, i)) * 0.5).ref; })};
+}
+
 // Whether it has found a flaw.
 Term factorOnce(const Grid& a, const Grid& factor, Term growth) {
     Context& cx = *growth.cx;
@@ -86,7 +93,7 @@ Term factorOnce(const Grid& a, const Grid& factor, Term growth) {
         const Term root = select(isKept, pivot.apply(Op::Sqrt), zero);
         factor.set(j, j, root);
         countUp(j + 1, a.rows, [&](Term i) {
-            const Term element = reduced(a.at(i, j), i, j);
+            const Term element = reduced(symmetricAt(a, i, j), i, j);
             const auto dropped = [&] {
                 const Term scaled = slack * rootOfDiagonal(a, i, 1);
                 const Term tolerance = scaled * rootOfDiagonal(a, j, 1);

@@ -39,4 +39,7 @@ Symbolic shortfallOfArray(Context& cx, SymbolicArguments arguments);
 Symbolic choleskyFactor(Context& cx, SymbolicArguments arguments);
 Symbolic solveSystem(Context& cx, SymbolicArguments arguments);
 
+// In derivatives.cpp.
+Symbolic asRootOf(Context& cx, SymbolicArguments arguments);
+
 } // namespace ash::kernel

@@ -28,6 +28,9 @@ constexpr std::pair<std::string_view, BuiltinEffect> kEffects[] = {
     {"parallel_map", BuiltinEffect::Calls},
     {"chaos_iterate", BuiltinEffect::Calls},
     {"simulate", BuiltinEffect::Calls},
+    {"sensitivities", BuiltinEffect::Calls},
+    {"gradient", BuiltinEffect::Calls},
+    {"_slopes", BuiltinEffect::Calls},
     {"estimate", BuiltinEffect::Calls},
     {"monte_carlo_risk", BuiltinEffect::Calls}};
 
@@ -105,6 +108,10 @@ private:
 
     // A sample gets a shallow copy of its element. A step gets only numbers.
     std::vector<Sources> argumentsOf(const Job& job) {
+        if (job.passes != Job::Passes::AsUsual) {
+            const Sources inputs = outerAt(paths.from(outer.elements));
+            return {job.passes == Job::Passes::Inputs ? inputs : itemsOf(inputs)};
+        }
         if (job.isModel() && job.function.function()->prototype->arity != 1)
             return {};
         if (job.kind != Job::Kind::Iterate && (job.numberElements || !job.elements.isArray()))

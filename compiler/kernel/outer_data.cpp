@@ -299,13 +299,30 @@ size_t OuterData::addArgument(Value value) {
     return arguments.size() - 1;
 }
 
-size_t OuterData::addArgument(const OuterSet& set) {
-    const size_t word = addArgument(set.only.value_or(Value::none()));
+size_t OuterData::addArgument(OuterSet& set) {
+    const size_t word = set.words.emplace_back(addArgument(set.only.value_or(Value::none())));
     assume([this, &set, word] {
         arguments[word] = set.only.value_or(Value::none());
         return true;
     });
     return word;
+}
+
+std::vector<uint64_t> OuterData::argumentsFromElements() const {
+    std::vector<uint64_t> words;
+    std::vector<const OuterSet*> waiting;
+    if (const auto root = roots.find(&elements); root != roots.end())
+        waiting.push_back(root->second);
+    while (!waiting.empty()) {
+        const OuterSet& set = *waiting.back();
+        waiting.pop_back();
+        if ((set.types & (kNumbers | kContainers)) != 0)
+            words.insert(words.end(), set.words.begin(), set.words.end());
+        for (const auto& [field, child] : set.children)
+            if (field.isElement() || field.kind == Field::Kind::Key || field.kind >= Field::Kind::Values)
+                waiting.push_back(child);
+    }
+    return words;
 }
 
 size_t OuterData::baseWord() {

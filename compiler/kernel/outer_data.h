@@ -80,6 +80,7 @@ struct OuterSet {
     std::vector<Value> objects{}; // the arrays, maps and functions, ordered by address
     std::optional<Value> only{};  // if there is one value whatever the sample; it is then an argument
     Ref argument = kNoRef;
+    std::vector<size_t> words{}; // of the data, that hold it as an argument
     std::map<Field, OuterSet*> children{};
     std::vector<Target> targets{}; // once asked for
     std::vector<String*> texts{};  // in place: the strings that were seen, up to one too many
@@ -114,7 +115,10 @@ public:
 
     // These give its word of the data. A set has one value, which may be another in each call.
     size_t addArgument(Value value);
-    size_t addArgument(const OuterSet& set);
+    size_t addArgument(OuterSet& set);
+
+    // The arguments that hold `elements`, or a number, array or map that is part of it.
+    std::vector<uint64_t> argumentsFromElements() const;
 
     // In place: of the argument that holds the address of the data, in words.
     size_t baseWord();

@@ -4,6 +4,7 @@
 
 #include "compiler/kernel/collector.h"
 #include "compiler/kernel/containers.h"
+#include "compiler/kernel/derivatives.h"
 #include "compiler/kernel/loops.h"
 #include "compiler/kernel/numbers.h"
 #include "compiler/kernel/outer_changes.h"
@@ -85,6 +86,8 @@ private:
     void translateSample() {
         if (job.kind == Job::Kind::Iterate)
             return iterate();
+        if (job.passes != Job::Passes::AsUsual)
+            return callWithInputs(cx, job);
         std::vector<Symbolic> arguments;
         if (job.kind == Job::Kind::Map)
             arguments.push_back(element());

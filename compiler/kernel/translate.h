@@ -23,6 +23,10 @@ class OuterData;
 struct Job {
     enum class Kind : uint8_t { Iterate, Map, Simulate, Risk };
 
+    // For derivatives, `elements` is the function's argument. Of a pair of them, the outcome is the difference
+    // between two calls on the same draws.
+    enum class Passes : uint8_t { AsUsual, Inputs, TwoInputs };
+
     Kind kind = Kind::Map;
     Value function = Value::none();
     Value elements = Value::none();           // for Map, an array; without one the function gets the index
@@ -30,6 +34,8 @@ struct Job {
     std::optional<size_t> stateWidth{};       // for Iterate, the length of each state vector
     std::shared_ptr<const Outline> outline{}; // for Risk, of each outcome; without one it is a number
     pyre::ir::Sampling sampling{};
+    Passes passes = Passes::AsUsual;
+    std::optional<size_t> resultLength{}; // with Inputs, if the function yields an array and not a number
 
     bool isModel() const { return kind == Kind::Simulate || kind == Kind::Risk; }
 };

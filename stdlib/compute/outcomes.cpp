@@ -25,10 +25,7 @@ struct Flaw {
 std::string stepTo(const Outline& outline, size_t index) {
     if (outline.kind == Kind::Array)
         return "[" + std::to_string(index) + "]";
-    const std::string_view key = outline.keys[index]->view();
-    const auto isLetter = [](char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; };
-    return !key.empty() && std::ranges::all_of(key, isLetter) ? "." + std::string(key)
-                                                              : "[" + inQuotes(key) + "]";
+    return stepToKey(outline.keys[index]->view());
 }
 
 std::string withoutDot(const std::string& path) {
@@ -172,6 +169,12 @@ bool writeRow(const Samples& samples, uint64_t index, Value outcome, const Outli
 Value shapedLike(Vm& vm, const Outline& outline, const std::function<Value(size_t column)>& leaf) {
     size_t column = 0;
     return build(vm, outline, leaf, column);
+}
+
+std::string stepToKey(std::string_view key) {
+    const auto isLetter = [](char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; };
+    return !key.empty() && std::ranges::all_of(key, isLetter) ? "." + std::string(key)
+                                                              : "[" + inQuotes(key) + "]";
 }
 
 std::string nameOfColumn(const Outline& outline, size_t column) {

@@ -18,6 +18,9 @@ bool writeRow(const Samples& samples, uint64_t index, Value outcome, const Outli
 // New arrays and maps in that shape, with what `leaf` gives for each column.
 Value shapedLike(Vm& vm, const Outline& outline, const std::function<Value(size_t column)>& leaf);
 
+// `.key`, or `["another key"]`.
+std::string stepToKey(std::string_view key);
+
 // Such as "total" or "lines[2].motor". Empty if the outcome is a number.
 std::string nameOfColumn(const Outline& outline, size_t column);
 

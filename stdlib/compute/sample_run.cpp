@@ -26,9 +26,6 @@ constexpr double kSecondsPerValue = 200e-9;
 constexpr uint64_t kSamplesForLength = 4;
 constexpr double kSecondsForLength = 1e-3;
 
-// Most kernels are compiled within this time of their function's first translation.
-constexpr double kUsualCompileSeconds = 0.15;
-
 // What earlier calls with a function showed.
 struct Experience {
     pyre_function history{};
@@ -37,6 +34,7 @@ struct Experience {
     std::string mostlyOnHost;  // why the latest kernel that ran left most samples to the host, if it did
     double refusedSeconds = 0; // of ordinary calls because of either
     double firstPrepared = 0;  // when it first had a kernel
+    std::shared_ptr<void> derivatives;
 };
 
 Experience& experienceOf(Prototype* function) {
@@ -284,6 +282,10 @@ void noteMissingCode(const PyreLibrary& pyre, const ComputeCall& call, double se
 }
 
 } // namespace
+
+std::shared_ptr<void>& derivativesOf(Prototype* function) {
+    return experienceOf(function).derivatives;
+}
 
 bool mayRunModel(const ComputeCall& call) {
     return !insideModel(call.vm) ||

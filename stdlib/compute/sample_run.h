@@ -17,6 +17,12 @@ struct SampleReduction {
     const std::string& status;        // for the progress bar
 };
 
+// Most kernels are compiled within this time of their function's first translation.
+constexpr double kUsualCompileSeconds = 0.15;
+
+// What stdlib/derivatives/ keeps with a function, from call to call.
+std::shared_ptr<void>& derivativesOf(Prototype* function);
+
 // False after raising, inside another model.
 bool mayRunModel(const ComputeCall& call);
 

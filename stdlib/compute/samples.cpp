@@ -1,5 +1,6 @@
 #include "stdlib/compute/samples.h"
 
+#include "stdlib/derivatives/inputs.h"
 #include "vm/operation.h"
 #include "vm/text.h"
 
@@ -94,20 +95,36 @@ Value Samples::callModel(uint64_t index) {
                                                           : Callback<0>(vm, job.function)();
 }
 
+Value Samples::outcomeOf(Value result, uint64_t index) const {
+    if (result.isFailed() || !std::isnan(result.number()))
+        return result;
+    return result.isBoolean() ? Value(result.truth() ? 1.0 : 0.0)
+                              : refuseResult(index, result, "a number or a boolean");
+}
+
+// Each call gets a copy, which it may change.
+Value Samples::callOn(Value inputs, uint64_t index) {
+    if (model)
+        startSample(index);
+    return outcomeOf(Callback<1>(vm, job.function)(deepCopy(vm, inputs)), index);
+}
+
 Value Samples::run(uint64_t index) {
     if (job.kind == SampleJob::Kind::Iterate)
         return iterate(index);
+    if (job.passes == SampleJob::Passes::Inputs)
+        return callOn(job.elements, index);
+    if (job.passes == SampleJob::Passes::TwoInputs) {
+        const Value upper = callOn(job.elements.array()->items[0], index);
+        const Value lower = upper.isFailed() ? upper : callOn(job.elements.array()->items[1], index);
+        return lower.isFailed() ? lower : outcomeOf(Value::foreign(upper.number() - lower.number()), index);
+    }
     const Value result =
         model ? callModel(index)
               : Callback<1>(vm, job.function)(job.elements.isArray()
                                                   ? shallowCopy(vm, job.elements.array()->items[index])
                                                   : Value::count(index));
-    if (job.kind != SampleJob::Kind::Risk || result.isFailed())
-        return shallowCopy(vm, result);
-    if (!std::isnan(result.number()))
-        return result;
-    return result.isBoolean() ? Value(result.truth() ? 1.0 : 0.0)
-                              : refuseResult(index, result, "a number or a boolean");
+    return job.kind == SampleJob::Kind::Risk ? outcomeOf(result, index) : shallowCopy(vm, result);
 }
 
 } // namespace ash

@@ -36,6 +36,8 @@ public:
 
 private:
     Value iterate(uint64_t index);
+    Value callOn(Value inputs, uint64_t index);
+    Value outcomeOf(Value result, uint64_t index) const;
     Value refuseResult(uint64_t index, Value result, const std::string& wanted) const;
 
     Vm& vm;

@@ -57,7 +57,7 @@ public:
     Survey(const ComputeCall& call, const SampleJob& job, const SummaryRequest& request,
            std::vector<double> scales = {})
         : call(call), job(job), request(request), scales(std::move(scales)),
-          groups(job.sampling == pyre::ir::Sampling::Sobol ? pyre::kScramblings : 1) {}
+          isSobol(job.sampling == pyre::ir::Sampling::Sobol), groups(isSobol || request.needsGroups ? pyre::kScramblings : 1) {}
 
     // False after raising.
     bool run() {
@@ -132,7 +132,7 @@ private:
             .firstRow = request.firstRow,
             .status = status};
         stageStart = 0;
-        return !runSamples(call.vm, call, job, &reduction).isFailed();
+        return request.runKernel ? request.runKernel(reduction) : !runSamples(call.vm, call, job, &reduction).isFailed();
     }
 
     pyre_stage stageUpTo(uint64_t end) {
@@ -196,13 +196,15 @@ private:
         tallies.assign(found.tallies, found.tallies + request.columns);
         summary.samples = found.samples;
         summary.columns.clear();
+        if (groups > 1)
+            summary.groupSums.assign(found.group_sums, found.group_sums + request.columns * groups);
         const auto count = static_cast<double>(found.samples);
         for (size_t column = 0; column < request.columns; ++column) {
             const pyre_tally& tally = tallies[column];
             const double scale = scaleOf(column);
             const double deviation = count > 1 ? std::sqrt(tally.spread / (count - 1)) / scale : 0;
             const double error =
-                errorsComeFromScramblings(groups, found.samples) && deviation != 0
+                isSobol && errorsComeFromScramblings(groups, found.samples) && deviation != 0
                     ? errorOfTotal({found.group_sums + column * groups, groups}, found.samples) / count /
                           scale
                     : deviation / std::sqrt(count);
@@ -236,6 +238,7 @@ private:
     SampleJob job;
     const SummaryRequest& request;
     const std::vector<double> scales;
+    const bool isSobol;
     const uint64_t groups;
     BracketTerms terms{};
     std::vector<QuantileSearch> searches;

@@ -51,7 +51,7 @@ PreparedKernel::PreparedKernel(kernel::Translation made, const kernel::Job& job,
 bool PreparedKernel::isFor(const kernel::Job& other) const {
     return job.kind == other.kind && job.elements.isArray() == other.elements.isArray() &&
            job.numberElements == other.numberElements && job.stateWidth == other.stateWidth &&
-           job.sampling == other.sampling &&
+           job.sampling == other.sampling && job.passes == other.passes &&
            (job.outline && other.outline ? *job.outline == *other.outline : job.outline == other.outline);
 }
 

@@ -22,13 +22,18 @@ Value guarded(const BuiltinCall& call) try {
     return Value::failed();
 }
 
+bool takesOne(Value function) {
+    const Prototype& code = *function.function()->prototype;
+    return code.builtin ? code.builtin->arity.allows(1) : code.arity == 1;
+}
+
 SampleJob jobFor(const ComputeCall& call, SampleJob::Kind kind, const char* role, Value function) {
     if (!function.isFunction()) {
         call.failType(role, function, "a function");
         throw Raised{};
     }
-    if (const size_t arity = function.function()->prototype->arity; arity != 1)
-        throw Refusal{std::string(role) + " takes " + counted(arity, "parameter") + "; it must take one, the inputs"};
+    if (!takesOne(function))
+        throw Refusal{std::string(role) + " must have one parameter, which gets the inputs"};
     SampleJob job{{.kind = kind, .function = function}};
     job.role = role;
     job.count = 1;
@@ -89,14 +94,14 @@ Value slopesOf(const ComputeCall& call) {
     uint64_t length = 0;
     if (!call.args[2].isNone() && !call.whole("count", call.args[2], 0, length))
         return Value::failed();
-    if (!function.isFunction() || function.function()->prototype->arity != 1)
-        return Value(false);
+    if (!function.isFunction() || !takesOne(function))
+        return Value::boolean(false);
     SampleJob job = jobFor(call, SampleJob::Kind::Map, "f", function);
     job.resultLength = call.args[2].isNone() ? std::nullopt : std::optional(length);
     Inputs inputs(call.vm, call.args[1], "start", kMostNumbers);
     const Differentiated f(call, job, inputs, "");
     if (!f.isPlainlySmooth())
-        return Value(false);
+        return Value::boolean(false);
     const derivative::Runner runner = runnerFor(call, true);
     if (!job.resultLength) {
         const derivative::Gradient gradient(f.derivatives(), f.point(), runner);

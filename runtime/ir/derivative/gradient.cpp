@@ -25,7 +25,6 @@ std::optional<std::vector<double>> columnsOf(Program& program, Data data, std::s
     Arguments arguments = data.arguments();
     arguments.output = rows.data();
     arguments.outputWidth = outputs;
-    arguments.repeats = outputs;
     const auto onHost = [&](uint64_t sample) {
         return program.evaluate(runner, arguments, sample, &rows[sample * outputs]);
     };

@@ -37,6 +37,8 @@ public:
     bool evaluate(const Runner& runner, const Arguments& arguments, uint64_t sample, double* row);
     std::optional<uint16_t> site() const { return evaluator->site; }
 
+    uint64_t steps() const { return evaluator ? evaluator->steps : 0; }
+
     // The next sample finds zeros where it has stored nothing.
     void forgetArrays() { evaluator.reset(); }
 
