@@ -1,8 +1,8 @@
-// An Asian option under Heston's random volatility, with its delta. The argument is the number of paths.
+// An Asian option under Heston's random volatility, with all its sensitivities. The argument is the number of paths.
 local paths = len(argv()) > 1 ? num(argv()[1]) : 100000;
 
-local market = {"spot": 100, "rate": 0.03, "variance": 0.04, "reversion": 2, "long_run": 0.04,
-                "vol_of_vol": 0.3, "correlation": -0.7};
+local today = {"spot": 100, "rate": 0.03, "variance": 0.04, "reversion": 2, "long_run": 0.04,
+               "vol_of_vol": 0.3, "correlation": -0.7};
 local contract = {"kind": "call", "strike": 100, "years": 1, "fixings": 64};
 
 forge asian_payoff(path) {
@@ -10,8 +10,9 @@ forge asian_payoff(path) {
     yield max(contract.kind == "call" ? gain : -gain, 0);
 }
 
-forge discounted(payoff, spot) {
+forge discounted(payoff, market) {
     local dt = contract.years / contract.fixings;
+    local spot = market.spot;
     local variance = market.variance;
     local path = [];
     each fixing in range(contract.fixings) {
@@ -25,18 +26,12 @@ forge discounted(payoff, spot) {
     yield exp(-market.rate * contract.years) * payoff(path);
 }
 
-// Both valuations use the same draws, so that their difference has little noise.
-forge price_and_delta(payoff) {
-    local results = simulate(paths, 42, forge() {
-        random_stream(0);
-        local up = discounted(payoff, market.spot + 0.5);
-        random_stream(0);
-        local down = discounted(payoff, market.spot - 0.5);
-        yield [(up + down) / 2, up - down];
-    });
-    yield mean(results);
+forge greeks_of(payoff) {
+    yield sensitivities(paths, 42, today, forge(market) { yield discounted(payoff, market); });
 }
 
-local result = price_and_delta(asian_payoff);
-say "price: " + str(result[0]);
-say "delta: " + str(result[1]);
+local result = greeks_of(asian_payoff);
+say "price: " + str(result.mean);
+each key in today {
+    say format("{:12} {:9.4f} +- {:.4f}", key, result.gradient[key], result.gradient_error[key]);
+}

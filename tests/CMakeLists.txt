@@ -32,6 +32,7 @@ if(ASH_LANGUAGE)
   add_subdirectory(bench/shaders) # it is a test too, and needs the rig of the line above
   add_subdirectory(cases)
   add_subdirectory(numbers)
+  add_subdirectory(derivatives)
   add_subdirectory(ashvm)
   add_subdirectory(data)
   add_subdirectory(parsers)

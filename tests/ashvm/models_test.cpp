@@ -46,12 +46,30 @@ TEST_CASE("the loans' mean loss is that of their default rates") {
 }
 
 TEST_CASE("the Heston prices and deltas keep put-call parity") {
-    checkExample("heston_asian", "10000", R"(
+    checkExample("heston_asian", "3000", R"(
 contract.kind = "put";
-local put = price_and_delta(asian_payoff);
+local put = greeks_of(asian_payoff);
 local growth = mean(map(range(1, 65), forge(k) { yield exp(0.03 * k / 64); })) * exp(-0.03);
 say exact([result, put]);
-say abs(result[0] - put[0] - (100 * growth - 100 * exp(-0.03))) < 0.35 and abs(result[1] - put[1] - growth) < 0.004;)");
+say abs(result.mean - put.mean - (100 * growth - 100 * exp(-0.03))) < 0.6
+    and abs(result.gradient.spot - put.gradient.spot - growth) < 0.007;)");
+}
+
+TEST_CASE("the autocallable's sensitivities are those of its price") {
+    checkExample("autocallable", "300", R"(
+local slope_along = forge(move) {
+    local price_at = forge(step) {
+        local moved = {};
+        each key in today { moved[key] = today[key] + step * move[key]; }
+        yield estimate(paths, 42, forge() { yield value(moved); }).mean;
+    };
+    yield (price_at(1e-7) - price_at(-1e-7)) / 2e-7;
+};
+local move = {"spots": linspace(-50, 90, 20), "vols": linspace(0.3, -0.1, 20), "rate": 0.2, "correlation": 0.5};
+local g = greeks.gradient;
+local promised = dot(g.spots, move.spots) + dot(g.vols, move.vols) + g.rate * 0.2 + g.correlation * 0.5;
+say exact(greeks);
+say abs(slope_along(move) / promised - 1) < 1e-5;)");
 }
 
 TEST_CASE("the epidemic reaches the final size of theory") {

@@ -2,12 +2,15 @@
 #include "tools/pyre/kernel_lab.h"
 #include "tools/pyre/site.h"
 
+#include "runtime/exercise/derivative_kernels.h"
 #include "runtime/support/text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <fcntl.h>
 #include <functional>
+#include <iterator>
 #include <stdexcept>
 #include <unistd.h>
 
@@ -168,6 +171,7 @@ private:
             return !absence.empty();
         });
         std::vector<KernelExercise> exercises = standardKernelExercises();
+        std::ranges::move(derivativeKernelExercises(), std::back_inserter(exercises));
         for (uint64_t seed = 0; seed < kRandomKernels; ++seed)
             exercises.push_back(randomKernelExercise(seed));
         for (const KernelExercise& exercise : exercises) {
