@@ -54,6 +54,16 @@ uint64_t sumOf(const std::string& trace, const std::string& field, const Words& 
 
 } // namespace
 
+TEST_CASE("sensitivities have the same bits on other ranks") {
+    needKernels();
+    const Site site;
+    const Words script = site.script(readFile(sourceDir() / "tests/derivatives/same_bits.ash") +
+                                     R"(write_file("places.txt", pyre_last().target);)");
+    const std::string expected = succeed(site.alone(script, {"PYRE_KERNELS=off"}));
+    CHECK(succeed(site.job(3, script, kAllAway)) == expected);
+    CHECK(site.read("places.txt") == "mpi");
+}
+
 TEST_CASE("each builtin gives the same bits on 1, 2, 3 and 5 ranks") {
     needKernels();
     const Site site;
