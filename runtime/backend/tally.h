@@ -34,12 +34,6 @@ template <bool kHasTail>
     int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
     uint64_t risky = 0;
-    for (uint64_t i = 0; i < count; ++i) {
-        const int64_t rank = kFlip(std::bit_cast<int64_t>(outcomes[i]));
-        least = rank < least ? rank : least;
-        most = rank > most ? rank : most;
-        risky += kHasTail && outcomes[i] > threshold ? 1 : 0;
-    }
 
     // Each level follows the one below it.
     alignas(64) double sums[kTallyTile];
@@ -48,6 +42,10 @@ template <bool kHasTail>
     for (uint64_t i = 0; i < count / 2; ++i) {
         const double left = outcomes[2 * i];
         const double right = outcomes[2 * i + 1];
+        const int64_t leftRank = kFlip(std::bit_cast<int64_t>(left)), rightRank = kFlip(std::bit_cast<int64_t>(right));
+        least = std::min(least, std::min(leftRank, rightRank));
+        most = std::max(most, std::max(leftRank, rightRank));
+        risky += kHasTail ? uint64_t{left > threshold} + uint64_t{right > threshold} : 0;
         sums[i] = left + right;
         spreads[i] = ((right - left) * (right - left)) * 0.5;
         const uint64_t leftTail = std::bit_cast<uint64_t>(left) & (left > threshold ? UINT64_MAX : 0);

@@ -140,13 +140,17 @@ private:
         requests.clear();
         pyre_stage stage{
             .end = end, .brackets = nullptr, .bracket_count = 0, .most_kept = 0, .kept_per_sample = 0};
-        for (QuantileSearch& search : searches) {
-            for (Bracket& bracket : search.brackets) {
+        for (QuantileSearch& search : searches)
+            for (Bracket& bracket : search.brackets)
                 brackets.push_back(&bracket);
-                requests.push_back(bracket.request());
-                stage.most_kept += terms.mostValues * bracket.keptWords();
-                stage.kept_per_sample += bracket.shareKept() * static_cast<double>(bracket.keptWords());
-            }
+        // In this order, the CPU scans each column only once.
+        std::ranges::stable_sort(brackets, {}, [](const Bracket* bracket) {
+            return std::pair(bracket->request().column, bracket->request().low);
+        });
+        for (const Bracket* bracket : brackets) {
+            requests.push_back(bracket->request());
+            stage.most_kept += terms.mostValues * bracket->keptWords();
+            stage.kept_per_sample += bracket->shareKept() * static_cast<double>(bracket->keptWords());
         }
         stage.brackets = requests.data();
         stage.bracket_count = requests.size();
