@@ -16,25 +16,30 @@ forge brownian_path(times) {
         }
         before = time;
     }
-    local path = zeros(n);
-    given n == 0 { yield path; }
-    path[n - 1] = sqrt(times[n - 1]) * random_normal();
 
-    // Each round puts a point between every two that are known. Position -1 is the start.
+    // After the last point, each round puts one between every two that are known. Position -1 is the start.
+    // There is a single draw in the code, since each makes a kernel slower to compile.
+    local path = zeros(n);
     local step = 1;
-    during step * 2 < n { step *= 2; }
-    during step >= 1 {
-        local i = step - 1;
-        during i < n - 1 {
+    during step < n { step *= 2; }
+    local i = n - 1;
+    each drawn in range(n) {
+        local centre = 0;
+        local variance = times[i];
+        given drawn > 0 {
             local right = min(i + step, n - 1);
             local start = i < step ? 0 : times[i - step];
             local from = i < step ? 0 : path[i - step];
             local share = times[right] > start ? (times[i] - start) / (times[right] - start) : 0;
-            local between = share < 1 ? from + share * (path[right] - from) : path[right];
-            path[i] = between + sqrt(share * (times[right] - times[i])) * random_normal();
-            i += 2 * step;
+            centre = share < 1 ? from + share * (path[right] - from) : path[right];
+            variance = share * (times[right] - times[i]);
         }
-        step /= 2;
+        path[i] = centre + sqrt(variance) * random_normal();
+        i += 2 * step;
+        given i >= n - 1 {
+            step /= 2;
+            i = step - 1;
+        }
     }
     yield path;
 }

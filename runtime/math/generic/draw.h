@@ -30,7 +30,7 @@ struct Draw {
         Word low = 0, high = 0;
         const Flag isPast = pair >> std::countr_zero(kSobolDimensions / 2) != 0;
         when(!isPast, std::tie(low, high), [&] { std::tie(low, high) = point->coordinates(pair); });
-        when(isPast, std::tie(low, high), [&] { std::tie(low, high) = philoxPair(first, second, key); });
+        seldom(isPast, std::tie(low, high), [&] { std::tie(low, high) = philoxPair(first, second, key); });
         return {low, high};
     }
 

@@ -57,15 +57,16 @@ struct SobolPoint {
 
     // Dimensions 2 * pair and the next, as fractions of 64 bits.
     std::pair<Word, Word> coordinates(Word pair) const {
-        Word both = 0;
-        const Word row = pair << std::countr_zero(kSobolDigits);
-        const auto addDirections = [&](uint64_t from, uint64_t end) {
-            for (uint64_t bit = from; bit < end; ++bit)
-                both = both ^ (lookUp(sobolDirections(), row + bit) & (Word(0) - (index >> bit & 1)));
+        Word both = 0, row = pair << std::countr_zero(kSobolDigits), rest = index;
+        const auto addDirections = [&](uint64_t bits) {
+            for (uint64_t bit = 0; bit < bits; ++bit)
+                both = both ^ (lookUp(sobolDirections(), row + bit) & (Word(0) - (rest >> bit & 1)));
+            row = row + bits;
+            rest = rest >> bits;
+            return rest != 0;
         };
-        addDirections(0, 16);
-        when(index >> 16 != 0, std::tie(both), [&] { addDirections(16, 24); });
-        when(index >> 24 != 0, std::tie(both), [&] { addDirections(24, 32); });
+        // What is written out runs faster, and a loop compiles sooner.
+        repeatWhile(addDirections(16), std::tie(both, row, rest), [&] { return addDirections(4); });
 
         const auto mixed = [](Word word, uint64_t factor) {
             const Word product = word * factor;
