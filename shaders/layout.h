@@ -18,6 +18,7 @@ const uint kGauges = 32;
 const uint kSamplesPerSummingThread = 16;
 const uint kNodeWords = 6;
 const uint kGateWords = 6;
+const uint kMeasuresAtOnce = 8;
 const uint kCountGate = 0, kSumGate = 1;
 const uint kSumStep = 1, kCollectStep = 2, kFoldStep = 3;
 const uint kKeptWords = 0, kLackedRoom = 1, kFirstCell = 2;

@@ -31,7 +31,7 @@ struct Gate {
     uint64_t operand;
 };
 
-shared double partial[kGroupSize];
+shared double partial[kMeasuresAtOnce][kGroupSize];
 
 const uint kNodeSamples = kGroupSize * kSamplesPerSummingThread;
 
@@ -56,46 +56,68 @@ int64_t rankAt(uint row, uint column) {
     return bits ^ ((bits >> 63) & int64_t(~kSign));
 }
 
-bool passes(Gate gate, uint row) {
-    const int64_t rank = rankAt(row, gate.gate);
-    return rank >= gate.leastRank && rank <= gate.mostRank;
-}
-
 double termOf(Gate gate, uint row) {
-    uint64_t bits = zero;
-    if (passes(gate, row)) {
-        bits = gate.kind == kCountGate ? kOne + zero : bitsAt(row, gate.column);
-        if (gate.kind > kSumGate) {
-            const double gap = exactAdd(uint64BitsToDouble(bits), uint64BitsToDouble(gate.operand));
-            bits = doubleBitsToUint64(exactMultiply(gap, gap));
-        }
+    uint64_t bits = gate.kind == kCountGate ? kOne + zero : bitsAt(row, gate.column);
+    if (gate.kind > kSumGate) {
+        const double gap = exactAdd(uint64BitsToDouble(bits), uint64BitsToDouble(gate.operand));
+        bits = doubleBitsToUint64(exactMultiply(gap, gap));
     }
     return uint64BitsToDouble(bits == kSign ? uint64_t(zero) : bits);
 }
 
-void sum(uint block, uint thread) {
-    const Gate gate = gateAt(block % measures);
-    const uint group = thread & (groups - 1);
-    const uint row = block / measures * kNodeSamples + (thread - group) * kSamplesPerSummingThread + group;
-
-    // As TreeSum::add: waiting[h] is a left child of height h.
-    double waiting[5];
-    for (uint i = 0; i < kSamplesPerSummingThread; ++i) {
-        double node = termOf(gate, row + i * groups);
-        int height = 0;
-        for (; (i >> height & 1) != 0; ++height)
-            node = exactAdd(waiting[height], node);
-        waiting[height] = node;
+// Of the rows whose bits are set. As in TreeSum::add, a left child of each height waits for its sibling.
+double sumOf(Gate gate, uint row, uint passing) {
+    const double none = uint64BitsToDouble(uint64_t(zero));
+    double waiting[4] = {none, none, none, none};
+    double node = none;
+    while (passing != 0) {
+        const int i = findLSB(passing);
+        passing &= passing - 1;
+        const int meets = passing == 0 ? 4 : findMSB(i ^ findLSB(passing)); // the next row, at this height
+        node = termOf(gate, row + i * groups);
+        [[unroll]] for (int height = 0; height < 4; ++height) {
+            node = exactAdd(height < meets ? waiting[height] : none, node);
+            waiting[height] = height < meets ? none : height == meets ? node : waiting[height];
+        }
     }
+    return node;
+}
 
-    partial[thread] = waiting[findMSB(kSamplesPerSummingThread)];
+void sum(uint block, uint thread) {
+    const uint batches = (measures + kMeasuresAtOnce - 1) / kMeasuresAtOnce;
+    const uint node = block / batches, start = block % batches * kMeasuresAtOnce;
+    const uint own = min(measures - start, kMeasuresAtOnce);
+    const uint group = thread & (groups - 1);
+    const uint row = node * kNodeSamples + (thread - group) * kSamplesPerSummingThread + group;
+
+    int64_t ranks[kSamplesPerSummingThread];
+    uint loaded = ~0u;
+    for (uint measure = 0; measure < own; ++measure) {
+        const Gate gate = gateAt(start + measure);
+        if (gate.gate != loaded) {
+            [[unroll]] for (uint i = 0; i < kSamplesPerSummingThread; ++i)
+                ranks[i] = rankAt(row + i * groups, gate.gate);
+        }
+        loaded = gate.gate;
+        uint passing = 0;
+        [[unroll]] for (uint i = 0; i < kSamplesPerSummingThread; ++i)
+            passing |= uint(ranks[i] >= gate.leastRank) << i & uint(ranks[i] <= gate.mostRank) << i;
+        partial[measure][thread] = sumOf(gate, row, passing);
+    }
+    // The work of each level goes to the first threads.
     for (uint apart = groups; apart < kGroupSize; apart *= 2) {
         barrier();
-        if (((thread - group) & (2 * apart - 1)) == 0)
-            partial[thread] = exactAdd(partial[thread], partial[thread + apart]);
+        const uint pairs = kGroupSize / (2 * apart) * groups;
+        for (uint task = thread; task < own * pairs; task += kGroupSize) {
+            const uint measure = task >> findMSB(pairs), pair = task & (pairs - 1);
+            const uint left = (pair >> findMSB(groups)) * 2 * apart + (pair & (groups - 1));
+            partial[measure][left] = exactAdd(partial[measure][left], partial[measure][left + apart]);
+        }
     }
-    if (thread < groups)
-        results[partialSumsAt + block * groups + thread] = doubleBitsToUint64(partial[thread]);
+    barrier();
+    if (thread < own * groups)
+        results[partialSumsAt + (node * measures + start) * groups + thread] =
+            doubleBitsToUint64(partial[thread >> findMSB(groups)][group]);
 }
 
 // As in runtime/ir/reduction.h.
@@ -104,9 +126,9 @@ uint hashOfSample(uint64_t index) {
     return uint((mixed ^ mixed >> 32) * 0xD1342543DE82EF95UL >> 32);
 }
 
-void keep(uint bracket, uint row) {
-    const Gate gate = gateAt(measures + bracket);
-    if (!passes(gate, row) || hashOfSample(first + row) > uint(gate.operand))
+void keep(Gate gate, uint bracket, uint row) {
+    const int64_t rank = rankAt(row, gate.gate);
+    if (rank < gate.leastRank || rank > gate.mostRank || hashOfSample(first + row) > uint(gate.operand))
         return;
     const uint at = atomicAdd(halves[counterAt(kKeptWords)], gate.kind);
     if (uint64_t(at) + gate.kind > keptRoom) {
@@ -137,11 +159,15 @@ void countInBin(uint column, uint row) {
 
 void collect(uint block, uint thread) {
     const uint items = brackets + (bins > 0 ? columns : 0);
-    const uint item = block % items, row = block / items * kGroupSize + thread;
-    if (item < brackets)
-        keep(item, row);
-    else
-        countInBin(item - brackets, row);
+    const uint item = block % items, start = block / items * kNodeSamples;
+    if (item < brackets) {
+        const Gate gate = gateAt(measures + item);
+        for (uint row = start + thread; row < start + kNodeSamples; row += kGroupSize)
+            keep(gate, item, row);
+    } else {
+        for (uint row = start + thread; row < start + kNodeSamples; row += kGroupSize)
+            countInBin(item - brackets, row);
+    }
 }
 
 void fold(uint word) {

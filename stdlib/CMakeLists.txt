@@ -17,7 +17,8 @@ add_library(ash_stdlib STATIC ${embedded}
   numbers/covariance_matrix.cpp numbers/distribution.cpp numbers/making.cpp numbers/moments.cpp numbers/radix.cpp
   compute/linear_algebra.cpp compute/operand.cpp
   compute/models.cpp compute/sample_results.cpp compute/sample_run.cpp compute/samples.cpp
-  compute/bracket.cpp compute/estimate.cpp compute/outcomes.cpp compute/quantile_search.cpp compute/summary.cpp
+  compute/bracket.cpp compute/estimate.cpp compute/outcomes.cpp compute/quantile_search.cpp compute/scramblings.cpp
+  compute/summary.cpp
   compute/checks.cpp compute/ending.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp compute/ranks.cpp compute/translation_cache.cpp
   format.cpp option_map.cpp saving.cpp scripting.cpp utf8.cpp

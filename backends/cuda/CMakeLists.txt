@@ -18,7 +18,8 @@ target_link_libraries(pyre_cuda_core INTERFACE pyre_gpu)
 
 add_library(pyre_cuda MODULE card.cpp context.cpp driver.cpp engine.cpp launches.cpp plugin.cpp tensor_probe.cpp)
 target_link_libraries(pyre_cuda PRIVATE pyre_cuda_core cuda_headers ${CMAKE_DL_LIBS})
-set_target_properties(pyre_cuda PROPERTIES OUTPUT_NAME pyre-cuda)
+# Its C files embed the kernels by the assembler, where ccache cannot see that those have changed.
+set_target_properties(pyre_cuda PROPERTIES OUTPUT_NAME pyre-cuda C_COMPILER_LAUNCHER "")
 ash_product(pyre_cuda lib/pyre)
 
 foreach(operation matmul chaos monte_carlo tree_sum reduce)

@@ -25,49 +25,60 @@ struct Reducer {
         return reinterpret_cast<uint32_t*>(results + launch.countersAt() + index);
     }
 
-    __device__ static bool passes(const Gate& gate, const uint64_t* row) {
-        const int64_t rank = rankOf(static_cast<int64_t>(row[gate.gate]));
-        return rank >= gate.leastRank && rank <= gate.mostRank;
+    __device__ int64_t rankAt(uint32_t sample, uint64_t column) const {
+        return rankOf(static_cast<int64_t>(rowOf(sample)[column]));
     }
 
-    // Of samples that are a whole round of the groups apart.
+    // Of samples that are a whole round of the groups apart, with a bit for each that passes the gate.
     template <unsigned Count>
-    __device__ double sumFrom(const Gate& gate, uint32_t sample) const {
+    __device__ double sumFrom(const Gate& gate, uint32_t sample, uint32_t passing) const {
         if constexpr (Count > 1) {
-            return sumFrom<Count / 2>(gate, sample) +
-                   sumFrom<Count / 2>(gate, sample + Count / 2 * launch.groups);
+            return sumFrom<Count / 2>(gate, sample, passing) +
+                   sumFrom<Count / 2>(gate, sample + Count / 2 * launch.groups, passing >> Count / 2);
         } else {
-            const uint64_t* row = rowOf(sample);
-            if (!passes(gate, row))
+            if ((passing & 1) == 0)
                 return 0;
-            const double x = __longlong_as_double(static_cast<int64_t>(row[gate.column]));
+            const double x = __longlong_as_double(static_cast<int64_t>(rowOf(sample)[gate.column]));
             const double distance = x + __longlong_as_double(static_cast<int64_t>(gate.operand));
-            return gate.kind == kCountGate ? 1
-                   : gate.kind == kSumGate ? (x == 0 ? 0 : x)
-                                           : distance * distance;
+            return gate.kind == kCountGate ? 1 : gate.kind == kSumGate ? (x == 0 ? 0 : x) : distance * distance;
         }
     }
 
     __device__ void sum() const {
-        __shared__ double partial[kGroupThreads];
-        const uint32_t node = blockIdx.x / launch.measures, measure = blockIdx.x % launch.measures;
+        __shared__ double partial[kMeasuresAtOnce][kGroupThreads];
+        const auto batches = static_cast<uint32_t>(launch.batches());
+        const uint32_t node = blockIdx.x / batches, first = blockIdx.x % batches * kMeasuresAtOnce;
+        const uint32_t count = min(launch.measures - first, kMeasuresAtOnce);
         const uint32_t thread = threadIdx.x, group = thread & (launch.groups - 1);
-        const Gate gate = gateAt(measure);
-        partial[thread] = sumFrom<kSamplesPerSummingThread>(
-            gate, node * kNodeSamples + (thread - group) * kSamplesPerSummingThread + group);
+        const uint32_t sample = node * kNodeSamples + (thread - group) * kSamplesPerSummingThread + group;
+
+        int64_t ranks[kSamplesPerSummingThread]{};
+        uint64_t loaded = UINT64_MAX;
+        for (uint32_t measure = 0; measure < count; ++measure) {
+            const Gate gate = gateAt(first + measure);
+            uint32_t passing = 0;
+#pragma unroll
+            for (uint32_t i = 0; i < kSamplesPerSummingThread; ++i) {
+                if (gate.gate != loaded)
+                    ranks[i] = rankAt(sample + i * launch.groups, gate.gate);
+                passing |= ranks[i] >= gate.leastRank && ranks[i] <= gate.mostRank ? 1U << i : 0;
+            }
+            loaded = gate.gate;
+            partial[measure][thread] = passing == 0 ? 0 : sumFrom<kSamplesPerSummingThread>(gate, sample, passing);
+        }
         for (uint32_t distance = launch.groups; distance < kGroupThreads; distance *= 2) {
             __syncthreads();
-            if (((thread - group) & (2 * distance - 1)) == 0)
-                partial[thread] += partial[thread + distance];
+            for (uint32_t measure = 0; measure < count && ((thread - group) & (2 * distance - 1)) == 0; ++measure)
+                partial[measure][thread] += partial[measure][thread + distance];
         }
-        if (thread < launch.groups)
-            partialSums()[blockIdx.x * launch.groups + thread] = partial[thread];
+        for (uint32_t measure = 0; measure < count && thread < launch.groups; ++measure)
+            partialSums()[(node * launch.measures + first + measure) * launch.groups + thread] = partial[measure][thread];
     }
 
-    __device__ void keep(uint32_t bracket, uint32_t sample) const {
-        const Gate& gate = gateAt(launch.measures + bracket);
-        const uint64_t* row = rowOf(sample);
-        if (!passes(gate, row) || pyre::ir::hashOfSample(launch.first + sample) > gate.operand)
+    __device__ void keep(const Gate& gate, uint32_t bracket, uint32_t sample) const {
+        const int64_t rank = rankAt(sample, gate.gate);
+        if (rank < gate.leastRank || rank > gate.mostRank ||
+            pyre::ir::hashOfSample(launch.first + sample) > gate.operand)
             return;
         const auto words = static_cast<uint32_t>(gate.kind);
         const uint32_t at = atomicAdd(counter(kKeptWords), words);
@@ -78,12 +89,12 @@ struct Reducer {
         uint64_t* to = returned + launch.keptAt() + at;
         to[0] = pyre::ir::keptHeader(bracket, sample & (launch.groups - 1));
         for (uint32_t i = 1; i < words; ++i)
-            to[i] = row[gate.column + i - 1];
+            to[i] = rowOf(sample)[gate.column + i - 1];
     }
 
     __device__ void count(uint32_t column, uint32_t sample) const {
         const int64_t* edges = plan + (launch.measures + launch.brackets) * kGateWords;
-        const int64_t rank = rankOf(static_cast<int64_t>(rowOf(sample)[column]));
+        const int64_t rank = rankAt(sample, column);
         if (rank < edges[0] || rank > edges[launch.bins])
             return;
         uint32_t bin = 0;
@@ -96,11 +107,14 @@ struct Reducer {
 
     __device__ void collect() const {
         const auto items = static_cast<uint32_t>(launch.items());
-        const uint32_t item = blockIdx.x % items, sample = blockIdx.x / items * kGroupThreads + threadIdx.x;
-        if (item < launch.brackets)
-            keep(item, sample);
-        else
-            count(item - launch.brackets, sample);
+        const uint32_t item = blockIdx.x % items, first = blockIdx.x / items * kNodeSamples;
+        const Gate gate = item < launch.brackets ? gateAt(launch.measures + item) : Gate{};
+        for (uint32_t sample = first + threadIdx.x; sample < first + kNodeSamples; sample += kGroupThreads) {
+            if (item < launch.brackets)
+                keep(gate, item, sample);
+            else
+                count(item - launch.brackets, sample);
+        }
     }
 
     __device__ void fold(uint32_t word) const {

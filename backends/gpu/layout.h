@@ -81,10 +81,13 @@ struct Gate {
 constexpr unsigned kGateWords = sizeof(Gate) / sizeof(uint64_t);
 constexpr unsigned kCountGate = 0, kSumGate = 1;
 
+// Measures that follow each other mostly have the same gate, which a group then reads once for so many.
+constexpr unsigned kMeasuresAtOnce = 8;
+
 // If it has a plan, the samples of a launch are one node of the tree sum, and these launches follow.
 constexpr unsigned kClearStep = 0;   // a thread zeroes a counter
-constexpr unsigned kSumStep = 1;     // a group sums one measure over kNodeSamples rows
-constexpr unsigned kCollectStep = 2; // a thread keeps a sample for one bracket, or counts one of its numbers
+constexpr unsigned kSumStep = 1;     // a group sums some measures over kNodeSamples rows
+constexpr unsigned kCollectStep = 2; // of so many rows, it keeps those in one bracket, or counts one column
 constexpr unsigned kFoldStep = 3;    // a thread joins the parts of one sum, or returns a counter
 constexpr unsigned kSteps = 4;
 
@@ -108,6 +111,7 @@ struct ReduceArguments {
     constexpr uint64_t nodes() const { return count / kNodeSamples; }
     constexpr uint64_t sums() const { return uint64_t{measures} * groups; }
     constexpr uint64_t counters() const { return hasPlan() ? kFirstCell + uint64_t{columns} * bins : 0; }
+    constexpr uint64_t batches() const { return (measures + kMeasuresAtOnce - 1) / kMeasuresAtOnce; }
     constexpr uint64_t items() const { return brackets + (bins > 0 ? columns : 0); }
 
     // After the rows, the results hold the sums of each kNodeSamples, and the counters.
@@ -121,11 +125,11 @@ struct ReduceArguments {
     constexpr uint64_t returnedWords() const { return keptAt() + keptRoom; }
 
     constexpr uint64_t groupsOfStep() const {
-        const uint64_t threads = step == kClearStep     ? counters()
-                                 : step == kSumStep     ? nodes() * measures * kGroupThreads
-                                 : step == kCollectStep ? count * items()
-                                                        : sums() + counters();
-        return (threads + kGroupThreads - 1) / kGroupThreads;
+        const auto groupsFor = [](uint64_t threads) { return (threads + kGroupThreads - 1) / kGroupThreads; };
+        return step == kClearStep     ? groupsFor(counters())
+               : step == kSumStep     ? nodes() * batches()
+               : step == kCollectStep ? nodes() * items()
+                                      : groupsFor(sums() + counters());
     }
 };
 

@@ -5,8 +5,8 @@
 namespace pyre::gpu {
 namespace {
 
-// A thread copies a kept row in one loop, and a driver may cap its rounds.
-constexpr uint64_t kMostColumnsKept = 2048;
+// A thread copies up to 16 kept rows in loops, and a driver may cap its rounds.
+constexpr uint64_t kMostColumnsKept = 1024;
 
 constexpr uint64_t kCostOfPass = 4;
 
@@ -82,7 +82,7 @@ bool DeviceReduction::isWorthwhile() const {
 
 uint64_t DeviceReduction::cost() const {
     const uint64_t searches = reduction.columns * std::bit_width(reduction.bins());
-    return kCostOfPass * (reduction.columns - 1 + measures + reduction.brackets.size() + searches);
+    return kCostOfPass * (reduction.columns - 1 + measures / 4 + reduction.brackets.size() + searches);
 }
 
 ReduceArguments DeviceReduction::argumentsFor(uint64_t first, uint64_t count) const {

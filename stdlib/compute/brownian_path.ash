@@ -10,7 +10,7 @@ forge brownian_path(times) {
     local n = len(times);
     local before = 0;
     each time in times {
-        given type(time) != "number" { raise "times holds " + str(time) + ", which is no number"; }
+        given type(time) != "number" { raise "times holds a value of type " + type(time) + ", not a number"; }
         given not (time >= before and time < 1 / 0) {
             raise "times has " + exact(time) + " after " + exact(before) + "; they must be finite, and ascend from 0";
         }

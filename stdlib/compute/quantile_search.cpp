@@ -18,6 +18,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kReach = 5.5;
 constexpr double kLeastReach = 8;
 
+// Half of 95% of the way from one rank to the next.
+constexpr double kHalfGap = 0.475;
+
 // A thinned bracket expects to fill this share of its room.
 constexpr double kFilled = 0.7;
 
@@ -36,20 +39,24 @@ void QuantileSearch::narrow() {
 // The samples below the true quantile are a count whose spread is known, or is seen in the scramblings.
 std::pair<double, double> QuantileSearch::ranksOfInterval() const {
     const auto count = static_cast<double>(samples);
-    double deviation = std::sqrt(count * level * (1 - level));
-    if (errorsComeFromScramblings(terms.groups, samples)) {
-        std::vector<double> reaching = tail->beyond.counts;
-        for (size_t group = 0; group < reaching.size(); ++group)
-            reaching[group] += tail->ties.counts[group];
-        // With hardly a sample on one side, the scramblings show nothing.
-        if (count * std::min(level, 1 - level) >= kLeastReach)
-            deviation = std::max(errorOfTotal(tail->beyond.counts, samples), errorOfTotal(reaching, samples));
+    const double centre = count * level, position = QuantileRanks(level, samples).position;
+
+    // With hardly a sample on one side, the scramblings show nothing.
+    if (!errorsComeFromScramblings(terms.groups, samples) || std::min(centre, count - centre) < kLeastReach) {
+        const double reach = kNormalInterval * std::sqrt(centre * (1 - level));
+        return {level == 0 ? -1 : pyre::floorOf(std::min(centre - reach, position)),
+                std::max(pyre::floorOf(centre + reach), -pyre::floorOf(-position))};
     }
-    const QuantileRanks ranks(level, samples);
-    const double low = pyre::floorOf(count * level - kNormalInterval * deviation);
-    const double high = pyre::floorOf(count * level + kNormalInterval * deviation);
-    return {level == 0 ? -1 : std::min(low, static_cast<double>(ranks.lower)),
-            std::max(high, -pyre::floorOf(-ranks.position))};
+    std::vector<double> reaching = tail->beyond.counts;
+    for (size_t group = 0; group < reaching.size(); ++group)
+        reaching[group] += tail->ties.counts[group];
+    const double without = Scatter(tail->beyond.counts, samples).error, with = Scatter(reaching, samples).error;
+    const double deviation = tail->ties.count() > 1                      ? std::max(without, with)
+                             : count - centre - tail->beyond.count() < 0.5 ? without
+                                                                          : with;
+    // The count may be certain, and then the quantile lies anywhere between two samples.
+    const double ofCount = kNormalInterval * deviation, reach = std::sqrt(ofCount * ofCount + kHalfGap * kHalfGap);
+    return {std::min(centre - 0.5 - reach, position), std::max(centre - 0.5 + reach, position)};
 }
 
 // Notes what the brackets know, and gives the ranks that are still wanted, in order.
@@ -76,8 +83,10 @@ std::vector<uint64_t> QuantileSearch::findRanks() {
     lookFor(static_cast<double>(ranks.upper));
     if (tail || !errorsComeFromScramblings(terms.groups, samples)) {
         const auto [low, high] = ranksOfInterval();
-        lookFor(low);
-        lookFor(high);
+        for (const double end : {low, high}) {
+            lookFor(pyre::floorOf(end));
+            lookFor(-pyre::floorOf(-end));
+        }
     }
     if (!tail)
         missing.push_back(boundary);
@@ -140,9 +149,11 @@ void QuantileSearch::finishPass() {
 }
 
 double QuantileSearch::valueAt(double rank) const {
-    return rank < 0                               ? -kInfinity
-           : rank >= static_cast<double>(samples) ? kInfinity
-                                                  : found.at(static_cast<uint64_t>(rank)) + 0.0;
+    if (rank < 0 || rank > static_cast<double>(samples - 1))
+        return rank < 0 ? -kInfinity : kInfinity;
+    const auto lower = static_cast<uint64_t>(rank);
+    const double share = rank - static_cast<double>(lower);
+    return (share == 0 ? found.at(lower) : interpolateRanks(found.at(lower), found.at(lower + 1), share)) + 0.0;
 }
 
 // The shortfall is the boundary plus the sum of the excesses over it, by their weight. An error in the
@@ -151,13 +162,13 @@ double QuantileSearch::shortfallError() const {
     const SampleSums& beyond = tail->beyond;
     const auto count = static_cast<double>(samples);
     if (beyond.count() == 0)
-        return ranksOfInterval().second < count ? 0 : kInfinity;
+        return ranksOfInterval().second <= count - 1 ? 0 : kInfinity;
     std::vector<double> excesses = beyond.sums;
     for (size_t group = 0; group < excesses.size(); ++group)
         excesses[group] -= beyond.counts[group] * tail->boundary;
     const double weight = ShortfallRank(level, samples).weight;
     if (errorsComeFromScramblings(terms.groups, samples))
-        return errorOfTotal(excesses, samples) / weight;
+        return Scatter(excesses, samples).errorOfSkewed / weight;
     const double total = std::accumulate(excesses.begin(), excesses.end(), 0.0);
     return std::sqrt(std::max(beyond.squares - total * (total / count), 0.0) * (count / (count - 1))) /
            weight;

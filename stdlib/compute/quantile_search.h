@@ -45,7 +45,7 @@ private:
         SampleSums beyond, ties;
     };
 
-    // They may lie outside the samples.
+    // They may have fractions, and lie outside the samples.
     std::pair<double, double> ranksOfInterval() const;
     double valueAt(double rank) const;
     std::vector<uint64_t> findRanks();

@@ -3,8 +3,6 @@
 
 #include "runtime/math/draw_state.h"
 
-#include <algorithm>
-#include <cmath>
 #include <span>
 
 namespace ash {
@@ -17,20 +15,16 @@ inline bool errorsComeFromScramblings(uint64_t groups, uint64_t samples) {
     return groups > 1 && samples > groups;
 }
 
-// The standard error of the total of each scrambling's sum. It is itself estimated from few numbers, so it is
-// widened by Student's t, and serves for a 95% interval as any other does.
-inline double errorOfTotal(std::span<const double> sums, uint64_t samples) {
-    static_assert(pyre::kScramblings == 32);
-    constexpr double kStudentInterval = 2.039513446396408, kGroups = pyre::kScramblings;
-    double total = 0, squares = 0;
-    for (const double sum : sums)
-        total += sum;
-    for (uint64_t group = 0; group < sums.size(); ++group) {
-        const uint64_t own = samples / sums.size() + (group < samples % sums.size() ? 1 : 0);
-        const double gap = sums[group] - total / static_cast<double>(samples) * static_cast<double>(own);
-        squares += gap * gap;
-    }
-    return std::sqrt(squares * (kGroups / (kGroups - 1))) * (kStudentInterval / kNormalInterval);
-}
+// How the sums of the scramblings spread.
+struct Scatter {
+    Scatter(std::span<const double> sums, uint64_t samples);
+
+    // The standard error of their total. It is itself estimated from few numbers, so it is widened by Student's
+    // t, and serves for a 95% interval as any other does.
+    double error;
+
+    // Widened further if they are skewed, as where each has one point in a long tail, which decides its sum.
+    double errorOfSkewed;
+};
 
 } // namespace ash

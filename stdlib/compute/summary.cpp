@@ -207,7 +207,7 @@ private:
             const double deviation = count > 1 ? std::sqrt(tally.spread / (count - 1)) / scale : 0;
             const double error =
                 errorsComeFromScramblings(groups, found.samples) && deviation != 0
-                    ? errorOfTotal({found.group_sums + column * groups, groups}, found.samples) / count /
+                    ? Scatter({found.group_sums + column * groups, groups}, found.samples).errorOfSkewed / count /
                           scale
                     : deviation / std::sqrt(count);
             summary.columns.push_back({tally.sum / count / scale, error, deviation, tally.min, tally.max,

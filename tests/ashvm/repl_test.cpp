@@ -232,6 +232,15 @@ TEST_CASE("a long compute call shows a progress bar, which is erased") {
     CHECK_THAT(prompt.await("interrupted"), Contains("\r\x1b[K"));
 }
 
+TEST_CASE("the bar of a long estimate shows the running mean and its error") {
+    const ScratchDir home;
+    Prompt prompt(home, "PYRE_THREADS=1");
+    prompt.type("estimate(2 ** 42, 1, forge() { yield {\"loss\": 7.25 + random() / 100}; });\r");
+    CHECK_THAT(prompt.await("s left"), Contains("%, mean of loss 7.25") && Contains(" +- "));
+    prompt.type("\x03");
+    CHECK_THAT(prompt.await("interrupted"), Contains("\r\x1b[K"));
+}
+
 TEST_CASE("errors have colour on a terminal, unless NO_COLOR is set") {
     const ScratchDir home;
     CHECK_THAT(Prompt(home, "NO_COLOR").enter("oops"), Contains("\x1b[1;31merror:"));

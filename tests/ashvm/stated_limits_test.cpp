@@ -50,6 +50,12 @@ std::string chainOf(const std::string& pattern, size_t count) {
 TEST_CASE("each limit on data, pictures and draws can be reached, and is named once it is passed") {
     const Limit limit = GENERATE(values<Limit>({
         {"each i in range(N) { stop; }", "2 ** 53", "2 ** 53 + 2", "more than 2^53 elements"},
+        {"estimate(2, 1, forge() { yield zeros(N); });", "65536", "65537", "over 65536 parts"},
+        {"estimate(2, 1, forge() { local a = 1; each i in range(N) { a = [a]; } yield a; });", "32", "33",
+         "over 32 deep"},
+        {R"(estimate(2, 1, random, {"quantiles": zeros(N)});)", "16384", "16385", "up to 16384"},
+        {R"(estimate(2, 1, forge() { yield zeros(1024); }, {"histogram": range(N + 1)});)", "4096", "4097",
+         "up to 4194304"},
         {"read_matrix(row(N));", "1e6", "1e6 + 1", "more than 1000000 cells"},
         {R"(write_matrix("m.txt", [zeros(N)]);)", "1e6", "1e6 + 1", "1000000"},
         {R"-(read_matrix(npy("(" + str(N) + ", 0)", 100));)-", "1e6", "1e6 + 1",

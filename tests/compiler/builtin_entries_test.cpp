@@ -98,6 +98,8 @@ const Calls kCalls[] = {
     {"chaos_iterate", {"xs, 2", "xs, 2, same", "rows, 2, same"}},
     {"monte_carlo_risk", {"10, 0.5", "10, 0.5, 1", "10, 0.5, 1, same"}},
     {"parallel_map", {"xs, same", "0, same"}},
+    {"estimate", {"3, 1, same", R"(3, 1, same, {"quantiles": [0.5]})"}},
+    {"brownian_path", {"[]", "[1, 2]"}},
     {"simulate", {"3, 1, same"}},
     {"pyre_plan", {R"("mc", 10)", R"("matmul", 2, 2, 2)"}},
 };

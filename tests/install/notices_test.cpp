@@ -25,6 +25,7 @@ constexpr std::array kNotices = {
     Notice{"GCC", "bin/ashvm", "GCC RUNTIME LIBRARY EXCEPTION"},
     Notice{"glslang", "lib/pyre/libpyre-glsl.so", "3Dlabs"},
     Notice{"ICU", "lib/libashrt.a", "Unicode, Inc."},
+    Notice{"Joe-Kuo", "lib/libpyre.so", "Frances Y. Kuo and Stephen Joe"},
     Notice{"LLVM", "lib/pyre/libpyre-llvm-core.so", kApache},
     Notice{"nlohmann-json", "lib/libpyre.so", "Niels Lohmann"},
     Notice{"SPIRV-Tools", "lib/pyre/libpyre-glsl.so", kApache},

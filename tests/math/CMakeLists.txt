@@ -1,5 +1,5 @@
 ash_tests(math
-  SOURCES accuracy_test.cpp distributions_test.cpp expand_test.cpp frozen_test.cpp philox_test.cpp power_test.cpp
+  SOURCES accuracy_test.cpp distributions_test.cpp expand_test.cpp frozen_test.cpp philox_test.cpp power_test.cpp sobol_test.cpp
   LINK pyre_expand)
 ash_room(math_tests)
 

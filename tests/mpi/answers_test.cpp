@@ -1,5 +1,6 @@
 // What a job prints, and where its work runs.
 #include "tests/mpi/job.h"
+#include "tests/support/transfers.h"
 
 #ifdef SIMULATED_CUDA
 #include "tests/simulated_cuda/environment.h"
@@ -34,6 +35,8 @@ constexpr const char* kEveryBuiltin = R"(
     keep(chaos_iterate(map(range(20011), forge(i) { yield i * i / 3; }), 3));
     keep(monte_carlo_risk(3000001, 0.3, 7));
     keep(monte_carlo_risk(100003, 0.5, 7, loss));
+    keep(estimate(100003, 7, forge(i) { yield [loss(i), random()]; },
+                  {"quantiles": [0.5, 0.99], "tail_of": 0, "histogram": [0, 0.1, 1], "sampling": "sobol"}));
     keep(simulate(5003, 9, forge() { yield [random_normal(), random()]; }));
     keep(parallel_map(matrix(2001, 3), forge(row) { yield row[0] * weights[2] + log(2 + row[2]); }));
     keep(chaos_iterate(map(range(3001), forge(i) { yield i / 3001; }), 50, forge(x) { yield 3.9 * x * (1 - x); }));
@@ -64,8 +67,18 @@ TEST_CASE("each builtin gives the same bits on 1, 2, 3 and 5 ranks") {
     for (const int ranks : {2, 3, 5}) {
         CAPTURE(ranks);
         CHECK((succeed(site.job(ranks, script, kAllAway)) == expected));
-        CHECK(site.read("places.txt") == "mpi mpi mpi mpi mpi mpi mpi mpi mpi");
+        CHECK(site.read("places.txt") == "mpi mpi mpi mpi mpi mpi mpi mpi mpi mpi");
     }
+}
+
+TEST_CASE("ranks reduce their own samples of an estimate") {
+    needKernels();
+    const Site site;
+    const Words script{program("ashvm"), sourceDir() / "tests/estimate/traffic.ash", "3e7"};
+    CHECK(succeed(site.job(3, script, kAllAway + Words{"PYRE_TRACE=run.jsonl"})) == succeed(site.alone(script)));
+    const uint64_t bytes = bytesReturned(site.read("run.rank0.jsonl"));
+    CHECK(bytes > 0);
+    CHECK(bytes < 30'000'000 * 4 * 8 / 100);
 }
 
 TEST_CASE("a long call is shared with the other ranks, and small ones stay at home") {

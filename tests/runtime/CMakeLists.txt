@@ -3,7 +3,7 @@ ash_tests(placement
   LINK placement_simulation pyre_execution test_guest_headers)
 
 add_subdirectory(guest)
-ash_tests(runtime SOURCES interface_test.cpp kernel_process_test.cpp process_test.cpp LINK pyre test_guest)
+ash_tests(runtime SOURCES interface_test.cpp kernel_process_test.cpp process_test.cpp reduction_test.cpp LINK pyre test_guest)
 
 # The manual's example is compiled as it stands, as C.
 set(manual ${PROJECT_SOURCE_DIR}/docs/c-interface.md)

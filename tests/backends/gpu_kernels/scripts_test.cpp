@@ -2,6 +2,7 @@
 #include "tests/backends/gpu_kernels/gpu.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
+#include "tests/support/transfers.h"
 
 #include <catch2/catch.hpp>
 
@@ -69,6 +70,21 @@ TEST_CASE("the examples with known values print the interpreter's output") {
     checkWhollyOnGpu("examples/mandelbrot.ash", "16");
     checkWhollyOnGpu("examples/option_price.ash", "5000");
     checkWhollyOnGpu("examples/tail_loss.ash", "40");
+}
+
+TEST_CASE("estimate gives the interpreter's bits, and brings back few of the samples") {
+    generatorOf(makeGpu()->device());
+    const ScratchDir scratch;
+    const std::string script = sourceDir() / "tests/estimate/traffic.ash";
+    Command command = onGpu({script, "3e6"});
+    command.environment.push_back("PYRE_TRACE=" + (scratch.path() / "run.jsonl").string());
+    const Outcome found = run(command);
+    CAPTURE(found.err);
+    CHECK(found.status == 0);
+    CHECK(found.out == run({{program("ashvm"), script, "3e6"}, {"PYRE_KERNELS=off"}}).out);
+    const uint64_t bytes = bytesReturned(readFile(scratch.path() / "run.jsonl"));
+    CHECK(bytes > 0);
+    CHECK(bytes < 3'000'000 * 4 * 8 / 20);
 }
 
 TEST_CASE("Ctrl-C stops a model that never ends") {
