@@ -9,7 +9,7 @@ namespace {
 using ir::Bracket;
 using ir::Measure;
 
-constexpr uint64_t kNumbersInTile = uint64_t{1} << 16;
+constexpr uint64_t kNumbersInTile = uint64_t{1} << 17;
 constexpr uint64_t kLeastTile = 128;
 
 // If no more than one sample in so many reaches a bracket, visiting those beats whole passes over the tile.
