@@ -30,6 +30,7 @@ if(ASH_LANGUAGE)
   ash_benchmark(models SOURCES models.cpp LINK whole_process)
   ash_benchmark(everyday SOURCES everyday/everyday.cpp everyday/first_run.cpp everyday/random_models.cpp
     LINK fuzz_models whole_process)
+  ash_benchmark(estimate SOURCES estimate/estimate.cpp everyday/first_run.cpp LINK whole_process)
   ash_benchmark(kernel_costs SOURCES kernel_costs.cpp LINK whole_process)
 
   # As their users would build them, and so with fused multiply-adds.
