@@ -15,6 +15,6 @@ enum class Expansion : uint8_t { Whole, KeepsMath };
 Kernel expand(const Kernel& kernel, Expansion expansion = Expansion::Whole);
 
 // What a Math instruction gives.
-double valueOf(MathFunction function, double a, double b = 0);
+double valueOf(MathFunction function, double a, double b = 0, double c = 0);
 
 } // namespace pyre::ir

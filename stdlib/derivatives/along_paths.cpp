@@ -67,7 +67,7 @@ void addSetUp(const Differentiated& model, derivative::Gradient& gradient, const
         }
         result.gradient[input] += (*added)[kGroups * inputs + input];
         if (isMoved)
-            result.errors[input] = errorOfTotal(sums, summary.samples) / static_cast<double>(summary.samples);
+            result.errors[input] = Scatter(sums, summary.samples).errorOfSkewed / static_cast<double>(summary.samples);
     }
 }
 
