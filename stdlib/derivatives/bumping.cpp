@@ -1,5 +1,7 @@
 #include "stdlib/derivatives/runner.h"
 #include "stdlib/derivatives/sensitivities.h"
+#include "stdlib/option_map.h"
+#include "vm/text.h"
 
 #include <algorithm>
 #include <cmath>

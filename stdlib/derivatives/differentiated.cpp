@@ -52,8 +52,9 @@ void Differentiated::translate() {
         }
         kernel::releaseData((*old)->translation);
     }
-    translated = std::make_shared<Translated>(Translated{job, kernel::translate(call.vm, job, SIZE_MAX)});
-    kernel::Translation& translation = translated->translation;
+    translated = std::make_shared<Translated>();
+    translated->job = job;
+    kernel::Translation& translation = translated->translation = kernel::translate(call.vm, job, SIZE_MAX);
     if (!translation.obstacles.empty())
         return;
     translated->derivatives.emplace(std::exchange(translation.kernel, {}), translation.outer->argumentsFromElements());

@@ -3,6 +3,7 @@
 #include "stdlib/compute/checks.h"
 #include "stdlib/compute/outcomes.h"
 #include "vm/builtin_call.h"
+#include "vm/text.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 // usage: _search_space(start, options)
 // help: What `minimize` and `fit` search: a map of `start`, the flat arrays `x`, `low` and `high`, each parameter's
-//   `typical` size, the `calls` so far and `most_calls`.
+//   `typical` size, the `calls` so far, `most_calls`, and whether the function is known to be one that
+//   `takes_differences`.
 // topic: Fitting and solving
 // arguments: 2
 // results: map
@@ -11,6 +12,7 @@ forge _search_space(start, options) {
     local places = type(start) == "map" ? keys(start) : range(type(start) == "array" ? len(start) : 1);
     given len(places) == 0 { raise "start is empty; it needs at least one number"; }
     local space = {"start": start, "x": [], "low": [], "high": [], "typical": [], "calls": 0};
+    space.takes_differences = no;
     space.most_calls = _option(options, "max_calls", 20000 + 5000 * len(places));
     local lows = bounds_for(start, _option(options, "low", none), "low");
     local highs = bounds_for(start, _option(options, "high", none), "high");

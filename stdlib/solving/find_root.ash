@@ -4,8 +4,12 @@
 // arguments: 3
 // results: number
 
-// Chandrupatla's method: inverse quadratic interpolation where the latest three points allow it, and else bisection.
 forge find_root(f, low, high) {
+    yield _as_root_of(f, search(f, low, high));
+}
+
+// Chandrupatla's method: inverse quadratic interpolation where the latest three points allow it, and else bisection.
+forge search(f, low, high) {
     _expect(f, "function", "f");
     _expect(low, "number", "low");
     _expect(high, "number", "high");

@@ -23,8 +23,8 @@ forge fit(residuals, start, options) {
     }
 
     local search = {"damping": 1e-3, "scales": zeros(len(space.x))};
-    local model = linearised(evaluate, space, search);
-    during improve(evaluate, space, search, model) { model = linearised(evaluate, space, search); }
+    local model = linearised(residuals, evaluate, space, search);
+    during improve(evaluate, space, search, model) { model = linearised(residuals, evaluate, space, search); }
     local variance = len(first) > varying ? space.value / (len(first) - varying) : inf;
     local errors = map(range(len(space.x)), forge(i) {
         yield space.low[i] == space.high[i] ? 0 : standard_error(model, i, variance);
@@ -61,13 +61,18 @@ forge length_of(xs) {
     yield sqrt(dot(xs, xs));
 }
 
-forge linearised(evaluate, space, search) {
-    local columns = map(range(len(space.x)), forge(i) {
+forge jacobian(residuals, evaluate, space) {
+    local columns = _exact_slopes(residuals, space, space.x, len(space.misses));
+    given columns != none { yield columns; }
+    yield map(range(len(space.x)), forge(i) {
         local found = _differences(evaluate, space, space.x, space.misses, i, 1);
         given found == none { give_up(space, "the residuals are not finite on either side"); }
         yield found.slope;
     });
-    local triangle = _triangle_of(concat(columns, [space.misses]));
+}
+
+forge linearised(residuals, evaluate, space, search) {
+    local triangle = _triangle_of(concat(jacobian(residuals, evaluate, space), [space.misses]));
     local misses = pop(triangle);
     local lengths = map(triangle, length_of);
     given max(lengths) == 0 and space.value > 0 and sum(space.low < space.high) > 0 {

@@ -12,7 +12,7 @@ forge minimize(f, start, options) {
     space.value = inf; // at space.x, the best point so far
     local evaluate = forge(x) { yield value_at(f, space, x); };
     given evaluate(space.x) == none { raise "f is not finite at the start, " + exact(start); }
-    given not descend(evaluate, space) { _simplex_search(evaluate, space); }
+    given not descend(f, evaluate, space) { _simplex_search(evaluate, space); }
     yield {"x": _shaped_like(start, space.x), "value": space.value, "calls": space.calls};
 }
 
@@ -36,8 +36,8 @@ forge give_up(space, reason) {
 }
 
 // BFGS, on the parameters that no bound holds back.
-forge descend(evaluate, space) {
-    local here = surveyed(evaluate, space, space.x, space.value);
+forge descend(f, evaluate, space) {
+    local here = surveyed(f, evaluate, space, space.x, space.value, none);
     local inverse = none; // of the Hessian
     local has_moved = no;
     each round in range(200 + 20 * len(space.x)) {
@@ -49,6 +49,10 @@ forge descend(evaluate, space) {
         local is_close = is_negligible(step, here) and is_negligible(plain_step, here);
         local found = is_close ? none : along(evaluate, space, here, step);
         given found == none {
+            given not here.is_measured {
+                here = surveyed(f, evaluate, space, here.x, here.y, none);
+                next;
+            }
             given is_close or is_fresh {
                 // A start without any slope may be a saddle.
                 given not has_moved or not is_smooth_minimum(evaluate, space, here) { yield no; }
@@ -59,25 +63,28 @@ forge descend(evaluate, space) {
             next;
         }
         has_moved = yes;
-        local there = surveyed(evaluate, space, found.x, found.y);
+        local there = surveyed(f, evaluate, space, found.x, found.y, here.curvatures);
         given there != none { inverse = updated(inverse, there.x - here.x, there.slopes - here.slopes); }
         here = there;
     }
     yield no;
 }
 
-forge surveyed(evaluate, space, x, y) {
-    local slopes = [];
-    local curvatures = [];
-    each i in range(len(x)) {
+// The curvatures only set scales. So where the slopes are exact, earlier ones serve until the descent halts.
+forge surveyed(f, evaluate, space, x, y, earlier) {
+    local exact_slopes = _exact_slopes(f, space, x, none);
+    local is_measured = exact_slopes == none or earlier == none;
+    local slopes = exact_slopes == none ? [] : exact_slopes;
+    local curvatures = is_measured ? [] : earlier;
+    each i in range(is_measured ? len(x) : 0) {
         local found = _differences(evaluate, space, x, y, i, 1);
         given found == none or not (abs(found.slope) + abs(found.curvature) < inf) { yield none; }
-        push(slopes, found.slope);
+        given exact_slopes == none { push(slopes, found.slope); }
         push(curvatures, found.curvature);
     }
     local sizes = max(abs(x), space.typical);
     yield {
-        "x": x, "y": y, "slopes": slopes, "curvatures": curvatures, "sizes": sizes,
+        "x": x, "y": y, "slopes": slopes, "curvatures": curvatures, "sizes": sizes, "is_measured": is_measured,
         "compliance": 1 / max(abs(curvatures), abs(slopes) / sizes, 1e-150), // so that no step exceeds its size
         "held": ((x <= space.low) & (slopes >= 0)) | ((x >= space.high) & (slopes <= 0)),
     };

@@ -108,6 +108,8 @@ const Calls kCalls[] = {
     {"gradient", {"same, 1", "sum, xs", "forge(p) { yield p.a; }, records[0]"}},
     {"smooth_step", {"0.1, 1", "xs, 9"}},
     {"_slopes", {"sum, xs, none", "same, xs, 3", "floor, 1, none", "sqrt, 0, none"}},
+    {"_exact_slopes",
+     {"sum, _search_space(zeros(7), none), zeros(7), none", "floor, space, [1], none"}},
     {"_as_root_of", {"same, 0"}},
     {"solve matrix_mul", {"rows, rows", "rows, [1, 2]"}},
     {"chr", {"65"}},
