@@ -170,7 +170,7 @@ private:
         Word start = exports + headLength();
         for (const Ref array : exportedArrays) {
             starts.emplace(array, start);
-            start = start + out.word(exports + columnOfLength(array));
+            start = start + toWord(out.number(exports + columnOfLength(array)));
         }
         size_t next = 0;
         for (Ref position = 0; position < code.size(); ++position) {
