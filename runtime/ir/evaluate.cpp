@@ -126,17 +126,21 @@ void Evaluator::access(Ref position, const Arguments& arguments, uint64_t sample
     }
 }
 
-bool Evaluator::run(const Arguments& arguments, uint64_t sample, double* row) {
-    const auto valueOf = [&](Ref ref) { return ref == kNoRef ? 0 : values[ref]; };
+// The host runs derivatives here until their code is compiled, so this has to be reasonably quick.
+[[gnu::flatten]] bool Evaluator::run(const Arguments& arguments, uint64_t sample, double* row) {
+    const Instruction* const code = kernel.code.data();
+    const auto end = static_cast<Ref>(kernel.code.size());
+    uint64_t* const words = values.data();
     room = kLeastRoom;
     site.reset();
-    for (Ref position = 0; position < kernel.code.size(); ++position) {
-        const Instruction& instruction = kernel.code[position];
+    for (Ref position = 0; position < end; ++position) {
+        const Instruction& instruction = code[position];
         ++steps;
-        const uint64_t a = valueOf(instruction.a);
-        const uint64_t b = valueOf(instruction.b);
-        const uint64_t c = valueOf(instruction.c);
-        uint64_t& result = values[position];
+        // An operand that is absent reads some other word, without a branch.
+        const uint64_t a = words[std::min(instruction.a, position)];
+        const uint64_t b = words[std::min(instruction.b, position)];
+        const uint64_t c = words[std::min(instruction.c, position)];
+        uint64_t& result = words[position];
         switch (instruction.op) {
         case Op::Constant:
         case Op::Array:
@@ -184,7 +188,12 @@ bool Evaluator::run(const Arguments& arguments, uint64_t sample, double* row) {
                                  std::bit_cast<double>(b), std::bit_cast<double>(c)));
             break;
         case Op::Break: position = partners[instruction.a]; break;
-        default: result = calculate(instruction.op, kernel.code[instruction.a].type, a, b, c);
+        // The commonest are named, which saves them a second jump.
+        case Op::Add: result = calculate(Op::Add, instruction.type, a, b, c); break;
+        case Op::Multiply: result = calculate(Op::Multiply, instruction.type, a, b, c); break;
+        case Op::And: result = calculate(Op::And, instruction.type, a, b, c); break;
+        case Op::Select: result = calculate(Op::Select, instruction.type, a, b, c); break;
+        default: result = calculate(instruction.op, code[instruction.a].type, a, b, c);
         }
     }
     return true;

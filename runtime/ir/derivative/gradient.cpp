@@ -117,7 +117,7 @@ std::optional<Columns> Gradient::jacobianOf(std::span<const uint64_t> inputs) co
 
 std::optional<Columns> Gradient::sparseJacobian() const {
     const size_t count = inputsOfSetUp.size();
-    if (count > 2 * kJudgedInputs) {
+    if (count > 4 * kJudgedInputs) {
         std::vector<uint64_t> judged(kJudgedInputs);
         for (size_t i = 0; i < judged.size(); ++i)
             judged[i] = inputsOfSetUp[(2 * i + 1) * count / (2 * kJudgedInputs)];

@@ -105,7 +105,7 @@ std::optional<Jump> JumpSearch::searchRare(std::span<const double> shares) {
 }
 
 // Takes new draws and a new direction. False if the model fails where it is, which its own samples will show.
-bool JumpSearch::start(double size) {
+bool JumpSearch::start() {
     ++probes.seed;
     std::vector<double> steps(point.inputs.size());
     for (size_t i = 0; i < steps.size(); ++i) {
@@ -125,15 +125,11 @@ bool JumpSearch::start(double size) {
         return false;
     origin = *reading;
     probes.expectPassed(origin.row[kPassed]);
-    if (size == kSmallest && !probes.read(pilot, size) && !probes.read(pilot, -size)) {
-        orient(steps, 0, steps.size(), kTiny);
-        probes.setDirection(steps);
-    }
     return true;
 }
 
 // Several inputs may each be at an edge of their domain, or be whole numbers.
-void JumpSearch::orient(std::vector<double>& steps, size_t first, size_t end, double size) {
+void JumpSearch::orient(std::vector<double>& steps, size_t first, size_t end) {
     const auto isAmong = [&](size_t input) { return point.twins[input] >= first && point.twins[input] < end; };
     const auto canMove = [&](double distance) {
         std::vector<double> inputs = point.inputs;
@@ -141,11 +137,11 @@ void JumpSearch::orient(std::vector<double>& steps, size_t first, size_t end, do
             inputs[i] += isAmong(i) ? distance * steps[i] : 0;
         return probes.read(pilot, inputs).has_value();
     };
-    const bool forward = canMove(size);
-    const bool backward = canMove(-size);
+    const bool forward = canMove(kTiny);
+    const bool backward = canMove(-kTiny);
     if (!forward && !backward && end - first > 1) {
-        orient(steps, first, (first + end) / 2, size);
-        orient(steps, (first + end) / 2, end, size);
+        orient(steps, first, (first + end) / 2);
+        orient(steps, (first + end) / 2, end);
         return;
     }
     for (size_t i = first; i < steps.size() && !(forward && backward); ++i) {
@@ -159,7 +155,7 @@ void JumpSearch::orient(std::vector<double>& steps, size_t first, size_t end, do
 }
 
 std::optional<Jump> JumpSearch::tryMoves(double size, uint64_t count) {
-    if (!start(size))
+    if (!start())
         return std::nullopt;
     for (int restraints = 0; size >= kTiny;) {
         const Verdict verdict = tryMove(size, count);
@@ -167,6 +163,12 @@ std::optional<Jump> JumpSearch::tryMoves(double size, uint64_t count) {
             return found;
         if (verdict == Verdict::Clear || (verdict == Verdict::Restrained && !hasRandomSwitches))
             break;
+        if (verdict == Verdict::Blocked && size == kSmallest) {
+            std::vector<double> steps = probes.direction();
+            orient(steps, 0, steps.size());
+            probes.setDirection(std::move(steps));
+            origin = probes.read(pilot, 0.0).value_or(origin);
+        }
         if (verdict == Verdict::Blocked || ++restraints > 2)
             size /= 4;
     }
@@ -221,7 +223,14 @@ JumpSearch::Verdict JumpSearch::tryMove(double size, uint64_t count) {
         }
         std::ranges::stable_sort(suspects, std::greater{}, &Suspect::unexplained);
         for (size_t i = 0; i < std::min(suspects.size(), kSuspectsEachWay) && !common[side]; ++i) {
-            common[side] = pursue(suspects[i].sample, distances[side]);
+            const uint64_t sample = suspects[i].sample;
+            // The rows lack only the choices that all samples share.
+            const auto readingAt = [&](const std::vector<double>& rows, const Reading& shared) {
+                Reading reading = readingIn(rows, sample, shared.distance);
+                reading.row[kCommonChoices] = shared.row[kCommonChoices];
+                return reading;
+            };
+            common[side] = pursue(sample, readingAt(middle, origin), readingAt(sides[side], *pilots[side]));
             if (common[side] && (common[side]->cause.isRandom || std::abs(common[side]->far.distance) < kAtThePoint))
                 return report(Jump::Kind::Step, *common[side]);
         }
@@ -255,26 +264,22 @@ JumpSearch::Verdict JumpSearch::tryMove(double size, uint64_t count) {
                                                                                       : Verdict::Clear;
 }
 
-std::optional<JumpSearch::Finding> JumpSearch::pursue(uint64_t sample, double distance) {
-    std::optional<Reading> near = probes.read(sample, 0.0);
-    std::optional<Reading> far = probes.read(sample, distance);
-    if (!near || !far || near->choseAs(*far))
-        return std::nullopt;
-    const double least = unexplained(*near, *far) / std::abs(distance) / 8;
-    for (int halvings = 0; std::abs(far->distance - near->distance) > kResolution; ++halvings) {
-        const std::optional<Reading> middle = probes.read(sample, (near->distance + far->distance) / 2);
+std::optional<JumpSearch::Finding> JumpSearch::pursue(uint64_t sample, Reading near, Reading far) {
+    const double least = unexplained(near, far) / std::abs(far.distance) / 8;
+    for (int halvings = 0; std::abs(far.distance - near.distance) > kResolution; ++halvings) {
+        const std::optional<Reading> middle = probes.read(sample, (near.distance + far.distance) / 2);
         if (!middle)
             return std::nullopt;
         const auto restOf = [&](const Reading& end) { return end.choseAs(*middle) ? -1 : unexplained(*middle, end); };
-        const double rest = std::max(restOf(*near), restOf(*far));
-        if (rest < least * std::abs(far->distance - middle->distance) || (rest <= noise && halvings < kHalvingsOfStairs))
+        const double rest = std::max(restOf(near), restOf(far));
+        if (rest < least * std::abs(far.distance - middle->distance) || (rest <= noise && halvings < kHalvingsOfStairs))
             return std::nullopt;
         if (rest <= noise)
             break;
-        (restOf(*near) >= restOf(*far) ? far : near) = middle;
+        (restOf(near) >= restOf(far) ? far : near) = *middle;
     }
-    const std::optional<Switch> cause = probes.firstDifference(sample, *near, *far);
-    return cause ? std::optional(Finding{sample, *near, *far, *cause}) : std::nullopt;
+    const std::optional<Switch> cause = probes.firstDifference(sample, near, far);
+    return cause ? std::optional(Finding{sample, near, far, *cause}) : std::nullopt;
 }
 
 bool JumpSearch::isSpecialCase(uint64_t sample, double size) {

@@ -54,11 +54,11 @@ private:
 
     enum class Verdict : uint8_t { Clear, Blocked, Restrained, Found };
 
-    bool start(double size);
-    void orient(std::vector<double>& steps, size_t first, size_t end, double size);
+    bool start();
+    void orient(std::vector<double>& steps, size_t first, size_t end);
     std::optional<Jump> tryMoves(double size, uint64_t count);
     Verdict tryMove(double size, uint64_t count);
-    std::optional<Finding> pursue(uint64_t sample, double distance);
+    std::optional<Finding> pursue(uint64_t sample, Reading near, Reading far);
     bool isSpecialCase(uint64_t sample, double size);
     void collectInputs(uint64_t sample, const Reading& from, size_t first, size_t end, size_t most,
                        std::vector<size_t>& found);

@@ -78,7 +78,8 @@ std::optional<std::vector<double>> Probes::readAll(uint64_t count, double distan
 }
 
 std::optional<Switch> Probes::firstDifference(uint64_t sample, const Reading& a, const Reading& b) {
-    const size_t listed = std::min(static_cast<size_t>(std::min(a.row[kPassed], b.row[kPassed])), kMostListed);
+    const auto passedAt = [&](const Reading& end) { return read(sample, end.distance).value_or(end).row[kPassed]; };
+    const size_t listed = std::min(static_cast<size_t>(std::min(passedAt(a), passedAt(b))), kMostListed);
     const auto choicesAt = [&](double distance) {
         std::vector<double> row(kProbeColumns + 2 * listed);
         derivatives.probe(true).evaluate(runner, argumentsAt(inputsAt(distance), listed), sample, row.data());
