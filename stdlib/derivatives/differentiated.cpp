@@ -140,7 +140,7 @@ SingleRow runSingle(const derivative::Gradient& gradient, const derivative::Runn
     arguments.outputWidth = single.row.size();
     do {
         derivative::Program& program = gradient.kernel().program(pyre::ir::Mode::Map);
-        single.isFinished = runner.run(program, arguments, 1, [&](uint64_t) {
+        single.isFinished = runner.run(program, arguments, {0, 1}, [&](uint64_t) {
             return program.evaluate(runner, arguments, 0, single.row.data());
         });
         single.site = single.isFinished ? std::nullopt : program.site();

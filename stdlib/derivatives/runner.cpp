@@ -27,7 +27,7 @@ public:
 
     KernelCall(const ComputeCall& call, const OnHost& onHost) : call(call), onHost(onHost) {}
 
-    bool run(derivative::Program& program, const pyre::ir::Arguments& arguments, uint64_t count,
+    bool run(derivative::Program& program, const pyre::ir::Arguments& arguments, derivative::SampleRange samples,
              const SampleReduction* reduction) {
         const PyreLibrary* pyre = call.library();
         if (!pyre)
@@ -41,7 +41,8 @@ public:
         request.size = sizeof request;
         request.ir = notes.blob.data();
         request.ir_bytes = notes.blob.size();
-        request.count = count;
+        request.done = samples.first;
+        request.count = samples.end;
         request.data = arguments.data;
         request.data_words = arguments.dataWords;
         request.input = arguments.input;
@@ -52,8 +53,8 @@ public:
         request.repeats = 1;
         request.user = this;
         request.function = &notes.history;
-        request.run_on_host = [](void* self, uint64_t first, uint64_t samples, double* rows) {
-            return static_cast<KernelCall*>(self)->runOnHost(first, samples, rows);
+        request.run_on_host = [](void* self, uint64_t first, uint64_t count, double* rows) {
+            return static_cast<KernelCall*>(self)->runOnHost(first, count, rows);
         };
 
         noteKernelCall(*pyre);
@@ -95,11 +96,11 @@ private:
 
 derivative::Runner runnerFor(const ComputeCall& call, bool prefersHost) {
     const auto rows = [&call, prefersHost](derivative::Program& program, const pyre::ir::Arguments& arguments,
-                                           uint64_t count, const derivative::Runner::OnHost& onHost) {
+                                           derivative::SampleRange samples, const derivative::Runner::OnHost& onHost) {
         if (prefersHost && (program.steps() < kStepsWorthPyre || !pyreLibrary().failure.empty()))
-            return derivative::Runner().run(program, arguments, count, onHost);
+            return derivative::Runner().run(program, arguments, samples, onHost);
         const KernelCall::OnHost writeRow = [&](uint64_t sample, double*) { return onHost(sample); };
-        return KernelCall(call, writeRow).run(program, arguments, count, nullptr);
+        return KernelCall(call, writeRow).run(program, arguments, samples, nullptr);
     };
     return {rows, throwIfInterrupted};
 }
@@ -107,7 +108,7 @@ derivative::Runner runnerFor(const ComputeCall& call, bool prefersHost) {
 bool reduceRows(const ComputeCall& call, derivative::Program& program, const pyre::ir::Arguments& arguments,
                 uint64_t count, const SampleReduction& reduction,
                 const std::function<bool(uint64_t sample, double* row)>& onHost) {
-    return KernelCall(call, onHost).run(program, arguments, count, &reduction);
+    return KernelCall(call, onHost).run(program, arguments, {0, count}, &reduction);
 }
 
 } // namespace ash

@@ -14,6 +14,7 @@ enum class Setting : uint8_t {
     Columns, // for each column a count, and so many pairs of a slot and its weight
     ColumnCount,
     Exports,   // what the set-up gave
+    Weights,   // for each word of those, what its derivative is multiplied by on the way to its slot
     Width,     // of the part of the output row whose length varies
     Direction, // the tangent of each word, or the slot that each sample moves
     Limit,     // on the switches that a sample passes

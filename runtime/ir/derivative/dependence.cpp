@@ -136,7 +136,7 @@ Kernel markInputs(const Kernel& kernel, std::span<const uint64_t> words) {
     for (Ref position = 0; position < kernel.code.size(); ++position) {
         Instruction instruction = out.take(position);
         if (instruction.op == Op::Data) {
-            instruction.bits = reached[position] || reached[kernel.code[position].a] ? kMoves : 0;
+            instruction.bits = reached[position] || reached[kernel.code[position].a] ? kInput : 0;
             instruction.a = (Word(Emitted{instruction.a}) + kSettings).ref;
         }
         out.renamed[position] = out.add(instruction);

@@ -17,6 +17,46 @@ constexpr size_t kJudgedInputs = 8;
 // In numbers, of the rows of a Jacobian that are held at once.
 constexpr size_t kMostHeld = 1 << 20;
 
+// Exports that move with the same single input take turns at so many slots, so that no sum waits for the last.
+constexpr size_t kSharedSlots = 4;
+
+std::vector<uint64_t> wordsOf(std::span<const double> numbers) {
+    std::vector<uint64_t> words(numbers.size());
+    std::ranges::transform(numbers, words.begin(), std::bit_cast<uint64_t, double>);
+    return words;
+}
+
+// Where the derivatives in the exports are summed. Each slot takes a row of the cache, so they are few.
+struct Slots {
+    void follow(const Columns& jacobian, std::span<const uint64_t> inputs, Columns& columns) {
+        std::vector<size_t> movers(ofExports.size());
+        for (const std::vector<Term>& terms : jacobian)
+            for (const Term& term : terms)
+                ++movers[term.slot];
+        for (size_t exported = 0; exported < movers.size(); ++exported)
+            ofExports[exported] = movers[exported] > 1 ? count++ : ofExports[exported];
+        for (size_t i = 0; i < inputs.size(); ++i) {
+            std::vector<Term>& column = columns[inputs[i]];
+            const uint64_t first = count;
+            size_t turn = 0;
+            for (const auto& [exported, weight] : jacobian[i]) {
+                if (movers[exported] > 1) {
+                    column.push_back({ofExports[exported], weight});
+                    continue;
+                }
+                if (turn < kSharedSlots)
+                    column.push_back({count++, 1});
+                ofExports[exported] = first + turn++ % kSharedSlots;
+                weights[exported] = weight;
+            }
+        }
+    }
+
+    std::vector<uint64_t> ofExports;
+    std::vector<double> weights;
+    uint64_t count;
+};
+
 // Gives the derivatives of all outputs in each slot of `moved`, one row after another.
 std::optional<std::vector<double>> columnsOf(Program& program, Data data, std::span<const uint64_t> moved,
                                              size_t outputs, const Runner& runner) {
@@ -28,7 +68,7 @@ std::optional<std::vector<double>> columnsOf(Program& program, Data data, std::s
     const auto onHost = [&](uint64_t sample) {
         return program.evaluate(runner, arguments, sample, &rows[sample * outputs]);
     };
-    return rows.empty() || runner.run(program, arguments, moved.size(), onHost) ? std::optional(std::move(rows))
+    return rows.empty() || runner.run(program, arguments, {0, moved.size()}, onHost) ? std::optional(std::move(rows))
                                                                                 : std::nullopt;
 }
 
@@ -45,26 +85,19 @@ Gradient::Gradient(Derivatives& derivatives, const Point& point, const Runner& r
         return;
     }
     reversed = &derivatives.afterSetUp();
-    std::vector<uint64_t> words(exports.size());
-    std::ranges::transform(exports, words.begin(), std::bit_cast<uint64_t, double>);
-    sampleData.append(Setting::Exports, words);
-
-    std::vector<uint64_t> slots = sampleData.slotsOf(point, inputs);
-    uint64_t slotCount = inputs + 1;
-    const auto slotOf = [&](size_t exported) {
-        uint64_t& slot = slots[sampleData.get(Setting::Exports) + exported];
-        return slot = slot == inputs ? slotCount++ : slot;
-    };
+    sampleData.append(Setting::Exports, wordsOf(exports));
+    Slots slots{std::vector<uint64_t>(exports.size(), inputs), std::vector(exports.size(), 1.0), inputs + 1};
     if (const std::optional<Columns> jacobian = sparseJacobian()) {
-        for (size_t i = 0; i < inputsOfSetUp.size(); ++i)
-            for (const Term& term : (*jacobian)[i])
-                columns[inputsOfSetUp[i]].push_back({slotOf(term.slot), term.weight});
+        slots.follow(*jacobian, inputsOfSetUp, columns);
     } else {
         exportColumns = movingExports();
         for (const size_t exported : exportColumns)
-            columns.push_back({{slotOf(exported), 1}});
+            columns.push_back({{slots.ofExports[exported] = slots.count++, 1}});
     }
-    sampleData.describe(slots, slotCount, columns);
+    std::vector<uint64_t> all = sampleData.slotsOf(point, inputs);
+    std::ranges::copy(slots.ofExports, all.begin() + static_cast<ptrdiff_t>(sampleData.get(Setting::Exports)));
+    sampleData.describe(all, slots.count, columns);
+    sampleData.append(Setting::Weights, wordsOf(slots.weights));
 }
 
 bool Gradient::runSetUp() {
@@ -163,7 +196,7 @@ std::optional<std::vector<double>> Gradient::throughSetUp(std::span<const double
         const auto onHost = [&](uint64_t sample) {
             return program.evaluate(runner, arguments, sample, &results[sample * inputs]);
         };
-        if (runner.run(program, arguments, count, onHost))
+        if (runner.run(program, arguments, {0, count}, onHost))
             return results;
         if (!derivatives.setUpReversed().adaptTo(program.site()))
             return std::nullopt;

@@ -19,9 +19,9 @@ constexpr double kAtThePoint = 0x1p-36; // a jump nearer than this lies at the i
 constexpr double kResolution = 0x1p-44;
 constexpr double kSizeOfZero = 0.125; // for an input that is 0
 
-// Of n samples, the search takes about 6 sqrt(n). A jump that none of them crosses then adds about as much to
+// Of n samples, the search takes about 4 sqrt(n). A jump that none of them crosses then adds about as much to
 // a derivative as that derivative's standard error, at most.
-constexpr double kSamplesPerRoot = 6;
+constexpr double kSamplesPerRoot = 4;
 constexpr uint64_t kLeastShare = 16;
 constexpr uint64_t kLeastSamples = 32;
 constexpr uint64_t kMostAtOnce = 1 << 16;
@@ -267,7 +267,7 @@ JumpSearch::Verdict JumpSearch::tryMove(double size, uint64_t count) {
 std::optional<JumpSearch::Finding> JumpSearch::pursue(uint64_t sample, Reading near, Reading far) {
     const double least = unexplained(near, far) / std::abs(far.distance) / 8;
     for (int halvings = 0; std::abs(far.distance - near.distance) > kResolution; ++halvings) {
-        const std::optional<Reading> middle = probes.read(sample, (near.distance + far.distance) / 2);
+        const std::optional<Reading> middle = probes.readBetween(sample, near, far);
         if (!middle)
             return std::nullopt;
         const auto restOf = [&](const Reading& end) { return end.choseAs(*middle) ? -1 : unexplained(*middle, end); };

@@ -59,6 +59,20 @@ std::optional<Reading> Probes::read(uint64_t sample, double distance) {
     return reading;
 }
 
+std::optional<Reading> Probes::readBetween(uint64_t sample, const Reading& a, const Reading& b) {
+    Reading reading{(a.distance + b.distance) / 2};
+    if (a.row[kCommonChoices] != b.row[kCommonChoices])
+        return read(sample, reading.distance);
+    Arguments arguments = argumentsAt(inputsAt(reading.distance), 0);
+    arguments.output = rowsFromZero(reading.row.data(), sample, kProbeColumns);
+    Program& program = derivatives.probe(false);
+    const auto onHost = [&](uint64_t) { return program.evaluate(runner, arguments, sample, reading.row.data()); };
+    if (!runner.run(program, arguments, {sample, sample + 1}, onHost))
+        return std::nullopt;
+    reading.row[kCommonChoices] = a.row[kCommonChoices];
+    return reading;
+}
+
 std::optional<std::vector<double>> Probes::readAll(uint64_t count, double distance) {
     std::vector<double> rows(count * kProbeColumns);
     Arguments arguments = argumentsAt(inputsAt(distance), 0);
@@ -70,7 +84,7 @@ std::optional<std::vector<double>> Probes::readAll(uint64_t count, double distan
             failed.push_back(sample);
         return failed.size() <= kFewFailures + count / kSamplesPerFailure;
     };
-    if (!runner.run(program, arguments, count, onHost))
+    if (!runner.run(program, arguments, {0, count}, onHost))
         return std::nullopt;
     for (const uint64_t sample : failed)
         rows[sample * kProbeColumns + kOutcome] = std::numeric_limits<double>::quiet_NaN();

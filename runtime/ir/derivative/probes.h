@@ -32,6 +32,9 @@ public:
     std::optional<Reading> read(uint64_t sample, double distance);
     std::optional<Reading> read(uint64_t sample, std::span<const double> inputs);
 
+    // Halfway. Where both made the same common choices, compiled code can do that.
+    std::optional<Reading> readBetween(uint64_t sample, const Reading& a, const Reading& b);
+
     // The rows of so many samples, with only their random switches. One that does not finish has NaN as its
     // outcome. Nothing if many do not.
     std::optional<std::vector<double>> readAll(uint64_t count, double distance);

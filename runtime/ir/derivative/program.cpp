@@ -21,10 +21,10 @@ Kernel withoutMarks(const Kernel& kernel) {
 
 } // namespace
 
-bool Runner::run(Program& program, const Arguments& arguments, uint64_t count, const OnHost& onHost) const {
+bool Runner::run(Program& program, const Arguments& arguments, SampleRange samples, const OnHost& onHost) const {
     if (rows)
-        return rows(program, arguments, count, onHost);
-    for (uint64_t sample = 0; sample < count; ++sample)
+        return rows(program, arguments, samples, onHost);
+    for (uint64_t sample = samples.first; sample < samples.end; ++sample)
         if (!onHost(sample))
             return false;
     return true;

@@ -10,18 +10,23 @@ namespace pyre::ir::derivative {
 
 class Program;
 
+struct SampleRange {
+    uint64_t first;
+    uint64_t end;
+};
+
 // How the caller runs kernels. Either function may throw, to end the work.
 struct Runner {
     using OnHost = std::function<bool(uint64_t sample)>;
 
-    // Writes the output rows of so many samples. Those that no device finishes go to `onHost`, in order. Gives
+    // Writes the output rows of the samples. Those that no device finishes go to `onHost`, in order. Gives
     // false as soon as that does. Without it, all go there.
-    std::function<bool(Program&, const Arguments&, uint64_t count, const OnHost& onHost)> rows;
+    std::function<bool(Program&, const Arguments&, SampleRange, const OnHost& onHost)> rows;
 
     // Called now and then while the host is in a loop.
     std::function<void()> poll;
 
-    bool run(Program& program, const Arguments& arguments, uint64_t count, const OnHost& onHost) const;
+    bool run(Program& program, const Arguments& arguments, SampleRange samples, const OnHost& onHost) const;
 };
 
 class Program {

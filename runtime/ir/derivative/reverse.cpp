@@ -36,6 +36,7 @@ public:
         adjoints.begin(writer);
         const auto end = static_cast<Ref>(code.size());
         slots = out->setting(Setting::Slots).ref;
+        weights = (out->setting(Setting::Weights) - out->setting(Setting::Exports)).ref;
         forward(0, end, true);
         out->place = {};
         startSums();
@@ -244,13 +245,24 @@ private:
         return ownOutputs > 0 ? Real(1.0) : Real(Emitted{out->emit(Op::Input, recall(instruction.a).ref)});
     }
 
+    Real weighed(Real adjoint, Real weight) const {
+        return Partial{guardsAll ? Partial::Kind::GuardedFactor : Partial::Kind::Factor}.apply(adjoint, weight);
+    }
+
+    void addToSlot(const Instruction& data, Real adjoint) {
+        const Word word = recall(data.a);
+        if (data.bits == kExport)
+            adjoint = weighed(adjoint, out->number(Word(Emitted{weights}) + word));
+        addToElement(sums, out->word(Word(Emitted{slots}) + word), adjoint);
+    }
+
     void undoValue(Ref position) {
         const Instruction& instruction = code[position];
         const std::optional<Real> adjoint = adjointOf(position);
         if (!adjoint)
             return;
         if (instruction.op == Op::Data)
-            return addToElement(sums, out->word(Word(Emitted{slots}) + recall(instruction.a)), *adjoint);
+            return addToSlot(instruction, *adjoint);
         if (instruction.op == Op::Load)
             return addToElement(arrayAdjoints[instruction.a], recall(instruction.b), *adjoint);
         for (size_t i = 0; i < instruction.operandCount(); ++i)
@@ -260,7 +272,6 @@ private:
     }
 
     void writeColumns() {
-        const Partial weighing{guardsAll ? Partial::Kind::GuardedFactor : Partial::Kind::Factor};
         const Ref next = out->variable(out->setting(Setting::Columns));
         const Ref areFinite = out->variable(Flag(true));
         out->countTo(out->setting(Setting::ColumnCount), [&](Word column) {
@@ -270,8 +281,8 @@ private:
             out->countTo(count, [&](Word i) {
                 const Word term = start + 1 + i * 2;
                 const Real adjoint = out->load(sums, out->word(term));
-                const Real weighed = weighing.apply(adjoint, out->number(term + 1));
-                out->set(sum, Real(out->get(sum)) + weighed);
+                const Real share = weighed(adjoint, out->number(term + 1));
+                out->set(sum, Real(out->get(sum)) + share);
             });
             out->set(next, start + 1 + count * 2);
             const Real total = out->get(sum);
@@ -296,6 +307,7 @@ private:
 
     Writer* out = nullptr;
     Ref slots = kNoRef;
+    Ref weights = kNoRef; // from an export to its weight
     Ref sums = kNoRef; // an Array, by slot
     std::map<Ref, Ref> arrayAdjoints;
 };

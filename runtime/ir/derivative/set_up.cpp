@@ -163,7 +163,7 @@ private:
             const Emitted word{out.add({.op = Op::Data,
                                         .type = stored,
                                         .a = position.ref,
-                                        .bits = moving[like] ? kMoves : 0})};
+                                        .bits = moving[like] ? kExport : 0})};
             return type == Type::Truth ? out.fromCell(word, type) : word;
         };
         std::map<Ref, Word> starts;

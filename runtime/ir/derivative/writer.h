@@ -14,12 +14,13 @@ using recording::Flag;
 using recording::Real;
 using recording::Word;
 
-// As the `bits` of a Data: the word may hold an input, or a value that follows from inputs.
-constexpr uint64_t kMoves = 1;
+// As the `bits` of a Data: the word may hold an input, or an export that moves with the inputs.
+constexpr uint64_t kInput = 1;
+constexpr uint64_t kExport = 2;
 
 
 inline bool isMarked(const Instruction& instruction) {
-    return instruction.op == Op::Data && instruction.bits == kMoves;
+    return instruction.op == Op::Data && instruction.bits != 0;
 }
 
 inline bool isMath(const Instruction& instruction, MathFunction function) {
