@@ -5,11 +5,16 @@
 #include "compiler/kernel/numbers.h"
 #include "compiler/kernel/outer_reads.h"
 #include "compiler/kernel/scalars.h"
+#include "compiler/kernel/terms.h"
 #include "compiler/kernel/walk.h"
 
 namespace ash::kernel {
 
 namespace {
+
+constexpr double kFarFromRoot = 1e-6; // as a part of the root
+constexpr RareCase kNoTrueRoot{"`find_root` of a function that jumps across 0, or is flat there",
+                               "write a step with smooth_step"};
 
 Symbolic callOn(Context& cx, const Symbolic& inputs) {
     return callFunction(cx, outerValue(cx, cx.outer.function), {inputs});
@@ -57,6 +62,9 @@ Symbolic asRootOf(Context& cx, SymbolicArguments arguments) {
         return Symbolic::refused();
     const Ref y = strictNumber(cx, result);
     const Ref slope = fixed(cx.emit(Op::Slope, y, x));
+    // The slope is NaN in a kernel that is not differentiated, which then passes.
+    const Term reach = magnitude({cx, slope}) * (magnitude({cx, x}) + kFarFromRoot) * kFarFromRoot;
+    handOverUnless(!(magnitude({cx, y}) > reach), kNoTrueRoot);
     return Symbolic::number(cx.emit(Op::WithDerivative, root, cx.emit(Op::Divide, cx.emit(Op::Negate, y), slope)));
 }
 

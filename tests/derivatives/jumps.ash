@@ -56,6 +56,10 @@ refused(54, "x", forge() {
         yield low;
     }, 2);
 });
+attempt { say gradient(forge(p) { yield find_root(forge(x) { yield x + (x > 1) - p; }, 0, 5); }, 1.5); } handle (error) {
+    assert(contains(error, "jumps across 0"), error);
+}
+refused(63, "x", forge() { gradient(forge(k) { yield integrate(forge(z) { yield z > k ? normal_pdf(z) : 0; }, -8, 8); }, 0.3); });
 assert_equal(gradient(forge(x) { yield floor(x) * x; }, 2.5), 2);
 assert_equal(gradient(forge(x) { yield x > 1 ? 5 + x : 0; }, 1.0001), 1);
 assert_equal(sensitivities(100, 1, today, forge(m) { yield m.vol > 0.21 ? 7 : m.spot; }).gradient.spot, 1);
