@@ -6,12 +6,13 @@
 // results: array
 
 forge brownian_path(times) {
-    given type(times) != "array" { raise "times is not an array"; }
+    _expect(times, "array", "times");
     local n = len(times);
     local before = 0;
-    each time in times {
-        given type(time) != "number" { raise "times holds a value of type " + type(time) + ", not a number"; }
-        given not (time >= before and time < 1 / 0) {
+    each k in range(n) {
+        local time = times[k];
+        given type(time) != "number" { _expect(time, "number", "times[" + str(k) + "]"); }
+        given not (time >= before and time < inf) {
             raise "times has " + exact(time) + " after " + exact(before) + "; they must be finite, and ascend from 0";
         }
         before = time;
