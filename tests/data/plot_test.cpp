@@ -103,6 +103,27 @@ TEST_CASE("a line goes through its points, and bars are as high as their counts"
     CHECK(heightOf(2) == Approx(2 * heightOf(1)).margin(2));
 }
 
+TEST_CASE("a histogram that comes counted has its own bins, cut where the axis ends") {
+    Desk desk;
+    const auto barsOf = [&](const std::string& values, const std::string& options = "{}") {
+        return cornersOf(desk.save("plot_histogram", "p.svg", desk.json(values), options));
+    };
+    const std::string counted = R"({"counts": [3, 1, 2], "edges": [0, 1, 2, 3]})";
+    CHECK(barsOf(counted) == barsOf("[0, 0.5, 0.9, 1, 3, 2]", R"({"bins": 3})"));
+    CHECK(barsOf("[" + counted + "]") == barsOf(counted));
+    CHECK(barsOf(R"({"loss": )" + counted + "}").size() == 12);
+    CHECK(barsOf(counted, R"({"x_max": 1.5})").size() == 8);
+    CHECK(std::ranges::all_of(barsOf(counted, R"({"log_x": true, "log_y": true})"),
+                              [](auto corner) { return corner.first > 0 && corner.first < 8000; }));
+    const auto refusal = [&](const std::string& values, const std::string& options = "{}") {
+        return desk.show(desk.call("plot_histogram", {desk.file("p.svg"), desk.json(values), desk.json(options)}));
+    };
+    CHECK_THAT(refusal(counted, R"({"bins": 3})"), Contains("counted already"));
+    CHECK_THAT(refusal(R"({"counts": [1], "edges": [2, 1]})"), Contains("values.edges must"));
+    CHECK_THAT(refusal(R"({"counts": [], "edges": [2]})"), Contains("to draw"));
+    CHECK_THAT(refusal(R"({"a": )" + counted + R"(, "b": [1]})"), Contains(R"(values["b"] is an array)"));
+}
+
 TEST_CASE("a million points make a small picture, in which one spike still shows") {
     Desk desk;
     std::mt19937_64 random(9);
