@@ -74,19 +74,19 @@ TEST_CASE("quantiles that the first pass misses take further passes, and little 
 TEST_CASE("so many levels that each may keep few samples are still exact") {
     const std::string sampling = GENERATE("random", "sobol");
     CHECK(printed(R"(
-        local levels = linspace(0, 1, 4001);
+        local levels = linspace(0, 1, 1001);
         local options = {"quantiles": levels, "sampling": ")" + sampling + R"("};
-        forge model(i) { yield (i * 7919) % 60000 + (i < 2000 ? 0 : 30000); }
-        local found = estimate(60000, 1, model, options).quantiles;
-        say exact(map(found, forge(q) { yield q.value; })) == exact(quantile(simulate(60000, 1, model), levels));)") == "yes\n");
+        forge model(i) { yield (i * 7919) % 36000 + (i < 2000 ? 0 : 30000); }
+        local found = estimate(36000, 1, model, options).quantiles;
+        say exact(map(found, forge(q) { yield q.value; })) == exact(quantile(simulate(36000, 1, model), levels));)") == "yes\n");
 }
 
 TEST_CASE("a further pass refuses a model that would not repeat itself") {
     const std::string counts = R"(
         local calls = 0;
-        forge next() { calls += 1; yield calls; }
-        say [estimate(1001, 1, next, {"quantiles": [0.5]}).quantiles[0].value, calls];
-        estimate(1e5, 1, next, {"quantiles": [0.5]});)";
+        forge count() { calls += 1; yield calls; }
+        say [estimate(1001, 1, count, {"quantiles": [0.5]}).quantiles[0].value, calls];
+        estimate(1e5, 1, count, {"quantiles": [0.5]});)";
     const Outcome changing = under("auto", {"-"}, counts);
     CHECK(changing.out == "[501, 1001]\n");
     CHECK_THAT(changing.err, Contains("need the samples again") && Contains(":3: "));

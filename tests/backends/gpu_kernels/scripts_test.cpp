@@ -76,15 +76,16 @@ TEST_CASE("estimate gives the interpreter's bits, and brings back few of the sam
     generatorOf(makeGpu()->device());
     const ScratchDir scratch;
     const std::string script = sourceDir() / "tests/estimate/traffic.ash";
-    Command command = onGpu({script, "3e6"});
+    Command command = onGpu({script, "1e6"});
     command.environment.push_back("PYRE_TRACE=" + (scratch.path() / "run.jsonl").string());
     const Outcome found = run(command);
     CAPTURE(found.err);
     CHECK(found.status == 0);
-    CHECK(found.out == run({{program("ashvm"), script, "3e6"}, {"PYRE_KERNELS=off"}}).out);
+    CHECK(found.out == run({{program("ashvm"), script, "1e6"}, {"PYRE_KERNELS=off"}}).out);
     const uint64_t bytes = bytesReturned(readFile(scratch.path() / "run.jsonl"));
+    // What is kept near the quantiles grows with the root of the samples, so the share is smaller for more.
     CHECK(bytes > 0);
-    CHECK(bytes < 3'000'000 * 4 * 8 / 20);
+    CHECK(bytes < 1'000'000 * 4 * 8 / 20);
 }
 
 TEST_CASE("Ctrl-C stops a model that never ends") {

@@ -18,6 +18,7 @@ public:
         const uint64_t end = piece.first + piece.count;
         pyre::ir::Evaluator evaluator(kernel);
         pyre::ResultBuilder builder(arguments.reduction);
+        std::vector<double> row(arguments.reduction.columns);
         for (uint64_t sample = piece.first; sample < end; ++sample) {
             const double fraction =
                 static_cast<double>(sample - piece.first) / static_cast<double>(piece.count);
@@ -27,13 +28,12 @@ public:
                 builder.addLeftover({sample, end - sample, Cause::Abandoned});
                 break;
             }
-            double outcome = 0;
             if (!evaluator.run(arguments, sample,
-                               risk ? &outcome : arguments.output + sample * arguments.outputWidth))
+                               risk ? row.data() : arguments.output + sample * arguments.outputWidth))
                 builder.addLeftover({sample, 1, evaluator.site ? Cause::HandedOver : Cause::Failed,
                                      evaluator.site.value_or(0)});
             else if (risk)
-                builder.addOutcomes(sample, {&outcome, 1});
+                builder.addOutcomes(sample, row);
         }
         return builder.result;
     }
