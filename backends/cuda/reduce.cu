@@ -40,7 +40,9 @@ struct Reducer {
                 return 0;
             const double x = __longlong_as_double(static_cast<int64_t>(rowOf(sample)[gate.column]));
             const double distance = x + __longlong_as_double(static_cast<int64_t>(gate.operand));
-            return gate.kind == kCountGate ? 1 : gate.kind == kSumGate ? (x == 0 ? 0 : x) : distance * distance;
+            return gate.kind == kCountGate ? 1
+                   : gate.kind == kSumGate ? (x == 0 ? 0 : x)
+                                           : distance * distance;
         }
     }
 
@@ -64,15 +66,18 @@ struct Reducer {
                 passing |= ranks[i] >= gate.leastRank && ranks[i] <= gate.mostRank ? 1U << i : 0;
             }
             loaded = gate.gate;
-            partial[measure][thread] = passing == 0 ? 0 : sumFrom<kSamplesPerSummingThread>(gate, sample, passing);
+            partial[measure][thread] =
+                passing == 0 ? 0 : sumFrom<kSamplesPerSummingThread>(gate, sample, passing);
         }
         for (uint32_t distance = launch.groups; distance < kGroupThreads; distance *= 2) {
             __syncthreads();
-            for (uint32_t measure = 0; measure < count && ((thread - group) & (2 * distance - 1)) == 0; ++measure)
+            for (uint32_t measure = 0; measure < count && ((thread - group) & (2 * distance - 1)) == 0;
+                 ++measure)
                 partial[measure][thread] += partial[measure][thread + distance];
         }
         for (uint32_t measure = 0; measure < count && thread < launch.groups; ++measure)
-            partialSums()[(node * launch.measures + first + measure) * launch.groups + thread] = partial[measure][thread];
+            partialSums()[(node * launch.measures + first + measure) * launch.groups + thread] =
+                partial[measure][thread];
     }
 
     __device__ void keep(const Gate& gate, uint32_t bracket, uint32_t sample) const {

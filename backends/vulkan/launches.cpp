@@ -12,7 +12,7 @@ using gpu::divideUp;
 static_assert(gpu::kGroupThreads == shaders::kGroupSize && gpu::kGauges == shaders::kGauges &&
               gpu::kSamplesPerSummingThread == shaders::kSamplesPerSummingThread);
 static_assert(gpu::kMeasuresAtOnce == shaders::kMeasuresAtOnce &&
- gpu::kMeasuresAtOnce * gpu::kGroupThreads * sizeof(double) <= shaders::kSharedBytes);
+              gpu::kMeasuresAtOnce * gpu::kGroupThreads * sizeof(double) <= shaders::kSharedBytes);
 static_assert(gpu::kNodeWords == shaders::kNodeWords && gpu::kGateWords == shaders::kGateWords &&
               gpu::kCountGate == shaders::kCountGate && gpu::kSumGate == shaders::kSumGate);
 static_assert(gpu::kSumStep == shaders::kSumStep && gpu::kCollectStep == shaders::kCollectStep &&

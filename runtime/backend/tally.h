@@ -42,7 +42,8 @@ template <bool kHasTail>
     for (uint64_t i = 0; i < count / 2; ++i) {
         const double left = outcomes[2 * i];
         const double right = outcomes[2 * i + 1];
-        const int64_t leftRank = kFlip(std::bit_cast<int64_t>(left)), rightRank = kFlip(std::bit_cast<int64_t>(right));
+        const int64_t leftRank = kFlip(std::bit_cast<int64_t>(left)),
+                      rightRank = kFlip(std::bit_cast<int64_t>(right));
         least = std::min(least, std::min(leftRank, rightRank));
         most = std::max(most, std::max(leftRank, rightRank));
         risky += kHasTail ? uint64_t{left > threshold} + uint64_t{right > threshold} : 0;

@@ -38,8 +38,8 @@ public:
     FewSamples(uint64_t count, uint64_t lanes)
         : laneBits(std::countr_zero(lanes)), spanBits(std::countr_zero(count) - laneBits) {}
 
-    // Keys order the samples by group, and then by index. Two neighbours meet the sooner, the more leading bits
-    // their keys share.
+    // Keys order the samples by group, and then by index. Two neighbours meet the sooner, the more leading
+    // bits their keys share.
     void assign(const Marks& marks, uint64_t marked) {
         const unsigned laneMask = (1U << laneBits) - 1, span = 1U << spanBits;
         size_t count = 0, depth = 0, joined = 0;
@@ -153,7 +153,9 @@ private:
             [&](uint64_t index) {
                 const double x = own[index];
                 if (ir::Interval{low, high}.holds(x)) [[unlikely]] {
-                    const auto place = x == high ? Bracket::AtHigh : x == low ? Bracket::AtLow : Bracket::Inside;
+                    const auto place = x == high  ? Bracket::AtHigh
+                                       : x == low ? Bracket::AtLow
+                                                  : Bracket::Inside;
                     next[place * lanes + (index & (lanes - 1))] += 1;
                     hasTies |= place != Bracket::Inside;
                     if (place == Bracket::Inside)
@@ -178,10 +180,13 @@ private:
     void sumFewRows(const double* gates, ir::Interval within) const {
         for (uint64_t first = 0; first < reduction.columns; first += 4) {
             const uint64_t width = std::min<uint64_t>(reduction.columns - first, 4);
-            const auto at = [&](uint64_t i, uint64_t index) { return rows[first + std::min(i, width - 1)][index] + 0.0; };
+            const auto at = [&](uint64_t i, uint64_t index) {
+                return rows[first + std::min(i, width - 1)][index] + 0.0;
+            };
             few.sum(
                 [&](uint64_t index) {
-                    return termsIf(within.holds(gates[index]), {at(0, index), at(1, index), at(2, index), at(3, index)});
+                    return termsIf(within.holds(gates[index]),
+                                   {at(0, index), at(1, index), at(2, index), at(3, index)});
                 },
                 [&](uint64_t lane, const Terms& sums) {
                     for (uint64_t i = 0; i < width; ++i)

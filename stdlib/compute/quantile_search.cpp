@@ -50,12 +50,14 @@ std::pair<double, double> QuantileSearch::ranksOfInterval() const {
     std::vector<double> reaching = tail->beyond.counts;
     for (size_t group = 0; group < reaching.size(); ++group)
         reaching[group] += tail->ties.counts[group];
-    const double without = Scatter(tail->beyond.counts, samples).error, with = Scatter(reaching, samples).error;
-    const double deviation = tail->ties.count() > 1                      ? std::max(without, with)
+    const double without = Scatter(tail->beyond.counts, samples).error,
+                 with = Scatter(reaching, samples).error;
+    const double deviation = tail->ties.count() > 1                        ? std::max(without, with)
                              : count - centre - tail->beyond.count() < 0.5 ? without
-                                                                          : with;
+                                                                           : with;
     // The count may be certain, and then the quantile lies anywhere between two samples.
-    const double ofCount = kNormalInterval * deviation, reach = std::sqrt(ofCount * ofCount + kHalfGap * kHalfGap);
+    const double ofCount = kNormalInterval * deviation,
+                 reach = std::sqrt(ofCount * ofCount + kHalfGap * kHalfGap);
     return {std::min(centre - 0.5 - reach, position), std::max(centre - 0.5 + reach, position)};
 }
 
@@ -153,7 +155,8 @@ double QuantileSearch::valueAt(double rank) const {
         return rank < 0 ? -kInfinity : kInfinity;
     const auto lower = static_cast<uint64_t>(rank);
     const double share = rank - static_cast<double>(lower);
-    return (share == 0 ? found.at(lower) : interpolateRanks(found.at(lower), found.at(lower + 1), share)) + 0.0;
+    return (share == 0 ? found.at(lower) : interpolateRanks(found.at(lower), found.at(lower + 1), share)) +
+           0.0;
 }
 
 // The shortfall is the boundary plus the sum of the excesses over it, by their weight. An error in the

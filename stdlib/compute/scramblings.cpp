@@ -13,8 +13,9 @@ static_assert(pyre::kScramblings == 32);
 constexpr double kGroups = pyre::kScramblings;
 constexpr double kStudentInterval = 2.039513446396408;
 
-// Edgeworth's series widens by 1.1 times the squared skewness over the count. But the runs that miss are those
-// that show too little skewness. With these, simulated tails from none to a lognormal's get 93.5 to 96.5%.
+// Edgeworth's series widens by 1.1 times the squared skewness over the count. But the runs that miss are
+// those that show too little skewness. With these, simulated tails from none to a lognormal's get 93.5
+// to 96.5%.
 constexpr double kWideningForSkew = 2.5;
 constexpr double kMostSquaredSkew = 4;
 
@@ -30,7 +31,8 @@ Scatter::Scatter(std::span<const double> sums, uint64_t samples) {
         squares += gaps[group] * gaps[group];
     }
     for (const double gap : gaps) {
-        const double standard = squares > 0 && std::isfinite(squares) ? gap / std::sqrt(squares / kGroups) : 0;
+        const double standard =
+            squares > 0 && std::isfinite(squares) ? gap / std::sqrt(squares / kGroups) : 0;
         skew += standard * standard * standard / kGroups;
     }
     error = std::sqrt(squares * (kGroups / (kGroups - 1))) * (kStudentInterval / kNormalInterval);

@@ -19,8 +19,8 @@ inline bool errorsComeFromScramblings(uint64_t groups, uint64_t samples) {
 struct Scatter {
     Scatter(std::span<const double> sums, uint64_t samples);
 
-    // The standard error of their total. It is itself estimated from few numbers, so it is widened by Student's
-    // t, and serves for a 95% interval as any other does.
+    // The standard error of their total. It is itself estimated from few numbers, so it is widened by
+    // Student's t, and serves for a 95% interval as any other does.
     double error;
 
     // Widened further if they are skewed, as where each has one point in a long tail, which decides its sum.

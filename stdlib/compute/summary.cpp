@@ -207,8 +207,8 @@ private:
             const double deviation = count > 1 ? std::sqrt(tally.spread / (count - 1)) / scale : 0;
             const double error =
                 errorsComeFromScramblings(groups, found.samples) && deviation != 0
-                    ? Scatter({found.group_sums + column * groups, groups}, found.samples).errorOfSkewed / count /
-                          scale
+                    ? Scatter({found.group_sums + column * groups, groups}, found.samples).errorOfSkewed /
+                          count / scale
                     : deviation / std::sqrt(count);
             summary.columns.push_back({tally.sum / count / scale, error, deviation, tally.min, tally.max,
                                        tally.risky,

@@ -144,7 +144,8 @@ void addCounted(Vm& vm, std::string_view name, Value value, const std::string& p
             throw Refusal{place + ".counts[" + std::to_string(bin) + "] is not a finite number from 0 up"};
     }
     if (series.ys.size() > kMaxBins)
-        throw Refusal{place + " has " + counted(series.ys.size(), "bin") + "; the limit is " + std::to_string(kMaxBins)};
+        throw Refusal{place + " has " + counted(series.ys.size(), "bin") + "; the limit is " +
+                      std::to_string(kMaxBins)};
     chart.series.push_back(series);
 }
 
@@ -294,8 +295,9 @@ constexpr Builtin kBuiltins[] = {
      {2, 4},
      kBooleans},
     {"plot_histogram(path, values), or plot_histogram(path, values, options)",
-     "Saves a histogram as SVG, of an array or of a map from names to arrays. In place of an array may stand the "
- "`counts` and `edges` from `histogram` or `estimate`.",
+     "Saves a histogram as SVG, of an array or of a map from names to arrays. In place of an array may stand "
+     "the "
+     "`counts` and `edges` from `histogram` or `estimate`.",
      plotHistogram,
      {2, 3},
      kBooleans},

@@ -89,7 +89,8 @@ Range takeCounted(const Chart& chart, std::vector<Bins>& all) {
                 xs.include(edge.number());
         std::ranges::transform(series.ys, std::back_inserter(bins.counts), &Value::number);
     }
-    if (!(xs.low <= xs.high) || std::ranges::any_of(all, [](const Bins& bins) { return bins.counts.empty(); }))
+    if (!(xs.low <= xs.high) ||
+        std::ranges::any_of(all, [](const Bins& bins) { return bins.counts.empty(); }))
         throw Refusal{nothingToDraw(chart)};
     return xs;
 }

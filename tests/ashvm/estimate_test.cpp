@@ -13,7 +13,8 @@ Outcome under(const std::string& policy, std::vector<std::string> arguments, con
               const std::string& more = "PYRE_TARGETS=cpu") {
     if (policy == "require" && !std::filesystem::exists(buildDir() / "lib/pyre/libpyre-llvm.so"))
         skip("the LLVM code generator is not built");
-    return ashvm(std::move(arguments), code, {"PYRE_KERNELS=" + policy, "PYRE_PROFILE=off", "PYRE_TARGETS=cpu", more});
+    return ashvm(std::move(arguments), code,
+                 {"PYRE_KERNELS=" + policy, "PYRE_PROFILE=off", "PYRE_TARGETS=cpu", more});
 }
 
 std::string printed(const std::string& code, const std::string& policy = "require") {
@@ -67,7 +68,8 @@ TEST_CASE("quantiles that the first pass misses take further passes, and little 
     const Outcome outcome = under("require", {"-"}, R"(
         local found = estimate(20000001, 1, forge(i) { yield [i, -i]; }, {"quantiles": [0.5, 0.75], "tail_of": 0});
         each q in found.quantiles { say [q.value, round(q.tail_mean[1]), q.high[0] - q.low[0]]; })");
-    CHECK(outcome.out == "[[10000000, -10000000], -15000000, 8766]\n[[15000000, -5000000], -17500000, 7591]\n");
+    CHECK(outcome.out ==
+          "[[10000000, -10000000], -15000000, 8766]\n[[15000000, -5000000], -17500000, 7591]\n");
     CHECK((kSanitized || outcome.peakKiB < 200'000));
 }
 
@@ -75,10 +77,12 @@ TEST_CASE("so many levels that each may keep few samples are still exact") {
     const std::string sampling = GENERATE("random", "sobol");
     CHECK(printed(R"(
         local levels = linspace(0, 1, 1001);
-        local options = {"quantiles": levels, "sampling": ")" + sampling + R"("};
+        local options = {"quantiles": levels, "sampling": ")" +
+                  sampling + R"("};
         forge model(i) { yield (i * 7919) % 36000 + (i < 2000 ? 0 : 30000); }
         local found = estimate(36000, 1, model, options).quantiles;
-        say exact(map(found, forge(q) { yield q.value; })) == exact(quantile(simulate(36000, 1, model), levels));)") == "yes\n");
+        say exact(map(found, forge(q) { yield q.value; })) == exact(quantile(simulate(36000, 1, model), levels));)") ==
+          "yes\n");
 }
 
 TEST_CASE("a further pass refuses a model that would not repeat itself") {
@@ -90,15 +94,17 @@ TEST_CASE("a further pass refuses a model that would not repeat itself") {
     const Outcome changing = under("auto", {"-"}, counts);
     CHECK(changing.out == "[501, 1001]\n");
     CHECK_THAT(changing.err, Contains("need the samples again") && Contains(":3: "));
-    CHECK_THAT(under("auto", {"-"}, R"(estimate(1e5, 1, forge() { yield clock(); }, {"quantiles": [0.5]});)").err,
-               Contains("other outcomes the second time"));
+    CHECK_THAT(
+        under("auto", {"-"}, R"(estimate(1e5, 1, forge() { yield clock(); }, {"quantiles": [0.5]});)").err,
+        Contains("other outcomes the second time"));
 }
 
 TEST_CASE("estimate stops at the first power of two that reaches the error, with the result of that many") {
     const std::string sampling = GENERATE("random", "sobol");
     CHECK(printed(R"(
         forge model() { yield [random(), random_normal() * random_normal() * random_gamma(1)]; }
-        local options = {"quantiles": [0.9], "tail_of": 1, "histogram": [0, 1], "sampling": ")" + sampling + R"("};
+        local options = {"quantiles": [0.9], "tail_of": 1, "histogram": [0, 1], "sampling": ")" +
+                  sampling + R"("};
         local full = estimate(2 ** 18, 1, model, options);
         local half = estimate(2 ** 17, 1, model, options);
         options.error = (full.mean_error[1] + half.mean_error[1]) / 2;

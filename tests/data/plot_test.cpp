@@ -116,7 +116,8 @@ TEST_CASE("a histogram that comes counted has its own bins, cut where the axis e
     CHECK(std::ranges::all_of(barsOf(counted, R"({"log_x": true, "log_y": true})"),
                               [](auto corner) { return corner.first > 0 && corner.first < 8000; }));
     const auto refusal = [&](const std::string& values, const std::string& options = "{}") {
-        return desk.show(desk.call("plot_histogram", {desk.file("p.svg"), desk.json(values), desk.json(options)}));
+        return desk.show(
+            desk.call("plot_histogram", {desk.file("p.svg"), desk.json(values), desk.json(options)}));
     };
     CHECK_THAT(refusal(counted, R"({"bins": 3})"), Contains("counted already"));
     CHECK_THAT(refusal(R"({"counts": [1], "edges": [2, 1]})"), Contains("values.edges must"));

@@ -25,7 +25,8 @@ TEST_CASE("Sobol's direction numbers are Joe and Kuo's") {
     uint64_t hash = 0;
     for (uint64_t dimension = 0; dimension < math::kSobolDimensions; ++dimension) {
         for (uint64_t bit = 0; bit < math::kSobolDigits; ++bit) {
-            const uint64_t both = math::reverseHalves(math::sobolDirections()[dimension / 2 * math::kSobolDigits + bit]);
+            const uint64_t both =
+                math::reverseHalves(math::sobolDirections()[dimension / 2 * math::kSobolDigits + bit]);
             hash = hash * 1000003 + static_cast<uint32_t>(both >> (dimension % 2 * 32));
         }
     }
@@ -49,8 +50,8 @@ TEST_CASE("each block of a scrambling's points is a net") {
     CHECK(squares.size() == kPoints);
 }
 
-// Each point then lies in its stratum by itself. A shift, or a linear scrambling, would give another variance, or
-// the same with rare large errors.
+// Each point then lies in its stratum by itself. A shift, or a linear scrambling, would give another
+// variance, or the same with rare large errors.
 TEST_CASE("the scrambling is nested: its errors are those of independent strata") {
     constexpr int kPoints = 256, kSeeds = 1500;
     const size_t dimension = GENERATE(0, 1, 6);

@@ -75,7 +75,8 @@ TEST_CASE("ranks reduce their own samples of an estimate") {
     needKernels();
     const Site site;
     const Words script{program("ashvm"), sourceDir() / "tests/estimate/traffic.ash", "3e7"};
-    CHECK(succeed(site.job(3, script, kAllAway + Words{"PYRE_TRACE=run.jsonl"})) == succeed(site.alone(script)));
+    CHECK(succeed(site.job(3, script, kAllAway + Words{"PYRE_TRACE=run.jsonl"})) ==
+          succeed(site.alone(script)));
     const uint64_t bytes = bytesReturned(site.read("run.rank0.jsonl"));
     CHECK(bytes > 0);
     CHECK(bytes < 30'000'000 * 4 * 8 / 100);

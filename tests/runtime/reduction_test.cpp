@@ -32,8 +32,11 @@ struct Caller {
 
     pyre_bracket bracket{0, 3, 5, UINT32_MAX, 1};
     Numbers edges{0, 5, 50};
-    pyre_reduction reduction{sizeof reduction, 2, 2, 6.5, nullptr, edges.data(), 3, {8, &bracket, 1, 100, 0}, nullptr, this};
-    std::function<int(const pyre_summary&, pyre_stage&)> endStage = [](const pyre_summary&, pyre_stage&) { return 0; };
+    pyre_reduction reduction{sizeof reduction,         2,       2,   6.5, nullptr, edges.data(), 3,
+                             {8, &bracket, 1, 100, 0}, nullptr, this};
+    std::function<int(const pyre_summary&, pyre_stage&)> endStage = [](const pyre_summary&, pyre_stage&) {
+        return 0;
+    };
 };
 
 } // namespace
@@ -46,7 +49,8 @@ TEST_CASE("a reduction's summaries are laid out as pyre.h says, and its caller d
         const Numbers groupSums(summary.group_sums, summary.group_sums + 4);
         if (summary.samples == 11) {
             CHECK(groupSums == Numbers{30, 25, 300, 250});
-            CHECK((summary.tallies[0].risky == 4 && summary.tallies[1].max == 100 && summary.kept_words == 0));
+            CHECK(
+                (summary.tallies[0].risky == 4 && summary.tallies[1].max == 100 && summary.kept_words == 0));
             CHECK(std::vector(summary.counts, summary.counts + 4) == std::vector<uint64_t>{5, 6, 1, 5});
             return 0;
         }
@@ -76,7 +80,10 @@ TEST_CASE("a reduction that makes no sense is refused") {
         {[](Caller& c) { c.reduction.first_stage.end = 101; }, "end is 101"},
         {[](Caller& c) { c.bracket.column = 2; }, "bracket 0"},
         {[](Caller& c) { c.bracket.low = 6; }, "bracket 0"},
-        {[](Caller& c) { c.endStage = [](const pyre_summary&, pyre_stage& next) { return next.end = 7, 0; }; }, "end is 7"},
+        {[](Caller& c) {
+             c.endStage = [](const pyre_summary&, pyre_stage& next) { return next.end = 7, 0; };
+         },
+         "end is 7"},
     }));
     Caller caller;
     change(caller);

@@ -1,5 +1,5 @@
-// `estimate` against its aims. Arguments pick the parts `four`, `insurer`, `asian`, `ranks` and `gpus`. The last is
-// left out unless it is named, since a simulated device needs minutes.
+// `estimate` against its aims. Arguments pick the parts `four`, `insurer`, `asian`, `ranks` and `gpus`. The
+// last is left out unless it is named, since a simulated device needs minutes.
 #include "../everyday/first_run.h"
 #include "tests/support/scratch.h"
 #include "tests/support/transfers.h"
@@ -69,12 +69,14 @@ void fourNumbers() {
         ratios.push_back(ours.emplace_back(numbersIn(run.out)[0]) / risks.emplace_back(risk[0]));
         peaks.push_back(megabytesOf(run));
     }
-    std::printf("1e8 samples of four numbers, two quantiles and shares: %.3f s, monte_carlo_risk %.3f s, ratio %.2f "
-                "(target: at most 1.5)\n",
-                bench::median(ours), bench::median(risks), bench::median(ratios));
+    std::printf(
+        "1e8 samples of four numbers, two quantiles and shares: %.3f s, monte_carlo_risk %.3f s, ratio %.2f "
+        "(target: at most 1.5)\n",
+        bench::median(ours), bench::median(risks), bench::median(ratios));
     const bench::FirstRun billion = estimate("1e9");
-    std::printf("  peak memory %.0f MB; for 1e9 samples %.0f MB, in %.1f s (target: under 100 MB, and the same)\n",
-                bench::median(peaks), megabytesOf(billion), billion.seconds);
+    std::printf(
+        "  peak memory %.0f MB; for 1e9 samples %.0f MB, in %.1f s (target: under 100 MB, and the same)\n",
+        bench::median(peaks), megabytesOf(billion), billion.seconds);
 }
 
 void insurer() {
@@ -86,7 +88,8 @@ void insurer() {
     }
     Numbers ours, theirs, gains;
     for (int round = 0; round < 3; ++round) {
-        const bench::FirstRun run = firstRunOf({test::sourceDir() / "examples/insurer_capital.ash", "--years", kYears});
+        const bench::FirstRun run =
+            firstRunOf({test::sourceDir() / "examples/insurer_capital.ash", "--years", kYears});
         const std::string output = bench::outputOf({kPython, pathOf("with_numba.py"), kYears});
         // Each line of the table ends with its share, and the last is the whole.
         const Numbers table = numbersIn(run.out), peer = numbersIn(output);
@@ -95,8 +98,9 @@ void insurer() {
                     "the example printed\n" + run.out + "but Numba's time, capital and shares are " + output);
         gains.push_back(theirs.emplace_back(peer[0]) / ours.emplace_back(run.seconds));
     }
-    std::printf("the insurer's capital, %s years: %.2f s, Numba %.2f s, %.1f times as fast (target: at least 3)\n", kYears,
-                bench::median(ours), bench::median(theirs), bench::median(gains));
+    std::printf(
+        "the insurer's capital, %s years: %.2f s, Numba %.2f s, %.1f times as fast (target: at least 3)\n",
+        kYears, bench::median(ours), bench::median(theirs), bench::median(gains));
 }
 
 void asian() {
@@ -105,12 +109,13 @@ void asian() {
     const Numbers found = numbersIn(output);
     const double* sobol = &found.at(8);
     require(found.size() == 12 && std::abs(sobol[3] / sobol[2] - 1) < 0.4, "asian.ash printed " + output);
-    std::printf("an Asian option of 64 dates, 2^18 Sobol points with a bridge: %.1f ms, %.5f +- %.5f\n", sobol[0] * 1e3,
-                sobol[1], sobol[2]);
+    std::printf("an Asian option of 64 dates, 2^18 Sobol points with a bridge: %.1f ms, %.5f +- %.5f\n",
+                sobol[0] * 1e3, sobol[1], sobol[2]);
     for (const size_t way : {0, 1}) {
         const double* other = &found[4 * way];
         require(std::abs(other[1] - sobol[1]) < other[2], "the prices differ: " + output);
-        std::printf("  against independent draws %s: %.0f times less error (target: at least 25), %.2f times the time "
+        std::printf("  against independent draws %s: %.0f times less error (target: at least 25), %.2f times "
+                    "the time "
                     "(target: at most 1.3)\n",
                     way == 0 ? "step by step" : "with a bridge", other[2] / sobol[2], sobol[0] / other[0]);
     }
@@ -119,10 +124,12 @@ void asian() {
 // `launcher` stands before ashvm, and `traceName` is that of the script's own process.
 void traffic(const char* what, const Arguments& launcher, Arguments environment, const char* traceName) {
     constexpr double kSampleBytes = 1e8 * 4 * sizeof(double);
-    environment.insert(environment.end(), {"PYRE_KERNELS=require", "PYRE_PROFILE=off", "PYRE_TRACE=run.jsonl"});
+    environment.insert(environment.end(),
+                       {"PYRE_KERNELS=require", "PYRE_PROFILE=off", "PYRE_TRACE=run.jsonl"});
     for (const char* sampling : {"random", "sobol"}) {
         const test::ScratchDir folder;
-        const Arguments script{test::program("ashvm"), test::sourceDir() / "tests/estimate/traffic.ash", "1e8", sampling};
+        const Arguments script{test::program("ashvm"), test::sourceDir() / "tests/estimate/traffic.ash",
+                               "1e8", sampling};
         Arguments command = launcher;
         command.insert(command.end(), script.begin(), script.end());
         const test::Outcome outcome = test::run({command, environment, "", folder.path()});
@@ -133,8 +140,9 @@ void traffic(const char* what, const Arguments& launcher, Arguments environment,
             return;
         }
         require(outcome.out == bench::outputOf(script), std::string("other bits come from ") + what);
-        std::printf("traffic from %s, %s sampling: %.2f%% of the bytes of 1e8 samples (target: at most 1%%)\n", what, sampling,
-                    100 * bytes / kSampleBytes);
+        std::printf(
+            "traffic from %s, %s sampling: %.2f%% of the bytes of 1e8 samples (target: at most 1%%)\n", what,
+            sampling, 100 * bytes / kSampleBytes);
     }
 }
 
@@ -150,7 +158,8 @@ void measure(const Arguments& names) {
     if (picks.has("ranks") && !bench::isInstalled("mpirun"))
         std::puts("traffic from ranks: skipped, since mpirun is not installed");
     else if (picks.has("ranks"))
-        traffic("two ranks", {"mpirun", "-n", "3"}, {"PYRE_MPI=on", "PYRE_TARGETS=mpi", "UCX_TLS=self,sm"}, "run.rank0.jsonl");
+        traffic("two ranks", {"mpirun", "-n", "3"}, {"PYRE_MPI=on", "PYRE_TARGETS=mpi", "UCX_TLS=self,sm"},
+                "run.rank0.jsonl");
     if (names.empty() || !picks.has("gpus"))
         return;
     traffic("vulkan", {}, {"PYRE_TARGETS=vulkan"}, "run.jsonl");
