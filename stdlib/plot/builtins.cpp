@@ -124,6 +124,51 @@ void readSeries(Vm& vm, Value xs, Value ys, const std::string& argument, Chart& 
     }
 }
 
+// What `histogram` gives, and `estimate` for each part.
+bool isCounted(Vm& vm, Value value) {
+    if (!value.isMap() || value.map()->count() != 2)
+        return false;
+    const Value counts = fieldOf(vm, value, "counts"), edges = fieldOf(vm, value, "edges");
+    return counts.isArray() && edges.isArray() && edges.array()->count == counts.array()->count + 1;
+}
+
+void addCounted(Vm& vm, std::string_view name, Value value, const std::string& place, Chart& chart) {
+    if (!isCounted(vm, value))
+        throw Refusal{place + " is " + describe(value) + ", not a map of counts and edges like the first"};
+    const Series series{name, numbersIn(fieldOf(vm, value, "edges"), place + ".edges"),
+                        numbersIn(fieldOf(vm, value, "counts"), place + ".counts")};
+    for (size_t bin = 0; bin < series.ys.size(); ++bin) {
+        if (!(series.xs[bin].number() <= series.xs[bin + 1].number()))
+            throw Refusal{place + ".edges must be numbers that ascend"};
+        if (!(series.ys[bin].number() >= 0 && std::isfinite(series.ys[bin].number())))
+            throw Refusal{place + ".counts[" + std::to_string(bin) + "] is not a finite number from 0 up"};
+    }
+    if (series.ys.size() > kMaxBins)
+        throw Refusal{place + " has " + counted(series.ys.size(), "bin") + "; the limit is " +
+                      std::to_string(kMaxBins)};
+    chart.series.push_back(series);
+}
+
+// One histogram that is counted already, or an array or map of them. False for anything else.
+bool readCounted(Vm& vm, Value values, Chart& chart) {
+    std::vector<std::pair<std::string_view, Value>> parts;
+    const bool isOne = isCounted(vm, values);
+    if (isOne)
+        parts.emplace_back("", values);
+    else if (values.isMap())
+        values.map()->forEach([&](String* name, Value part) { parts.emplace_back(name->view(), part); });
+    else if (values.array()->count > 0 && values.array()->items[0].isMap())
+        for (const Value part : values.array()->elements())
+            parts.emplace_back("", part);
+    if (parts.empty() || !isCounted(vm, parts[0].second))
+        return false;
+    for (const auto& [name, part] : parts) {
+        const std::string key = values.isMap() ? inQuotes(name) : std::to_string(chart.series.size());
+        addCounted(vm, name, part, isOne ? "values" : "values[" + key + "]", chart);
+    }
+    return true;
+}
+
 bool isBand(Value value) {
     return value.isArray() && value.array()->count == 2 &&
            std::ranges::all_of(value.array()->elements(), &Value::isArray);
@@ -194,7 +239,9 @@ Value plotHistogram(const BuiltinCall& call) {
     return call.catching(textOf(call.args[0]), [&] {
         requireEnding(call.args[0], ".svg");
         Chart chart;
-        readSeries(call.vm, Value::none(), call.args[1], "values", chart);
+        chart.isCounted = readCounted(call.vm, call.args[1], chart);
+        if (!chart.isCounted)
+            readSeries(call.vm, Value::none(), call.args[1], "values", chart);
         if (isCrowd(chart))
             throw Refusal{"there are " + std::to_string(chart.series.size()) +
                           " series, which is too many to tell apart; the limit is 20"};
@@ -202,6 +249,8 @@ Value plotHistogram(const BuiltinCall& call) {
                                 {"x_min", "x_max", "y_max", "marks", "bins", "log_x", "log_y"},
                                 kFigureOptions);
         readChart(options, chart);
+        if (chart.isCounted && chart.bins)
+            throw Refusal{R"(the option "bins" is not for values that are counted already)"};
         takeLogarithms(chart, true);
         chart.yLabel = options.text("y_label").value_or("count");
         return saveOrRefuse(call.vm, call.args[0], histogram(chart));
@@ -246,7 +295,9 @@ constexpr Builtin kBuiltins[] = {
      {2, 4},
      kBooleans},
     {"plot_histogram(path, values), or plot_histogram(path, values, options)",
-     "Saves a histogram as SVG, of an array or of a map from names to arrays.",
+     "Saves a histogram as SVG, of an array or of a map from names to arrays. In place of an array may stand "
+     "the "
+     "`counts` and `edges` from `histogram` or `estimate`.",
      plotHistogram,
      {2, 3},
      kBooleans},

@@ -31,6 +31,7 @@ struct Chart : Figure {
     std::vector<std::string_view> xNames;
     std::vector<Mark> marks;
     std::optional<size_t> bins;
+    bool isCounted = false;   // a histogram whose series hold edges as xs, and counts as ys
     std::vector<Series> band; // its lows and its highs, or nothing
 
     // On such an axis the series, bounds and marks hold logarithms to base 10, but for a histogram's counts.

@@ -75,18 +75,40 @@ std::vector<double> countInBins(const Series& series, std::vector<double> edges)
 // A bar that holds anything is at least this high, so that a thin tail shows.
 constexpr double kLowestBar = 1;
 
-Path barsOf(const std::vector<double>& counts, const std::vector<double>& edges, const Frame& frame,
-            bool logY) {
+struct Bins {
+    std::vector<double> edges, counts;
+};
+
+// For series that come counted. The bins at the ends may reach to infinity, and are cut where the axis ends.
+Range takeCounted(const Chart& chart, std::vector<Bins>& all) {
+    Range xs;
+    for (const Series& series : chart.series) {
+        Bins& bins = all.emplace_back();
+        for (const Value edge : series.xs)
+            if (std::isfinite(bins.edges.emplace_back(edge.number())))
+                xs.include(edge.number());
+        std::ranges::transform(series.ys, std::back_inserter(bins.counts), &Value::number);
+    }
+    if (!(xs.low <= xs.high) ||
+        std::ranges::any_of(all, [](const Bins& bins) { return bins.counts.empty(); }))
+        throw Refusal{nothingToDraw(chart)};
+    return xs;
+}
+
+Path barsOf(const Bins& bins, const Frame& frame, bool logY) {
+    const auto& [edges, counts] = bins;
     const Box& area = frame.area;
+    const auto placeOf = [&](double edge) { return std::clamp(edge, frame.x.range.low, frame.x.range.high); };
     const double gap = area.width() / static_cast<double>(counts.size()) >= 6 ? 0.4 : 0;
     Path bars;
     for (size_t bin = 0; bin < counts.size(); ++bin) {
         const double height = logY ? pyre::scalar::log10(counts[bin]) : counts[bin];
-        if (counts[bin] == 0 || height <= frame.y.range.low)
+        const bool isOutside = edges[bin] > frame.x.range.high || edges[bin + 1] < frame.x.range.low;
+        if (counts[bin] == 0 || height <= frame.y.range.low || isOutside)
             continue;
-        const Point corner = frame.place({edges[bin], height});
+        const Point corner = frame.place({placeOf(edges[bin]), height});
         const double top = std::clamp(corner.y, area.top, area.bottom - kLowestBar);
-        const double right = frame.place({edges[bin + 1], 0}).x - gap;
+        const double right = frame.place({placeOf(edges[bin + 1]), 0}).x - gap;
         bars.moveTo({corner.x + gap, area.bottom});
         bars.lineTo({corner.x + gap, top});
         bars.lineTo({right, top});
@@ -98,16 +120,20 @@ Path barsOf(const std::vector<double>& counts, const std::vector<double>& edges,
 } // namespace
 
 std::string histogram(const Chart& chart) {
-    const Spread spread = spreadOf(chart);
-    const std::vector<double> edges = edgesFor(chart, spread);
-    Range xs{edges.front(), edges.back()};
+    std::vector<Bins> all;
+    const Spread spread = chart.isCounted ? Spread{takeCounted(chart, all), 0, false} : spreadOf(chart);
+    Range xs = spread.range;
+    if (!chart.isCounted) {
+        const std::vector<double> edges = edgesFor(chart, spread);
+        xs = {edges.front(), edges.back()};
+        for (const Series& series : chart.series)
+            all.push_back({edges, countInBins(series, edges)});
+    }
     for (const Mark& mark : chart.marks)
         xs.include(mark.x);
     Range heights{0, 1};
-    std::vector<std::vector<double>> counts;
-    counts.reserve(chart.series.size());
-    for (const Series& series : chart.series)
-        heights.include(std::ranges::max(counts.emplace_back(countInBins(series, edges))));
+    for (const Bins& bins : all)
+        heights.include(std::ranges::max(bins.counts));
     if (chart.logY) // from below 1, so that a bin with one number has a bar
         heights = {-0.3, pyre::scalar::log10(heights.high)};
     const Frame frame(
@@ -117,11 +143,11 @@ std::string histogram(const Chart& chart) {
         },
         [&](double pixels) { return numberAxis(heights, chart.y, {pixels, false, true, true, chart.logY}); });
     return drawChart(chart, frame, [&](Svg& svg) {
-        for (size_t i = 0; i < counts.size(); ++i) {
+        for (size_t i = 0; i < all.size(); ++i) {
             // Where bars overlap their colours mix, and the outlines tell them apart.
-            const Path bars = barsOf(counts[i], edges, frame, chart.logY);
-            svg.draw(bars, {colourOf(chart, i), 0, counts.size() > 1 ? 0.3 : 0.85});
-            if (counts.size() > 1)
+            const Path bars = barsOf(all[i], frame, chart.logY);
+            svg.draw(bars, {colourOf(chart, i), 0, all.size() > 1 ? 0.3 : 0.85});
+            if (all.size() > 1)
                 svg.draw(bars, {colourOf(chart, i), 1});
         }
     });

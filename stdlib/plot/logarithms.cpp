@@ -44,7 +44,7 @@ void takeLogarithms(Chart& chart, bool isHistogram) {
             if (chart.logX && !isHistogram && series.xs.size() < series.ys.size())
                 throw Refusal{R"("log_x" needs xs that are numbers)"};
             if (chart.logX)
-                replace(isHistogram ? series.ys : series.xs);
+                replace(isHistogram && !chart.isCounted ? series.ys : series.xs);
             if (chart.logY && !isHistogram)
                 replace(series.ys);
         }

@@ -41,7 +41,7 @@ TEST_CASE("the American put has its known value") {
 TEST_CASE("the GARCH fit finds the optimum that SciPy does, near the values that made its data") {
     outputWith("garch", {}, R"(
 assert_equal(best.x, {"mu": 0.03, "omega": 0.02, "alpha": 0.08, "beta": 0.9}, 0.03);
-assert_equal(best.value, GARCHVALUE, 1e-6);)",
+assert_equal(best.value, 2695.0916967, 1e-6);)",
                "PYRE_TARGETS=cpu");
 }
 
@@ -58,6 +58,28 @@ say exact(mean(total));)";
     CHECK_THAT(output,
                Catch::StartsWith("counterparty  swaps  mean exposure") && Contains("\nCedar             1 "));
     CHECK(outputWith("swap_exposure", options, checks, "PYRE_KERNELS=off") == output);
+}
+
+TEST_CASE("the insurer's lines have the quantiles of their marginals, and shares that add up") {
+    const std::string checks = R"(
+local storms = 15 * gamma_quantile(0.995, 3);
+local known = {"motor": 2 * gamma_quantile(0.995, 40), "property": storms - 50, "liability": 140 * beta_quantile(0.995, 2, 10)};
+each line in known { assert_equal(tail.value[line], known[line], tail.high[line] - tail.low[line]); }
+assert_equal(tail.tail_mean.motor + tail.tail_mean.property + tail.tail_mean.liability, tail.shortfall.total, 1e-12);
+assert(contains(read_file("claims.svg"), "value at risk"));
+say exact(result);)";
+    const std::vector<std::string> options{"--years", "30000", "--chart", "claims.svg"};
+    CHECK(outputWith("insurer_capital", options, checks, "PYRE_KERNELS=require") ==
+          outputWith("insurer_capital", options, checks, "PYRE_KERNELS=off"));
+}
+
+TEST_CASE("the exposure profile has its known quantiles at all 120 dates") {
+    const std::string checks = R"(
+assert(len(known) == 120 and max(abs(potential.value / known - 1)) < 0.05);
+assert(mean(potential.low <= known) > 0.9 and mean(known <= potential.high) > 0.9);
+say exact(result);)";
+    CHECK(outputWith("exposure_profile", {"--paths", "8192"}, checks, "PYRE_KERNELS=require") ==
+          outputWith("exposure_profile", {"--paths", "8192"}, checks, "PYRE_KERNELS=off"));
 }
 
 TEST_CASE("options take the types of their defaults") {

@@ -64,10 +64,10 @@ TEST_CASE("numbers of any size make a picture with nothing but finite places in 
     for (int round = 0; round < 900; ++round) {
         const char* plots[] = {"plot_line", "plot_scatter", "plot_histogram"};
         const char* options[] = {"{}", R"({"y_max": 0.5, "width": 200, "height": 200})",
-                                 R"({"x_max": 1.7e308, "marks": {"m": 0}})"};
+                                 R"({"x_max": 1.7e308, "marks": {"m": 0}})", R"({"log_y": true})"};
         const Value ys = desk.array({any(), any(), Value(NAN), Value::none(), any()});
         const Value xs = desk.array({any(), any(), any(), any(), Value(0.0)});
-        std::vector<Value> arguments = {desk.file("p.svg"), xs, ys, desk.json(options[round / 3 % 3])};
+        std::vector<Value> arguments = {desk.file("p.svg"), xs, ys, desk.json(options[round / 3 % 4])};
         if (round % 3 == 2)
             arguments.erase(arguments.begin() + 2);
         CAPTURE(round, desk.show(xs), desk.show(ys));
@@ -101,6 +101,56 @@ TEST_CASE("a line goes through its points, and bars are as high as their counts"
     };
     CHECK(heightOf(0) == Approx(3 * heightOf(1)).margin(2));
     CHECK(heightOf(2) == Approx(2 * heightOf(1)).margin(2));
+}
+
+TEST_CASE("a histogram that comes counted has its own bins, cut where the axis ends") {
+    Desk desk;
+    const auto barsOf = [&](const std::string& values, const std::string& options = "{}") {
+        return cornersOf(desk.save("plot_histogram", "p.svg", desk.json(values), options));
+    };
+    const std::string counted = R"({"counts": [3, 1, 2], "edges": [0, 1, 2, 3]})";
+    CHECK(barsOf(counted) == barsOf("[0, 0.5, 0.9, 1, 3, 2]", R"({"bins": 3})"));
+    CHECK(barsOf("[" + counted + "]") == barsOf(counted));
+    CHECK(barsOf(R"({"loss": )" + counted + "}").size() == 12);
+    CHECK(barsOf(counted, R"({"x_max": 1.5})").size() == 8);
+    CHECK(std::ranges::all_of(barsOf(counted, R"({"log_x": true, "log_y": true})"),
+                              [](auto corner) { return corner.first > 0 && corner.first < 8000; }));
+    const auto refusal = [&](const std::string& values, const std::string& options = "{}") {
+        return desk.show(
+            desk.call("plot_histogram", {desk.file("p.svg"), desk.json(values), desk.json(options)}));
+    };
+    CHECK_THAT(refusal(counted, R"({"bins": 3})"), Contains("counted already"));
+    CHECK_THAT(refusal(R"({"counts": [1], "edges": [2, 1]})"), Contains("values.edges must"));
+    CHECK_THAT(refusal(R"({"counts": [], "edges": [2]})"), Contains("to draw"));
+    CHECK_THAT(refusal(R"({"a": )" + counted + R"(, "b": [1]})"), Contains(R"(values["b"] is an array)"));
+}
+
+TEST_CASE("a logarithmic axis gives equal room to equal ratios") {
+    Desk desk;
+    const Value powers = desk.json("[0.1, 10, 1000]");
+    desk.call("plot_line",
+              {desk.file("p.svg"), powers, powers, desk.json(R"({"log_x": true, "log_y": true})")});
+    const std::string svg = desk.read("p.svg");
+    const auto line = cornersOf(svg);
+    const auto [first, second, third] = std::tuple(line.front(), line[line.size() - 2], line.back());
+    CHECK(std::abs(2 * second.first - first.first - third.first) <= 1);
+    CHECK(std::abs(2 * second.second - first.second - third.second) <= 1);
+    CHECK_THAT(svg, Contains(">0.1<") && Contains(">100<"));
+    CHECK_THAT(desk.show(desk.call(
+                   "plot_line", {desk.file("p.svg"), powers, desk.json(R"({"log_y": true, "y_min": 0})")})),
+               Contains(R"("y_min" is 0, but a logarithmic axis has only numbers above 0)"));
+}
+
+TEST_CASE("a band covers what lies between its lows and highs, and the axis makes room for it") {
+    Desk desk;
+    const auto band =
+        cornersOf(desk.save("plot_line", "p.svg", desk.json("[1, 1]"), R"({"band": [[0, -10], [2, 10]]})"));
+    REQUIRE(band.size() == 5);
+    const auto narrow = static_cast<double>(band[0].second - band[1].second);
+    CHECK(static_cast<double>(band[3].second - band[2].second) == Approx(10 * narrow).margin(10));
+    CHECK_THAT(desk.show(desk.call("plot_line", {desk.file("p.svg"), desk.json("[1, 1]"),
+                                                 desk.json(R"({"band": [[0], [2]]})")})),
+               Contains("band"));
 }
 
 TEST_CASE("a million points make a small picture, in which one spike still shows") {

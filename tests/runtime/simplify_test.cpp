@@ -22,7 +22,7 @@ void checkSameMeaning(const KernelExercise& exercise) {
     REQUIRE_THAT(ir::validate(lowered), Catch::Equals(""));
     ir::Evaluator before(plain), after(lowered);
     for (uint64_t index = 0; index < std::min<uint64_t>(exercise.count, 24); ++index) {
-        std::vector<double> wanted(exercise.outputWidth + 1), found = wanted;
+        std::vector<double> wanted(exercise.outputWidth + exercise.reduction.columns), found = wanted;
         const bool finishes = before.run(exercise.arguments(), exercise.first + index, wanted.data());
         REQUIRE(after.run(exercise.arguments(), exercise.first + index, found.data()) == finishes);
         REQUIRE((!finishes || std::ranges::equal(found, wanted, sameBits)));
