@@ -10,7 +10,7 @@ std::span<const BuiltinGroup> standardBuiltins() {
             momentBuiltins(),      distributionBuiltins(), linearAlgebraBuiltins(), fittingBuiltins(),
             dateBuiltins(),        stringBuiltins(),       fileBuiltins(),          dataBuiltins(),
             plotBuiltins(),        scriptingBuiltins(),    tableBuiltins(),         processBuiltins(),
-            commandLineBuiltins(), kernelBuiltins(),       derivativeBuiltins(), placementBuiltins(),
+            commandLineBuiltins(), kernelBuiltins(),       derivativeBuiltins(),    placementBuiltins(),
         };
         all.insert(all.end(), ashBuiltins().begin(), ashBuiltins().end());
         return all;

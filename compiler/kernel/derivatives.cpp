@@ -22,7 +22,8 @@ Symbolic callOn(Context& cx, const Symbolic& inputs) {
 
 void writeDifference(Context& cx) {
     const auto outcomeAt = [&](uint64_t end) {
-        const Symbolic outcome = callOn(cx, outerElement(cx, outerValue(cx, cx.outer.elements), cx.whole(end)));
+        const Symbolic outcome =
+            callOn(cx, outerElement(cx, outerValue(cx, cx.outer.elements), cx.whole(end)));
         return cx.reachable ? toNumber(cx, outcome) : kNoRef;
     };
     const Ref upper = outcomeAt(0);
@@ -42,7 +43,8 @@ void callWithInputs(Context& cx, const Job& job) {
     cx.mayBeDifferentiated = true;
     const Symbolic result = callOn(cx, outerValue(cx, cx.outer.elements));
     const size_t length = job.resultLength.value_or(0);
-    writeOutcome(cx, result, job.resultLength ? Outline{Outline::Kind::Array, length, length, {Outline{}}} : Outline{});
+    writeOutcome(cx, result,
+                 job.resultLength ? Outline{Outline::Kind::Array, length, length, {Outline{}}} : Outline{});
 }
 
 Ref withDerivative(Context& cx, Ref value, const std::function<Ref()>& like) {
@@ -65,7 +67,8 @@ Symbolic asRootOf(Context& cx, SymbolicArguments arguments) {
     // The slope is NaN in a kernel that is not differentiated, which then passes.
     const Term reach = magnitude({cx, slope}) * (magnitude({cx, x}) + kFarFromRoot) * kFarFromRoot;
     handOverUnless(!(magnitude({cx, y}) > reach), kNoTrueRoot);
-    return Symbolic::number(cx.emit(Op::WithDerivative, root, cx.emit(Op::Divide, cx.emit(Op::Negate, y), slope)));
+    return Symbolic::number(
+        cx.emit(Op::WithDerivative, root, cx.emit(Op::Divide, cx.emit(Op::Negate, y), slope)));
 }
 
 } // namespace ash::kernel

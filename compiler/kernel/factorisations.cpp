@@ -64,7 +64,8 @@ void requireSymmetry(const Grid& a) {
 // Only the lower triangle is used, but its mirror has to move with it, so each gets half of the derivative.
 Term symmetricAt(const Grid& a, Term i, Term j) {
     const Term lower = a.at(i, j);
-    return {*lower.cx, withDerivative(*lower.cx, lower.ref, [&] { return ((lower + a.at(j, i)) * 0.5).ref; })};
+    return {*lower.cx,
+            withDerivative(*lower.cx, lower.ref, [&] { return ((lower + a.at(j, i)) * 0.5).ref; })};
 }
 
 // Whether it has found a flaw.

@@ -23,8 +23,8 @@ class OuterData;
 struct Job {
     enum class Kind : uint8_t { Iterate, Map, Simulate, Risk };
 
-    // For derivatives, `elements` is the function's argument. Of a pair of them, the outcome is the difference
-    // between two calls on the same draws.
+    // For derivatives, `elements` is the function's argument. Of a pair of them, the outcome is the
+    // difference between two calls on the same draws.
     enum class Passes : uint8_t { AsUsual, Inputs, TwoInputs };
 
     Kind kind = Kind::Map;

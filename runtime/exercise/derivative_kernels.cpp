@@ -90,7 +90,8 @@ KernelExercise differentiated(const SmoothModel& model, bool cutsLoops) {
     using derivative::Setting;
     const ir::Kernel marked = ir::simplify(derivative::markInputs(model.exercise.kernel, model.inputWords));
     derivative::Variant variant{.cutLoops = {}, .guardsAll = true};
-    for (auto loops = std::ranges::count(marked.code, Do::Loop, &ir::Instruction::op); cutsLoops && loops-- > 0;)
+    for (auto loops = std::ranges::count(marked.code, Do::Loop, &ir::Instruction::op);
+         cutsLoops && loops-- > 0;)
         variant.cutLoops.insert(loops);
 
     const size_t inputs = model.point.inputs.size();
@@ -99,7 +100,8 @@ KernelExercise differentiated(const SmoothModel& model, bool cutsLoops) {
 
     KernelExercise exercise = model.exercise;
     exercise.name += cutsLoops ? ", differentiated with checkpoints" : ", differentiated";
-    exercise.kernel = derivative::Program(derivative::reverse(marked, variant, 1), ir::Mode::Map).forDevices();
+    exercise.kernel =
+        derivative::Program(derivative::reverse(marked, variant, 1), ir::Mode::Map).forDevices();
     exercise.data = std::move(data.words);
     exercise.outputWidth = 1 + inputs;
     return exercise;

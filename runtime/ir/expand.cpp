@@ -217,7 +217,9 @@ public:
         emit(Op::Set, hasSpare, Flag(false));
     }
 
-    Word tell() const { return Word(emit(Op::Get, stream)) << kBitsOfCount | (Word(emit(Op::Get, drawn)) & kCountMask); }
+    Word tell() const {
+        return Word(emit(Op::Get, stream)) << kBitsOfCount | (Word(emit(Op::Get, drawn)) & kCountMask);
+    }
 
     void seek(Word told) const {
         emit(Op::Set, stream, told >> kBitsOfCount);

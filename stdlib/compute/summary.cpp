@@ -57,7 +57,8 @@ public:
     Survey(const ComputeCall& call, const SampleJob& job, const SummaryRequest& request,
            std::vector<double> scales = {})
         : call(call), job(job), request(request), scales(std::move(scales)),
-          isSobol(job.sampling == pyre::ir::Sampling::Sobol), groups(isSobol || request.needsGroups ? pyre::kScramblings : 1) {}
+          isSobol(job.sampling == pyre::ir::Sampling::Sobol),
+          groups(isSobol || request.needsGroups ? pyre::kScramblings : 1) {}
 
     // False after raising.
     bool run() {
@@ -132,7 +133,8 @@ private:
             .firstRow = request.firstRow,
             .status = status};
         stageStart = 0;
-        return request.runKernel ? request.runKernel(reduction) : !runSamples(call.vm, call, job, &reduction).isFailed();
+        return request.runKernel ? request.runKernel(reduction)
+                                 : !runSamples(call.vm, call, job, &reduction).isFailed();
     }
 
     pyre_stage stageUpTo(uint64_t end) {

@@ -23,8 +23,8 @@ struct SummaryRequest {
     std::vector<double> edges{};
     std::optional<double> error{}; // the job's count is then the most samples to take
 
-    // For a kernel that is not the job's own translation. It takes the place of runSamples() and runOnHost, and
-    // gives false to end the call.
+    // For a kernel that is not the job's own translation. It takes the place of runSamples() and runOnHost,
+    // and gives false to end the call.
     std::function<bool(const SampleReduction&)> runKernel{};
     bool needsGroups = false; // see Summary::groupSums
 };
@@ -41,7 +41,8 @@ struct Summary {
     std::vector<QuantileSummary> quantiles; // by level, and then by column
     std::vector<uint64_t> counts;           // by column, and then by bin
 
-    // Under Sobol sampling or if asked for: by column, the sum of each group. Sample i is in group i % kScramblings.
+    // Under Sobol sampling or if asked for: by column, the sum of each group. Sample i is in group i %
+    // kScramblings.
     std::vector<double> groupSums;
 };
 

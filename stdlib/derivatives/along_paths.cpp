@@ -37,8 +37,9 @@ Summary summaryOf(const ComputeCall& call, const SampleJob& job, const Different
         if (!unfinished)
             throw Raised{};
         if (!gradient.kernel().adaptTo(unfinished->site))
-            model.refuseSample(unfinished->sample, unfinished->site,
-                               std::span(unfinished->row).subspan(gradient.firstColumn(), model.point().inputs.size()));
+            model.refuseSample(
+                unfinished->sample, unfinished->site,
+                std::span(unfinished->row).subspan(gradient.firstColumn(), model.point().inputs.size()));
     }
 }
 
@@ -56,18 +57,21 @@ void addSetUp(const Differentiated& model, derivative::Gradient& gradient, const
     }
     const std::optional<std::vector<double>> added = gradient.throughSetUp(rows);
     if (!added)
-        model.refuse("the derivative of the model's set-up is not finite, as that of sqrt or log is at 0; keep "
-                     "away from such a point");
+        model.refuse(
+            "the derivative of the model's set-up is not finite, as that of sqrt or log is at 0; keep "
+            "away from such a point");
     for (size_t input = 0; input < inputs; ++input) {
         std::array<double, kGroups> sums{};
         bool isMoved = false;
         for (size_t group = 0; group < kGroups; ++group) {
             isMoved |= (*added)[group * inputs + input] != 0;
-            sums[group] = rows[group * width + gradient.firstColumn() + input] + (*added)[group * inputs + input];
+            sums[group] =
+                rows[group * width + gradient.firstColumn() + input] + (*added)[group * inputs + input];
         }
         result.gradient[input] += (*added)[kGroups * inputs + input];
         if (isMoved)
-            result.errors[input] = Scatter(sums, summary.samples).errorOfSkewed / static_cast<double>(summary.samples);
+            result.errors[input] =
+                Scatter(sums, summary.samples).errorOfSkewed / static_cast<double>(summary.samples);
     }
 }
 
@@ -83,7 +87,8 @@ Sensitivities alongPaths(const ComputeCall& call, SampleJob job, Inputs& inputs)
     derivative::Gradient gradient(model.derivatives(), model.point(), runner);
     if (gradient.width() > pyre::ir::kMostColumns)
         throw Refusal{"the inputs, and the numbers that the model's set-up makes of them, are " +
-                      std::to_string(gradient.width()) + " together; the limit is " + std::to_string(kMostSensitivities)};
+                      std::to_string(gradient.width()) + " together; the limit is " +
+                      std::to_string(kMostSensitivities)};
     const Summary summary = summaryOf(call, job, model, gradient, runner);
     std::vector<double> shares;
     for (size_t column = 1; column < gradient.firstColumn(); ++column)
@@ -91,7 +96,8 @@ Sensitivities alongPaths(const ComputeCall& call, SampleJob job, Inputs& inputs)
     model.requireNone(search.searchRare(shares));
 
     Sensitivities result{summary.columns[0], {}, {}};
-    for (const ColumnSummary& column : std::span(summary.columns).subspan(gradient.firstColumn(), inputs.numbers().size())) {
+    for (const ColumnSummary& column :
+         std::span(summary.columns).subspan(gradient.firstColumn(), inputs.numbers().size())) {
         result.gradient.push_back(column.mean);
         result.errors.push_back(column.meanError);
     }

@@ -17,7 +17,8 @@ constexpr size_t kMostNumbers = size_t{1} << 21; // of a gradient
 
 template <Value (*kFunction)(const ComputeCall&)>
 Value guarded(const BuiltinCall& call) try {
-    return call.checkArity() ? call.catching("", [&] { return kFunction(ComputeCall(call)); }) : Value::failed();
+    return call.checkArity() ? call.catching("", [&] { return kFunction(ComputeCall(call)); })
+                             : Value::failed();
 } catch (const Raised&) {
     return Value::failed();
 }
@@ -59,11 +60,12 @@ Value sensitivitiesOf(const ComputeCall& call) {
 
     Inputs inputs(call.vm, call.args[2], "inputs", kMostSensitivities);
     const Sensitivities found = bumps ? byBumping(call, job, inputs, step) : alongPaths(call, job, inputs);
-    return record(call.vm, {{"samples", Value::count(samples)},
-                            {"mean", Value::foreign(found.outcome.mean)},
-                            {"mean_error", Value::foreign(found.outcome.meanError)},
-                            {"gradient", inputs.shapedLike([&](size_t i) { return found.gradient[i]; })},
-                            {"gradient_error", inputs.shapedLike([&](size_t i) { return found.errors[i]; })}});
+    return record(call.vm,
+                  {{"samples", Value::count(samples)},
+                   {"mean", Value::foreign(found.outcome.mean)},
+                   {"mean_error", Value::foreign(found.outcome.meanError)},
+                   {"gradient", inputs.shapedLike([&](size_t i) { return found.gradient[i]; })},
+                   {"gradient_error", inputs.shapedLike([&](size_t i) { return found.errors[i]; })}});
 }
 
 Value gradientOf(const ComputeCall& call) {
@@ -106,9 +108,11 @@ Value slopesOf(const ComputeCall& call) {
     if (!job.resultLength) {
         const derivative::Gradient gradient(f.derivatives(), f.point(), runner);
         const SingleRow single = runSingle(gradient, runner);
-        return single.isFinished ? arrayOf(call.vm, std::span(single.row).subspan(gradient.firstColumn())) : Value::none();
+        return single.isFinished ? arrayOf(call.vm, std::span(single.row).subspan(gradient.firstColumn()))
+                                 : Value::none();
     }
-    const std::optional<std::vector<double>> rows = derivative::jacobianAt(f.derivatives(), f.point(), length, runner);
+    const std::optional<std::vector<double>> rows =
+        derivative::jacobianAt(f.derivatives(), f.point(), length, runner);
     if (!rows || !std::ranges::all_of(*rows, [](double x) { return std::isfinite(x); }))
         return Value::none();
     Array* columns = newArray(call.vm.heap, inputs.numbers().size());
@@ -153,8 +157,10 @@ constexpr Needs kRunsKernels{.pyre = true, .codeGenerators = true, .ownCode = tr
 
 constexpr Builtin kBuiltins[] = {
     {"sensitivities(samples, seed, inputs, model), or sensitivities(samples, seed, inputs, model, options)",
-     "The `mean` of what `model(inputs)` yields, with its `gradient` in each number of `inputs`, the `mean_error`, "
-     "the `gradient_error` and `samples`. A jump in the outcome is an error. The options are `method`, `step` and "
+     "The `mean` of what `model(inputs)` yields, with its `gradient` in each number of `inputs`, the "
+     "`mean_error`, "
+     "the `gradient_error` and `samples`. A jump in the outcome is an error. The options are `method`, "
+     "`step` and "
      "`sampling`.",
      sensitivities,
      {4, 5},
@@ -167,7 +173,8 @@ constexpr Builtin kBuiltins[] = {
      kNumbers | kArrays | kMaps,
      {.needs = kRunsKernels}},
     {"_slopes(f, x, count)",
-     "The derivatives of `f` in each number of `x`: numbers, or for a `count` arrays of so many. It is `no` if `f` may "
+     "The derivatives of `f` in each number of `x`: numbers, or for a `count` arrays of so many. It is `no` "
+     "if `f` may "
      "jump or is no kernel, and none if they are not finite here.",
      slopes,
      3,

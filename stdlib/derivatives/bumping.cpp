@@ -10,8 +10,9 @@ namespace ash {
 
 namespace {
 
-// Steps, as parts of the input. The first leaves a smooth model a bias near a millionth. Across a jump only few
-// samples differ, so the step then grows for as long as that lowers the error and agrees with the step before.
+// Steps, as parts of the input. The first leaves a smooth model a bias near a millionth. Across a jump only
+// few samples differ, so the step then grows for as long as that lowers the error and agrees with the step
+// before.
 constexpr double kFirstStep = 0x1p-11;
 constexpr double kLargestStep = 0x1p-3;
 constexpr double kLeastStep = 0x1p-23; // for an input near the edge of its domain
@@ -76,7 +77,8 @@ private:
     }
 
     std::optional<size_t> twinOf(size_t input) const {
-        const auto later = std::find(inputs.twins.begin() + static_cast<ptrdiff_t>(input) + 1, inputs.twins.end(), input);
+        const auto later =
+            std::find(inputs.twins.begin() + static_cast<ptrdiff_t>(input) + 1, inputs.twins.end(), input);
         if (later != inputs.twins.end())
             return later - inputs.twins.begin();
         return inputs.twins[input] != input ? std::optional(inputs.twins[input]) : std::nullopt;
@@ -95,8 +97,8 @@ private:
         const std::string reason = error.isString() ? std::string(textOf(error)) : preview(error);
         if (!forgetError())
             throw Raised{};
-        throw Refusal{inputs.nameOf(input) + " cannot move both ways from " + exactly(inputs.numbers()[input]) +
-                      ", since the model then raises: " + reason};
+        throw Refusal{inputs.nameOf(input) + " cannot move both ways from " +
+                      exactly(inputs.numbers()[input]) + ", since the model then raises: " + reason};
     }
 
     // Nothing after raising.
@@ -127,7 +129,8 @@ private:
         const std::optional<ColumnSummary> summary = summarised();
         moveBy(0);
         const double width = ((x + distance) - (x - distance)) * static_cast<double>(moved.size());
-        return summary ? std::optional(Difference{summary->mean / width, summary->meanError / width}) : std::nullopt;
+        return summary ? std::optional(Difference{summary->mean / width, summary->meanError / width})
+                       : std::nullopt;
     }
 
     const ComputeCall& call;

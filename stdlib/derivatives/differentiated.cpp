@@ -57,7 +57,8 @@ void Differentiated::translate() {
     kernel::Translation& translation = translated->translation = kernel::translate(call.vm, job, SIZE_MAX);
     if (!translation.obstacles.empty())
         return;
-    translated->derivatives.emplace(std::exchange(translation.kernel, {}), translation.outer->argumentsFromElements());
+    translated->derivatives.emplace(std::exchange(translation.kernel, {}),
+                                    translation.outer->argumentsFromElements());
     kept.resize(std::min(kept.size(), kMostKept - 1));
     kept.insert(kept.begin(), translated);
 }
@@ -74,7 +75,8 @@ void Differentiated::findHomes() {
     at = {translation.data, {}, inputs.numbers(), inputs.twins};
     for (size_t word = 0; word < negated.size(); ++word)
         if ((translation.data[word] ^ negated[word]) == uint64_t{1} << 63)
-            at.homes.push_back({word, static_cast<size_t>(std::bit_cast<double>(translation.data[word])) - 1});
+            at.homes.push_back(
+                {word, static_cast<size_t>(std::bit_cast<double>(translation.data[word])) - 1});
 }
 
 bool Differentiated::isPlainlySmooth() const {
@@ -96,7 +98,9 @@ void Differentiated::requireNone(const std::optional<derivative::Jump>& jump) co
         return;
     std::string names = jump->inputs.empty() ? "an input" : "";
     for (size_t i = 0; i < jump->inputs.size(); ++i)
-        names += (i == 0 ? "" : i + 1 == jump->inputs.size() && !jump->hasMoreInputs ? " or " : ", ") +
+        names += (i == 0                                                 ? ""
+                  : i + 1 == jump->inputs.size() && !jump->hasMoreInputs ? " or "
+                                                                         : ", ") +
                  inputs.nameOf(jump->inputs[i]);
     names += jump->hasMoreInputs ? " or another input" : "";
     const std::vector<std::string>& files = derivatives().marked.files;
@@ -109,14 +113,16 @@ void Differentiated::requireNone(const std::optional<derivative::Jump>& jump) co
            " moves, which its derivative along paths would miss; write the step with smooth_step");
 }
 
-void Differentiated::requireChecked(const derivative::JumpSearch& search, std::span<const double> gradient) const {
+void Differentiated::requireChecked(const derivative::JumpSearch& search,
+                                    std::span<const double> gradient) const {
     const bool noneMoved = search.fixedInputs().size() == gradient.size() &&
                            std::ranges::any_of(derivatives().switches, &derivative::Switch::isRandom);
     for (const size_t input : search.fixedInputs())
         if (gradient[input] == 0 || noneMoved)
-            throw Refusal{std::string(job.role) + " raises an error as soon as " + inputs.nameOf(input) +
-                          " moves either way, as it would for a count or an index, so there is no derivative in it; "
-                          "let it read that number from outside"};
+            throw Refusal{
+                std::string(job.role) + " raises an error as soon as " + inputs.nameOf(input) +
+                " moves either way, as it would for a count or an index, so there is no derivative in it; "
+                "let it read that number from outside"};
 }
 
 void Differentiated::refuseSample(uint64_t sample, std::optional<uint16_t> site,
@@ -124,7 +130,8 @@ void Differentiated::refuseSample(uint64_t sample, std::optional<uint16_t> site,
     const std::string which = job.isModel() ? " for sample " + std::to_string(sample) : "";
     if (site == derivative::kNotFiniteSite) {
         const auto bad = std::ranges::find_if(columns, [](double x) { return !std::isfinite(x); });
-        refuse("the derivative" + (bad == columns.end() ? "" : " in " + inputs.nameOf(bad - columns.begin())) +
+        refuse("the derivative" +
+               (bad == columns.end() ? "" : " in " + inputs.nameOf(bad - columns.begin())) +
                " is not finite" + which + ", as that of sqrt or log is at 0; keep away from such a point");
     }
     if (Samples(call.vm, call, job).run(sample).isFailed())

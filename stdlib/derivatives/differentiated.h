@@ -32,7 +32,8 @@ public:
 
     // For a sample that no variant of the kernel finishes, with as many columns of the inputs as it wrote.
     // Throws Raised if an ordinary call raises.
-    [[noreturn]] void refuseSample(uint64_t sample, std::optional<uint16_t> site, std::span<const double> columns) const;
+    [[noreturn]] void refuseSample(uint64_t sample, std::optional<uint16_t> site,
+                                   std::span<const double> columns) const;
 
     [[noreturn]] void refuse(const std::string& problem) const;
 

@@ -33,9 +33,10 @@ Value checkedSize(Value whole, const std::string& name, size_t most) {
         if (depth > kMostDepth)
             throw Refusal{name + " has arrays and maps over " + std::to_string(kMostDepth) + " deep"};
         if ((numbers += value.isNumber() ? 1 : 0) > most || ++parts > kMostParts)
-            throw Refusal{name + " has over " +
-                          (numbers > most ? std::to_string(most) + " numbers" : std::to_string(kMostParts) + " parts") +
-                          "; let the function read those that need no derivative from outside"};
+            throw Refusal{
+                name + " has over " +
+                (numbers > most ? std::to_string(most) + " numbers" : std::to_string(kMostParts) + " parts") +
+                "; let the function read those that need no derivative from outside"};
         forEachPart(value, [&](Value part) { count(part, depth + 1); });
     };
     count(whole, 0);
@@ -119,7 +120,9 @@ void Inputs::findTwins(const Array& rows, size_t first) {
 
 Value Inputs::shapedLike(const std::function<double(size_t input)>& numberOf) const {
     size_t input = 0;
-    return rebuilt(vm, root, [&](Value leaf) { return leaf.isNumber() ? Value::foreign(numberOf(input++)) : Value::none(); });
+    return rebuilt(vm, root, [&](Value leaf) {
+        return leaf.isNumber() ? Value::foreign(numberOf(input++)) : Value::none();
+    });
 }
 
 std::string Inputs::nameOf(size_t input) const {

@@ -11,7 +11,8 @@ namespace ash {
 // is not mistaken for outer data that the function reads by another name.
 class Inputs {
 public:
-    // `name` is that of the argument. Throws a Refusal for over `most` numbers, or arrays and maps without end.
+    // `name` is that of the argument. Throws a Refusal for over `most` numbers, or arrays and maps without
+    // end.
     Inputs(Vm& vm, Value given, const char* name, size_t most);
 
     const Value& copy() const { return root; }

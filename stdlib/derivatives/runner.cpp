@@ -27,8 +27,8 @@ public:
 
     KernelCall(const ComputeCall& call, const OnHost& onHost) : call(call), onHost(onHost) {}
 
-    bool run(derivative::Program& program, const pyre::ir::Arguments& arguments, derivative::SampleRange samples,
-             const SampleReduction* reduction) {
+    bool run(derivative::Program& program, const pyre::ir::Arguments& arguments,
+             derivative::SampleRange samples, const SampleReduction* reduction) {
         const PyreLibrary* pyre = call.library();
         if (!pyre)
             throw Raised{};
@@ -60,9 +60,9 @@ public:
         noteKernelCall(*pyre);
         Progress progress(call.name(), reduction ? &reduction->status : nullptr);
         kernelCompilesUntil = notes.firstRun + kUsualCompileSeconds;
-        const pyre_status status = reduction
-                                       ? pyre->pyre_reduce_kernel(&request, &reduction->request, progress.options())
-                                       : pyre->pyre_run_kernel(&request, progress.options());
+        const pyre_status status =
+            reduction ? pyre->pyre_reduce_kernel(&request, &reduction->request, progress.options())
+                      : pyre->pyre_run_kernel(&request, progress.options());
         kernelCompilesUntil = 0;
         if (thrown)
             std::rethrow_exception(thrown);
@@ -96,7 +96,8 @@ private:
 
 derivative::Runner runnerFor(const ComputeCall& call, bool prefersHost) {
     const auto rows = [&call, prefersHost](derivative::Program& program, const pyre::ir::Arguments& arguments,
-                                           derivative::SampleRange samples, const derivative::Runner::OnHost& onHost) {
+                                           derivative::SampleRange samples,
+                                           const derivative::Runner::OnHost& onHost) {
         if (prefersHost && (program.steps() < kStepsWorthPyre || !pyreLibrary().failure.empty()))
             return derivative::Runner().run(program, arguments, samples, onHost);
         const KernelCall::OnHost writeRow = [&](uint64_t sample, double*) { return onHost(sample); };

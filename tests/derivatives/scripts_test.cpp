@@ -15,7 +15,8 @@ using namespace test;
 namespace {
 
 Command commandFor(const std::string& code, const std::string& policy) {
-    return {{program("ashvm"), "-"}, {"PYRE_KERNELS=" + policy, "PYRE_PROFILE=off", "PYRE_TARGETS=cpu"}, code};
+    return {
+        {program("ashvm"), "-"}, {"PYRE_KERNELS=" + policy, "PYRE_PROFILE=off", "PYRE_TARGETS=cpu"}, code};
 }
 
 std::string outputOf(const std::string& code, const std::string& policy) {

@@ -10,8 +10,8 @@ namespace {
 
 using Patterns = std::span<const std::string_view>;
 
-// $N is a number, $n a variable that holds one, $a one that holds an array, $B a test that no input moves, and $S
-// some statements. Every number stays small, so that differences keep their digits.
+// $N is a number, $n a variable that holds one, $a one that holds an array, $B a test that no input moves,
+// and $S some statements. Every number stays small, so that differences keep their digits.
 // clang-format off
 constexpr std::string_view kLeaves[] = {
     "$n", "$n", "$n", "p.x", "p.y", "p.curve[1]", "p.curve[random_int(3)]", "p.table[random_int(2)].size", "m.u", "0.7",
@@ -45,7 +45,9 @@ public:
     }
 
 private:
-    std::string oneOf(Patterns patterns, int depth) { return expand(patterns[random() % patterns.size()], depth); }
+    std::string oneOf(Patterns patterns, int depth) {
+        return expand(patterns[random() % patterns.size()], depth);
+    }
 
     std::string part(char kind, int depth) {
         switch (kind) {

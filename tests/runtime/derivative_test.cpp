@@ -65,12 +65,14 @@ void checkOperation(Do op, uint64_t bits, const Row& inputs, double tolerance = 
             at[i] = x;
             at.resize(3);
             const auto word = [&](size_t j) { return std::bit_cast<uint64_t>(at[j]); };
-            return op == Do::Math ? ir::valueOf(static_cast<MathFunction>(bits), at[0], at[1], at[2])
-                                  : std::bit_cast<double>(ir::calculate(op, ir::Type::Real, word(0), word(1), word(2)));
+            return op == Do::Math
+                       ? ir::valueOf(static_cast<MathFunction>(bits), at[0], at[1], at[2])
+                       : std::bit_cast<double>(ir::calculate(op, ir::Type::Real, word(0), word(1), word(2)));
         };
         const double wanted = difference(moved, inputs[i], 1e-4 * std::abs(inputs[i]));
         if (!std::isnan(wanted)) // as for a binomial's whole number of trials
-            CHECK((*row)[1 + i] == Approx(wanted).epsilon(tolerance).margin(1e-10 * std::abs((*row)[0] / inputs[i])));
+            CHECK((*row)[1 + i] ==
+                  Approx(wanted).epsilon(tolerance).margin(1e-10 * std::abs((*row)[0] / inputs[i])));
     }
 }
 
@@ -118,7 +120,8 @@ TEST_CASE("each operation's derivative agrees with differences") {
     checkOperation(Do::Sqrt, 0, {1.3});
     for (uint64_t function = 0; function < std::size(ir::kMathFunctions); ++function)
         for (const Row& point : pointsFor(static_cast<MathFunction>(function)))
-            checkOperation(Do::Math, function, point, ir::isLong(static_cast<MathFunction>(function)) ? 1e-6 : 1e-8);
+            checkOperation(Do::Math, function, point,
+                           ir::isLong(static_cast<MathFunction>(function)) ? 1e-6 : 1e-8);
 }
 
 TEST_CASE("a path's derivatives agree with differences on the same draws") {
@@ -167,7 +170,8 @@ TEST_CASE("a tape that grows too long asks for checkpoints in the loop that fill
         CHECK(row[gradient.firstColumn() + i] == Approx(wanted[1 + i]).epsilon(1e-12));
 }
 
-TEST_CASE("on random kernels, reverse mode agrees with forward mode, with checkpoints and with a shared set-up") {
+TEST_CASE(
+    "on random kernels, reverse mode agrees with forward mode, with checkpoints and with a shared set-up") {
     const char* asked = std::getenv("ASH_RANDOM_KERNELS");
     size_t compared = 0, withSetUp = 0;
     for (uint64_t seed = 0; seed < (asked ? std::strtoull(asked, nullptr, 10) : 200); ++seed) {
@@ -201,7 +205,8 @@ TEST_CASE("on random kernels, reverse mode agrees with forward mode, with checkp
             data.append(Setting::Direction, direction);
             data.set(Setting::Limit, INT64_MAX);
             Row probed(kProbeColumns);
-            REQUIRE(derivatives.probe(false).evaluate(runner, argumentsOf(data, kProbeColumns), 0, probed.data()));
+            REQUIRE(derivatives.probe(false).evaluate(runner, argumentsOf(data, kProbeColumns), 0,
+                                                      probed.data()));
             if (std::isfinite(probed[kSlope]))
                 REQUIRE((*row)[1 + i] == Approx(probed[kSlope]).margin(1e-9 * (1 + largest)));
         }
@@ -210,7 +215,9 @@ TEST_CASE("on random kernels, reverse mode agrees with forward mode, with checkp
         const Gradient gradient(derivatives, model.point, runner);
         Row split(gradient.width());
         if (!derivatives.setUp() ||
-            !gradient.kernel().program(ir::Mode::Map).evaluate(runner, argumentsOf(gradient.data(), split.size()), 0, split.data()))
+            !gradient.kernel()
+                 .program(ir::Mode::Map)
+                 .evaluate(runner, argumentsOf(gradient.data(), split.size()), 0, split.data()))
             continue;
         ++withSetUp;
         REQUIRE(sameBits(split[0], (*row)[0]));

@@ -104,8 +104,10 @@ LoopState::LoopState(const Kernel& kernel, const Regions& regions, Ref loop) {
                 (read.op == Op::Variable ? variables : values).insert(operand);
         }
     }
-    for (Ref position = std::min(loop, regions.outermostLoop(loop)); position < kernel.code.size(); ++position)
-        if (const Instruction& store = kernel.code[position]; store.op == Op::Store && loaded.contains(store.a))
+    for (Ref position = std::min(loop, regions.outermostLoop(loop)); position < kernel.code.size();
+         ++position)
+        if (const Instruction& store = kernel.code[position];
+            store.op == Op::Store && loaded.contains(store.a))
             arrays.insert(store.a);
 }
 

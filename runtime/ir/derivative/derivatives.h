@@ -30,8 +30,8 @@ private:
 
 class Derivatives {
 public:
-    // `inputWords` are the model's arguments that hold an input, or an array or map of them. Only a model with
-    // draws has its set-up taken out.
+    // `inputWords` are the model's arguments that hold an input, or an array or map of them. Only a model
+    // with draws has its set-up taken out.
     Derivatives(const Kernel& model, std::span<const uint64_t> inputWords);
 
     const Kernel marked;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 
 namespace pyre::ir::derivative {
 
@@ -17,7 +18,8 @@ constexpr size_t kJudgedInputs = 8;
 // In numbers, of the rows of a Jacobian that are held at once.
 constexpr size_t kMostHeld = 1 << 20;
 
-// Exports that move with the same single input take turns at so many slots, so that no sum waits for the last.
+// Exports that move with the same single input take turns at so many slots, so that no sum waits for the
+// last.
 constexpr size_t kSharedSlots = 4;
 
 std::vector<uint64_t> wordsOf(std::span<const double> numbers) {
@@ -68,8 +70,9 @@ std::optional<std::vector<double>> columnsOf(Program& program, Data data, std::s
     const auto onHost = [&](uint64_t sample) {
         return program.evaluate(runner, arguments, sample, &rows[sample * outputs]);
     };
-    return rows.empty() || runner.run(program, arguments, {0, moved.size()}, onHost) ? std::optional(std::move(rows))
-                                                                                : std::nullopt;
+    return rows.empty() || runner.run(program, arguments, {0, moved.size()}, onHost)
+               ? std::optional(std::move(rows))
+               : std::nullopt;
 }
 
 } // namespace
@@ -95,12 +98,13 @@ Gradient::Gradient(Derivatives& derivatives, const Point& point, const Runner& r
             columns.push_back({{slots.ofExports[exported] = slots.count++, 1}});
     }
     std::vector<uint64_t> all = sampleData.slotsOf(point, inputs);
-    std::ranges::copy(slots.ofExports, all.begin() + static_cast<ptrdiff_t>(sampleData.get(Setting::Exports)));
+    std::ranges::copy(slots.ofExports,
+                      all.begin() + static_cast<ptrdiff_t>(sampleData.get(Setting::Exports)));
     sampleData.describe(all, slots.count, columns);
     sampleData.append(Setting::Weights, wordsOf(slots.weights));
 }
 
-bool Gradient::runSetUp() {
+bool Gradient::runSetUp() try {
     const SetUp& setUp = *derivatives.setUp();
     const size_t inputs = point.inputs.size();
     Data& data = setUpData.emplace(point);
@@ -129,6 +133,8 @@ bool Gradient::runSetUp() {
     exports.resize(needed);
     data.set(Setting::Width, needed);
     return true;
+} catch (const std::out_of_range&) { // a read that only a sample's own check had made safe
+    return false;
 }
 
 // For each input the exports that move with it, as the slots of its terms.

@@ -1,9 +1,9 @@
 // The kernel and the data for one call. Constructing it runs the model's set-up, and differentiates that.
 //
-// Where few exports move with each input, as usual, the set-up's Jacobian goes into the weights of exports and columns,
-// and a sample's columns are its derivatives in the inputs. Where that would cost each sample too much, as for
-// a whole correlation matrix, further columns hold the derivatives in the exports, and only their means go
-// back through the set-up.
+// Where few exports move with each input, as usual, the set-up's Jacobian goes into the weights of exports
+// and columns, and a sample's columns are its derivatives in the inputs. Where that would cost each sample
+// too much, as for a whole correlation matrix, further columns hold the derivatives in the exports, and only
+// their means go back through the set-up.
 #pragma once
 
 #include "runtime/ir/derivative/data.h"

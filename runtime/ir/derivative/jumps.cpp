@@ -14,7 +14,7 @@ namespace {
 constexpr double kLargest = 0x1p-2;
 constexpr double kMiddle = 0x1p-6;
 constexpr double kSmallest = 0x1p-10;
-constexpr double kTiny = 0x1p-20;      // enough to cross a jump that has been pinned down
+constexpr double kTiny = 0x1p-20;       // enough to cross a jump that has been pinned down
 constexpr double kAtThePoint = 0x1p-36; // a jump nearer than this lies at the inputs themselves
 constexpr double kResolution = 0x1p-44;
 constexpr double kSizeOfZero = 0.125; // for an input that is 0
@@ -112,7 +112,8 @@ bool JumpSearch::start() {
         const PhiloxBlock bits = philox({static_cast<uint32_t>(point.twins[i]), 0, 0, 0}, probes.seed);
         const int sign = signs[i] != 0 ? signs[i] : (bits[0] & 1) != 0 ? 1 : -1;
         const double x = point.inputs[i];
-        steps[i] = !std::isfinite(x) ? 0 : sign * (0.5 + bits[1] * 0x1p-33) * (x == 0 ? kSizeOfZero : std::abs(x));
+        steps[i] =
+            !std::isfinite(x) ? 0 : sign * (0.5 + bits[1] * 0x1p-33) * (x == 0 ? kSizeOfZero : std::abs(x));
     }
     for (const size_t input : fixed)
         steps[input] = 0;
@@ -130,7 +131,9 @@ bool JumpSearch::start() {
 
 // Several inputs may each be at an edge of their domain, or be whole numbers.
 void JumpSearch::orient(std::vector<double>& steps, size_t first, size_t end) {
-    const auto isAmong = [&](size_t input) { return point.twins[input] >= first && point.twins[input] < end; };
+    const auto isAmong = [&](size_t input) {
+        return point.twins[input] >= first && point.twins[input] < end;
+    };
     const auto canMove = [&](double distance) {
         std::vector<double> inputs = point.inputs;
         for (size_t i = first; i < inputs.size(); ++i)
@@ -205,7 +208,8 @@ JumpSearch::Verdict JumpSearch::tryMove(double size, uint64_t count) {
     probes.expectPassed(passed);
     const auto number = static_cast<double>(count);
     noise = kNoise * (outcomes + slopes) / number;
-    const double negligible = std::max(std::min(kNegligibleEach, kNegligible / number) * slopes, noise / size);
+    const double negligible =
+        std::max(std::min(kNegligibleEach, kNegligible / number) * slopes, noise / size);
 
     std::array<std::vector<double>, 2> sides;
     std::array<std::optional<Finding>, 2> common; // jumps that all samples make at the same distance
@@ -217,7 +221,8 @@ JumpSearch::Verdict JumpSearch::tryMove(double size, uint64_t count) {
         std::vector<Suspect> suspects;
         for (uint64_t sample = 0; sample < count && !sides[side].empty(); ++sample) {
             const double rest =
-                unexplained(readingIn(middle, sample, 0), readingIn(sides[side], sample, distances[side])) / size;
+                unexplained(readingIn(middle, sample, 0), readingIn(sides[side], sample, distances[side])) /
+                size;
             if (rest > negligible && differs(side, sample))
                 suspects.push_back({sample, rest});
         }
@@ -231,7 +236,8 @@ JumpSearch::Verdict JumpSearch::tryMove(double size, uint64_t count) {
                 return reading;
             };
             common[side] = pursue(sample, readingAt(middle, origin), readingAt(sides[side], *pilots[side]));
-            if (common[side] && (common[side]->cause.isRandom || std::abs(common[side]->far.distance) < kAtThePoint))
+            if (common[side] &&
+                (common[side]->cause.isRandom || std::abs(common[side]->far.distance) < kAtThePoint))
                 return report(Jump::Kind::Step, *common[side]);
         }
     }
@@ -254,9 +260,10 @@ JumpSearch::Verdict JumpSearch::tryMove(double size, uint64_t count) {
     }
 
     Suspect oddest{0, negligible};
-    for (uint64_t sample = 0; sample < count && size <= kSmallest && !sides[0].empty() && !sides[1].empty(); ++sample) {
-        const double odd =
-            oddness(readingIn(sides[0], sample, 0), readingIn(middle, sample, 0), readingIn(sides[1], sample, 0));
+    for (uint64_t sample = 0; sample < count && size <= kSmallest && !sides[0].empty() && !sides[1].empty();
+         ++sample) {
+        const double odd = oddness(readingIn(sides[0], sample, 0), readingIn(middle, sample, 0),
+                                   readingIn(sides[1], sample, 0));
         if (odd > oddest.unexplained && differs(0, sample) && differs(1, sample))
             oddest = {sample, odd};
     }
@@ -270,9 +277,12 @@ std::optional<JumpSearch::Finding> JumpSearch::pursue(uint64_t sample, Reading n
         const std::optional<Reading> middle = probes.readBetween(sample, near, far);
         if (!middle)
             return std::nullopt;
-        const auto restOf = [&](const Reading& end) { return end.choseAs(*middle) ? -1 : unexplained(*middle, end); };
+        const auto restOf = [&](const Reading& end) {
+            return end.choseAs(*middle) ? -1 : unexplained(*middle, end);
+        };
         const double rest = std::max(restOf(near), restOf(far));
-        if (rest < least * std::abs(far.distance - middle->distance) || (rest <= noise && halvings < kHalvingsOfStairs))
+        if (rest < least * std::abs(far.distance - middle->distance) ||
+            (rest <= noise && halvings < kHalvingsOfStairs))
             return std::nullopt;
         if (rest <= noise)
             break;

@@ -1,9 +1,9 @@
 // Looks for a jump in the outcome, which the derivative along paths does not see.
 //
-// All inputs move together, each by a random part of its size, and samples run at both ends of the move. Across
-// a kink, the outcome changes as the slope at one end or the other says, or by something between. A sample that
-// does not, and whose switches went another way, is a suspect. The move is then halved again and again: what a
-// kink leaves unexplained shrinks faster than the move, and what a jump leaves does not.
+// All inputs move together, each by a random part of its size, and samples run at both ends of the move.
+// Across a kink, the outcome changes as the slope at one end or the other says, or by something between. A
+// sample that does not, and whose switches went another way, is a suspect. The move is then halved again and
+// again: what a kink leaves unexplained shrinks faster than the move, and what a jump leaves does not.
 #pragma once
 
 #include "runtime/ir/derivative/probes.h"
@@ -69,11 +69,11 @@ private:
     Probes probes;
     const uint64_t samples;
     const bool hasRandomSwitches;
-    uint64_t searched = 0;   // samples, at the largest size
-    uint64_t pilot = 0;      // a sample that finishes at the point itself
-    Reading origin;          // its reading there
-    double noise = 0;        // an outcome's rounding errors stay below this
-    std::vector<int> signs;  // of the inputs that can move only one way; otherwise 0
+    uint64_t searched = 0;  // samples, at the largest size
+    uint64_t pilot = 0;     // a sample that finishes at the point itself
+    Reading origin;         // its reading there
+    double noise = 0;       // an outcome's rounding errors stay below this
+    std::vector<int> signs; // of the inputs that can move only one way; otherwise 0
     std::vector<size_t> fixed;
     Jump found;
 };

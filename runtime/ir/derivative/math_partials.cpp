@@ -206,7 +206,9 @@ Real mathPartial(const Instruction& math, size_t operand, Real result) {
     case TQuantile:
     case GammaQuantile:
     case BetaQuantile: {
-        const MathFunction cdf = function == TQuantile ? TCdf : function == GammaQuantile ? GammaCdf : BetaCdf;
+        const MathFunction cdf = function == TQuantile       ? TCdf
+                                 : function == GammaQuantile ? GammaCdf
+                                                             : BetaCdf;
         return operand == 0 ? 1.0 / densityOf(cdf, result, operands)
                             : shapePartial(function, operands, operand);
     }

@@ -66,7 +66,9 @@ std::optional<Reading> Probes::readBetween(uint64_t sample, const Reading& a, co
     Arguments arguments = argumentsAt(inputsAt(reading.distance), 0);
     arguments.output = rowsFromZero(reading.row.data(), sample, kProbeColumns);
     Program& program = derivatives.probe(false);
-    const auto onHost = [&](uint64_t) { return program.evaluate(runner, arguments, sample, reading.row.data()); };
+    const auto onHost = [&](uint64_t) {
+        return program.evaluate(runner, arguments, sample, reading.row.data());
+    };
     if (!runner.run(program, arguments, {sample, sample + 1}, onHost))
         return std::nullopt;
     reading.row[kCommonChoices] = a.row[kCommonChoices];
@@ -92,7 +94,9 @@ std::optional<std::vector<double>> Probes::readAll(uint64_t count, double distan
 }
 
 std::optional<Switch> Probes::firstDifference(uint64_t sample, const Reading& a, const Reading& b) {
-    const auto passedAt = [&](const Reading& end) { return read(sample, end.distance).value_or(end).row[kPassed]; };
+    const auto passedAt = [&](const Reading& end) {
+        return read(sample, end.distance).value_or(end).row[kPassed];
+    };
     const size_t listed = std::min(static_cast<size_t>(std::min(passedAt(a), passedAt(b))), kMostListed);
     const auto choicesAt = [&](double distance) {
         std::vector<double> row(kProbeColumns + 2 * listed);

@@ -16,7 +16,8 @@ struct Reading {
     double outcome() const { return row[kOutcome]; }
     double slope() const { return row[kSlope]; }
     bool choseAs(const Reading& other) const {
-        return row[kRandomChoices] == other.row[kRandomChoices] && row[kCommonChoices] == other.row[kCommonChoices];
+        return row[kRandomChoices] == other.row[kRandomChoices] &&
+               row[kCommonChoices] == other.row[kCommonChoices];
     }
 };
 

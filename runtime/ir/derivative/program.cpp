@@ -21,7 +21,8 @@ Kernel withoutMarks(const Kernel& kernel) {
 
 } // namespace
 
-bool Runner::run(Program& program, const Arguments& arguments, SampleRange samples, const OnHost& onHost) const {
+bool Runner::run(Program& program, const Arguments& arguments, SampleRange samples,
+                 const OnHost& onHost) const {
     if (rows)
         return rows(program, arguments, samples, onHost);
     for (uint64_t sample = samples.first; sample < samples.end; ++sample)
@@ -30,7 +31,8 @@ bool Runner::run(Program& program, const Arguments& arguments, SampleRange sampl
     return true;
 }
 
-Program::Program(const Kernel& marked, Mode mode, Sampling sampling) : kernel(simplify(withoutMarks(marked))) {
+Program::Program(const Kernel& marked, Mode mode, Sampling sampling)
+    : kernel(simplify(withoutMarks(marked))) {
     kernel.mode = mode;
     kernel.sampling = sampling;
 }
@@ -41,7 +43,8 @@ Kernel Program::forDevices() const {
     out.kernel.sampling = kernel.sampling;
     for (Ref position = 0; position < code.size(); ++position) {
         const Instruction instruction = out.take(position);
-        if (instruction.op == Op::If && code[position + 1].op == Op::HandOver && code[position + 2].op == Op::End) {
+        if (instruction.op == Op::If && code[position + 1].op == Op::HandOver &&
+            code[position + 2].op == Op::End) {
             out.emit(Op::Require, out.emit(Op::Not, instruction.a));
             position += 2;
         } else if (instruction.op == Op::HandOver) {

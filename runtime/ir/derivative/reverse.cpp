@@ -104,8 +104,8 @@ private:
         for (const Ref value : state.values)
             names[value] = recall(value).ref;
         for (const Ref variable : state.variables)
-            names[variable] =
-                out->variable(tape.load({loop, What::State, variable}, code[variable].type, random[variable]));
+            names[variable] = out->variable(
+                tape.load({loop, What::State, variable}, code[variable].type, random[variable]));
         for (const Ref array : state.arrays)
             tape.restoreArray(loop, array, names[array]);
         if (state.draws)
@@ -178,9 +178,8 @@ private:
             if (!leaves(*--exit))
                 continue;
             if (exit + 1 != stretchEnd && hasWork(exit[1], regions.ends[stretchEnd[-1]] + 1))
-                out->when(passed(*exit, exit == firstExit), [&] {
-                    adjoints.inRegion([&] { recall.inRegion([&] { undoFrom(exit + 1); }); });
-                });
+                out->when(passed(*exit, exit == firstExit),
+                          [&] { adjoints.inRegion([&] { recall.inRegion([&] { undoFrom(exit + 1); }); }); });
             stretchEnd = exit + 1;
         }
         undoFrom(statements.begin());
@@ -246,7 +245,8 @@ private:
     }
 
     Real weighed(Real adjoint, Real weight) const {
-        return Partial{guardsAll ? Partial::Kind::GuardedFactor : Partial::Kind::Factor}.apply(adjoint, weight);
+        return Partial{guardsAll ? Partial::Kind::GuardedFactor : Partial::Kind::Factor}.apply(adjoint,
+                                                                                               weight);
     }
 
     void addToSlot(const Instruction& data, Real adjoint) {
@@ -267,8 +267,9 @@ private:
             return addToElement(arrayAdjoints[instruction.a], recall(instruction.b), *adjoint);
         for (size_t i = 0; i < instruction.operandCount(); ++i)
             if (const Partial& partial = linear.partials[position][i]; partial.kind != Partial::Kind::None)
-                adjoints.add(instruction.operand(i), position,
-                             partial.apply(*adjoint, partial.by == kNoRef ? Emitted{kNoRef} : recall(partial.by)));
+                adjoints.add(
+                    instruction.operand(i), position,
+                    partial.apply(*adjoint, partial.by == kNoRef ? Emitted{kNoRef} : recall(partial.by)));
     }
 
     void writeColumns() {
@@ -308,7 +309,7 @@ private:
     Writer* out = nullptr;
     Ref slots = kNoRef;
     Ref weights = kNoRef; // from an export to its weight
-    Ref sums = kNoRef; // an Array, by slot
+    Ref sums = kNoRef;    // an Array, by slot
     std::map<Ref, Ref> arrayAdjoints;
 };
 

@@ -18,8 +18,9 @@ struct Variant {
     bool adaptTo(uint16_t site);
 };
 
-// The columns follow the kernel's `ownOutputs`, and are the derivatives of its output 0. Without any, they are
-// those of the sum of its outputs, each times that number of the input row. The kernel has been simplified.
+// The columns follow the kernel's `ownOutputs`, and are the derivatives of its output 0. Without any, they
+// are those of the sum of its outputs, each times that number of the input row. The kernel has been
+// simplified.
 Kernel reverse(const Kernel& kernel, const Variant& variant, size_t ownOutputs);
 
 } // namespace pyre::ir::derivative

@@ -14,9 +14,11 @@ namespace {
 class Splitter {
 public:
     explicit Splitter(const Kernel& kernel)
-        : kernel(kernel), code(kernel.code), regions(kernel), moving(findMoving(kernel, markedInputs(kernel))) {
+        : kernel(kernel), code(kernel.code), regions(kernel),
+          moving(findMoving(kernel, markedInputs(kernel))) {
         for (Ref position = 0; position < code.size(); ++position)
-            if (const Op op = code[position].op; op == Op::Output || op == Op::Stream || op == Op::Seed || op == Op::Repeats)
+            if (const Op op = code[position].op;
+                op == Op::Output || op == Op::Stream || op == Op::Seed || op == Op::Repeats)
                 seeds.push_back(position);
         for (size_t known = SIZE_MAX; known != seeds.size();) {
             known = seeds.size();
@@ -160,10 +162,8 @@ private:
         const Word exports = out.setting(Setting::Exports);
         const auto read = [&](Word position, Type type, Ref like) {
             const Type stored = type == Type::Truth ? Type::Real : type;
-            const Emitted word{out.add({.op = Op::Data,
-                                        .type = stored,
-                                        .a = position.ref,
-                                        .bits = moving[like] ? kExport : 0})};
+            const Emitted word{out.add(
+                {.op = Op::Data, .type = stored, .a = position.ref, .bits = moving[like] ? kExport : 0})};
             return type == Type::Truth ? out.fromCell(word, type) : word;
         };
         std::map<Ref, Word> starts;

@@ -10,8 +10,8 @@
 namespace pyre::ir::derivative {
 
 struct SetUp {
-    // Its outputs are the exports, but for elements past Setting::Width. It first clears as much of each array
-    // as Setting::Exports says, since a cell that nothing stores to would differ between devices.
+    // Its outputs are the exports, but for elements past Setting::Width. It first clears as much of each
+    // array as Setting::Exports says, since a cell that nothing stores to would differ between devices.
     Kernel shared;
     Kernel sample; // reads them at Setting::Exports
 

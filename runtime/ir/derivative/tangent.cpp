@@ -51,7 +51,8 @@ private:
             if (partial.kind == Partial::Kind::None)
                 continue;
             const Real tangent = of(linear.kernel.code[position].operand(i));
-            const Real term = partial.apply(tangent, partial.by == kNoRef ? Emitted{kNoRef} : out[partial.by]);
+            const Real term =
+                partial.apply(tangent, partial.by == kNoRef ? Emitted{kNoRef} : out[partial.by]);
             sum = sum ? *sum + term : term;
         }
         twins[position] = sum ? sum->ref : kNoRef;
@@ -110,7 +111,8 @@ Kernel jacobianColumns(const Kernel& kernel) {
     const Word moved = out.word(out.setting(Setting::Direction) + sample);
     return tangents.write([&](Ref position, const Instruction& instruction) {
         if (isMarked(instruction))
-            tangents.seed(position, [&] { return out.asCell(out.word(slots + out[instruction.a]) == moved); });
+            tangents.seed(position,
+                          [&] { return out.asCell(out.word(slots + out[instruction.a]) == moved); });
         else if (instruction.op == Op::Output)
             out.output(out[instruction.a], tangents.of(instruction.b));
         return isMarked(instruction) || instruction.op == Op::Output;

@@ -138,7 +138,7 @@ void Tape::unwind(Ref loop, const Writer::Code& body) {
 
 size_t Tape::tapeForArray(Ref loop, Ref array) {
     const size_t first = frameOf(loop).tapes[0];
-    const size_t tape = first != kEqual        ? first
+    const size_t tape = first != kEqual         ? first
                         : lengthIsRandom(array) ? kUneven
                         : random.values[array]  ? kUnequal
                                                 : kEqual;

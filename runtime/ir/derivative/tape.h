@@ -83,7 +83,7 @@ private:
         std::array<size_t, 2> tapes;
         std::array<uint32_t, 2> sizes;
         std::array<Ref, 2> starts{kNoRef, kNoRef};
-        Ref latest = kNoRef;                      // a Variable
+        Ref latest = kNoRef;                        // a Variable
         std::vector<std::pair<size_t, Ref>> ends{}; // of the tapes that it fills, past which it is too long
     };
 

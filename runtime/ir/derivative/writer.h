@@ -18,7 +18,6 @@ using recording::Word;
 constexpr uint64_t kInput = 1;
 constexpr uint64_t kExport = 2;
 
-
 inline bool isMarked(const Instruction& instruction) {
     return instruction.op == Op::Data && instruction.bits != 0;
 }

@@ -1,4 +1,5 @@
-// `sensitivities` beside a valuation of the same model, and beside JAX's value_and_grad. Each side times itself.
+// `sensitivities` beside a valuation of the same model, and beside JAX's value_and_grad. Each side times
+// itself.
 #include "../whole_process.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
@@ -52,8 +53,8 @@ void compare(const Case& which, const std::string& python) {
         return;
     }
     double first = 0, later = 0, mean = 0, delta = 0;
-    std::istringstream(bench::outputOf({python, fileNamed("with_jax.py"), which.name, which.samples})) >> first >>
-        later >> mean >> delta;
+    std::istringstream(bench::outputOf({python, fileNamed("with_jax.py"), which.name, which.samples})) >>
+        first >> later >> mean >> delta;
     if (!(std::abs(mean - ours.mean) <= kMostErrors * ours.meanError &&
           std::abs(delta - ours.delta) <= kMostErrors * ours.deltaError))
         throw std::runtime_error(std::string("JAX's answers differ for ") + which.name);
@@ -65,7 +66,8 @@ void measure(const bench::Arguments& names) {
     setenv("PYRE_TARGETS", "cpu", 1);
     setenv("JAX_PLATFORMS", "cpu", 1);
     const bench::Picks picks(names, {{"asian", "autocallable", "basket", kLongPath.name}});
-    std::puts("sensitivities (targets: at most 3 valuations, 3 times as fast as JAX, a first call under 0.5 s)");
+    std::puts(
+        "sensitivities (targets: at most 3 valuations, 3 times as fast as JAX, a first call under 0.5 s)");
     for (const Case& which : kCases)
         if (picks.has(which.name))
             compare(which, test::sourceDir() / "build-conda/jax/bin/python");

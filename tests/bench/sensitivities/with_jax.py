@@ -49,7 +49,11 @@ def autocallable(market: Market, key: Array, size: int) -> Array:
         date, shocks = given
         levels += drifts + swings * (shocks @ factor.T)
         called = alive * smooth_step(jnp.exp(levels.min(axis=1)) - 0.9, 0.04)
-        return (levels, alive - called, paid + called * (1 + 0.03 * date) * jnp.exp(-market["rate"] * date * 0.25)), None
+        return (
+            levels,
+            alive - called,
+            paid + called * (1 + 0.03 * date) * jnp.exp(-market["rate"] * date * 0.25),
+        ), None
 
     start = (jnp.broadcast_to(jnp.log(market["spots"] / 100), (size, n)), jnp.ones(size), jnp.zeros(size))
     (levels, alive, paid), _ = lax.scan(quarter, start, (jnp.arange(1.0, 13.0), random.normal(key, (12, size, n))))

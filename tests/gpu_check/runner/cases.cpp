@@ -20,7 +20,7 @@ const std::vector<Case>& sizedCases() {
 
                                           {"asian_option", "10000000", "100", "price: ", 8},
                                           {"autocallable", "1000000", "40", "price: ", 20},
-{"epidemic", "25000", "2", "share ", 0.003},
+                                          {"epidemic", "25000", "2", "share ", 0.003},
                                           {"heston_asian", "4000000", "40", "price: ", 7},
                                           {"lorenz_ensemble", "300000", "8", "z: ", 9},
                                           {"lyapunov", "300000", "8", "share: ", 0.05},
