@@ -16,6 +16,7 @@ local functions = [
     forge(x) { yield sum(matrix_mul([x, x * 2], transpose([x, outer]))[1]); },
     forge(x) { yield find_root(forge(y) { yield x[0] * y ** 3 + y - x[1]; }, -5, 5) * x[2]; },
     forge(x) { yield find_root(forge(y) { yield find_root(forge(z) { yield exp(z) + z - y * x[0]; }, -9, 9) - x[1] / 9; }, 0, 9); },
+    forge(x) { local c = x[0]; each i in range(20) { local last = c; c = x[1] + find_root(forge(y) { yield y ** 3 + y - last; }, -9, 9); } yield c; },
     forge(x) { yield integrate(forge(t) { yield exp(-x[0] * t * t); }, x[2], x[1]); },
     forge(x) { yield integrate(forge(t) { yield exp(-x[0] * t); }, x[1], inf); },
     forge(x) { yield interpolate([0, x[0], x[1], 5], [1, x[2], 4, 9], 1.1); },

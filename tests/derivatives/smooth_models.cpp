@@ -19,7 +19,7 @@ constexpr std::string_view kLeaves[] = {
 constexpr std::string_view kNumbers[] = {
     "($N + $N)", "($N - $N)", "($N * $N)", "($N / (2 + sin($N)))", "($B ? $N : $N)", "min($N, $N)", "max($N, $N)", "abs($N)",
     "exp(tanh($N))", "log(1 + $N ** 2)", "sqrt(max($N, 0) + 0.1)", "atan($N)", "normal_cdf($N)", "hypot($N, 1)", "erf($N)",
-    "(2 + cos($N)) ** tanh($N)", "smooth_step($N, 3)", "call($N, $N)", "sum($a)", "mean($a * $N)", "dot($a, map($a, sin))",
+    "(2 + cos($N)) ** tanh($N)", "smooth_step($N, 3)", "call($N, $N)", "sum($a)", "mean($a * $N)", "dot(a0, map(a0, sin))",
     "max($a)", "sort(concat($a, [$N]))[1]", "reduce($a, forge(t, e) { yield t / 2 + e; }, $N)", "sum(values(m))",
     "solve([[3, tanh($N)], [1, 4]], [$N, 1])[0]", "cholesky([[2, tanh(p.x)], [tanh(p.x), 2 + p.y ** 2]])[1][1]",
     "interpolate([-1, 0, 0.5, 1], [$N, 1, $N, 2], tanh($N))", "root_for(tanh($N))", "quantile($a, 0.3)"};
