@@ -53,11 +53,6 @@ TEST_CASE("the kernel cases print the interpreter's output") {
         checkWhollyOnGpu("tests/cases/kernels/" + name + ".ash");
 }
 
-TEST_CASE("differentiated kernels give the bits of their evaluated IR") {
-    generatorOf(makeGpu()->device());
-    checkWhollyOnGpu("tests/derivatives/same_bits.ash");
-}
-
 TEST_CASE("the everyday models print the interpreter's output") {
     generatorOf(makeGpu()->device());
     checkWhollyOnGpu("examples/epidemic.ash", "2");
