@@ -33,6 +33,7 @@ BuiltinGroup tableBuiltins();
 BuiltinGroup processBuiltins();
 BuiltinGroup commandLineBuiltins();
 BuiltinGroup kernelBuiltins();
+BuiltinGroup derivativeBuiltins();
 BuiltinGroup placementBuiltins();
 
 } // namespace ash

@@ -178,7 +178,10 @@ Ref record(bool asRoutine, const Body& body) {
 // A sample's DrawState, in variables of the kernel.
 class Draws {
 public:
-    explicit Draws(bool hasStreams) : hasStreams(hasStreams) {}
+    Draws(bool hasStreams, Sampling sampling) : hasStreams(hasStreams) {
+        if (sampling == Sampling::Sobol)
+            pointOfFirstStream = math::SobolPoint<Word>::of(seed, sample, 0);
+    }
 
     Real draw(Distribution distribution, Phases phases, Real a, Real b) const {
         const Word count = emit(Op::Get, drawn);
@@ -193,6 +196,12 @@ public:
                                           : phases & kOddWithoutSpare ? Flag(emit(Op::Get, hasSpare))
                                                                       : odd,
                               .spare = emit(Op::Get, spare)};
+        std::optional<math::SobolPoint<Word>> point = pointOfFirstStream;
+        if (point) {
+            point = hasStreams ? math::SobolPoint<Word>::of(seed, sample, emit(Op::Get, stream)) : point;
+            draw.point = &*point;
+            draw.pair = count >> 1;
+        }
         const Ref oldSpare = draw.spare.ref;
         const Real result = recordDistribution(distribution, draw, a, b);
         emit(Op::Set, drawn, count + 1);
@@ -208,7 +217,20 @@ public:
         emit(Op::Set, hasSpare, Flag(false));
     }
 
+    Word tell() const {
+        return Word(emit(Op::Get, stream)) << kBitsOfCount | (Word(emit(Op::Get, drawn)) & kCountMask);
+    }
+
+    void seek(Word told) const {
+        emit(Op::Set, stream, told >> kBitsOfCount);
+        emit(Op::Set, drawn, told & kCountMask);
+        emit(Op::Set, hasSpare, Flag(false));
+    }
+
 private:
+    static constexpr int kBitsOfCount = 44; // which leaves 20 for the stream
+    static constexpr uint64_t kCountMask = (uint64_t{1} << kBitsOfCount) - 1;
+
     bool hasStreams;
     Word seed = emit(Op::Seed);
     Word sample = emit(Op::Sample);
@@ -216,6 +238,7 @@ private:
     Emitted drawn = emit(Op::Variable, Word(0));
     Emitted spare = emit(Op::Variable, Word(0));
     Emitted hasSpare = emit(Op::Variable, Flag(false));
+    std::optional<math::SobolPoint<Word>> pointOfFirstStream; // under Sobol sampling
 };
 
 } // namespace
@@ -224,7 +247,7 @@ double valueOf(MathFunction function, double a, double b, double c) {
     return applyMath(function, a, b, c);
 }
 
-Kernel expand(const Kernel& kernel) {
+Kernel expand(const Kernel& kernel, Expansion expansion) {
     Builder builder(kernel.mode);
     builder.kernel.tables = kernel.tables;
     builder.kernel.files = kernel.files;
@@ -232,7 +255,7 @@ Kernel expand(const Kernel& kernel) {
 
     const std::vector<Phases> phases = phasesOf(kernel);
     const std::vector<bool> routines = findRoutines(kernel);
-    const Draws draws(std::ranges::count(kernel.code, Op::Stream, &Instruction::op) > 0);
+    const Draws draws(std::ranges::count(kernel.code, Op::Stream, &Instruction::op) > 0, kernel.sampling);
     std::vector<Ref> renamed(kernel.code.size(), kNoRef);
     for (Ref position = 0; position < kernel.code.size(); ++position) {
         Instruction instruction = kernel.code[position];
@@ -242,7 +265,7 @@ Kernel expand(const Kernel& kernel) {
         const auto operand = [](Ref ref) { return ref == kNoRef ? Real(0.0) : Real(Emitted{ref}); };
         const Real a = operand(instruction.a);
         const Real b = operand(instruction.b);
-        if (instruction.op == Op::Math) {
+        if (instruction.op == Op::Math && expansion == Expansion::Whole) {
             const auto function = static_cast<MathFunction>(instruction.bits);
             const Real c = operand(instruction.c);
             renamed[position] = record(routines[position] && !(a.known() && b.known() && c.known()),
@@ -254,6 +277,12 @@ Kernel expand(const Kernel& kernel) {
                 record(routines[position], [&] { return draws.draw(distribution, phases[position], a, b); });
         } else if (instruction.op == Op::Stream) {
             draws.switchTo(a);
+        } else if (instruction.op == Op::TellDraws) {
+            renamed[position] = draws.tell().ref;
+        } else if (instruction.op == Op::SeekDraws) {
+            draws.seek(Emitted{instruction.a});
+        } else if (instruction.op == Op::WithDerivative || instruction.op == Op::Slope) {
+            renamed[position] = instruction.op == Op::Slope ? builder.real(NAN) : instruction.a;
         } else {
             renamed[position] = builder.add(instruction);
         }

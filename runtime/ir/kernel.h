@@ -11,6 +11,8 @@
 // Whoever makes a kernel keeps its indices within bounds, by Require where it has to.
 #pragma once
 
+#include "runtime/ir/reduction.h"
+
 #include <bit>
 #include <cstdint>
 #include <string>
@@ -80,7 +82,11 @@ constexpr size_t kMaxInstructions = 200'000;
     X(Math, "", 'r')                /* MathFunction `bits` of its Real operands. expand() removes these three */ \
     X(Draw, "", 'r')                /* the sample's next draw from Distribution `bits`, likewise */ \
     X(Stream, "r", '-')             /* random_stream(a) */ \
-    X(HandOver, "", '-')            /* leaves the sample to the host, at site `bits`. Later samples go on */
+    X(HandOver, "", '-')            /* leaves the sample to the host, at site `bits`. Later samples go on */ \
+    X(TellDraws, "", 'w')           /* the sample's stream and place in it. expand() removes these four too */ \
+    X(SeekDraws, "w", '-')          /* the next draw is the one that followed that TellDraws */ \
+    X(WithDerivative, "rr", 'r')    /* a, with the derivative of b */ \
+    X(Slope, "rr", 'r')             /* the derivative of a in b, once differentiated; otherwise NaN */
 
 // X(name, name in Ash, operands)
 #define PYRE_IR_MATH(X) \
@@ -137,7 +143,7 @@ constexpr bool opensRegion(Op op) {
 
 // expand() replaces it by many others.
 constexpr bool isExpanded(Op op) {
-    return op == Op::Math || op == Op::Draw || op == Op::Stream;
+    return op == Op::Math || op == Op::Draw || op == Op::Stream || (op >= Op::TellDraws && op <= Op::Slope);
 }
 
 // A distribution function or its quantile, which expands to over a thousand instructions.
@@ -185,14 +191,18 @@ struct Instruction {
 enum class Mode : uint8_t {
     Map,     // each sample's output row is a result
     Iterate, // likewise, after Repeats steps. Running a steps and then b more on the output gives a + b steps
-    Risk,    // output 0 of each sample goes into the tree sum
+    Risk,    // each sample writes its whole row, which goes into the tree sum; see reduction.h
 };
+
+// Where the bits of each Draw come from.
+enum class Sampling : uint8_t { Independent, Sobol };
 
 struct Kernel {
     Mode mode = Mode::Map;
     std::vector<Instruction> code;
     std::vector<std::vector<uint64_t>> tables;
     std::vector<std::string> files;
+    Sampling sampling = Sampling::Independent;
 
     bool operator==(const Kernel&) const = default;
 };
@@ -207,7 +217,7 @@ struct Arguments {
     uint64_t outputWidth = 0; // a sample need not write its whole row
     uint64_t seed = 0;
     uint64_t repeats = 0;
-    double threshold = 0;
+    Reduction reduction{}; // in Mode::Risk
 };
 
 // The rows of samples 0, 1, ... as the devices index them, when only those from `first` on are there.

@@ -1,5 +1,6 @@
 #include "stdlib/compute/samples.h"
 
+#include "stdlib/derivatives/inputs.h"
 #include "vm/operation.h"
 #include "vm/text.h"
 
@@ -39,7 +40,7 @@ std::string shapeText(Value value) {
 Samples::Samples(Vm& vm, const ComputeCall& call, SampleJob& job)
     : vm(vm), call(call), job(job), keepElements(vm, job.elements) {
     if (job.isModel())
-        model.emplace(vm, job.seed);
+        model.emplace(vm, job.seed, job.sampling == pyre::ir::Sampling::Sobol);
 }
 
 void Samples::detachElements() {
@@ -53,14 +54,20 @@ void Samples::detachElements() {
             state = shallowCopy(vm, state);
 }
 
+Value Samples::refuse(uint64_t index, Value culprit, const std::string& found,
+                      const std::string& wanted) const {
+    return call.failOn(culprit.isNumber() ? Value::none() : culprit,
+                       job.role + (" (" + sourceOf(*job.function.function()->prototype)) + ") yielded " +
+                           found + " for sample " + std::to_string(index) + ", not " + wanted);
+}
+
 Value Samples::refuseResult(uint64_t index, Value result, const std::string& wanted) const {
     const bool isNan = result.isNumber() && std::isnan(result.number());
-    return call.failOn(result.isNumber() ? Value::none() : result,
-                       job.role + (" (" + sourceOf(*job.function.function()->prototype)) + ") yielded " +
-                           (isNan                               ? "nan"
-                            : job.kind == SampleJob::Kind::Risk ? typeWithArticle(result.type())
-                                                                : shapeText(result)) +
-                           " for sample " + std::to_string(index) + ", not " + wanted);
+    return refuse(index, result,
+                  isNan                               ? "nan"
+                  : job.kind == SampleJob::Kind::Risk ? typeWithArticle(result.type())
+                                                      : shapeText(result),
+                  wanted);
 }
 
 Value Samples::iterate(uint64_t index) {
@@ -82,22 +89,42 @@ Value Samples::iterate(uint64_t index) {
     return state;
 }
 
+Value Samples::callModel(uint64_t index) {
+    startSample(index);
+    return job.function.function()->prototype->arity == 1 ? Callback<1>(vm, job.function)(Value::count(index))
+                                                          : Callback<0>(vm, job.function)();
+}
+
+Value Samples::outcomeOf(Value result, uint64_t index) const {
+    if (result.isFailed() || !std::isnan(result.number()))
+        return result;
+    return result.isBoolean() ? Value(result.truth() ? 1.0 : 0.0)
+                              : refuseResult(index, result, "a number or a boolean");
+}
+
+// Each call gets a copy, which it may change.
+Value Samples::callOn(Value inputs, uint64_t index) {
+    if (model)
+        startSample(index);
+    return outcomeOf(Callback<1>(vm, job.function)(deepCopy(vm, inputs)), index);
+}
+
 Value Samples::run(uint64_t index) {
     if (job.kind == SampleJob::Kind::Iterate)
         return iterate(index);
-    if (model)
-        model->startSample(index);
-    const Value argument =
-        job.elements.isArray() ? shallowCopy(vm, job.elements.array()->items[index]) : Value::count(index);
-    const bool takesArgument = !model || job.function.function()->prototype->arity == 1;
+    if (job.passes == SampleJob::Passes::Inputs)
+        return callOn(job.elements, index);
+    if (job.passes == SampleJob::Passes::TwoInputs) {
+        const Value upper = callOn(job.elements.array()->items[0], index);
+        const Value lower = upper.isFailed() ? upper : callOn(job.elements.array()->items[1], index);
+        return lower.isFailed() ? lower : outcomeOf(Value::foreign(upper.number() - lower.number()), index);
+    }
     const Value result =
-        takesArgument ? Callback<1>(vm, job.function)(argument) : Callback<0>(vm, job.function)();
-    if (job.kind != SampleJob::Kind::Risk || result.isFailed())
-        return shallowCopy(vm, result);
-    if (!std::isnan(result.number()))
-        return Value(result.number() * job.scale);
-    return result.isBoolean() ? Value(result.truth() ? job.scale : 0.0)
-                              : refuseResult(index, result, "a number or a boolean");
+        model ? callModel(index)
+              : Callback<1>(vm, job.function)(job.elements.isArray()
+                                                  ? shallowCopy(vm, job.elements.array()->items[index])
+                                                  : Value::count(index));
+    return job.kind == SampleJob::Kind::Risk ? outcomeOf(result, index) : shallowCopy(vm, result);
 }
 
 } // namespace ash

@@ -60,6 +60,28 @@ say exact(mean(total));)";
     CHECK(outputWith("swap_exposure", options, checks, "PYRE_KERNELS=off") == output);
 }
 
+TEST_CASE("the insurer's lines have the quantiles of their marginals, and shares that add up") {
+    const std::string checks = R"(
+local storms = 15 * gamma_quantile(0.995, 3);
+local known = {"motor": 2 * gamma_quantile(0.995, 40), "property": storms - 50, "liability": 140 * beta_quantile(0.995, 2, 10)};
+each line in known { assert_equal(tail.value[line], known[line], tail.high[line] - tail.low[line]); }
+assert_equal(tail.tail_mean.motor + tail.tail_mean.property + tail.tail_mean.liability, tail.shortfall.total, 1e-12);
+assert(contains(read_file("claims.svg"), "value at risk"));
+say exact(result);)";
+    const std::vector<std::string> options{"--years", "30000", "--chart", "claims.svg"};
+    CHECK(outputWith("insurer_capital", options, checks, "PYRE_KERNELS=require") ==
+          outputWith("insurer_capital", options, checks, "PYRE_KERNELS=off"));
+}
+
+TEST_CASE("the exposure profile has its known quantiles at all 120 dates") {
+    const std::string checks = R"(
+assert(len(known) == 120 and max(abs(potential.value / known - 1)) < 0.05);
+assert(mean(potential.low <= known) > 0.9 and mean(known <= potential.high) > 0.9);
+say exact(result);)";
+    CHECK(outputWith("exposure_profile", {"--paths", "8192"}, checks, "PYRE_KERNELS=require") ==
+          outputWith("exposure_profile", {"--paths", "8192"}, checks, "PYRE_KERNELS=off"));
+}
+
 TEST_CASE("options take the types of their defaults") {
     CHECK(withOptions({}).out ==
           R"({"paths": 100, "out_file": "a.csv", "quiet": no, "plot": yes, "levels": [0.9], "name": none})"
