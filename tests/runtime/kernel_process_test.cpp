@@ -125,7 +125,7 @@ TEST_CASE("whatever fails, a kernel's call gives its answer and the reason") {
     const auto [fakes, why] = GENERATE(table<std::string, std::string>({
         {"no_code=1", "no code for cuda:0: compiling failed: as planned"},
         {"no_load=1", "no code for cuda:0: loading failed: as planned"},
-        {"miscompute=1", "failed its self-check for kernels: in a tree"},
+        {"miscompute=1", "failed its self-check for kernels: in rows in groups"},
         {"lose=1", "cuda:0 was lost: as planned"},
         {"full=1", "cuda:0 ran out of memory"},
         {"garble=1", "cuda:0 was lost: the leftover of 5"},
