@@ -84,13 +84,14 @@ KernelExercise sobolDraws(std::string name, uint64_t first, bool hasStreams) {
 
 } // namespace
 
-// The first is long enough for a GPU to reduce a node of 4,096 itself, once its launches have grown.
+// The first is long enough for a GPU to reduce a node of 4,096 itself, once its launches have grown. That
+// node has no sibling, which could hide a wrong least or most.
 std::vector<KernelExercise> reductionExercises() {
     KernelExercise unexpected = rows("rows that keep more than was expected", 0, 9000, 1);
     unexpected.reduction.keptPerSample = 0.001;
     KernelExercise excessive = rows("rows that keep too much", 0, 9000, 1);
     excessive.reduction.mostKept = 300;
-    return {rows("rows in groups", (uint64_t{1} << 33) - 1501, 9700, 32),
+    return {rows("rows in groups", (uint64_t{1} << 33) - 5597, 9700, 32),
             rows("rows", 0, 33'000, 1),
             rows("rows of which some are handed over", 0, 33'000, 32, 1 << 14),
             rareRows("rows with thin tails", 1),
