@@ -44,6 +44,7 @@ public:
         count = tasks;
         body = given;
         call = caller;
+        cancellation = threadCancellation;
         next = 0;
         leader = sched_getcpu();
         attendance = kOpen;
@@ -83,6 +84,7 @@ private:
             while ((present & kOpen) != 0 && !attendance.compare_exchange_weak(present, present + 1)) {
             }
             if ((present & kOpen) != 0) {
+                threadCancellation = cancellation;
                 takeTasks();
                 --attendance;
             }
@@ -99,6 +101,7 @@ private:
     size_t count = 0;
     const void* body = nullptr;
     void (*call)(const void*, size_t) = nullptr;
+    std::atomic<bool>* cancellation = nullptr;
     std::atomic<size_t> next = 0;
     std::atomic<int> leader = -1;         // its processor
     std::atomic<uint32_t> attendance = 0; // the workers in the job, and kOpen while more may join

@@ -1,9 +1,14 @@
 // Spreads short, even tasks over the cores, for code that cannot count on Pyre being there.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 
 namespace base {
+
+// What cancels this thread's work, if that is not the whole process's affair. Workers take over their
+// caller's.
+inline constinit thread_local std::atomic<bool>* threadCancellation = nullptr;
 
 void runTasks(size_t count, const void* body, void (*call)(const void* body, size_t task));
 

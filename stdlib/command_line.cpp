@@ -166,7 +166,7 @@ Value parseOptions(const BuiltinCall& call) {
         } catch (const UsageError& mistake) {
             if (const int error = vm.output.flush())
                 return vm.stopForOutput(error);
-            writeAll(STDERR_FILENO, program + ": " + mistake.problem + "\n--help lists the options\n");
+            vm.output.writeError(program + ": " + mistake.problem + "\n--help lists the options\n");
             return vm.stop(Failure::Kind::Exit, kUsageStatus);
         }
     });

@@ -24,8 +24,12 @@ std::optional<base::SaveFault> save(Vm& vm, Value path, std::string_view content
         vm.stopForOutput(error);
         return std::nullopt;
     }
-    return how == Saving::AtEnd ? base::appendToFile(std::move(to), contents, &interruptRequested)
-                                : base::saveFile(std::move(to), contents, {.cancel = &interruptRequested});
+    if (how == Saving::AtEnd)
+        return base::appendToFile(std::move(to), contents, &vm.interruptRequested);
+    const base::SaveFault fault = base::saveFile(std::move(to), contents, {.cancel = &vm.interruptRequested});
+    if (fault.error == 0)
+        vm.output.noteSaved(pathOf(path));
+    return fault;
 }
 
 Value saveOrRefuse(Vm& vm, Value path, std::string_view contents) {

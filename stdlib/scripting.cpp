@@ -63,8 +63,7 @@ Value toStandardError(Vm& vm, Value value, std::string_view ending) {
     if (const int error = vm.output.flush())
         return vm.stopForOutput(error);
     std::string text;
-    if (!appendText(text, value, NumberStyle::Rounded) ||
-        writeAll(STDERR_FILENO, text.append(ending)) == EINTR)
+    if (!appendText(text, value, NumberStyle::Rounded) || vm.output.writeError(text.append(ending)) == EINTR)
         return vm.stop(Failure::Kind::Interrupted);
     return Value::none();
 }

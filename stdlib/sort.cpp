@@ -57,7 +57,7 @@ Value sortCopies(Vm& vm, Array* array, const Copies& copies, Order order) {
     const size_t count = from->count;
     for (size_t width = 1; width < count; width *= 2) {
         for (size_t first = 0; first < count; first += 2 * width) {
-            if (interruptRequested.load(std::memory_order_relaxed))
+            if (isInterrupted())
                 return vm.stop(Failure::Kind::Interrupted);
             if (!merge(from->items + first, from->items + std::min(first + width, count),
                        from->items + std::min(first + 2 * width, count), to->items + first, order))

@@ -91,6 +91,9 @@ struct BuiltinTraits {
     // Given all its arguments, it may give back the last, whatever its type.
     bool hasFallback = false;
 
+    // It stands for a function of the program that embeds Ash, which may call back and change anything.
+    bool isForeign = false;
+
     Needs needs{};
 
     // Of a builtin written in Ash. The text is empty in an executable, which has the compiled code.

@@ -21,7 +21,7 @@ struct Refusal {
 struct Interruption {};
 
 inline void throwIfInterrupted() {
-    if (interruptRequested.load(std::memory_order_relaxed))
+    if (isInterrupted())
         throw Interruption{};
 }
 

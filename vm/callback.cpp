@@ -7,7 +7,7 @@
 namespace ash {
 
 Value callIndirectly(Vm& vm, Value function, Arguments arguments) {
-    if (interruptRequested)
+    if (vm.interruptRequested)
         return vm.stop(Failure::Kind::Interrupted);
     const Prototype& prototype = *function.function()->prototype;
     if (!prototype.builtin && prototype.arity != arguments.size())

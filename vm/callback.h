@@ -37,7 +37,7 @@ public:
     template <typename... Values>
     [[gnu::always_inline]] Value operator()(Values... arguments) const {
         static_assert(sizeof...(Values) == kArguments);
-        if (!direct || interruptRequested.load(std::memory_order_relaxed)) [[unlikely]]
+        if (!direct || vm.interruptRequested.load(std::memory_order_relaxed)) [[unlikely]]
             return callIndirectly(vm, function, std::array<Value, kArguments>{arguments...});
         Value* next = registers;
         ((*next++ = arguments), ...);

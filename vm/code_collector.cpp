@@ -71,6 +71,7 @@ bool CodeCollector::keepHeldSources() {
 void CodeCollector::markReachable(Collector& collector) {
     for (Prototype& function : program.allPrototypes)
         function.reached = false;
+    collector.mark(vm.hostValues);
     do {
         for (const Value& cell : program.cells)
             if (holds(&cell))

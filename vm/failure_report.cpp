@@ -102,7 +102,7 @@ Diagnostic diagnose(const Vm& vm) {
 int conclude(Vm& vm, Value result) {
     // First, or the signal that ended the run would cut its output short too.
     if (result.isFailed() && vm.failure.kind == Failure::Kind::Interrupted)
-        interruptRequested = false;
+        vm.interruptRequested = false;
     const int flushError = vm.output.flush();
     const int status = result.isFailed() ? reportFailure(vm) : 0;
     if (flushError == 0)

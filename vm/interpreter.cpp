@@ -59,7 +59,7 @@ bool unwind(Vm& vm) {
 
 [[gnu::noinline]] Value enterNative(Vm& vm, Prototype& prototype, Value* window) {
     // The call may be long, and a loop of such calls should soon look for Ctrl-C.
-    if (interruptRequested.load(std::memory_order_relaxed))
+    if (vm.interruptRequested.load(std::memory_order_relaxed))
         return vm.stop(Failure::Kind::Interrupted);
     return isBelow(vm.stackFloor) ? vm.raiseStackOverflow() : vm.enter(prototype, window);
 }
@@ -381,7 +381,7 @@ CallBuiltin:
         goto failed;
     R[pc->a] = result;
     // One builtin can take as long as a tank of fuel.
-    if (interruptRequested.load(std::memory_order_relaxed)) [[unlikely]]
+    if (vm.interruptRequested.load(std::memory_order_relaxed)) [[unlikely]]
         goto outOfFuel;
     NEXT_AFTER_ALLOCATING();
 
@@ -465,13 +465,13 @@ finishSlowStore:
 
 collect:
     collectAtSafePoint(vm);
-    if (!interruptRequested.load(std::memory_order_relaxed))
+    if (!vm.interruptRequested.load(std::memory_order_relaxed))
         NEXT();
 
 outOfFuel:
     vm.fuel = kFuel;
     SAVE();
-    if (interruptRequested.load(std::memory_order_relaxed)) {
+    if (vm.interruptRequested.load(std::memory_order_relaxed)) {
         vm.stop(Failure::Kind::Interrupted);
         goto failed;
     }

@@ -15,8 +15,8 @@ namespace ash {
 
 namespace {
 
-// Only the script's thread makes values.
-MemoryLimit passed = MemoryLimit::System;
+// Only a script's thread makes values.
+thread_local MemoryLimit passed = MemoryLimit::System;
 
 using Line = std::array<char, 100>;
 

@@ -54,7 +54,7 @@ inline Value apply(Vm& vm, Instruction& place, Value x, Value y, Value z) {
 inline Value callInPlace(Vm& vm, Prototype& prototype, const Value* captured, Value* window) {
     if (!vm.stack.reach(window + prototype.registers) || isBelow(vm.stackFloor))
         return vm.raiseStackOverflow();
-    if (interruptRequested.load(std::memory_order_relaxed))
+    if (vm.interruptRequested.load(std::memory_order_relaxed))
         return vm.stop(Failure::Kind::Interrupted);
     for (size_t i = 0; captured && i < prototype.captures; ++i)
         window[prototype.arity + i] = captured[i];
@@ -88,7 +88,7 @@ inline Value applyToWindow(Vm& vm, const Instruction& place, Value* registers) {
 // Gives whether the instruction jumps.
 Value step(Vm& vm, Instruction& place, Value* registers) {
     const Operation& operation = operationOf(place);
-    if (operation.jumps() && interruptRequested.load(std::memory_order_relaxed))
+    if (operation.jumps() && vm.interruptRequested.load(std::memory_order_relaxed))
         return vm.stop(Failure::Kind::Interrupted);
     if (operation.action == Action::Jump)
         return Value::boolean(true);
@@ -154,7 +154,7 @@ bool ash_enter(Vm* vm, Value* end) {
     return !withoutThrowing(*vm, [&] {
                 if (!vm->stack.reach(end) || isBelow(vm->stackFloor))
                     return vm->raiseStackOverflow();
-                return interruptRequested ? vm->stop(Failure::Kind::Interrupted) : Value::none();
+                return vm->interruptRequested ? vm->stop(Failure::Kind::Interrupted) : Value::none();
             }).isFailed();
 }
 
@@ -233,32 +233,31 @@ Value ash_resume(Vm* vm, Instruction* place, Value* registers) {
     return interpret(*vm, place, registers);
 }
 
-std::span<const NativeSymbol> nativeSymbols() {
+std::vector<NativeSymbol> nativeSymbols(const Vm& vm) {
 #define ASH_SYMBOL(name) {#name, reinterpret_cast<const void*>(&(name))}
 #define ASH_MATH(function, name) ASH_SYMBOL(ash_##name),
-    static const NativeSymbol symbols[] = {ASH_SYMBOL(ash_apply),
-                                           ASH_SYMBOL(ash_window),
-                                           ASH_SYMBOL(ash_concatenate),
-                                           ASH_SYMBOL(ash_find),
-                                           ASH_SYMBOL(ash_same_text),
-                                           ASH_SYMBOL(ash_next_keys),
-                                           ASH_SYMBOL(ash_enter),
-                                           ASH_SYMBOL(ash_collect),
-                                           ASH_SYMBOL(ash_allocate),
-                                           ASH_SYMBOL(ash_interrupt),
-                                           ASH_SYMBOL(ash_catch),
-                                           ASH_SYMBOL(ash_unwind),
-                                           ASH_SYMBOL(ash_random),
-                                           ASH_SYMBOL(ash_random_normal),
-                                           ASH_SYMBOL(ash_remainder),
-                                           ASH_SYMBOL(ash_range_length),
-                                           ASH_SYMBOL(ash_note_exit),
-                                           ASH_SYMBOL(ash_resume),
-                                           {"ash_interrupt_requested", &interruptRequested},
-                                           PYRE_UNARY_MATH(ASH_MATH) PYRE_BINARY_MATH(ASH_MATH)};
+    return {ASH_SYMBOL(ash_apply),
+            ASH_SYMBOL(ash_window),
+            ASH_SYMBOL(ash_concatenate),
+            ASH_SYMBOL(ash_find),
+            ASH_SYMBOL(ash_same_text),
+            ASH_SYMBOL(ash_next_keys),
+            ASH_SYMBOL(ash_enter),
+            ASH_SYMBOL(ash_collect),
+            ASH_SYMBOL(ash_allocate),
+            ASH_SYMBOL(ash_interrupt),
+            ASH_SYMBOL(ash_catch),
+            ASH_SYMBOL(ash_unwind),
+            ASH_SYMBOL(ash_random),
+            ASH_SYMBOL(ash_random_normal),
+            ASH_SYMBOL(ash_remainder),
+            ASH_SYMBOL(ash_range_length),
+            ASH_SYMBOL(ash_note_exit),
+            ASH_SYMBOL(ash_resume),
+            {"ash_interrupt_requested", &vm.interruptRequested},
+            PYRE_UNARY_MATH(ASH_MATH) PYRE_BINARY_MATH(ASH_MATH)};
 #undef ASH_MATH
 #undef ASH_SYMBOL
-    return symbols;
 }
 
 } // namespace ash

@@ -76,7 +76,7 @@ struct NativeSymbol {
 };
 
 // What code from the JIT needs: those functions, and the flag that Ctrl-C sets.
-std::span<const NativeSymbol> nativeSymbols();
+std::vector<NativeSymbol> nativeSymbols(const Vm& vm);
 
 // Offsets in bytes from the start of a Vm.
 #pragma GCC diagnostic push

@@ -12,12 +12,15 @@
 
 namespace ash {
 
-std::atomic<bool> interruptRequested{false};
+std::atomic<bool> interruptedBySignal{false};
 
 namespace {
 
 // Left for the code that runs between two checks, a GPU driver's included.
 constexpr size_t kStackMargin = size_t{1} << 20;
+constexpr size_t kLeastStackMargin = size_t{192} << 10;
+
+const char* chosenLibraryFolder = nullptr;
 
 std::atomic<pthread_t> scriptThread{};
 
@@ -40,9 +43,9 @@ void onInterrupt(int number) {
     timespec now{};
     clock_gettime(CLOCK_MONOTONIC, &now);
     const int64_t milliseconds = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
-    if (milliseconds - firstSignalAt < kEchoMilliseconds && (interruptRequested || terminationSignal != 0))
+    if (milliseconds - firstSignalAt < kEchoMilliseconds && (interruptedBySignal || terminationSignal != 0))
         return;
-    if (interruptRequested.exchange(true) || terminationSignal != 0)
+    if (interruptedBySignal.exchange(true) || terminationSignal != 0)
         _exit(128 + number);
     firstSignalAt = milliseconds;
     if (number != SIGINT) {
@@ -139,7 +142,13 @@ int runAsScriptHost(const std::function<int()>& body) {
     return launch.status;
 }
 
+void setLibraryFolder(const char* folder) {
+    chosenLibraryFolder = folder;
+}
+
 std::string libraryFolder() {
+    if (chosenLibraryFolder)
+        return chosenLibraryFolder;
     std::string path(PATH_MAX, '\0');
     path.resize(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0));
     return path.substr(0, path.rfind('/')) + "/../lib/";
@@ -154,7 +163,7 @@ const char* nativeStackFloor() {
             return static_cast<const char*>(__builtin_frame_address(0)) - kStackMargin;
         pthread_attr_getstack(&attributes, &lowest, &bytes);
         pthread_attr_destroy(&attributes);
-        return static_cast<const char*>(lowest) + std::min(kStackMargin, bytes / 4);
+        return static_cast<const char*>(lowest) + std::clamp(bytes / 4, kLeastStackMargin, kStackMargin);
     }();
     return floor;
 }

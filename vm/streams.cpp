@@ -22,14 +22,14 @@ constexpr size_t kBlockBytes = 65536;
 ssize_t readMore(int descriptor, std::string& contents) {
     char block[kBlockBytes];
     for (;;) {
-        if (interruptRequested) {
+        if (isInterrupted()) {
             errno = EINTR;
             return -1;
         }
         const ssize_t count = read(descriptor, block, sizeof block);
         if (count >= 0)
             contents.append(block, count);
-        if (count >= 0 || !base::shouldRetry(descriptor, POLLIN, &interruptRequested))
+        if (count >= 0 || !base::shouldRetry(descriptor, POLLIN, &interruptFlag()))
             return count;
     }
 }
@@ -37,7 +37,7 @@ ssize_t readMore(int descriptor, std::string& contents) {
 } // namespace
 
 int writeAll(int descriptor, std::string_view bytes) {
-    return base::writeAll(descriptor, bytes, &interruptRequested);
+    return base::writeAll(descriptor, bytes, &interruptFlag());
 }
 
 int readAll(int descriptor, size_t mostBytes, std::string& contents) {
@@ -65,7 +65,25 @@ int readWholeFile(const std::string& path, size_t mostBytes, std::string& conten
     return file ? readAll(*file, mostBytes, contents) : errno;
 }
 
-Output::Output(int descriptor) : descriptor(descriptor), terminal(isatty(descriptor) != 0) {}
+Output::Output(int descriptor) : descriptor(descriptor), unbuffered(isatty(descriptor) != 0) {}
+
+void Output::redirect(OutputSink& to) {
+    sink = &to;
+    unbuffered = true;
+}
+
+int Output::send(std::string_view text) const {
+    return sink && !text.empty() ? sink->write(OutputSink::Stream::Output, text) : writeAll(descriptor, text);
+}
+
+int Output::writeError(std::string_view text) const {
+    return sink ? sink->write(OutputSink::Stream::Error, text) : writeAll(STDERR_FILENO, text);
+}
+
+void Output::noteSaved(const std::string& path) const {
+    if (sink)
+        sink->noteSaved(path);
+}
 
 int Output::write(std::string_view text) {
     return append(text, "");
@@ -81,15 +99,15 @@ inline int Output::append(std::string_view text, std::string_view ending) {
     } else {
         if (const int error = flush())
             return error;
-        if (const int error = writeAll(descriptor, text))
+        if (const int error = send(text))
             return error;
     }
     pending += ending;
-    return terminal || pending.size() >= kBlockBytes ? flush() : 0;
+    return unbuffered || pending.size() >= kBlockBytes ? flush() : 0;
 }
 
 int Output::flush() {
-    const int error = writeAll(descriptor, pending);
+    const int error = send(pending);
     pending.clear();
     return error;
 }

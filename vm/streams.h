@@ -13,10 +13,24 @@ int writeAll(int descriptor, std::string_view bytes);
 int readAll(int descriptor, size_t mostBytes, std::string& contents);
 int readWholeFile(const std::string& path, size_t mostBytes, std::string& contents);
 
-// Buffered, except that a terminal sees each write at once.
+// Takes the place of standard output and standard error, for a program that embeds Ash.
+class OutputSink {
+public:
+    enum class Stream { Output, Error };
+
+    virtual int write(Stream stream, std::string_view text) = 0;
+    virtual void noteSaved(const std::string& path) = 0;
+
+protected:
+    ~OutputSink() = default;
+};
+
+// Buffered, except that a terminal or a sink sees each write at once.
 class Output {
 public:
     explicit Output(int descriptor);
+
+    void redirect(OutputSink& to);
 
     int write(std::string_view text);
     int writeLine(std::string_view text);
@@ -24,11 +38,19 @@ public:
     // What cannot be written is dropped, so that one fault is reported once.
     int flush();
 
+    // To standard error, at once.
+    int writeError(std::string_view text) const;
+
+    // The script has saved a whole file.
+    void noteSaved(const std::string& path) const;
+
 private:
+    int send(std::string_view text) const;
     int append(std::string_view text, std::string_view ending);
 
     int descriptor;
-    bool terminal;
+    bool unbuffered;
+    OutputSink* sink = nullptr;
     std::string pending;
 };
 

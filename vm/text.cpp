@@ -23,7 +23,7 @@ public:
             // An array that holds another twice, many levels deep, has a text of any length.
             if (text.size() > kMaxStringBytes)
                 passLimit(MemoryLimit::String);
-            if (!brevity && interruptRequested.load(std::memory_order_relaxed))
+            if (!brevity && isInterrupted())
                 return false;
             step();
         }

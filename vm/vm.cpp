@@ -104,6 +104,7 @@ void Vm::collect() {
     try {
         Collector collector(heap);
         collector.mark({stack.bottom(), top});
+        collector.mark(hostValues);
         program.markRoots(collector);
         collector.finish();
     } catch (const std::bad_alloc&) {

@@ -1,4 +1,4 @@
-// One running program: its heap, its code and its stack. Used from one thread.
+// One running program: its heap, its code and its stack. Used by one thread at a time.
 #pragma once
 
 #include "runtime/math/draw_state.h"
@@ -57,7 +57,7 @@ public:
     // For each call that a failure leaves, with `pc` in that function.
     void traceFailure(const Prototype& function);
 
-    // Everything live must lie below `top`, or in the program.
+    // Everything live must lie below `top`, in the program or in `hostValues`.
     void collect();
 
     Value string(std::string_view text) {
@@ -80,6 +80,7 @@ public:
     // Counts down at jumps and calls. At zero the engine looks for Ctrl-C; the JIT takes a sample.
     int32_t fuel = 1;
     Accelerator* accelerator = nullptr;
+    std::atomic<bool>& interruptRequested = interruptFlag();
 
     ValueStack stack;
     Heap heap;
@@ -90,7 +91,8 @@ public:
     pyre::DrawState draws;
     std::vector<std::string> scriptArguments;
     const std::span<const BuiltinGroup> builtins;
-    const char* const stackFloor = nativeStackFloor();
+    const char* stackFloor = nativeStackFloor(); // of the thread that uses it
+    std::vector<Value> hostValues;               // roots, for a program that embeds it
 
 private:
     friend class CodeCollector;

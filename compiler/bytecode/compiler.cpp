@@ -161,6 +161,8 @@ void Compiler::declare(SyntaxTree& tree, Module& module) {
         Symbol& variable = module.symbols.emplace_back();
         if (redefinable || &module != &entry || module.variables.size() >= kMostFileVariablesInRegisters)
             variable.cell = vm.program.addCell();
+        else if (mode == Mode::Library)
+            variable.finalCell = vm.program.addCell();
         bind(module.variables, statement->variable.name, &variable);
     }
 }

@@ -23,6 +23,7 @@ class Compiler {
 public:
     enum class Mode {
         Script,      // one source
+        Library,     // one source, whose file variables outlive its top-level code
         Interactive, // many, each seeing and redefining the variables and functions of those before
     };
 

@@ -40,6 +40,11 @@ void Generator::generateTopLevel(const SyntaxTree& tree) {
     }
     block(tree.statements);
     const Span last = tree.statements.empty() ? Span{} : tree.statements.back()->span;
+    for (const Stmt* stmt : tree.statements)
+        if (const Symbol* variable =
+                stmt->kind == Stmt::Kind::Local && stmt->declares ? stmt->variable.symbol : nullptr;
+            variable && variable->finalCell && !variable->cell)
+            code.emit(stmt->span, Opcode::SetCell, variable->home, 0, 0, {.cell = variable->finalCell});
     code.emit(last, Opcode::ReturnK, 0, 0, 0, {.value = Value::none()});
     code.finish(program);
 }

@@ -28,6 +28,9 @@ struct Symbol {
     Register home = 0;
     Value* cell = nullptr;
 
+    // In a library: where top-level code leaves the last value of a file variable that has no cell.
+    Value* finalCell = nullptr;
+
     Prototype* prototype = nullptr;
     const Builtin* builtin = nullptr;
 };

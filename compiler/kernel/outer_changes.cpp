@@ -223,6 +223,9 @@ private:
     Sources callBuiltin(const Builtin& builtin, std::vector<Sources> arguments) {
         if (!builtin.arity.allows(arguments.size()))
             return {};
+        if (builtin.traits.isForeign)
+            noteChange("a call of a function that is not written in Ash",
+                       "write it in Ash, or call it before");
         if (const Prototype* body = vm.program.bodyOf(builtin)) {
             arguments.resize(body->arity);
             return call(*body, arguments);

@@ -10,6 +10,8 @@
 
 #include <cmath>
 #include <csignal>
+#include <mutex>
+#include <pthread.h>
 #include <thread>
 #include <unistd.h>
 #include <utility>
@@ -70,6 +72,19 @@ void keepOffThisCore(std::thread& thread) {
     pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
 }
 
+// A fork waits for a compilation, or the child would inherit LLVM's locks from a thread that it lacks.
+constinit std::mutex compiling;
+std::atomic<uint32_t> forks = 0; // between the first process and this one
+
+void guardForks() {
+    [[maybe_unused]] static const int once =
+        pthread_atfork([] { compiling.lock(); }, [] { compiling.unlock(); },
+                       [] {
+                           ++forks;
+                           compiling.unlock();
+                       });
+}
+
 std::string nameOf(const JitUnit& unit) {
     const Prototype& function = *unit.function;
     if (unit.loop)
@@ -85,19 +100,21 @@ std::string nameOf(const JitUnit& unit) {
 struct Jit::Job {
     JitRequest request;
     JitResult result;
-    NativeCompiler* compiler = nullptr;
+    std::shared_ptr<NativeCompiler> compiler;
+    uint32_t forksAtStart = 0;
     Clock::time_point begin;
     Clock::duration time{};
     std::atomic<bool> done = false;
 
     void run() noexcept {
+        const std::lock_guard held(compiling);
         begin = Clock::now();
         try {
-            if (base::hasAddressSpace(base::kSpaceForCompiler))
-                compiler = openNativeCompiler(result.error);
-            else
+            if (!base::hasAddressSpace(base::kSpaceForCompiler))
                 result.error = base::kNoSpaceForCompiler;
-            if (compiler)
+            else if (!compiler)
+                compiler = openNativeCompiler(result.error);
+            if (result.error.empty())
                 result = compiler->compile(request);
         } catch (const std::bad_alloc&) {
             result.error = "out of memory";
@@ -113,23 +130,38 @@ Jit::Jit(Vm& vm, Mode mode, bool logs) : vm(vm), mode(mode), logs(logs) {
         trace.emplace(*script);
 }
 
-void Jit::finishJob() {
+Jit::~Jit() {
     while (isCompiling())
         std::this_thread::sleep_for(1ms);
-    if (job)
-        install();
+    vm.accelerator = nullptr;
+}
+
+void Jit::noteArguments(const Prototype& function, Arguments arguments) {
+    std::vector<SeenTypes>& seen = hostInputs.arguments[&function];
+    seen.resize(arguments.size());
+    for (size_t i = 0; i < arguments.size(); ++i)
+        seen[i].add(arguments[i]);
+}
+
+void Jit::finishJob() {
+    while (job) {
+        if (isCompiling())
+            std::this_thread::sleep_for(1ms);
+        else
+            install();
+    }
 }
 
 void Jit::dropCode() {
     finishJob();
     for (const auto& [unit, state] : units)
         setCode(unit, nullptr);
-    if (codeOwner)
-        std::exchange(codeOwner, nullptr)->releaseCode();
+    compiler.reset();
     units.clear();
     loops.clear();
     batches.clear();
     distrust = {};
+    hostInputs = {};
     sightings.clear();
     awaited = {};
     functionsSeen = 0;
@@ -139,14 +171,14 @@ void Jit::finishTrace() {
     if (!trace)
         return;
     finishJob();
-    trace->finish(vm.program.compiledFunctions(),
+    trace->finish(compiler.get(), vm.program.compiledFunctions(),
                   !runsLong && Clock::now() - start < warmUp()
                       ? "the script ended before the JIT's warm-up did"
                       : "too little time was spent in it for compiling to pay");
 }
 
 bool Jit::isCompiling() const {
-    return job && !job->done.load(std::memory_order_acquire);
+    return job && job->forksAtStart == forks && !job->done.load(std::memory_order_acquire);
 }
 
 void Jit::log(const std::string& text) const {
@@ -321,9 +353,11 @@ void Jit::request(std::vector<JitUnit> wanted) {
                      wanted,
                      distrust,
                      static_cast<uint32_t>(batches.size()),
-                     nativeSymbols(),
+                     nativeSymbols(vm),
                      trace.has_value(),
-                     guessLoopLengths()};
+                     guessLoopLengths(),
+                     hostInputs};
+    next->compiler = compiler;
     if (trace)
         ScriptTrace::active()->files();
     for (const JitUnit& unit : wanted) {
@@ -332,24 +366,28 @@ void Jit::request(std::vector<JitUnit> wanted) {
     }
     batches.push_back({std::move(wanted)});
     job = next;
-    if (mode == Mode::Always) {
-        job->run();
-        install();
-        return;
-    }
+    guardForks();
+    if (mode != Mode::Always)
+        return startJob();
+    job->run();
+    install();
+}
+
+void Jit::startJob() {
+    job->forksAtStart = forks;
     // Signals have to reach the script's thread.
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     try {
-        std::thread compiler([next] { next->run(); });
-        keepOffThisCore(compiler);
-        compiler.detach();
+        std::thread thread([next = job] { next->run(); });
+        keepOffThisCore(thread);
+        thread.detach();
     } catch (const std::exception&) {
-        next->result.error = "no thread";
-        next->begin = Clock::now();
-        next->done = true;
+        job->result.error = "no thread";
+        job->begin = Clock::now();
+        job->done = true;
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
@@ -362,10 +400,11 @@ void Jit::setCode(const JitUnit& unit, void* code) {
 }
 
 void Jit::install() {
+    if (!job->done) // a fork came before its thread had begun
+        return startJob();
     const std::shared_ptr<Job> finished = std::move(job);
     const JitResult& result = finished->result;
-    if (finished->compiler)
-        codeOwner = finished->compiler;
+    compiler = std::move(finished->compiler);
     if (trace) {
         const std::chrono::duration<double> began = finished->begin.time_since_epoch();
         trace->noteCompiled(finished->request, result, ScriptTrace::active()->output().at(began.count()),

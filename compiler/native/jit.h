@@ -15,7 +15,7 @@
 
 namespace ash {
 
-// It must not outlive its Vm, and if isCompiling(), the Vm must never be destroyed.
+// It must not outlive its Vm. Its destructor waits for a compilation, which reads the Vm's code.
 class Jit final : public Accelerator {
 public:
     enum class Mode {
@@ -24,8 +24,15 @@ public:
     };
 
     Jit(Vm& vm, Mode mode, bool logs);
+    ~Jit();
+    Jit(const Jit&) = delete;
+    Jit& operator=(const Jit&) = delete;
 
     bool isCompiling() const;
+
+    // What a program that embeds Ash passes to a function, and stores in a file variable.
+    void noteArguments(const Prototype& function, Arguments arguments);
+    void noteStore(const Value* cell, Value value) { hostInputs.cells[cell].add(value); }
 
     // When the script has ended. If it is traced, this waits for a compilation and adds the listings.
     void finishTrace();
@@ -67,6 +74,7 @@ private:
     void compileAhead(const Prototype& topLevel);
     bool outlastsWarmUp(const Instruction* place, Value* registers);
     void request(std::vector<JitUnit> wanted);
+    void startJob();
     void install();
     void finishJob();
     void setCode(const JitUnit& unit, void* code);
@@ -81,11 +89,12 @@ private:
     uint32_t hotSamples = 0;
     bool runsLong = false;
     std::shared_ptr<Job> job;
-    NativeCompiler* codeOwner = nullptr; // once it has compiled something
+    std::shared_ptr<NativeCompiler> compiler; // once it has been opened
     std::unordered_map<const Prototype*, std::vector<Loop>> loops;
     std::map<JitUnit, UnitState> units;
     std::vector<Batch> batches; // by the id of their request
     Distrust distrust;
+    HostInputs hostInputs;
     std::map<const Instruction*, LoopSightings> sightings; // by the start of the body
     size_t functionsSeen = 0;
     std::optional<JitTrace> trace;

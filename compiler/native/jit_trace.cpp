@@ -63,7 +63,8 @@ void JitTrace::noteCompiled(const JitRequest& request, const JitResult& result, 
     }
 }
 
-void JitTrace::finish(const std::vector<const Prototype*>& functions, const std::string& cold) {
+void JitTrace::finish(NativeCompiler* compiler, const std::vector<const Prototype*>& functions,
+                      const std::string& cold) {
     for (const Prototype* function : functions) {
         if (tooLarge.contains(function))
             script.refuse("native", *function,
@@ -73,9 +74,7 @@ void JitTrace::finish(const std::vector<const Prototype*>& functions, const std:
         else if (!native.contains(function))
             refuseAll(script, {function}, failure.empty() ? cold : failure);
     }
-    std::string error;
-    NativeCompiler* compiler = compiled.empty() ? nullptr : openNativeCompiler(error);
-    if (!compiler)
+    if (!compiler || compiled.empty())
         return;
     pyre::Trace& trace = script.output();
     const uint64_t began = trace.now();

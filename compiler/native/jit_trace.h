@@ -15,7 +15,8 @@ public:
     void noteCompiled(const JitRequest& request, const JitResult& result, uint64_t began, uint64_t length);
 
     // At the script's end, while nothing is being compiled. `cold` is why a function was never asked for.
-    void finish(const std::vector<const Prototype*>& functions, const std::string& cold);
+    void finish(NativeCompiler* compiler, const std::vector<const Prototype*>& functions,
+                const std::string& cold);
 
 private:
     ScriptTrace& script;

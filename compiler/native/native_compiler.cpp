@@ -4,7 +4,7 @@
 
 namespace ash {
 
-NativeCompiler* openNativeCompiler(std::string& error) {
+std::unique_ptr<NativeCompiler> openNativeCompiler(std::string& error) {
     const std::string path = libraryFolder() + "ash/libash-native.so";
     void* plugin = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
     void* factory = plugin ? dlsym(plugin, kNativeCompilerSymbol) : nullptr;
@@ -12,7 +12,8 @@ NativeCompiler* openNativeCompiler(std::string& error) {
         error = dlerror();
         return nullptr;
     }
-    NativeCompiler* compiler = reinterpret_cast<NativeCompilerFactory>(factory)(ASH_NATIVE_VERSION);
+    std::unique_ptr<NativeCompiler> compiler(
+        reinterpret_cast<NativeCompilerFactory>(factory)(ASH_NATIVE_VERSION));
     if (!compiler)
         error = path + " belongs to another version";
     return compiler;

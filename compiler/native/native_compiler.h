@@ -2,11 +2,13 @@
 #pragma once
 
 #include "compiler/native/analysis/distrust.h"
+#include "compiler/native/analysis/host_inputs.h"
 #include "compiler/native/analysis/loop_length.h"
 #include "runtime/trace/line.h"
 #include "vm/native_program.h"
 #include "vm/native_runtime.h"
 
+#include <memory>
 #include <optional>
 
 namespace ash {
@@ -42,10 +44,11 @@ struct JitRequest {
     std::vector<const Prototype*> functions; // of the whole program
     std::vector<JitUnit> units;
     Distrust distrust;
-    uint32_t id = 0; // for ash_note_exit
-    std::span<const NativeSymbol> symbols;
+    uint32_t id = 0;                   // for ash_note_exit
+    std::vector<NativeSymbol> symbols; // the same in each request
     bool traced = false; // the code then notes each line that it reaches; the lines of each file are counted
     LoopLengths loopLengths{};
+    HostInputs hostInputs{};
 };
 
 struct JitResult {
@@ -56,7 +59,7 @@ struct JitResult {
     size_t vectorLoops = 0;
 };
 
-// No member throws.
+// It owns the code that compile() makes. No member throws.
 class NativeCompiler {
 public:
     virtual ~NativeCompiler() = default;
@@ -67,19 +70,16 @@ public:
     // One call at a time, from any thread. It reads only what never changes in the functions.
     virtual JitResult compile(const JitRequest& request) = 0;
 
-    // Frees all the code that compile() has made, for whichever Vm. Not during a compile().
-    virtual void releaseCode() = 0;
-
     // The stages of what compile() would make of a request's one unit, or none. `files` numbers the sources.
     virtual std::vector<pyre::CodeListing> explain(const JitRequest& request,
                                                    const std::vector<const SourceFile*>& files) = 0;
 };
 
-// What the plugin exports. It gives null to a program of another version.
+// What the plugin exports. It gives a new compiler, or null to a program of another version.
 constexpr const char* kNativeCompilerSymbol = "ash_native_compiler";
 using NativeCompilerFactory = NativeCompiler* (*)(const char* version);
 
 // Null, with the reason in `error`, if the plugin cannot be opened. It stays open until the process ends.
-NativeCompiler* openNativeCompiler(std::string& error);
+std::unique_ptr<NativeCompiler> openNativeCompiler(std::string& error);
 
 } // namespace ash

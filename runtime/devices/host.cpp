@@ -4,7 +4,6 @@
 #include "runtime/backend/processors.h"
 
 #include <algorithm>
-#include <cfenv>
 #include <unistd.h>
 
 namespace pyre {
@@ -23,17 +22,5 @@ std::string hostName() {
     gethostname(name, sizeof name - 1);
     return name;
 }
-
-#if !defined(__x86_64__) && !defined(__aarch64__)
-const uint64_t StandardFloats::kStandard = FE_TONEAREST;
-
-uint64_t StandardFloats::control() {
-    return std::fegetround();
-}
-
-void StandardFloats::setControl(uint64_t wanted) {
-    std::fesetround(static_cast<int>(wanted));
-}
-#endif
 
 } // namespace pyre

@@ -2,6 +2,7 @@
 
 #include "stdlib/compute/pyre_library.h"
 
+#include <atomic>
 #include <cstdio>
 #include <unistd.h>
 
@@ -9,7 +10,7 @@ namespace ash {
 
 namespace {
 
-const PyreLibrary* usedForKernels = nullptr;
+std::atomic<const PyreLibrary*> usedForKernels = nullptr;
 
 } // namespace
 
@@ -18,7 +19,7 @@ void noteKernelCall(const PyreLibrary& pyre) {
 }
 
 int endScript(int status) {
-    if (!usedForKernels || !usedForKernels->pyre_private_abandon_driver())
+    if (!usedForKernels || !usedForKernels.load()->pyre_private_abandon_driver())
         return status;
     std::fflush(nullptr);
     _exit(status);

@@ -36,7 +36,7 @@ int Progress::onProgress(void* self, double fraction) {
     const double elapsed = std::chrono::duration<double>(Clock::now() - progress.start).count();
     if (elapsed >= kQuietSeconds && hasTerminal())
         progress.draw(std::clamp(fraction, 0.0, 1.0), elapsed);
-    return interruptRequested ? 1 : 0;
+    return isInterrupted() ? 1 : 0;
 }
 
 void Progress::draw(double fraction, double elapsed) {

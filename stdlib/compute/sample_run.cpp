@@ -8,8 +8,6 @@
 #include "stdlib/compute/translation_cache.h"
 #include "vm/spare_core.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -236,8 +234,9 @@ private:
         const bool told = experience.refusedSeconds >= kSecondsBeforeNotice;
         experience.refusedSeconds += seconds;
         if (!told && experience.refusedSeconds >= kSecondsBeforeNotice)
-            dprintf(STDERR_FILENO, "note: %s runs its %s as ordinary calls, on one core, because of %s\n",
-                    call.name(), job.kind == SampleJob::Kind::Map ? "function" : job.role, obstacle.c_str());
+            vm.output.writeError(std::string("note: ") + call.name() + " runs its " +
+                                 (job.kind == SampleJob::Kind::Map ? "function" : job.role) +
+                                 " as ordinary calls, on one core, because of " + obstacle + "\n");
     }
 
     Vm& vm;
@@ -258,7 +257,7 @@ private:
 };
 
 // Says once that functions which qualify get no code, as in a build without LLVM.
-void noteMissingCode(const PyreLibrary& pyre, const ComputeCall& call, double seconds) {
+void noteMissingCode(Vm& vm, const PyreLibrary& pyre, const ComputeCall& call, double seconds) {
     thread_local double sinceLook = 0;
     thread_local bool told = false;
     sinceLook += seconds;
@@ -271,8 +270,8 @@ void noteMissingCode(const PyreLibrary& pyre, const ComputeCall& call, double se
         pyre.pyre_last(&last) && !last.kernel ? std::strstr(last.kernel_reason, "no code for cpu") : nullptr;
     told = reason != nullptr;
     if (told)
-        dprintf(STDERR_FILENO, "note: %s makes ordinary calls, on one core, because there is %s\n",
-                call.name(), reason);
+        vm.output.writeError(std::string("note: ") + call.name() +
+                             " makes ordinary calls, on one core, because there is " + reason + "\n");
 }
 
 } // namespace
@@ -290,7 +289,7 @@ Value runSamples(Vm& vm, const ComputeCall& call, SampleJob job, pyre_tally* tal
     const double began = base::clockSeconds();
     const Value result = SampleRun(vm, call, job, tally, policy == PYRE_KERNELS_REQUIRE).run(*pyre);
     if (!result.isFailed())
-        noteMissingCode(*pyre, call, base::clockSeconds() - began);
+        noteMissingCode(vm, *pyre, call, base::clockSeconds() - began);
     return result;
 }
 

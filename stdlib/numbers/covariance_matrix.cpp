@@ -109,10 +109,6 @@ Tile spreadsOf(const Lanes* xs, const Lanes* ys, size_t count) {
     return tile;
 }
 
-bool isInterrupted() {
-    return interruptRequested.load(std::memory_order_relaxed);
-}
-
 // By column, for the few that need one.
 using Conditionings = std::vector<std::pair<size_t, Conditioning>>;
 

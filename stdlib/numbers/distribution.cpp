@@ -92,7 +92,7 @@ Value quantilesByColumn(const BuiltinCall& call, const Operand& xs, Arguments sh
         findQuantiles(column, shares, found.data());
         for (size_t i = 0; i < found.size(); ++i)
             results.row(i)[j] = found[i];
-        return !interruptRequested.load(std::memory_order_relaxed);
+        return !isInterrupted();
     });
     if (!finished)
         return call.vm.stop(Failure::Kind::Interrupted);

@@ -217,7 +217,7 @@ Value covarianceMatrix(const BuiltinCall& call, const Operand& table) {
     const Columns columns(table, 0, table.columns);
     for (size_t i = 0; i < table.columns; ++i) {
         for (size_t j = 0; j <= i; ++j) {
-            if (interruptRequested.load(std::memory_order_relaxed))
+            if (isInterrupted())
                 return vm.stop(Failure::Kind::Interrupted);
             result.row(i)[j] = result.row(j)[i] = covarianceOf(columns[i], columns[j]);
         }

@@ -92,8 +92,7 @@ public:
         for (const size_t end : ends) {
             if (end - start > kMostByInsertion) {
                 insertAll(sorted + unsorted, sorted + unsorted, start - unsorted);
-                if (interruptRequested.load(std::memory_order_relaxed) ||
-                    !sort(setAside({sorted + start, sorted + end}), sorted + start))
+                if (isInterrupted() || !sort(setAside({sorted + start, sorted + end}), sorted + start))
                     return false;
                 unsorted = end;
             }
@@ -185,7 +184,7 @@ bool orderPositions(std::span<const double> numbers, double* positions) {
     for (uint32_t i = 0; i < numbers.size(); ++i)
         entries[ends[buckets.of(numbers[i])]++] = {keyOf(numbers[i]), i};
     for (size_t bucket = 0; bucket < ends.size() && !buckets.isFinal(); ++bucket) {
-        if (interruptRequested.load(std::memory_order_relaxed))
+        if (isInterrupted())
             return false;
         std::sort(entries.begin() + (bucket > 0 ? ends[bucket - 1] : 0), entries.begin() + ends[bucket]);
     }

@@ -138,7 +138,7 @@ private:
     template <typename Body>
     void forEachStrip(const Body& body) {
         const auto run = [&](size_t index) {
-            if (!interruptRequested.load(std::memory_order_relaxed))
+            if (!isInterrupted())
                 withWidestVectors([&] { body(index, &basis[index * n * kStripWidth]); });
         };
         if (n >= kLeastSizeForCores)

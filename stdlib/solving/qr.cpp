@@ -90,7 +90,7 @@ std::optional<Triangle> triangularFactor(size_t rows, size_t columns, const RowR
     const auto forEachBlock = [&](const auto& visit) {
         base::forEachTask(tasks, [&](size_t task) {
             for (size_t block = blocks * task / tasks;
-                 block < blocks * (task + 1) / tasks && !interruptRequested; ++block) {
+                 block < blocks * (task + 1) / tasks && !isInterrupted(); ++block) {
                 const size_t count = std::min(kBlockRows, rows - block * kBlockRows);
                 read(block * kBlockRows, count, parts[task].block.data(), kStride);
                 visit(parts[task], count);

@@ -33,6 +33,13 @@ if(ASH_LANGUAGE)
     LINK fuzz_models whole_process)
   ash_benchmark(kernel_costs SOURCES kernel_costs.cpp LINK whole_process)
 
+  if(TARGET ash_python AND PYTHON_PROGRAM)
+    file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/benchmarks/python CONTENT "#!/bin/sh
+export PYTHONPATH='${PROJECT_BINARY_DIR}/python'
+exec '${PYTHON_PROGRAM}' '${CMAKE_CURRENT_SOURCE_DIR}/python/bench.py' '$<TARGET_FILE:ashvm>' \"$@\"
+" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  endif()
+
   # As their users would build them, and so with fused multiply-adds.
   function(model_peers suffix)
     foreach(kind peers vector_peers)

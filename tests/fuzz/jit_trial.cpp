@@ -76,9 +76,9 @@ public:
                     request.loopLengths[function->entry + loop.first] =
                         choice == 0 ? LoopLength::Short : LoopLength::Long;
         request.id = requests++;
-        request.symbols = nativeSymbols();
+        request.symbols = nativeSymbols(vm);
         std::string error;
-        static NativeCompiler* const compiler = openNativeCompiler(error);
+        static const std::unique_ptr<NativeCompiler> compiler = openNativeCompiler(error);
         if (!compiler)
             throw std::runtime_error(error);
         const JitResult result = compiler->compile(request);

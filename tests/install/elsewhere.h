@@ -74,8 +74,8 @@ int main(void) {
 }
 )";
 
-// Around the lines of the manual that get Pyre by that command.
-inline std::string projectThatGetsPyreBy(const std::string& command) {
+// Around the lines of the manual that have that command.
+inline std::string projectWith(const std::string& command) {
     return "cmake_minimum_required(VERSION 3.22)\nproject(User C)\nadd_executable(example example.c)\n" +
            sampleWith("docs/installing.md", command);
 }

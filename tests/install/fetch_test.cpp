@@ -14,7 +14,7 @@ TEST_CASE("a CMake project fetches Pyre from git, and is told what was left out"
                  unset $(git rev-parse --local-env-vars)
                  cd origin; git init -q -b main; git add .; git -c user.name=test -c user.email=test@localhost commit -qm all)");
     home.write("user/example.c", kProgramInC);
-    home.write("user/CMakeLists.txt", projectThatGetsPyreBy("FetchContent"));
+    home.write("user/CMakeLists.txt", projectWith("FetchContent"));
     home.must(R"(sed -i "s|URL_OF_THIS_REPOSITORY|file://$PWD/origin|" user/CMakeLists.txt)");
     const std::string configured = home.mustAlone(R"(
         "$CMAKE" -S user -B out -G Ninja -DCMAKE_BUILD_TYPE=None -DASH_CCACHE=OFF -DASH_VULKAN=OFF \

@@ -1,5 +1,7 @@
-// Makes the packages once, looks into the .deb, and follows the tutorial with the tarball.
+// Makes the packages once, looks into the .deb, installs the wheel, and follows the tutorial with the
+// tarball.
 #include "tests/install/elsewhere.h"
+#include "tests/support/python.h"
 
 using namespace test;
 
@@ -50,6 +52,8 @@ void checkDeb(const Elsewhere& home) {
                                  ls usr/share/man/man1/kiln.1.gz usr/share/zsh/vendor-completions/_pyre >&2
                                  usr/bin/ashvm -e 'say matrix_mul([[1, 2]], [30, 6]);')"),
         StartsWith("[42]"));
+    CHECK_THAT(home.must("cat root/DEBIAN/shlibs; ls root/usr/include/ash.h root/usr/lib/pkgconfig/ash.pc"),
+               StartsWith("libash 1 ash-lang") && Contains("\nlibpyre 1 ash-lang"));
     home.must(R"(diff -r "$BUILD/share/pyre/notices" root/usr/share/pyre/notices)");
     // Each library that a file asks for is ours, or belongs to a package that the .deb depends on or
     // suggests.
@@ -63,9 +67,34 @@ void checkDeb(const Elsewhere& home) {
     CHECK(strays.empty());
 }
 
+// With no compiler on PATH, it compiles a model and a loop by its own plugins.
+void checkWheel(const Elsewhere& home) {
+    const std::string python = pythonWith("numpy, ensurepip");
+    if (python.empty() || !fs::exists(buildDir() / "python/ash_lang/_core.abi3.so"))
+        skip("the wheel needs Python with its headers, NumPy and venv");
+    home.write("use.py", R"py(import ash_lang, os, time
+script = ash_lang.run("""forge twice(xs) { yield parallel_map(xs, forge(x) { yield 2 * x; }); }
+                         forge busy() { local i = 0; during i < 1e7 { i += 1; } }""")
+os.chdir("/")
+print(script.twice([1, 21]))
+deadline = time.time() + 60
+while "libash-native" not in (maps := open("/proc/self/maps").read()) and time.time() < deadline:
+    script.busy()
+print(maps))py");
+    const std::string output = home.mustAlone(python + R"( -m venv --system-site-packages venv
+        venv/bin/pip install --quiet --no-index ash_lang-*-cp310-abi3-*.whl >&2
+        diff -r venv/lib/*/site-packages/ash_lang/lib/notices root/usr/share/pyre/notices
+        PATH= PYRE_KERNELS=require venv/bin/python use.py)");
+    CHECK_THAT(output, StartsWith("[ 2. 42.]\n"));
+    for (const char* library :
+         {"libash.so.1", "libpyre.so.1", "libgomp.so.1", "pyre/libpyre-llvm.so", "ash/libash-native.so"})
+        CHECK_THAT(output, Contains(std::string("site-packages/ash_lang/lib/") + library));
+}
+
 } // namespace
 
-TEST_CASE("the .deb names what it needs, and the tutorial can be followed from the tarball") {
+TEST_CASE("the .deb names what it needs, the wheel works alone, and the tutorial can be followed from the "
+          "tarball") {
     requireKiln();
     requirePlainBuild();
     const Elsewhere home;
@@ -74,4 +103,5 @@ TEST_CASE("the .deb names what it needs, and the tutorial can be followed from t
     followTutorial(home);
     requireTool("dpkg-shlibdeps");
     checkDeb(home);
+    checkWheel(home);
 }

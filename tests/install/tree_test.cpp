@@ -5,6 +5,9 @@
 
 using namespace test;
 
+constexpr const char* kBuildOfUser =
+    R"("$CMAKE" -S user -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/ash >&2; "$CMAKE" --build out >&2; out/example)";
+
 TEST_CASE("the installed programs work without the checkout, and no file names it") {
     const Elsewhere home;
     home.install();
@@ -41,15 +44,28 @@ TEST_CASE("a C program finds the installed Pyre by pkg-config, and by find_packa
     const Elsewhere home;
     home.install();
     home.write("user/example.c", kProgramInC);
-    CHECK(home.mustAlone("PREFIX=$PWD/ash; cd user\n" + sampleWith("docs/installing.md", "pkg-config") +
+    CHECK(home.mustAlone("PREFIX=$PWD/ash; cd user\n" + sampleWith("docs/installing.md", "--libs pyre") +
                          "pkg-config --modversion pyre; ./a.out") == ASH_VERSION "\n42\n");
 
-    const std::string build =
-        R"("$CMAKE" -S user -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/ash >&2; "$CMAKE" --build out >&2; out/example)";
-    home.write("user/CMakeLists.txt", projectThatGetsPyreBy("find_package"));
-    CHECK(home.mustAlone(build) == "42\n");
+    home.write("user/CMakeLists.txt", projectWith("find_package(Pyre"));
+    CHECK(home.mustAlone(kBuildOfUser) == "42\n");
     home.must("sed -i 's/Pyre [0-9.]* REQUIRED/Pyre 99 REQUIRED/' user/CMakeLists.txt");
-    CHECK_THAT(home.shell(build).err, Contains("version: " ASH_VERSION));
+    CHECK_THAT(home.shell(kBuildOfUser).err, Contains("version: " ASH_VERSION));
+}
+
+TEST_CASE("the manual's C program finds the installed Ash by pkg-config, and by find_package") {
+    requirePlainBuild();
+    requireTool("pkg-config");
+    const Elsewhere home;
+    home.install();
+    const std::vector<Sample> samples = samplesIn("docs/embedding.md");
+    const std::string& printed = samples.at(1).text;
+    home.write("user/example.c", samples.at(0).text);
+    CHECK(home.mustAlone(
+              "PREFIX=$PWD/ash; cd user; cc() { command cc -std=c99 -pedantic -Wall -Werror \"$@\"; }\n" +
+              sampleWith("docs/installing.md", "--libs ash") + "./a.out") == printed);
+    home.write("user/CMakeLists.txt", projectWith("find_package(Ash"));
+    CHECK(home.mustAlone(kBuildOfUser) == printed);
 }
 
 TEST_CASE("without its optional parts, Ash gives the same answers and says what it lacks") {

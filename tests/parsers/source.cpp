@@ -31,12 +31,12 @@ public:
 
     void renew() {
         ticks = 0;
-        interruptRequested = false;
+        interruptedBySignal = false;
     }
 
     Instruction* onTick(Instruction* place, Value*) override {
         heap.setStress(false); // each collection walks the stack, which makes deep recursion quadratic
-        interruptRequested = ++ticks > kTicks;
+        interruptedBySignal = ++ticks > kTicks;
         return place;
     }
     void noteExit(uint32_t, const Instruction*, uint32_t) noexcept override {}
@@ -84,7 +84,7 @@ Value checkFunctions(const BuiltinCall& call) {
     size_t checked = 0;
     for (const Prototype* function : call.vm.program.compiledFunctions())
         if (function->kind == Prototype::Kind::Named && function->captures == 0 && function->arity <= 1 &&
-            checked++ < kMostFunctions && !interruptRequested)
+            checked++ < kMostFunctions && !interruptedBySignal)
             checkKernel(call.vm, {{SampleJob::Kind::Simulate,
                                    call.vm.program.valueOf(const_cast<Prototype&>(*function))},
                                   kSamples});

@@ -5,7 +5,7 @@ endif()
 
 add_executable(ashvm assist.cpp history_file.cpp main.cpp options.cpp repl.cpp test_runner.cpp)
 ash_room(ashvm)
-target_link_libraries(ashvm PRIVATE ash_compiler ash_native_loader ash_stdlib)
+target_link_libraries(ashvm PRIVATE ash_session)
 if(EDIT_FOUND)
   target_sources(ashvm PRIVATE line_editor.cpp)
   target_link_libraries(ashvm PRIVATE PkgConfig::EDIT)

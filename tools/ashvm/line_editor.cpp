@@ -92,7 +92,7 @@ Input::Result LineEditor::readLine(const char* promptText, std::string& line) {
     el_set(editor, EL_PREP_TERM, 1);
     int count = 0;
     const char* text = el_gets(editor, &count);
-    const bool interrupted = interruptRequested.exchange(false);
+    const bool interrupted = interruptedBySignal.exchange(false);
     if (!text || count <= 0) {
         std::puts(interrupted ? "^C" : "");
         std::fflush(stdout);

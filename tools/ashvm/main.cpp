@@ -1,6 +1,4 @@
-#include "compiler/bytecode/compiler.h"
-#include "compiler/native/jit.h"
-#include "stdlib/builtins.h"
+#include "embedding/session.h"
 #include "stdlib/compute/ending.h"
 #include "stdlib/compute/pyre_library.h"
 #include "stdlib/compute/ranks.h"
@@ -38,18 +36,37 @@ Source sourceOf(const Options& options) {
     return readSource(options.operands[0]);
 }
 
-int compileAndRun(Vm& vm, Compiler& compiler, const Options& options) {
+bool hasScript(const Options& options) {
+    return options.code || !options.operands.empty();
+}
+
+bool prompts(const Options& options) {
+    return options.interactive || !hasScript(options);
+}
+
+Session::Settings settingsOf(const Options& options) {
+    Session::Settings settings{prompts(options) ? Compiler::Mode::Interactive : Compiler::Mode::Script,
+                               options.jit, options.jitLog, options.operands};
+    if (options.code || !hasScript(options))
+        settings.arguments.insert(settings.arguments.begin(), options.code ? "-e" : "ashvm");
+    if (options.action == Options::Action::Run)
+        settings.tracedAs = options.code ? "<code>" : hasScript(options) ? options.operands[0] : "the prompt";
+    return settings;
+}
+
+int compileAndRun(Session& session, const Options& options) {
+    Vm& vm = session.vm;
     CompiledUnit unit;
     try {
-        unit = compiler.compile(sourceOf(options));
+        unit = session.compiler.compile(sourceOf(options));
     } catch (const CompileError& error) {
-        if (interruptRequested)
+        if (interruptedBySignal)
             return conclude(vm, vm.stop(Failure::Kind::Interrupted));
         report(error.diagnostic);
         return kErrorStatus;
     }
     if (options.action == Options::Action::Run)
-        return conclude(vm, run(vm, unit));
+        return conclude(vm, session.run(unit));
     if (options.action == Options::Action::Check)
         return 0;
     std::string listing = disassemble(vm.program);
@@ -57,7 +74,10 @@ int compileAndRun(Vm& vm, Compiler& compiler, const Options& options) {
     return concludeWithLine(vm, listing);
 }
 
-int actOn(Vm& vm, const Options& options) {
+int actOn(Session& session, const Options& options) {
+    Vm& vm = session.vm;
+    if (const std::string problem = session.traceProblem(); !problem.empty())
+        return conclude(vm, vm.raise(problem));
     if (options.action == Options::Action::Help)
         return concludeWithLine(vm, kUsage);
     if (options.action == Options::Action::Version)
@@ -67,18 +87,12 @@ int actOn(Vm& vm, const Options& options) {
     if (options.action == Options::Action::Test)
         return runTests(vm, options);
 
-    const bool hasScript = options.code || !options.operands.empty();
-    vm.scriptArguments = options.operands;
-    if (options.code || !hasScript)
-        vm.scriptArguments.insert(vm.scriptArguments.begin(), options.code ? "-e" : "ashvm");
-    const bool prompts = options.interactive || !hasScript;
-    Compiler compiler(vm, prompts ? Compiler::Mode::Interactive : Compiler::Mode::Script);
-    const int status = hasScript ? compileAndRun(vm, compiler, options) : 0;
-    return prompts && !endsSession(vm.failure) ? runRepl(vm, compiler) : status;
+    const int status = hasScript(options) ? compileAndRun(session, options) : 0;
+    return prompts(options) && !endsSession(vm.failure) ? runRepl(session) : status;
 }
 
 // Set if the script ends during a compilation, which goes on reading the Vm's code.
-const Vm* abandoned = nullptr;
+const Session* abandoned = nullptr;
 
 // This is the last exit handler but the loader's own, which would wait for the plugin to finish loading.
 void skipRestOfExit(int status, void*) {
@@ -87,30 +101,15 @@ void skipRestOfExit(int status, void*) {
 }
 
 int act(const Options& options) {
-    auto vm = std::make_unique<Vm>(standardBuiltins());
-    const bool interprets = options.jit == Options::JitUse::Off;
-    std::optional<ScriptTrace> trace;
-    if (options.action == Options::Action::Run) {
-        const std::string name = options.code               ? "<code>"
-                                 : options.operands.empty() ? "the prompt"
-                                                            : options.operands[0];
-        if (!trace.emplace(*vm, name, interprets ? "interpreter" : "jit").problem().empty())
-            return conclude(*vm, vm->raise(trace->problem()));
-    }
-    if (interprets) {
-        const int status = actOn(*vm, options);
-        if (ScriptTrace* script = ScriptTrace::active())
-            traceInterpreted(*script, vm->program, "the JIT is off");
-        return status;
-    }
-    Jit jit(*vm, options.jit == Options::JitUse::Always ? Jit::Mode::Always : Jit::Mode::Auto,
-            options.jitLog);
-    const auto abandonIfBusy = [&](Jit* running) {
-        abandoned = running->isCompiling() ? vm.release() : nullptr;
+    const auto endOrAbandon = [](Session* ended) {
+        if (ended->jit && ended->jit->isCompiling())
+            abandoned = ended;
+        else
+            delete ended;
     };
-    const std::unique_ptr<Jit, decltype(abandonIfBusy)> onAnyReturn(&jit, abandonIfBusy);
-    const int status = actOn(*vm, options);
-    jit.finishTrace();
+    const std::unique_ptr<Session, decltype(endOrAbandon)> session(new Session(settingsOf(options)));
+    const int status = actOn(*session, options);
+    session->endTrace();
     return status;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "embedding/session.h"
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,7 +11,7 @@ namespace ash {
 struct Options {
     enum class Action { Run, Check, Disassemble, Test, PyreInfo, Help, Version };
 
-    enum class JitUse { Auto, Off, Always };
+    using JitUse = Session::JitUse;
 
     Action action = Action::Run;
     JitUse jit = JitUse::Auto;

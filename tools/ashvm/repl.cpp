@@ -44,7 +44,8 @@ bool startsWithOtherwise(const std::string& line) {
 
 class Repl {
 public:
-    Repl(Vm& vm, Compiler& compiler) : vm(vm), compiler(compiler), assistant(vm, compiler) {
+    explicit Repl(Session& session)
+        : session(session), vm(session.vm), compiler(session.compiler), assistant(vm, compiler) {
         if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
             editor = std::make_unique<LineEditor>(
                 [this](std::string_view word) { return assistant.completions(word); });
@@ -117,19 +118,14 @@ private:
             return conclude(vm, vm.raiseOutOfMemory());
         }
         std::ranges::for_each(unit.warnings, report);
-        for (Prototype* import : unit.imports) {
-            if (vm.run(*import).isFailed()) {
-                compiler.undoLatest(); // so that the file can be mended and imported again
-                return conclude(vm, Value::failed());
-            }
-        }
-        const Value result = vm.run(*unit.entry);
+        const Value result = session.run(unit);
         if (result.isFailed() && vm.failure.kind == Failure::Kind::Interrupted && editor)
             writeAll(STDERR_FILENO, "\n"); // after the terminal's ^C
         return unit.echoes && !result.isFailed() ? concludeWithLine(vm, preview(result, kBriefAtPrompt))
                                                  : conclude(vm, result);
     }
 
+    Session& session;
     Vm& vm;
     Compiler& compiler;
     Assistant assistant;
@@ -140,8 +136,8 @@ private:
 
 } // namespace
 
-int runRepl(Vm& vm, Compiler& compiler) {
-    return Repl(vm, compiler).run();
+int runRepl(Session& session) {
+    return Repl(session).run();
 }
 
 } // namespace ash

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "compiler/bytecode/compiler.h"
+#include "embedding/session.h"
 
 namespace ash {
 
 // Reads, runs and echoes until the input ends, and gives the exit status.
-int runRepl(Vm& vm, Compiler& compiler);
+int runRepl(Session& session);
 
 // Errors and Ctrl-C leave the prompt running.
 inline bool endsSession(const Failure& failure) {

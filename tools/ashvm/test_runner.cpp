@@ -68,7 +68,7 @@ std::string runTest(const std::string& file, Options::JitUse jit, int output) {
     // Polling, since Ctrl-C may come just before a wait, and may be meant for this process alone.
     int status = 0;
     for (pid_t ended = 0; ended != child; usleep(kPollMicroseconds)) {
-        if (interruptRequested)
+        if (interruptedBySignal)
             kill(child, SIGKILL);
         if (ended = waitpid(child, &status, WNOHANG); ended < 0)
             return std::string("cannot be waited for: ") + std::strerror(errno);
@@ -116,7 +116,7 @@ int runTests(Vm& vm, const Options& options) {
                           : std::string("FAIL  ").append(file).append(" (").append(fault).append(")\n") +
                                 indentedEndOf(output);
         close(output);
-        if (interruptRequested)
+        if (interruptedBySignal)
             return conclude(vm, vm.stop(Failure::Kind::Interrupted));
         failed += !fault.empty();
         if (const int error = writeAll(STDOUT_FILENO, lines))

@@ -66,7 +66,7 @@ public:
 private:
     std::vector<std::string> generate(Output form) {
         std::string error;
-        ash::NativeCompiler* compiler = ash::openNativeCompiler(error);
+        const std::unique_ptr<ash::NativeCompiler> compiler = ash::openNativeCompiler(error);
         if (!compiler)
             throw BuildError{"cannot load the native compiler: " + error};
         ash::BuildResult result = compiler->build({vm.program.compiledFunctions(), std::move(image.bytes),

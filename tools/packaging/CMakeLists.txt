@@ -1,12 +1,18 @@
-# What lets other builds find an installed Pyre. No file here holds the prefix, so the tree can be moved.
+# What lets other builds find an installed Pyre or Ash. No file here holds the prefix, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
-install(EXPORT Pyre NAMESPACE Pyre:: FILE PyreConfig.cmake DESTINATION lib/cmake/Pyre)
-write_basic_package_version_file(PyreConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/PyreConfigVersion.cmake DESTINATION lib/cmake/Pyre)
+function(ash_findable name library description)
+  install(EXPORT ${name} NAMESPACE ${name}:: FILE ${name}Config.cmake DESTINATION lib/cmake/${name})
+  write_basic_package_version_file(${name}ConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}ConfigVersion.cmake DESTINATION lib/cmake/${name})
+  configure_file(library.pc.in ${library}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${library}.pc DESTINATION lib/pkgconfig)
+endfunction()
 
-configure_file(pyre.pc.in pyre.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pyre.pc DESTINATION lib/pkgconfig)
+ash_findable(Pyre pyre "Heavy math on the fastest device, with the same bits on each")
+if(ASH_LANGUAGE)
+  ash_findable(Ash ash "Runs Ash scripts inside your program")
+endif()
 
 add_subdirectory(notices)
 

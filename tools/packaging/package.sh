@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# package.sh BUILD OUT [--quick]: packs what `cmake --install` installs as a tarball and, where dpkg is, a .deb.
-# --quick hardly compresses, for tests.
+# package.sh BUILD OUT [--quick]: packs what `cmake --install` installs as a tarball and, where dpkg is, a .deb;
+# and the Python package as a wheel. --quick hardly compresses, for tests.
 set -euo pipefail
 umask 022
 
@@ -38,13 +38,15 @@ linked_packages() {
 }
 
 pack_deb() {
-    local root=debian/$name linked depends recommends= suggests architecture
+    local root=debian/$name link linked depends recommends= suggests architecture
     cd "$work"
     mkdir -p "$root/DEBIAN"
     mv "$tree" "$root/usr"
     gzip -9 -n "$root"/usr/share/man/man1/*
     mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
-    echo "libpyre $(cd "$root/usr/lib" && readlink libpyre.so | sed 's/.*[.]so[.]//') $name (>= $version)" >"$root/DEBIAN/shlibs"
+    for link in "$root"/usr/lib/*.so; do
+        echo "$(basename "$link" .so) $(readlink "$link" | sed 's/.*[.]so[.]//') $name (>= $version)"
+    done >"$root/DEBIAN/shlibs"
     echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
     (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 
@@ -73,7 +75,7 @@ pack_deb() {
         echo "Priority: optional"
         echo "Description: scripting language for simulations and risk models"
         echo " Ash, with its runtime Pyre, which puts heavy math on the fastest device and"
-        echo " gives the same bits on each. Includes Pyre's C headers."
+        echo " gives the same bits on each. Includes the C interfaces of both."
     } >"$root/DEBIAN/control"
     dpkg-deb --root-owner-group -Z"$deb_compression" --build "$root" package >/dev/null
     mv package "$out/${name}_${version}_$architecture.deb"
@@ -82,6 +84,13 @@ pack_deb() {
 
 DESTDIR= cmake --install "$build" --prefix "$tree" --strip >/dev/null
 pack_tarball
+if [[ -f $build/python/ash_lang/_core.abi3.so ]]; then
+    wheel=$(python3 "$(dirname "$0")/wheel_backend.py" "$build" "$work" "${@:3}")
+    mv "$wheel" "$out"
+    echo "$out/${wheel##*/}"
+else
+    echo "package: no wheel, since the Python package is not built" >&2
+fi
 if command -v dpkg-shlibdeps >/dev/null; then
     pack_deb
 else

@@ -43,10 +43,9 @@ bool listRows(Value array, Value shape, size_t depth, std::vector<const Value*>&
         rows.push_back(array.array()->items);
         return true;
     }
-    return !interruptRequested.load(std::memory_order_relaxed) &&
-           std::ranges::all_of(array.array()->elements(), [&](Value row) {
-               return listRows(row, shape.array()->items[0], depth - 1, rows);
-           });
+    return !isInterrupted() && std::ranges::all_of(array.array()->elements(), [&](Value row) {
+        return listRows(row, shape.array()->items[0], depth - 1, rows);
+    });
 }
 
 Value newLike(Heap& heap, Value shape, size_t depth, std::vector<Value*>& rows) {
@@ -168,8 +167,7 @@ private:
             const size_t row = task / partsPerRow * rowsPerTask;
             const size_t column = task % partsPerRow * perTask;
             const size_t columns = task % partsPerRow + 1 == partsPerRow ? width - column : perTask;
-            if (failed.load(std::memory_order_relaxed) ||
-                interruptRequested.load(std::memory_order_relaxed) ||
+            if (failed.load(std::memory_order_relaxed) || isInterrupted() ||
                 !runPatch({row, std::min(rowsPerTask, rows.size() - row), column, columns}, rows))
                 failed = true;
         };

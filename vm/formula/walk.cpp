@@ -48,7 +48,7 @@ public:
         Array* results = newArray(vm.heap, count);
         std::array<Value, 3> elements{};
         for (ElementPlace inner{place, 0}; inner.index < count; ++inner.index) {
-            if (interruptRequested.load(std::memory_order_relaxed))
+            if (isInterrupted())
                 return vm.stop(Failure::Kind::Interrupted);
             bool hasArray = false;
             for (size_t i = 0; i < operands.size(); ++i) {

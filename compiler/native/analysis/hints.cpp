@@ -26,7 +26,7 @@ struct FunctionState {
 
 class HintFinder {
 public:
-    explicit HintFinder(std::span<const FlowGraph> graphs) : functions(graphs.size()) {
+    HintFinder(std::span<const FlowGraph> graphs, const HostInputs& host) : functions(graphs.size()) {
         for (size_t i = 0; i < graphs.size(); ++i) {
             const Prototype& prototype = graphs[i].prototype;
             FunctionState& function = functions[i];
@@ -40,6 +40,7 @@ public:
                 bodies[builtin] = &prototype;
             findConstantCells(graphs[i]);
         }
+        addHostInputs(host);
     }
 
     std::vector<FunctionHints> run() {
@@ -74,6 +75,32 @@ private:
                 entry->second = isFirst && isConstant ? load.k.value : Value::none();
             }
         }
+    }
+
+    void addHostInputs(const HostInputs& host) {
+        for (const auto& [cell, seen] : host.cells) {
+            heap.join(cells[cell], guessFrom(seen.byDepth));
+            constantCells[cell] = Value::none();
+        }
+        for (const auto& [prototype, seen] : host.arguments) {
+            Guesses arguments;
+            for (const SeenTypes& argument : seen)
+                arguments.push_back(guessFrom(argument.byDepth));
+            functionValue(prototype);
+            callFunction(prototype, arguments, &seen);
+        }
+    }
+
+    Guess guessFrom(std::span<const TypeSet> byDepth) {
+        if (byDepth.empty() || byDepth[0] == 0)
+            return heap.unknown();
+        if (byDepth[0] & (kMaps | kFunctions))
+            return {byDepth[0], heap.unknown().group};
+        if (!(byDepth[0] & kArrays))
+            return {byDepth[0]};
+        const Guess array = heap.madeAt(byDepth.data(), byDepth[0]);
+        heap.storeElement(array, guessFrom(byDepth.subspan(1)));
+        return array;
     }
 
     void flowTo(FunctionState& function, uint32_t block, const Guesses& registers) {
@@ -327,8 +354,8 @@ private:
 
 } // namespace
 
-std::vector<FunctionHints> findHints(std::span<const FlowGraph> graphs) {
-    return HintFinder(graphs).run();
+std::vector<FunctionHints> findHints(std::span<const FlowGraph> graphs, const HostInputs& host) {
+    return HintFinder(graphs, host).run();
 }
 
 } // namespace ash

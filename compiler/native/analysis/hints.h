@@ -7,6 +7,7 @@
 
 #include "compiler/flow/flow_graph.h"
 #include "compiler/native/analysis/fact.h"
+#include "compiler/native/analysis/host_inputs.h"
 
 namespace ash {
 
@@ -29,6 +30,6 @@ struct FunctionHints {
 };
 
 // In the order of `graphs`. A call of a function that has no graph may give anything.
-std::vector<FunctionHints> findHints(std::span<const FlowGraph> graphs);
+std::vector<FunctionHints> findHints(std::span<const FlowGraph> graphs, const HostInputs& host);
 
 } // namespace ash

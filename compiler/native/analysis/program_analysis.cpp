@@ -29,13 +29,14 @@ bool isPure(const Instruction& instruction) {
 
 } // namespace
 
-ProgramAnalysis::ProgramAnalysis(std::span<const Prototype* const> prototypes, Distrust distrust)
+ProgramAnalysis::ProgramAnalysis(std::span<const Prototype* const> prototypes, Distrust distrust,
+                                 const HostInputs& host)
     : distrust(std::move(distrust)) {
     graphs.reserve(prototypes.size());
     for (const Prototype* prototype : prototypes)
         if (FlowGraph::isAffordable(*prototype))
             graphs.emplace_back(*prototype);
-    for (FunctionHints& hints : findHints(graphs)) {
+    for (FunctionHints& hints : findHints(graphs, host)) {
         const FlowGraph& graph = graphs[functions.size()];
         numbers[&graph.prototype] = functions.size();
         functions.push_back({graph, std::move(hints), graph.fitsOneUnit(nullptr)});

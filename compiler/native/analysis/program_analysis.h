@@ -31,7 +31,8 @@ struct AnalysedFunction {
 
 class ProgramAnalysis {
 public:
-    ProgramAnalysis(std::span<const Prototype* const> prototypes, Distrust distrust);
+    ProgramAnalysis(std::span<const Prototype* const> prototypes, Distrust distrust,
+                    const HostInputs& host = {});
 
     // Null for a function that is too large to analyse.
     const AnalysedFunction* find(const Prototype* prototype) const;

@@ -27,7 +27,7 @@ OrcJit::OrcJit(std::span<const NativeSymbol> symbols) {
 }
 
 JitResult OrcJit::compile(const JitRequest& request) {
-    const ProgramAnalysis analysis(request.functions, request.distrust);
+    const ProgramAnalysis analysis(request.functions, request.distrust, request.hostInputs);
     CodeModule code(analysis, {.jitId = request.id,
                                .notes = request.traced ? Notes::Lines : Notes::None,
                                .vectors = vectorUnitOf("native"),
@@ -50,7 +50,7 @@ JitResult OrcJit::compile(const JitRequest& request) {
 
 std::vector<pyre::CodeListing> OrcJit::explain(const JitRequest& request,
                                                const std::vector<const SourceFile*>& files) const {
-    const ProgramAnalysis analysis(request.functions, request.distrust);
+    const ProgramAnalysis analysis(request.functions, request.distrust, request.hostInputs);
     const std::optional<Piece> piece = pieceFor(request.units.front(), analysis);
     if (!piece)
         return {};

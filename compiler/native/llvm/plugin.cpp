@@ -2,6 +2,7 @@
 #include "compiler/native/llvm/orc_jit.h"
 
 #include <memory>
+#include <new>
 
 namespace ash {
 
@@ -27,8 +28,6 @@ public:
         }
     }
 
-    void releaseCode() override { jit.reset(); }
-
     std::vector<pyre::CodeListing> explain(const JitRequest& request,
                                            const std::vector<const SourceFile*>& files) override {
         try {
@@ -47,6 +46,5 @@ private:
 } // namespace ash
 
 extern "C" [[gnu::visibility("default")]] ash::NativeCompiler* ash_native_compiler(const char* version) {
-    static ash::LlvmCompiler compiler;
-    return std::string_view(version) == ASH_NATIVE_VERSION ? &compiler : nullptr;
+    return std::string_view(version) == ASH_NATIVE_VERSION ? new (std::nothrow) ash::LlvmCompiler : nullptr;
 }

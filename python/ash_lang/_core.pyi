@@ -1,0 +1,26 @@
+from collections.abc import Callable, Iterable
+from typing import Any
+
+version: str
+
+class Function:
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+class Script:
+    def __new__(
+        cls,
+        arguments: tuple[bytes, ...],
+        interactive: bool,
+        write: Callable[[int, bytes], None],
+        saved: Callable[[bytes], None] | None,
+        /,
+    ) -> Script: ...
+    def load_file(self, path: bytes, /) -> None: ...
+    def load_text(self, name: str, text: bytes, /) -> Any: ...
+    def names(self) -> tuple[Iterable[str], Iterable[str]]: ...
+    def get(self, name: str, /) -> Any: ...
+    def set(self, name: str, value: object, /) -> None: ...
+
+def connect(
+    error: type[Exception], function: type[Function], simplify: Callable[[Any], object], main_thread: int, /
+) -> None: ...

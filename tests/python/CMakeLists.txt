@@ -1,0 +1,11 @@
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE "^test_|[.]py$" "" name ${file})
+  set(command ${PYTHON_PROGRAM} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py test_${name})
+  if(NOT PYTHON_PROGRAM OR NOT TARGET ash_python OR ASH_SANITIZE)
+    set(command sh -c "echo skipped: it needs Python, its headers and a build without sanitizers && exit 77")
+  endif()
+  add_test(NAME python.${name} COMMAND ${command})
+  set_tests_properties(python.${name} PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYRE_PROFILE=off")
+endforeach()
