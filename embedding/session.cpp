@@ -15,13 +15,10 @@ Session::Session(Settings settings) : vm(standardBuiltins()), compiler(vm, setti
 }
 
 Value Session::run(const CompiledUnit& unit) {
-    for (Prototype* import : unit.imports) {
-        if (vm.run(*import).isFailed()) {
-            compiler.undoLatest();
-            return Value::failed();
-        }
-    }
-    return vm.run(*unit.entry);
+    const Value result = ash::run(vm, unit);
+    if (result.isFailed() && unit.entry->calls == 0)
+        compiler.undoLatest();
+    return result;
 }
 
 void Session::endTrace() {

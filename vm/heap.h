@@ -42,6 +42,10 @@ public:
         return bytes <= kLargestCell ? allocateCell(bytes) : allocateLarge(bytes);
     }
 
+    // Many buffers of one size above kLargestCell, such as the rows of a matrix that is about to be filled.
+    // They lie side by side on huge pages, which are several times quicker to fault in than malloc's.
+    std::vector<void*> allocateRows(size_t count, size_t bytes);
+
     // Grows a buffer of more than kLargestCell bytes, which may move.
     void* resizeLarge(void* buffer, size_t bytes);
 
@@ -91,6 +95,7 @@ private:
     friend struct NativeLayout;
 
     static constexpr size_t kBlockBytes = 65536;
+    static constexpr size_t kSlabBytes = size_t{16} << 20;
     static constexpr size_t kGranule = 16;
     static constexpr size_t kClasses = 36;
     static constexpr size_t kSmallestBudget = size_t{4} << 20;
@@ -106,6 +111,14 @@ private:
         size_t bytes;
         uint32_t index; // in `larges`
         bool marked;
+        bool inSlab = false;
+    };
+
+    // From allocateRows. It is aligned to kSlabBytes, so its buffers can find it.
+    struct alignas(16) Slab {
+        size_t bytes;
+        size_t buffers;      // that are in use
+        size_t markedIn = 0; // the latest collection that reached one, counted from 1
     };
 
     struct Gap {
@@ -132,6 +145,9 @@ private:
 
     void* allocateInNextGap(size_t sizeClass);
     void* allocateLarge(size_t bytes);
+    void* adoptLarge(void* memory, size_t bytes, bool inSlab);
+    static Slab* slabOf(Large* large);
+    static void freeLarge(Large* large);
     Block* takeBlock();
     void mapChunk();
     void requireRoom(size_t bytes);

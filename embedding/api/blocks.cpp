@@ -1,11 +1,13 @@
 // Blocks of doubles, copied once into nested arrays or out of them.
 #include "base/standard_floats.h"
 #include "embedding/api/guest.h"
+#include "vm/limits.h"
 #include "vm/memory_limit.h"
 #include "vm/scan.h"
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 using namespace ash;
 
@@ -13,8 +15,8 @@ namespace {
 
 using Shape = std::span<const size_t>;
 
-// Elements in one task of a long row. A part is checked and copied while it is in the cache.
-constexpr size_t kPart = size_t{1} << 18;
+// In numbers. A task fills one huge page.
+constexpr size_t kTask = size_t{1} << 18;
 constexpr size_t kCached = 4096;
 
 constexpr double kFewRows = 1 << 20;
@@ -30,54 +32,80 @@ double bytesOf(Shape shape) {
     return bytes;
 }
 
-// Most of the time goes to faulting in new pages, which cores can share.
+size_t productOf(Shape shape) {
+    return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies());
+}
+
+// Calls copy(first, count) for runs of items that have about kTask numbers in all. Most of the time goes to
+// faulting in new pages, which cores can share.
 template <typename Copy>
-void inParts(size_t count, Copy copy) {
-    base::forEachTask((count + kPart - 1) / kPart, [&](size_t part) {
-        const size_t end = std::min((part + 1) * kPart, count);
-        for (size_t first = part * kPart; first < end; first += kCached)
-            copy(first, std::min(kCached, end - first));
-    });
+void inTasks(size_t items, size_t numbersInItem, Copy copy) {
+    const size_t run = std::max<size_t>(kTask / std::max<size_t>(numbersInItem, 1), 1);
+    base::forEachTask((items + run - 1) / run,
+                      [&](size_t task) { copy(task * run, std::min(run, items - task * run)); });
 }
 
-// The host's doubles need not be aligned.
-template <typename Stride>
-void copyIn(const char* from, Stride stride, Value* to, size_t count) {
-    for (size_t i = 0; i < count; ++i)
-        to[i] = Value::foreign(loadBytes<double>(from + static_cast<ptrdiff_t>(i) * stride));
-}
+// Makes the arrays for one of the host's blocks.
+class Importer {
+public:
+    Importer(Heap& heap, Shape shape, const ptrdiff_t* strides)
+        : heap(heap), shape(shape), strides(strides), width(shape.back()) {}
 
-Array* arraysOf(Heap& heap, const char* from, Shape shape, const ptrdiff_t* strides) {
-    Array* array = newArray(heap, shape[0]);
-    const ptrdiff_t stride = strides[0];
-    const auto at = [&](size_t index) { return from + static_cast<ptrdiff_t>(index) * stride; };
-    if (shape.size() > 1) {
-        for (size_t i = 0; i < shape[0]; ++i)
-            array->items[i] = Value(arraysOf(heap, at(i), shape.subspan(1), strides + 1));
-    } else {
-        inParts(shape[0], [&](size_t first, size_t count) {
-            if (stride == sizeof(double))
-                copyIn(at(first), std::integral_constant<ptrdiff_t, sizeof(double)>(), array->items + first,
-                       count);
-            else
-                copyIn(at(first), stride, array->items + first, count);
+    Array* import(const char* numbers) {
+        if (width * sizeof(Value) > Heap::kLargestCell)
+            longRows = heap.allocateRows(productOf(shape.first(shape.size() - 1)), width * sizeof(Value));
+        Array* whole = arrayAt(numbers, 0);
+        inTasks(sources.size(), width, [&](size_t firstRow, size_t rows) {
+            for (size_t row = firstRow; row < firstRow + rows; ++row)
+                inTasks(width, 1, [&](size_t first, size_t count) {
+                    copy(step(sources[row], shape.size() - 1, first),
+                         static_cast<Value*>(longRows[row]) + first, count);
+                });
         });
+        return whole;
     }
-    array->count = static_cast<uint32_t>(shape[0]);
-    return array;
-}
 
-// Visits the innermost arrays in order. False at the first array that has another length, or that `visit`
-// refuses.
-template <typename Visit>
-bool forEachRow(Value value, Shape shape, Visit visit) {
-    if (!value.isArray() || value.array()->count != shape[0])
-        return false;
-    if (shape.size() == 1)
-        return visit(value.array()->elements());
-    return std::ranges::all_of(value.array()->elements(),
-                               [&](Value row) { return forEachRow(row, shape.subspan(1), visit); });
-}
+private:
+    const char* step(const char* from, size_t axis, size_t index) const {
+        return from + static_cast<ptrdiff_t>(index) * strides[axis];
+    }
+
+    // The host's doubles need not be aligned.
+    void copy(const char* from, Value* to, size_t count) const {
+        const auto copyBy = [&](auto stride) {
+            for (size_t i = 0; i < count; ++i)
+                to[i] = Value::foreign(loadBytes<double>(from + static_cast<ptrdiff_t>(i) * stride));
+        };
+        const ptrdiff_t stride = strides[shape.size() - 1];
+        stride == sizeof(double) ? copyBy(std::integral_constant<ptrdiff_t, sizeof(double)>())
+                                 : copyBy(stride);
+    }
+
+    // A short row is filled while it is in the cache, and the long ones later.
+    Array* arrayAt(const char* from, size_t axis) {
+        const auto length = static_cast<uint32_t>(shape[axis]);
+        const bool isRow = axis + 1 == shape.size();
+        if (isRow && !longRows.empty()) {
+            auto* items = static_cast<Value*>(longRows[sources.size()]);
+            sources.push_back(from);
+            return new (heap.allocateCell(sizeof(Array))) Array{items, length, length};
+        }
+        Array* array = newArray(heap, length);
+        if (isRow)
+            copy(from, array->items, length);
+        for (size_t i = 0; i < length && !isRow; ++i)
+            array->items[i] = Value(arrayAt(step(from, axis, i), axis + 1));
+        array->count = length;
+        return array;
+    }
+
+    Heap& heap;
+    const Shape shape;
+    const ptrdiff_t* const strides;
+    const size_t width;
+    std::vector<void*> longRows;
+    std::vector<const char*> sources; // of those
+};
 
 // Judged by the first elements. It is empty if the value cannot be a block.
 Shape likelyShape(Heap& heap, Value value, size_t* lengths) {
@@ -92,19 +120,53 @@ Shape likelyShape(Heap& heap, Value value, size_t* lengths) {
         rows *= static_cast<double>(lengths[axis]);
     const auto held = static_cast<double>(heap.heldBytes());
     const double bytes = bytesOf({lengths, rank});
-    const bool fits = bytes <= held || (rows <= std::max(held / sizeof(Value), kFewRows) && heap.hasRoom(bytes));
+    const bool fits =
+        bytes <= held || (rows <= std::max(held / sizeof(Value), kFewRows) && heap.hasRoom(bytes));
     return {lengths, value.isNumber() && fits ? rank : 0};
 }
 
-bool copyOut(std::span<const Value> row, double* to) {
-    std::atomic<bool> areNumbers = true;
-    inParts(row.size(), [&](size_t first, size_t count) {
-        if (holdsTypeFrom(Type::Boolean, row.subspan(first, count)))
-            areNumbers = false;
-        else
-            std::memcpy(to + first, &row[first], count * sizeof(double));
-    });
+bool isArrayOf(Value value, size_t length) {
+    return value.isArray() && value.array()->count == length;
+}
+
+bool exportNumbers(std::span<const Value> values, double* to) {
+    bool areNumbers = true;
+    if (values.size() <= kLongestInlineArray) {
+        for (const Value value : values) {
+            areNumbers &= value.isNumber();
+            *to++ = value.number();
+        }
+        return areNumbers;
+    }
+    // Each part is checked while it is in the cache.
+    for (size_t first = 0; first < values.size() && areNumbers; first += kCached) {
+        const std::span<const Value> part = values.subspan(first, std::min(kCached, values.size() - first));
+        std::memcpy(to + first, part.data(), part.size_bytes());
+        areNumbers = !holdsTypeFrom(Type::Boolean, part);
+    }
     return areNumbers;
+}
+
+// False unless each item is a block of that shape, or with no shape a number.
+bool exportItems(std::span<const Value> items, Shape shape, double* to) {
+    if (shape.empty())
+        return exportNumbers(items, to);
+    const size_t size = productOf(shape);
+    return std::ranges::all_of(items, [&](Value item) {
+        return isArrayOf(item, shape[0]) &&
+               exportItems(item.array()->elements(), shape.subspan(1), std::exchange(to, to + size));
+    });
+}
+
+bool exportBlock(const Array& array, Shape shape, double* to) {
+    const Shape ofItem = shape.subspan(1);
+    const size_t size = productOf(ofItem);
+    std::atomic<bool> isBlock = true;
+    inTasks(array.count, size, [&](size_t first, size_t count) {
+        if (isBlock && !exportItems(array.elements().subspan(first, count), ofItem, to + first * size))
+            isBlock = false;
+    });
+    return isBlock;
 }
 
 } // namespace
@@ -117,13 +179,15 @@ ash_status ash_new_numbers(ash_vm* vm, const double* numbers, size_t rank, const
         require(numbers || std::count(shape, shape + rank, 0) > 0, "the numbers are NULL");
         const base::StandardFloats floats; // a signalling NaN must not trap, and workers inherit the mode
         Heap& heap = vm->session.vm.heap;
+        if (*std::max_element(shape, shape + rank) > kMaxArrayElements)
+            passLimit(MemoryLimit::Array);
         if (!heap.hasRoom(bytesOf({shape, rank})))
             passLimit(MemoryLimit::Heap);
         std::array<ptrdiff_t, ASH_MAX_RANK> steps{};
         for (size_t axis = rank, step = sizeof(double); axis-- > 0; step *= shape[axis])
             steps[axis] = strides ? strides[axis] : static_cast<ptrdiff_t>(step);
-        *array = vm->handles.hold(
-            Value(arraysOf(heap, reinterpret_cast<const char*>(numbers), {shape, rank}, steps.data())));
+        Importer importer(heap, {shape, rank}, steps.data());
+        *array = vm->handles.hold(Value(importer.import(reinterpret_cast<const char*>(numbers))));
     });
 }
 
@@ -131,12 +195,7 @@ size_t ash_shape(ash_vm* vm, ash_value value, size_t shape[ASH_MAX_RANK]) {
     size_t rank = 0;
     guarded(vm, __func__, [&] {
         require(shape, "the place for the shape is NULL");
-        const Value found = vm->handles.find(value);
-        const Shape likely = likelyShape(vm->session.vm.heap, found, shape);
-        const auto startsWithNumber = [](std::span<const Value> row) {
-            return row.empty() || row[0].isNumber();
-        };
-        rank = !likely.empty() && forEachRow(found, likely, startsWithNumber) ? likely.size() : 0;
+        rank = likelyShape(vm->session.vm.heap, vm->handles.find(value), shape).size();
     });
     return rank;
 }
@@ -147,15 +206,10 @@ ash_status ash_read_numbers(ash_vm* vm, ash_value value, double* numbers, size_t
         const Value found = vm->valueOf(value, "the value", kArrays);
         std::array<size_t, ASH_MAX_RANK> lengths{};
         const Shape shape = likelyShape(vm->session.vm.heap, found, lengths.data());
-        size_t product = 1;
-        for (const size_t length : shape)
-            product *= length;
-        require(shape.empty() || count == product, "the count is not the product of the shape");
+        require(shape.empty() || count == productOf(shape), "the count is not the product of the shape");
         require(numbers || count == 0, "the place for the numbers is NULL");
         const base::StandardFloats floats; // workers inherit the mode
-        isBlock = !shape.empty() && forEachRow(found, shape, [&](std::span<const Value> row) {
-            return copyOut(row, std::exchange(numbers, numbers + row.size()));
-        });
+        isBlock = !shape.empty() && exportBlock(*found.array(), shape, numbers);
         // Mixed arrays are common, and throwing is slow.
         if (!isBlock)
             vm->error = "ash_read_numbers: the value is not equally long rows of numbers";

@@ -159,12 +159,12 @@ ASH_API ash_status ash_items(ash_vm* vm, ash_value container, ash_value* keys, a
 
 ASH_API ash_status ash_field(ash_vm* vm, ash_value map, const char* key, ash_value* value);
 
-/* If the value is an array, or equally long arrays of them, and each row is empty or starts with a number:
- * fills in the shape and gives the rank. Otherwise gives 0. */
+/* Fills in the shape that the value has as a block of numbers, going by its first elements, and gives the
+ * rank. Gives 0 if it cannot be one. */
 ASH_API size_t ash_shape(ash_vm* vm, ash_value value, size_t shape[ASH_MAX_RANK]);
 
-/* Copies such a block in row-major order; `count` is the product of its shape. It fails if an element is no
- * number, and `numbers` is then partly written. */
+/* Copies such a block in row-major order; `count` is the product of its shape. It fails if a row has another
+ * length or an element is no number, and `numbers` is then undefined. */
 ASH_API ash_status ash_read_numbers(ash_vm* vm, ash_value value, double* numbers, size_t count);
 
 /* A map with the strings "name", "place" and "comment" (the lines of comment above it), and "parameters": an

@@ -99,7 +99,8 @@ TEST_CASE("blocks go in with any strides, and only blocks come out") {
     script.must(ash_read_numbers(script.vm, block, out.data(), 6));
     CHECK(out == std::array<double, 6>{3, 6, 2, 5, 1, 4});
     CHECK(ash_read_numbers(script.vm, block, out.data(), 5) == ASH_INVALID_ARGUMENT);
-    CHECK(ash_shape(script.vm, script.get("ragged"), found.data()) == 0);
+    CHECK(ash_shape(script.vm, script.string("text"), found.data()) == 0);
+    CHECK(ash_read_numbers(script.vm, script.get("ragged"), out.data(), 2) == ASH_INVALID_ARGUMENT);
     CHECK(ash_read_numbers(script.vm, script.get("mixed"), out.data(), 2) == ASH_INVALID_ARGUMENT);
 
     const std::array<size_t, 2> huge = {size_t{1} << 30, size_t{1} << 30};

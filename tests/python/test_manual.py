@@ -1,4 +1,4 @@
-"""Follows docs/python.md: its Ash goes to the file that it names, and its Python prints the text under it."""
+"""The manual's Python samples."""
 
 import contextlib
 import io
@@ -11,17 +11,34 @@ import scipy  # noqa: F401
 from support import ROOT, InFolder
 
 
+def samples_in(page):
+    """The language and the code of each, and the text that is shown under it."""
+    return re.findall(r"(?s)```(\w+)\n(.*?)```(?:\s*```text\n(.*?)```)?", (ROOT / page).read_text())
+
+
+def output_of(code, names):
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(code, names)
+    return printed.getvalue()
+
+
 class Manual(InFolder):
-    def test_the_samples_print_what_is_shown(self):
+    def test_the_page_on_python(self):
         matplotlib.use("agg")
-        page = (ROOT / "docs/python.md").read_text()
         names = {}
-        for language, code, shown in re.findall(r"(?s)```(\w+)\n(.*?)```(?:\s*```text\n(.*?)```)?", page):
+        for language, code, shown in samples_in("docs/python.md"):
             if language == "ash":
                 Path(code.split()[1]).write_text(code)
             elif language == "python":
-                with contextlib.redirect_stdout(io.StringIO()) as printed:
-                    exec(code, names)
                 with self.subTest(code):
-                    self.assertEqual(printed.getvalue(), shown)
+                    self.assertEqual(output_of(code, names), shown)
         self.assertTrue(Path("losses.png").read_bytes().startswith(b"\x89PNG"))
+
+    def test_the_readme(self):
+        samples = {language: (code, shown) for language, code, shown in samples_in("README.md")}
+        script, shown = samples["ash"]
+        Path("risk.ash").write_text(script)
+        said, tail_mean, loss = output_of(samples["python"][0], {}).splitlines()
+        self.assertEqual(said + "\n", shown)
+        self.assertIn(f"{float(tail_mean):.2f}", said)
+        self.assertLess(float(loss), 100)

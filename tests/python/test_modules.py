@@ -4,6 +4,7 @@ import inspect
 import io
 import pydoc
 import rlcompleter
+import sys
 import weakref
 from pathlib import Path
 
@@ -29,7 +30,7 @@ class Modules(InFolder):
     def test_a_file_has_arguments_imports_and_variables_of_its_own(self):
         Path("lib").mkdir()
         Path("lib/rates.ash").write_text("local base = 0.03;")
-        Path("lib/main.ash").write_text('@import <./rates.ash>;\nlocal words = argv(); local rate = rates.base;')
+        Path("lib/main.ash").write_text("@import <./rates.ash>;\nlocal words = argv(); local rate = rates.base;")
         first, second = ash_lang.load(Path("lib/main.ash"), args=["-n", Path("x")]), ash_lang.load("lib/main.ash")
         self.assertEqual(first.words, ["lib/main.ash", "-n", "x"])
         first.rate = 1
@@ -69,8 +70,7 @@ class Modules(InFolder):
         draws = []
         self.assertEqual(risk.spread(lambda x: draws.append(x) or 0).tolist(), [1] * 4)
         self.assertEqual(len(set(draws)), 4)
-        add = risk.adder(40)
-        del risk
+        add = ash_lang.run(RISK).adder(40)
         gc.collect()
         self.assertEqual(add(2), 42)
 
@@ -81,7 +81,7 @@ class Modules(InFolder):
         with self.assertRaisesRegex(ash_lang.Error, "(?s)ZeroDivisionError.*<text>:8") as caught:
             risk.apply(lambda x: 1 / x, 0)
         self.assertIsInstance(caught.exception.__cause__, ZeroDivisionError)
-        self.assertRaises(SystemExit, risk.caught, __import__("sys").exit)
+        self.assertRaises(SystemExit, risk.caught, sys.exit)
 
         def endless(x):
             return risk.apply(endless, x)
@@ -137,6 +137,19 @@ class Modules(InFolder):
             print(work() - before)
         """)
         self.assertLess(int(growth), 4000)
+
+    def test_a_row_that_is_kept_does_not_keep_its_matrix(self):
+        growth = python("""
+            import resource, numpy as np
+            script = ash_lang.run("local kept = []; forge keep(rows) { push(kept, rows[0]); }")
+            def work():
+                for i in range(20):
+                    script.keep(np.ones((50, 20_000)))
+                return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+            before = work()
+            print(work() - before)
+        """)
+        self.assertLess(int(growth), 40_000)  # a quarter of the matrices
 
     def test_neither_pandas_nor_ipython_is_imported(self):
         code = "import sys; ash_lang.run('forge f(x) {}').f(range(1)); print({'pandas', 'IPython'} & set(sys.modules))"

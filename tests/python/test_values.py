@@ -65,6 +65,15 @@ class Crossing(unittest.TestCase):
         self.assertTrue(np.array_equal(script.same(numbers[::-3]), numbers[::-3]))
         self.assertEqual(script.same([*numbers.tolist(), "end"])[-2:], [1_000_002, "end"])
 
+    def test_long_rows_can_grow_and_outlive_their_neighbours(self):
+        rows = np.arange(3_000_000.0).reshape(2, 750, 2000)
+        keeper = ash_lang.run("""
+            local kept = [];
+            forge keep(rows) { push(kept, rows[1][700]); push(kept, push(rows[0][3], 1)); yield rows[1]; }""")
+        for given in (rows, rows, np.asfortranarray(rows)):
+            self.assertTrue(np.array_equal(keeper.keep(given), rows[1]))
+        self.assertEqual([row.tolist() for row in keeper.kept], [rows[1, 700].tolist(), [*rows[0, 3], 1]] * 3)
+
     def test_only_equal_rows_of_numbers_are_one_array(self):
         self.assertEqual(script.same([[1, 2], (3, 4)]).tolist(), [[1, 2], [3, 4]])
         self.assertEqual([row.tolist() for row in script.same([[1], [2, 3]])], [[1], [2, 3]])
@@ -94,7 +103,9 @@ class Refusing(unittest.TestCase):
 
     def test_the_place_is_named(self):
         self.assertEqual(self.refused([0, {"k": {1}}]), "[1]['k'] is of type set, which Ash has no value for")
-        self.assertEqual(self.refused({"a": {3: 0}}), "['a'][3] is under a key of type int, but the keys of a map are strings")
+        self.assertEqual(
+            self.refused({"a": {3: 0}}), "['a'][3] is under a key of type int, but the keys of a map are strings"
+        )
         self.assertIn("of type bytes", self.refused(b"a"))
         self.assertIn("of type complex128", self.refused(np.ones(2, complex)))
         self.assertIn("of type timedelta64", self.refused(np.timedelta64(1, "D")))

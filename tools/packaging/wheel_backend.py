@@ -106,7 +106,12 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
     if missing:
         sys.exit(f"ash-lang cannot be built without {', '.join(missing)}; docs/installing.md lists what it needs")
     with tempfile.TemporaryDirectory() as build:
-        options = ["-DCMAKE_BUILD_TYPE=Release", "-DASH_TESTS=OFF", "-DASH_MPI=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
+        options = [
+            "-DCMAKE_BUILD_TYPE=Release",
+            "-DASH_TESTS=OFF",
+            "-DASH_MPI=OFF",
+            f"-DPython3_EXECUTABLE={sys.executable}",
+        ]
         subprocess.run(["cmake", "-S", ROOT, "-B", build, "-G", "Ninja", *options], check=True)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(len(os.sched_getaffinity(0)))
         subprocess.run(["cmake", "--build", build, "--target", "python_package", "--parallel", jobs], check=True)
@@ -116,7 +121,10 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     name = f"ash_lang-{version()}"
     files = subprocess.check_output(["git", "-C", ROOT, "ls-files", "-z"], text=True).split("\0")[:-1]
-    with tarfile.open(Path(sdist_directory, f"{name}.tar.gz"), "w:gz") as archive, tempfile.NamedTemporaryFile() as info:
+    with (
+        tarfile.open(Path(sdist_directory, f"{name}.tar.gz"), "w:gz") as archive,
+        tempfile.NamedTemporaryFile() as info,
+    ):
         for file in files:
             archive.add(ROOT / file, f"{name}/{file}")
         Path(info.name).write_bytes(metadata())

@@ -1,10 +1,11 @@
-"""bench.py ASHVM [PART...]: what it costs to call Ash from Python. The parts are start, calls, copies, models, memory."""
+"""bench.py ASHVM [PART...]: what it costs to call Ash from Python."""
 
 import os
 import statistics
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 try:
@@ -91,15 +92,13 @@ def calls():
 
 
 def copies():
-    script = ash_lang.run(SMALL)
-    for shape in ((10_000_000,), (1000, 10_000), (1_000_000, 10)):
+    for shape in ((10_000_000,), (1000, 10_000), (40_000, 250), (1_000_000, 10)):
+        giver, taker = ash_lang.run(SMALL), ash_lang.run(SMALL)
         numbers = np.random.default_rng(1).random(shape)
-        script.kept = numbers
-        require(np.array_equal(script.give(), numbers) and np.array_equal(script.last(numbers), numbers[-1]), "copy")
-        for way, work in (("in", lambda numbers=numbers: script.last(numbers)), ("out", script.give)):
-            ours, peer, ratio = in_turns(
-                lambda work=work: seconds_of(work), lambda numbers=numbers: seconds_of(numbers.copy), 15
-            )
+        giver.kept = numbers
+        require(np.array_equal(giver.give(), numbers) and np.array_equal(taker.last(numbers), numbers[-1]), "copy")
+        for way, work in (("in", partial(taker.last, numbers)), ("out", giver.give)):
+            ours, peer, ratio = in_turns(partial(seconds_of, work), partial(seconds_of, numbers.copy), 15)
             name = f"{' by '.join(map(str, shape))} doubles {way}:"
             print(f"{name:30} {ours * 1e3:6.1f} ms, numpy.copy {peer * 1e3:5.1f} ms, ratio {ratio:.2f} (target: 1.5)")
 
