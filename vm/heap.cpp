@@ -11,6 +11,7 @@
 #include <new>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <utility>
 
 #if defined(__SANITIZE_ADDRESS__)
 #define ASH_POISONS_CELLS
@@ -331,7 +332,8 @@ void Heap::releaseLarges() {
 }
 
 void Heap::trimSpareBlocks() {
-    while (spare.size() * kBlockBytes > 2 * budget + 8 * kSmallestBudget) {
+    const size_t kept = 2 * budget + 8 * kSmallestBudget + std::exchange(expected, 0);
+    while (spare.size() * kBlockBytes > kept) {
         madvise(spare.back(), kBlockBytes, MADV_DONTNEED);
         unbacked.push_back(spare.back());
         spare.pop_back();

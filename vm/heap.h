@@ -52,6 +52,10 @@ public:
     // Whether so many more bytes are within the limit. A huge result can be refused before any work on it.
     bool hasRoom(double bytes);
 
+    // So many bytes of cells are about to be wanted, so the next collection should not hand them back to the
+    // system.
+    void expectCells(size_t bytes) { expected = bytes; }
+
     bool collectionDue() const { return due; }
     void requestCollection() { due = true; }
 
@@ -167,6 +171,7 @@ private:
     size_t live = 0;
     size_t held = 0;
     size_t spent = 0; // since the latest collection
+    size_t expected = 0;
     size_t budget = kSmallestBudget;
     size_t limit = 0; // found when the heap first grows large
     size_t collectionCount = 0;

@@ -6,7 +6,6 @@
 #include "vm/scan.h"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 using namespace ash;
@@ -17,7 +16,6 @@ using Shape = std::span<const size_t>;
 
 // In numbers. A task fills one huge page.
 constexpr size_t kTask = size_t{1} << 18;
-constexpr size_t kCached = 4096;
 
 constexpr double kFewRows = 1 << 20;
 
@@ -30,6 +28,11 @@ double bytesOf(Shape shape) {
         arrays *= static_cast<double>(length);
     }
     return bytes;
+}
+
+// Such a row is a buffer of its own, and not a cell.
+bool isLong(size_t width) {
+    return width * sizeof(Value) > Heap::kLargestCell;
 }
 
 size_t productOf(Shape shape) {
@@ -52,7 +55,7 @@ public:
         : heap(heap), shape(shape), strides(strides), width(shape.back()) {}
 
     Array* import(const char* numbers) {
-        if (width * sizeof(Value) > Heap::kLargestCell)
+        if (isLong(width))
             longRows = heap.allocateRows(productOf(shape.first(shape.size() - 1)), width * sizeof(Value));
         Array* whole = arrayAt(numbers, 0);
         inTasks(sources.size(), width, [&](size_t firstRow, size_t rows) {
@@ -129,22 +132,14 @@ bool isArrayOf(Value value, size_t length) {
     return value.isArray() && value.array()->count == length;
 }
 
+// Only a NaN can be something else than a number, and a test for that vectorises along with the copy.
 bool exportNumbers(std::span<const Value> values, double* to) {
-    bool areNumbers = true;
-    if (values.size() <= kLongestInlineArray) {
-        for (const Value value : values) {
-            areNumbers &= value.isNumber();
-            *to++ = value.number();
-        }
-        return areNumbers;
+    double nans = 0;
+    for (size_t i = 0; i < values.size(); ++i) {
+        to[i] = values[i].number();
+        nans = to[i] != to[i] ? 1 : nans;
     }
-    // Each part is checked while it is in the cache.
-    for (size_t first = 0; first < values.size() && areNumbers; first += kCached) {
-        const std::span<const Value> part = values.subspan(first, std::min(kCached, values.size() - first));
-        std::memcpy(to + first, part.data(), part.size_bytes());
-        areNumbers = !holdsTypeFrom(Type::Boolean, part);
-    }
-    return areNumbers;
+    return nans == 0 || !holdsTypeFrom(Type::Boolean, values);
 }
 
 // False unless each item is a block of that shape, or with no shape a number.
@@ -173,7 +168,7 @@ bool exportBlock(const Array& array, Shape shape, double* to) {
 
 ash_status ash_new_numbers(ash_vm* vm, const double* numbers, size_t rank, const size_t* shape,
                            const ptrdiff_t* strides, ash_value* array) {
-    return allocating(vm, __func__, [&] {
+    return guarded(vm, __func__, [&] {
         require(rank >= 1 && rank <= ASH_MAX_RANK, "the rank is not from 1 to ASH_MAX_RANK");
         require(shape && array, "the shape or the place for the array is NULL");
         require(numbers || std::count(shape, shape + rank, 0) > 0, "the numbers are NULL");
@@ -181,7 +176,11 @@ ash_status ash_new_numbers(ash_vm* vm, const double* numbers, size_t rank, const
         Heap& heap = vm->session.vm.heap;
         if (*std::max_element(shape, shape + rank) > kMaxArrayElements)
             passLimit(MemoryLimit::Array);
-        if (!heap.hasRoom(bytesOf({shape, rank})))
+        const double bytes = bytesOf({shape, rank});
+        if (!isLong(shape[rank - 1]) && heap.hasRoom(bytes))
+            heap.expectCells(static_cast<size_t>(bytes));
+        vm->collectIfDue();
+        if (!heap.hasRoom(bytes))
             passLimit(MemoryLimit::Heap);
         std::array<ptrdiff_t, ASH_MAX_RANK> steps{};
         for (size_t axis = rank, step = sizeof(double); axis-- > 0; step *= shape[axis])

@@ -16,6 +16,9 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
+from . import _conda  # noqa: F401 (it has to come first)
+
+# isort: split
 from . import _core
 from ._module import Error, Function, Module, encode, new_script
 from ._values import simplify
