@@ -1,7 +1,6 @@
 #include "vm/heap.h"
 
 #include "base/cgroup.h"
-#include "vm/large_buffers.h"
 #include "vm/limits.h"
 #include "vm/memory_limit.h"
 
@@ -10,6 +9,8 @@
 #include <cstring>
 #include <new>
 #include <sys/mman.h>
+#include <unistd.h>
+#include <utility>
 
 #if defined(__SANITIZE_ADDRESS__)
 #define ASH_POISONS_CELLS
@@ -25,8 +26,6 @@
 namespace ash {
 
 namespace {
-
-thread_local LargeBuffers buffers;
 
 constexpr size_t kChunkBytes = size_t{2} << 20; // one huge page
 
@@ -51,6 +50,27 @@ template <typename Element>
 void reserveMore(std::vector<Element>& list, size_t wanted) {
     if (list.capacity() < wanted)
         list.reserve(2 * wanted);
+}
+
+// Both are multiples of the page size.
+char* mapAligned(size_t bytes, size_t alignment) {
+    void* mapped =
+        mmap(nullptr, bytes + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
+        throw std::bad_alloc();
+    const size_t before = -reinterpret_cast<uintptr_t>(mapped) % alignment;
+    char* aligned = static_cast<char*>(mapped) + before;
+    if (before != 0)
+        munmap(mapped, before);
+    munmap(aligned + bytes, alignment - before);
+    return aligned;
+}
+
+void discardPagesWithin(void* memory, size_t bytes) {
+    const auto page = static_cast<size_t>(getpagesize());
+    const size_t before = -reinterpret_cast<uintptr_t>(memory) % page;
+    if (bytes >= before + page)
+        madvise(static_cast<char*>(memory) + before, (bytes - before) / page * page, MADV_DONTNEED);
 }
 
 // The offset of the first marked cell at or after `offset`, or `end`.
@@ -85,7 +105,7 @@ void spoilDeadCells(Block& block, size_t cellBytes, size_t granuleBytes, bool ov
 
 Heap::~Heap() {
     for (Large* large : larges)
-        std::free(large);
+        freeLarge(large);
     for (void* chunk : chunks) {
         setUsable(chunk, kChunkBytes, true);
         munmap(chunk, kChunkBytes);
@@ -120,14 +140,7 @@ void Heap::mapChunk() {
     reserveMore(spare, blocks);
     reserveMore(unbacked, blocks);
 
-    void* mapped = mmap(nullptr, 2 * kChunkBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapped == MAP_FAILED)
-        throw std::bad_alloc();
-    const size_t before = -reinterpret_cast<uintptr_t>(mapped) % kChunkBytes;
-    char* chunk = static_cast<char*>(mapped) + before;
-    if (before != 0)
-        munmap(mapped, before);
-    munmap(chunk + kChunkBytes, kChunkBytes - before);
+    char* chunk = mapAligned(kChunkBytes, kChunkBytes);
     // A small script should not pay for clearing a huge page.
     if (!chunks.empty())
         madvise(chunk, kChunkBytes, MADV_HUGEPAGE);
@@ -189,15 +202,55 @@ void* Heap::allocateInNextGap(size_t sizeClass) {
 void* Heap::allocateLarge(size_t bytes) {
     requireRoom(bytes);
     reserveMore(larges, larges.size() + 1);
-    void* memory = buffers.allocate(sizeof(Large) + bytes);
-    larges.push_back(new (memory) Large{bytes, static_cast<uint32_t>(larges.size()), false});
+    return adoptLarge(buffers.allocate(sizeof(Large) + bytes), bytes, false);
+}
+
+void* Heap::adoptLarge(void* memory, size_t bytes, bool inSlab) {
+    larges.push_back(new (memory) Large{bytes, static_cast<uint32_t>(larges.size()), false, inSlab});
     held += bytes;
     spend(bytes);
     return larges.back() + 1;
 }
 
+std::vector<void*> Heap::allocateRows(size_t count, size_t bytes) {
+    std::vector<void*> rows;
+    rows.reserve(count);
+    reserveMore(larges, larges.size() + count);
+    const size_t step = (sizeof(Large) + bytes + kGranule - 1) / kGranule * kGranule;
+    while (rows.size() < count) {
+        const size_t together = std::min(count - rows.size(), (kSlabBytes - sizeof(Slab)) / step);
+        if (together < 2 || together * step < kChunkBytes) {
+            rows.push_back(allocateLarge(bytes));
+            continue;
+        }
+        requireRoom(together * bytes);
+        const size_t slabBytes =
+            (sizeof(Slab) + together * step + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
+        buffers.makeWayFor(slabBytes);
+        char* slab = mapAligned(slabBytes, kSlabBytes);
+        madvise(slab, slabBytes, MADV_HUGEPAGE);
+        new (slab) Slab{slabBytes, together};
+        for (size_t i = 0; i < together; ++i)
+            rows.push_back(adoptLarge(slab + sizeof(Slab) + i * step, bytes, true));
+    }
+    return rows;
+}
+
+Heap::Slab* Heap::slabOf(Large* large) {
+    return reinterpret_cast<Slab*>(reinterpret_cast<uintptr_t>(large) & ~(kSlabBytes - 1));
+}
+
+void Heap::freeLarge(Large* large) {
+    if (!large->inSlab)
+        buffers.release(large);
+    else if (Slab* slab = slabOf(large); --slab->buffers == 0)
+        munmap(slab, slab->bytes);
+}
+
 void* Heap::resizeLarge(void* buffer, size_t bytes) {
     Large* large = static_cast<Large*>(buffer) - 1;
+    if (large->inSlab)
+        return std::memcpy(allocateLarge(bytes), buffer, large->bytes);
     const size_t added = bytes - large->bytes;
     requireRoom(added);
     auto* moved = static_cast<Large*>(buffers.resize(large, sizeof(Large) + bytes));
@@ -252,6 +305,10 @@ void Heap::releaseBlocks(size_t sizeClass) {
 }
 
 void Heap::releaseLarges() {
+    const size_t collection = collectionCount + 1;
+    for (Large* large : larges)
+        if (large->inSlab && large->marked)
+            slabOf(large)->markedIn = collection;
     uint32_t kept = 0;
     for (Large* large : larges) {
         if (large->marked) {
@@ -260,7 +317,10 @@ void Heap::releaseLarges() {
             larges[kept++] = large;
         } else {
             held -= large->bytes;
-            buffers.release(large);
+            // Or one row that is kept would hold the memory of all its neighbours.
+            if (large->inSlab && slabOf(large)->markedIn == collection)
+                discardPagesWithin(large + 1, large->bytes);
+            freeLarge(large);
         }
     }
     larges.resize(kept);
@@ -268,7 +328,8 @@ void Heap::releaseLarges() {
 
 void Heap::trimSpareBlocks() {
     buffers.keepAtMost(2 * budget);
-    while (spare.size() * kBlockBytes > 2 * budget + 8 * kSmallestBudget) {
+    const size_t kept = 2 * budget + 8 * kSmallestBudget + std::exchange(expected, 0);
+    while (spare.size() * kBlockBytes > kept) {
         madvise(spare.back(), kBlockBytes, MADV_DONTNEED);
         unbacked.push_back(spare.back());
         spare.pop_back();

@@ -10,6 +10,8 @@
 // across a call back into Ash. Running out of memory throws std::bad_alloc.
 #pragma once
 
+#include "vm/large_buffers.h"
+
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -42,11 +44,19 @@ public:
         return bytes <= kLargestCell ? allocateCell(bytes) : allocateLarge(bytes);
     }
 
+    // Many buffers of one size above kLargestCell, such as the rows of a matrix that is about to be filled.
+    // They lie side by side on huge pages, which are several times quicker to fault in than malloc's.
+    std::vector<void*> allocateRows(size_t count, size_t bytes);
+
     // Grows a buffer of more than kLargestCell bytes, which may move.
     void* resizeLarge(void* buffer, size_t bytes);
 
     // Whether so many more bytes are within the limit. A huge result can be refused before any work on it.
     bool hasRoom(double bytes);
+
+    // So many bytes of cells are about to be wanted, so the next collection should not hand them back to the
+    // system.
+    void expectCells(size_t bytes) { expected = bytes; }
 
     bool collectionDue() const { return due; }
     void requestCollection() { due = true; }
@@ -91,6 +101,7 @@ private:
     friend struct NativeLayout;
 
     static constexpr size_t kBlockBytes = 65536;
+    static constexpr size_t kSlabBytes = size_t{16} << 20;
     static constexpr size_t kGranule = 16;
     static constexpr size_t kClasses = 36;
     static constexpr size_t kSmallestBudget = size_t{4} << 20;
@@ -106,6 +117,14 @@ private:
         size_t bytes;
         uint32_t index; // in `larges`
         bool marked;
+        bool inSlab = false;
+    };
+
+    // From allocateRows. It is aligned to kSlabBytes, so its buffers can find it.
+    struct alignas(16) Slab {
+        size_t bytes;
+        size_t buffers;      // that are in use
+        size_t markedIn = 0; // the latest collection that reached one, counted from 1
     };
 
     struct Gap {
@@ -132,6 +151,9 @@ private:
 
     void* allocateInNextGap(size_t sizeClass);
     void* allocateLarge(size_t bytes);
+    void* adoptLarge(void* memory, size_t bytes, bool inSlab);
+    static Slab* slabOf(Large* large);
+    void freeLarge(Large* large);
     Block* takeBlock();
     void mapChunk();
     void requireRoom(size_t bytes);
@@ -151,9 +173,11 @@ private:
     size_t live = 0;
     size_t held = 0;
     size_t spent = 0; // since the latest collection
+    size_t expected = 0;
     size_t budget = kSmallestBudget;
     size_t limit = 0; // found when the heap first grows large
     size_t collectionCount = 0;
+    LargeBuffers buffers;
 };
 
 } // namespace ash

@@ -180,7 +180,7 @@ private:
         const auto run = [&](size_t task) {
             if (task == 0)
                 iterate();
-            else if (!interruptRequested.load(std::memory_order_relaxed))
+            else if (!isInterrupted())
                 withWidestVectors([&] { body(task - 1); });
         };
         if (n >= kLeastSizeForCores)
