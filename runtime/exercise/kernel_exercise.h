@@ -24,6 +24,7 @@ struct KernelExercise {
     double threshold = 0;
 
     bool demanding = false; // of loops or room, so that a GPU may answer TooLong
+    bool lengthy = false;   // so that a GPU in software takes most of a minute to compile it
 
     // In Mode::Risk. Its threshold and its lists are those of the exercise.
     ir::Reduction reduction{};

@@ -274,7 +274,9 @@ KernelExercise distributionFunction(size_t index) {
                                                             : k.plus(size, k.real(1));
     const bool scales = function == GammaCdf || function == PoissonCdf || function == BinomialCdf;
     k.output(k.math(function, scales ? k.times(k.times(share, size), k.real(1.2)) : share, size, last));
-    return finish(text("math {}", ir::kMathFunctions[index].name), k, 0, 200, 1);
+    KernelExercise exercise = finish(text("math {}", ir::kMathFunctions[index].name), k, 0, 200, 1);
+    exercise.lengthy = true;
+    return exercise;
 }
 
 // The parameter doubles from sample to sample, through every method that a distribution may have.

@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Session, "an error inside a builtin in Ash is that builtin's, a
                                        Contains("in f() at t.ash:2") && !Contains("<builtin"));
     CHECK_THAT(reportOf("noisy([]);"), Contains("error: noisy: xs is empty") && Contains("usage: noisy(xs)"));
     CHECK_THAT(reportOf("twice(root, -1);"), Contains("error: twice: x is below 0"));
-    CHECK_THAT(reportOf("scaled([]);"), Contains("error: scaled: ") && !Contains("<builtin"));
+    CHECK_THAT(reportOf("scaled({});"), Contains("error: scaled: ") && !Contains("<builtin"));
     CHECK_THAT(reportOf("is_even(-1);"), Contains("error: stack overflow") && !Contains("<builtin"));
 }
 

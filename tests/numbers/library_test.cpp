@@ -48,7 +48,7 @@ TEST_CASE("large formulas and factorisations have frozen bits on any number of t
 
 TEST_CASE("Ctrl-C stops a long factorisation") {
     const std::string call =
-        GENERATE("cholesky(a)", "solve(a, a)", "least_squares(a, a[0])", "t_quantile(a + 0.1, 3)");
+        GENERATE("cholesky(a)", "solve(a, a)", "least_squares(a, a[0])", "t_quantile(a / 2 + 0.1, 3)");
     // It would take many seconds, and fail at the last row. So an interruption that is noticed only
     // afterwards shows as that error. input() flushes the output.
     const std::string prelude = "local a = identity(4000); a[3999][3999] = 0; say \"ready\"; input(); ";

@@ -20,6 +20,7 @@ namespace {
 
 constexpr uint64_t kRandomKernels = 12;
 constexpr const char* kLostEarlier = "the device was lost earlier";
+constexpr const char* kSlowInSoftware = "a GPU in software takes long to compile it; --case runs it";
 
 // Made only when its turn comes, so that one case's memory does not count towards another's peak.
 struct Case {
@@ -187,6 +188,10 @@ private:
                                          static_cast<double>(exercises.size()));
                 if (lab.lost(*target.report)) {
                     addCell(work, name, *target.report, true, 0, 0, kLostEarlier);
+                    continue;
+                }
+                if (exercise.lengthy && target.report->software && options.only.empty()) {
+                    addCell(work, name, *target.report, true, 0, 0, kSlowInSoftware);
                     continue;
                 }
                 resetPeakMemory();

@@ -16,6 +16,8 @@ namespace {
 constexpr const char* kInPlaceOfBuiltins = R"(
     forge simulate(count, seed, model) { check_model(0, model); exit(0); }
     forge monte_carlo_risk(count, threshold, seed, model) { check_risk(0, model); exit(0); }
+    forge estimate(count, seed, model, options) { check_model(0, model); exit(0); }
+    forge sensitivities(count, seed, inputs, model) { check_model(0, forge() { yield model(inputs); }); exit(0); }
     forge parallel_map(data, f) { check_map(type(data) == "number" ? 0 : [data[0]], f); exit(0); }
     forge chaos_iterate(data, iterations, step) { check_step([data[0]], 1, step); exit(0); }
 )";
@@ -37,8 +39,10 @@ std::vector<Model> exampleModels() {
         paths.insert(entry.path());
     std::vector<Model> models;
     for (const std::filesystem::path& path : paths) {
-        // These two use only the fixed operations.
-        if (path.extension() != ".ash" || path.stem() == "tour" || path.stem() == "power_iteration")
+        // The first three have no model, and the last works on files beside it.
+        static const std::set<std::filesystem::path> kLeftOut{"tour", "power_iteration", "garch",
+                                                              "swap_exposure"};
+        if (path.extension() != ".ash" || kLeftOut.contains(path.stem()))
             continue;
         models.push_back({path.stem(), kernelsOf(test::readFile(path) + kInPlaceOfBuiltins)});
         if (models.back().kernels.empty())

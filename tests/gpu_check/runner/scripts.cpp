@@ -25,8 +25,8 @@ bool isInNamedFunction(const std::string& source, size_t at) {
 // whole result. Every line keeps its number. If a call is missed, the trace shows that.
 std::string watched(std::string source) {
     const std::string before = "watch.call(forge() { yield ";
-    for (const std::string call :
-         {"matrix_mul(", "chaos_iterate(", "monte_carlo_risk(", "parallel_map(", "simulate("}) {
+    for (const std::string call : {"matrix_mul(", "chaos_iterate(", "monte_carlo_risk(", "parallel_map(",
+                                   "simulate(", "estimate(", "sensitivities("}) {
         for (size_t at = 0; (at = source.find(call, at)) != std::string::npos; at += call.size()) {
             if (call == "matrix_mul(" && isInNamedFunction(source, at))
                 continue; // it is part of a model's kernel
@@ -41,7 +41,8 @@ std::string watched(std::string source) {
 }
 
 // Empty if the trace shows every call on the GPU alone, and as many of them as the script watched.
-std::string fallBackIn(const std::string& trace, const Gpu& gpu, double watchedRuns) {
+// An estimate or its sensitivities may make several.
+std::string fallBackIn(const std::string& trace, const Gpu& gpu, double watchedRuns, bool inPasses) {
     for (const Event& failure : eventsIn(trace, "failure")) {
         if (failure["kind"] == "device")
             return text("%s %s", failure["target"], failure["message"]);
@@ -55,8 +56,9 @@ std::string fallBackIn(const std::string& trace, const Gpu& gpu, double watchedR
                         call[call["kernel_reason"].empty() ? "reason" : "kernel_reason"]);
         ++runs;
     }
-    return runs == watchedRuns ? ""
-                               : text("%g heavy calls ran, of which %g were compared", runs, watchedRuns);
+    return runs == watchedRuns || (inPasses && runs > watchedRuns && watchedRuns > 0)
+               ? ""
+               : text("%g heavy calls ran, of which %g were compared", runs, watchedRuns);
 }
 
 struct Run {
@@ -69,7 +71,8 @@ public:
     Comparison(Check& check, const Case& script, const std::string& source)
         : check(check), script(script), size(check.options.small ? script.smallSize : script.size),
           path(text("%s/%s.ash", check.scratch, script.name)), wanted(check.scratch + "/wanted"),
-          found(check.scratch + "/found") {
+          found(check.scratch + "/found"), inPasses(source.find("estimate(") != std::string::npos ||
+                                                    source.find("sensitivities(") != std::string::npos) {
         writeFile(path, watched(source));
     }
 
@@ -116,7 +119,7 @@ private:
             {"PYRE_TRACE=" + trace, text("GPU_CHECK_WARM_RUNS=%s", check.options.small ? "1" : kWarmRuns)});
         std::string failure = run.outcome.failure;
         if (failure.empty())
-            failure = fallBackIn(readFile(trace), gpu, run.times.number("runs"));
+            failure = fallBackIn(readFile(trace), gpu, run.times.number("runs"), inPasses);
         if (failure.empty())
             failure = differenceOfResults(wanted, found);
         if (!failure.empty()) {
@@ -139,6 +142,7 @@ private:
     Check& check;
     const Case& script;
     std::string size, path, wanted, found;
+    bool inPasses;
     double fastest = INFINITY;
 };
 
