@@ -31,9 +31,9 @@ public:
     std::atomic<bool> hasLongTails = false; // a few samples take most of the time
     std::atomic<uint64_t> room = 0;         // the most that samples have needed, if the usual was too little
 
-    // The polls for which a long sample may keep one that was handed over from the host: some seconds at
+    // The polls for which a long sample may keep one that was handed over from the host: about a second at
     // first.
-    std::atomic<uint64_t> patience = 1 << 17;
+    std::atomic<uint64_t> patience = 1 << 13;
 
 private:
     const VectorCode* formAt(VectorForm form) const {

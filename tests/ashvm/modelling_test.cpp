@@ -51,7 +51,7 @@ local lone = book_of(groups.Cedar);
 assert_equal(value_of(lone, 0, 0) / 15e6, 1 - exp(-0.03 * times[40]) - 0.0295 * dot(accruals, exp(-0.03 * times)), 1e-12);
 local wanted = map(range(40), forge(k) { yield value_of(lone, k, options.vol * sqrt(times[k]) * normal_quantile(0.9)); });
 assert_equal(slice(quantile(exposures.Cedar, 0.9), 0, 40) / wanted, zeros(40) + 1, 0.08);
-assert(contains(read_file("band.svg"), "fill-opacity"));
+assert(contains(read_file("band.svg"), " opacity="));
 say exact(mean(total));)";
     const std::vector<std::string> options{"--paths", "3000", "--level=0.9", "--chart", "band.svg"};
     const std::string output = outputWith("swap_exposure", options, checks, "PYRE_KERNELS=always");

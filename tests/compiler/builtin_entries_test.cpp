@@ -23,6 +23,7 @@ local xs = [3, 1, 2];
 local rows = [[2, 1], [1, 3]];
 local records = [{"a": 1}, {"a": 2}];
 local space = {"x": [1], "value": 1, "low": [0], "high": [2], "typical": [1], "calls": 0};
+local wide_space = {"start": zeros(7), "low": zeros(7) - 1, "high": zeros(7) + 1, "calls": 0, "most_calls": 9, "takes_differences": no};
 forge same(x) { yield x; }
 forge gap(a, b) { yield a - b; }
 write_file(dir + "/old.csv", "a,b\n1,2\n3,4\n");
@@ -108,7 +109,7 @@ const Calls kCalls[] = {
     {"gradient", {"same, 1", "sum, xs", "forge(p) { yield p.a; }, records[0]"}},
     {"smooth_step", {"0.1, 1", "xs, 9"}},
     {"_slopes", {"sum, xs, none", "same, xs, 3", "floor, 1, none", "sqrt, 0, none"}},
-    {"_exact_slopes", {"sum, _search_space(zeros(7), none), zeros(7), none", "floor, space, [1], none"}},
+    {"_exact_slopes", {"sum, wide_space, zeros(7), none", "floor, space, [1], none"}},
     {"_as_root_of", {"same, 0"}},
     {"solve matrix_mul", {"rows, rows", "rows, [1, 2]"}},
     {"chr", {"65"}},

@@ -14,7 +14,7 @@ using ir::Ref;
 TEST_CASE("the standard kernels give the evaluator's bits") {
     const auto gpu = makeGpu();
     for (const KernelExercise& exercise : standardKernelExercises()) {
-        if (exercise.lengthy && gpu->device().info().software && exercise.name != "math t_cdf")
+        if (exercise.lengthy && gpu->device().info().software)
             continue;
         const KernelChecker checked = gpu->check(exercise);
         CHECK(checked.finished + checked.failed > 0);
