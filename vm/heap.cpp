@@ -341,11 +341,14 @@ void Heap::releaseUnmarked() {
     live = 0;
     for (size_t sizeClass = 0; sizeClass < kClasses; ++sizeClass)
         releaseBlocks(sizeClass);
+    const size_t inCells = live;
     releaseLarges();
 
     // Doubling keeps the cost of marking in proportion to allocation. Near the limit, collections come
     // sooner, so that garbage is not what fills the heap.
-    budget = std::max(live, kSmallestBudget);
+    // Array arithmetic makes an array in the time that marking takes to look through one, so it gets more
+    // room.
+    budget = std::max(live + std::min(3 * (live - inCells), 3 * kSmallestBudget), kSmallestBudget);
     if (limit != 0)
         budget = std::min(budget, std::max((limit - std::min(live, limit)) / 2, limit / 32));
     spent = 0;

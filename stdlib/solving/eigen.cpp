@@ -10,6 +10,7 @@
 #include "vm/vector_width.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -22,6 +23,8 @@ namespace {
 constexpr size_t kLanes = Eight::kLanes;
 constexpr size_t kStripWidth = 2 * kLanes;
 constexpr size_t kMostRecordedRotations = size_t{1} << 15;
+constexpr size_t kSweepsTogether = 16;
+constexpr size_t kRowsInBand = 96;
 constexpr size_t kLeastSizeForCores = 48;
 constexpr size_t kMostSweeps = 60; // for one value, which takes two as a rule
 
@@ -57,7 +60,7 @@ class Solver {
 public:
     explicit Solver(std::span<double* const> matrix)
         : n(matrix.size()), triangle(startOfRow(n)), factors(n), diagonal(n), beside(n),
-          strips((n + kStripWidth - 1) / kStripWidth), basis(strips * n * kStripWidth) {
+          strips((n + kStripWidth - 1) / kStripWidth), basis((strips + strips % 2) * n * kStripWidth) {
         double largest = 0;
         for (size_t i = 0; i < n; ++i)
             for (size_t j = 0; j <= i; ++j)
@@ -72,10 +75,15 @@ public:
     void solve(double* values, std::span<double* const> vectors) {
         tridiagonalise();
         Numbers transposed(strips * n * kStripWidth);
-        whileRecording([&](size_t index) { reflect(index, &transposed[index * n * kStripWidth]); });
+        whileRecording(strips, [&](size_t index) { reflect(index, &transposed[index * n * kStripWidth]); });
         for (Record full; !record.sweeps.empty();) {
             std::swap(full, record);
-            whileRecording([&](size_t index) { rotate(full, &basis[index * n * kStripWidth]); });
+            whileRecording((strips + 1) / 2, [&](size_t pair) {
+                using Wide = double __attribute__((vector_size(64)));
+                double* const strip = &basis[2 * pair * n * kStripWidth];
+                vectorWidth() == VectorWidth::Avx512 ? rotate<Wide>(full, strip)
+                                                     : rotate<Eight::Half>(full, strip);
+            });
         }
         if (isolated < n)
             throw Refusal{"the iteration does not converge"};
@@ -170,9 +178,9 @@ private:
         product[i] += sums.total();
     }
 
-    // Calls the body for each strip, and fills the record anew.
+    // Calls the body for each index below `count`, and fills the record anew.
     template <typename Body>
-    void whileRecording(const Body& body) {
+    void whileRecording(size_t count, const Body& body) {
         record.rotations.clear();
         record.sweeps.clear();
         record.rotations.reserve(std::min(kMostRecordedRotations, kMostSweeps * n * n) + n);
@@ -184,8 +192,8 @@ private:
                 withWidestVectors([&] { body(task - 1); });
         };
         if (n >= kLeastSizeForCores)
-            base::forEachTask(strips + 1, run);
-        for (size_t task = 0; task <= strips && n < kLeastSizeForCores; ++task)
+            base::forEachTask(count + 1, run);
+        for (size_t task = 0; task <= count && n < kLeastSizeForCores; ++task)
             run(task);
         throwIfInterrupted();
     }
@@ -275,24 +283,53 @@ private:
         record.sweeps.push_back({last, last - below});
     }
 
-    static void rotate(const Record& full, double* strip) {
-        const Rotation* turn = full.rotations.data();
-        for (const auto& [last, count] : full.sweeps) {
-            double* at = strip + last * kStripWidth;
-            Eight left = Eight::at(at);
-            Eight right = Eight::at(at + kLanes);
-            for (const Rotation* const end = turn + count; turn != end; ++turn, at -= kStripWidth) {
-                const auto [cosine, sine] = *turn;
-                const Eight upperLeft = Eight::at(at - kStripWidth);
-                const Eight upperRight = Eight::at(at - kLanes);
-                (upperLeft * sine + left * cosine).storeAt(at);
-                (upperRight * sine + right * cosine).storeAt(at + kLanes);
-                left = upperLeft * cosine - left * sine;
-                right = upperRight * cosine - right * sine;
+    // Several sweeps take a band of rows in turn, which then stays in the first cache. Each stops a row short
+    // of the one before, so every element meets its rotations in their order.
+    template <typename Vector>
+    void rotate(const Record& full, double* strip) const {
+        const Rotation* next = full.rotations.data();
+        for (size_t first = 0; first < full.sweeps.size(); first += kSweepsTogether) {
+            const size_t count = std::min(kSweepsTogether, full.sweeps.size() - first);
+            std::array<Sweep, kSweepsTogether> left;
+            std::array<const Rotation*, kSweepsTogether> turns;
+            for (size_t s = 0; s < count; ++s) {
+                left[s] = full.sweeps[first + s];
+                turns[s] = std::exchange(next, next + left[s].rotations);
             }
-            left.storeAt(at);
-            right.storeAt(at + kLanes);
+            for (size_t band = (n - 1) / kRowsInBand + 1; band-- > 0;) {
+                for (size_t s = 0; s < count; ++s) {
+                    const size_t stop = band > 0 ? band * kRowsInBand + s : 0;
+                    const size_t now =
+                        std::min(left[s].rotations, left[s].last - std::min(stop, left[s].last));
+                    rotateRows(reinterpret_cast<Vector*>(strip + left[s].last * kStripWidth),
+                               {turns[s], now});
+                    turns[s] += now;
+                    left[s] = {left[s].last - now, left[s].rotations - now};
+                }
+            }
         }
+    }
+
+    // In two strips, so that there is work while a rotation waits for the one before. The vectors have the
+    // processor's own width, since a wider type would live in memory.
+    template <typename Vector>
+    void rotateRows(Vector* at, std::span<const Rotation> turns) const {
+        constexpr size_t kParts = kStripWidth * sizeof(double) / sizeof(Vector);
+        const auto part = [&, apart = n * kParts](size_t j) { return at + j / kParts * apart + j % kParts; };
+        Vector lower[2 * kParts];
+        for (size_t j = 0; j < 2 * kParts; ++j)
+            lower[j] = *part(j);
+        for (const auto [cosine, sine] : turns) {
+            at -= kParts;
+#pragma GCC unroll 8
+            for (size_t j = 0; j < 2 * kParts; ++j) {
+                const Vector upper = *part(j);
+                part(j)[kParts] = upper * sine + lower[j] * cosine;
+                lower[j] = upper * cosine - lower[j] * sine;
+            }
+        }
+        for (size_t j = 0; j < 2 * kParts; ++j)
+            *part(j) = lower[j];
     }
 
     size_t n;
@@ -302,7 +339,7 @@ private:
     std::vector<double> diagonal;
     std::vector<double> beside; // [i] stands between i and i + 1
     size_t strips;
-    Numbers basis; // strip after strip, each with all n rows
+    Numbers basis; // strip after strip, each with all n rows; an even number of them
     Record record;
     size_t isolated = 0; // values, from the first on
     size_t sweepsSince = 0;

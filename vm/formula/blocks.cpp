@@ -92,7 +92,7 @@ private:
         enum class Kind : uint8_t { Constant, Flat, Rows, Step } kind;
         size_t slot;
         Step step;                             // of its slot and the next ones
-        bool (*accepts)(const Value*, size_t); // a block that was loaded
+        bool (*accepts)(const Value*, size_t); // a block that was loaded; null if its step checks
         const Value* values;                   // of a constant's group, or a flat array
         size_t firstRow;                       // in `sourceRows`
     };
@@ -117,6 +117,9 @@ private:
             const bool counts = info.takes[i] == 'c' || info.takes[i] == 'o';
             const Value leaf = counts && operand.isBoolean() ? Value(operand.truth() ? 1.0 : 0.0) : operand;
             kinds[i] = Deferred::is(operand) ? add(Deferred::of(operand), slot + i) : addLeaf(leaf, slot + i);
+            if (!Deferred::is(operand) && kinds[i] == 'n' &&
+                steps.checksNumbers[static_cast<size_t>(formula.op)])
+                code[length - 1].accepts = nullptr;
             if (counts && kinds[i] == 'f') {
                 addStep(countBooleans, slot + i, 1);
                 kinds[i] = 'n';
@@ -223,7 +226,7 @@ private:
                 if (!inPlace)
                     std::fill(room + used, room + count, room[0]);
                 block = {inPlace ? rowOf(instruction, patch.row) + patch.column : room, 1};
-                if (!instruction.accepts(block.first, count))
+                if (instruction.accepts && !instruction.accepts(block.first, count))
                     return false;
             }
         }

@@ -3,6 +3,7 @@
 
 #include "vm/formula/element.h"
 
+#include <bitset>
 #include <span>
 
 namespace ash {
@@ -23,6 +24,9 @@ using Step = bool (*)(const OperandBlock* operands, Value* results, size_t count
 struct Steps {
     std::array<Step, std::size(kElementwise)> byOperation{};
     bool (*areNumbers)(const Value* values, size_t count) = nullptr;
+
+    // The steps that also refuse an operand that is no number, which saves a pass over it.
+    std::bitset<std::size(kElementwise)> checksNumbers{};
 
     Step& operator[](Elementwise op) { return byOperation[static_cast<size_t>(op)]; }
     Step operator[](Elementwise op) const { return byOperation[static_cast<size_t>(op)]; }

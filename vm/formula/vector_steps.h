@@ -30,7 +30,20 @@ ASH_WIDE Real remainderOf(const Real& x, const Real& y) {
     return load(rests.data());
 }
 
-template <typename Function>
+// As holdsTypeFrom: only a tag has the top bit set, and loses it when the least tag is subtracted.
+struct TagSearch {
+    ASH_WIDE Real look(const Value* at) {
+        const Real values = load(at);
+        found = found | (bitsOf(values) & ((bitsOf(values) - Value::tagOf(Type::Boolean)) ^ UINT64_MAX));
+        return values;
+    }
+
+    ASH_WIDE bool sawOnlyNumbers() const { return !any(!(found >> 63 == 0)); }
+
+    Word found;
+};
+
+template <typename Function, bool kWantsNumbers>
 [[gnu::flatten]] ASH_WIDE bool vectorStep(const OperandBlock* operands, Value* results, size_t count) {
     constexpr Function kFunction;
     constexpr size_t kLast = std::invocable<Function, Real>         ? 0
@@ -39,47 +52,51 @@ template <typename Function>
     const OperandBlock a = operands[0];
     const OperandBlock b = operands[kLast > 0 ? 1 : 0];
     const OperandBlock c = operands[kLast];
+    TagSearch tags{0};
     for (size_t i = 0; i < count; i += kLanes) {
         if constexpr (kLast == 0)
-            store(results + i, kFunction(load(a.at(i))));
+            store(results + i, kFunction(tags.look(a.at(i))));
         else if constexpr (kLast == 1)
-            store(results + i, kFunction(load(a.at(i)), load(b.at(i))));
+            store(results + i, kFunction(tags.look(a.at(i)), tags.look(b.at(i))));
         else
-            store(results + i, kFunction(load(a.at(i)), load(b.at(i)), load(c.at(i))));
+            store(results + i, kFunction(tags.look(a.at(i)), tags.look(b.at(i)), tags.look(c.at(i))));
     }
-    return true;
+    return !kWantsNumbers || tags.sawOnlyNumbers();
 }
 
-// As holdsTypeFrom: only a tag has the top bit set, and loses it when the least tag is subtracted.
 [[gnu::flatten]] ASH_WIDE bool areNumbers(const Value* values, size_t count) {
-    Word found = 0;
-    for (size_t i = 0; i < count; i += kLanes) {
-        const Word bits = bitsOf(load(values + i));
-        found = found | (bits & ((bits - Value::tagOf(Type::Boolean)) ^ UINT64_MAX));
-    }
-    return !any(!(found >> 63 == 0));
+    TagSearch tags{0};
+    for (size_t i = 0; i < count; i += kLanes)
+        tags.look(values + i);
+    return tags.sawOnlyNumbers();
 }
 
 inline void useVectors(Steps& steps) {
     using enum Elementwise;
     using In = const Real&;
     namespace math = pyre::math;
-    const auto use = [&]<typename Function>(Elementwise op, Function) { steps[op] = vectorStep<Function>; };
+    const auto use = [&]<typename Function>(Elementwise op, Function) {
+        steps[op] = vectorStep<Function, true>;
+        steps.checksNumbers.set(static_cast<size_t>(op));
+    };
+    const auto useOnAny = [&]<typename Function>(Elementwise op, Function) {
+        steps[op] = vectorStep<Function, false>;
+    };
     steps.areNumbers = areNumbers;
     use(Add, [](In a, In b) { return a + b; });
     use(Subtract, [](In a, In b) { return a - b; });
     use(Multiply, [](In a, In b) { return a * b; });
     use(Divide, [](In a, In b) { return a / b; });
     use(Remainder, [](In a, In b) { return remainderOf(a, b); });
-    use(And, [](In a, In b) { return fromBits(bitsOf(a) & bitsOf(b)); });
-    use(Or, [](In a, In b) { return fromBits(bitsOf(a) | bitsOf(b)); });
-    use(Xor, [](In a, In b) { return fromBits(bitsOf(a) ^ (bitsOf(b) & 1)); });
-    use(Not, [](In a) { return fromBits(bitsOf(a) ^ 1); });
+    useOnAny(And, [](In a, In b) { return fromBits(bitsOf(a) & bitsOf(b)); });
+    useOnAny(Or, [](In a, In b) { return fromBits(bitsOf(a) | bitsOf(b)); });
+    useOnAny(Xor, [](In a, In b) { return fromBits(bitsOf(a) ^ (bitsOf(b) & 1)); });
+    useOnAny(Not, [](In a) { return fromBits(bitsOf(a) ^ 1); });
     use(Negate, [](In a) { return -a; });
     use(Less, [](In a, In b) { return booleanOf(a < b); });
     use(AtMost, [](In a, In b) { return booleanOf(a <= b); });
     use(IsNan, [](In a) { return booleanOf(math::isNan(a)); });
-    use(Where, [](In flag, In a, In b) { return select((bitsOf(flag) & 1) == 0, b, a); });
+    useOnAny(Where, [](In flag, In a, In b) { return select((bitsOf(flag) & 1) == 0, b, a); });
     use(Fma, [](In a, In b, In c) { return fma(a, b, c); });
     use(Sqrt, [](In a) { return sqrt(a); });
     use(Abs, [](In a) { return abs(a); });
@@ -113,6 +130,7 @@ inline void useVectors(Steps& steps) {
     use(NormalCdf, [](In a) { return math::normalCdf(a); });
     use(NormalQuantile, [](In a) { return math::normalQuantile(a); });
     steps[Power] = steps[Pow];
+    steps.checksNumbers.set(static_cast<size_t>(Power));
 }
 
 } // namespace
