@@ -20,7 +20,7 @@ add_library(ash_stdlib STATIC ${embedded}
   compute/linear_algebra.cpp compute/operand.cpp compute/square.cpp
   compute/models.cpp compute/sample_results.cpp compute/sample_run.cpp compute/samples.cpp
   compute/bracket.cpp compute/estimate.cpp compute/outcomes.cpp compute/quantile_search.cpp compute/scramblings.cpp
-  compute/summary.cpp
+  compute/attribution.cpp compute/summary.cpp
   compute/checks.cpp compute/ending.cpp compute/kernels.cpp compute/matrix_mul.cpp compute/placement.cpp compute/progress.cpp
   compute/pyre_library.cpp compute/ranks.cpp compute/translation_cache.cpp
   derivatives/along_paths.cpp derivatives/builtins.cpp derivatives/bumping.cpp derivatives/differentiated.cpp

@@ -130,13 +130,18 @@ void ScriptTrace::writeLineTimes() {
 std::string ScriptTrace::describeCallee(const std::string& kernel) {
     if (!callee)
         return kernel;
-    std::string& own = callees[callee].unit;
-    if (own.empty())
-        own = "function:" + std::to_string(++calleesNamed);
-    const std::string& id = kernel.empty() ? own : kernel;
+    const std::string& id = kernel.empty() ? unitOf(*callee) : kernel;
     if (!written.contains(id))
-        describe(
-            {id, kernel.empty() ? "ordinary calls" : "kernel", *callee, callee->code, reachedFrom(*callee)});
+        describe({id, "kernel", *callee, callee->code, reachedFrom(*callee)});
+    return id;
+}
+
+const std::string& ScriptTrace::unitOf(const Prototype& function) {
+    std::string& id = callees[&function].unit;
+    if (id.empty()) {
+        id = "function:" + std::to_string(++calleesNamed);
+        describe({id, "bytecode", function, function.code, reachedFrom(function)});
+    }
     return id;
 }
 
@@ -191,22 +196,29 @@ void ScriptTrace::describe(const Unit& unit) {
         first.line = std::min(first.line, placeOf(&instruction).line);
         last = std::max(last, placeOf(&instruction).line);
     }
-    trace->write(TraceLine("unit")
-                     .string("id", unit.id)
-                     .string("kind", unit.kind)
-                     .string("name", (whole ? "" : "a loop of ") + nameOf(unit.function))
-                     .place(first)
-                     .number("last_line", last));
+    trace->write(
+        TraceLine("unit")
+            .string("id", unit.id)
+            .string("kind", unit.kind)
+            .string("name", (whole ? "" : "a loop of ") + nameOf(unit.function))
+            .place(first)
+            .number("column", whole ? unit.function.file->columnOf(unit.function.declaration.offset) : 0)
+            .number("last_line", last));
     trace->write(bytecode.event(unit.id));
 }
 
 void ScriptTrace::refuse(const char* tier, const Prototype& function, const std::string& reason,
                          const SourceFile* file, Span span) {
+    // The reader can do nothing about those.
+    if (function.file && function.file->builtin)
+        return;
     TraceLine line("refusal");
     line.string("tier", tier).string("name", nameOf(function)).string("reason", reason);
     line.place(file ? placeOf(file, span) : placeOf(function.file, function.declaration));
-    if (tier == std::string_view("kernel"))
+    if (tier == std::string_view("kernel")) {
+        line.string("function", unitOf(function));
         callees[&function].explained = true;
+    }
     if (written.insert(line.text()).second)
         trace->write(line);
 }

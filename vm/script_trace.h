@@ -66,6 +66,7 @@ private:
 
     uint32_t numberOf(const SourceFile& file);
     pyre::SourcePlace placeOf(const Instruction* place);
+    const std::string& unitOf(const Prototype& function);
     void writeLineTimes();
     void writeOrdinaryCallees();
 

@@ -3,6 +3,7 @@
 #include "runtime/api/guarded.h"
 #include "runtime/api/requests.h"
 #include "runtime/execution/info.h"
+#include "runtime/trace/call_names.h"
 
 #include <cstdlib>
 #include <cstring>
@@ -205,6 +206,20 @@ extern "C" PYRE_API bool pyre_private_abandon_driver() {
     bool abandoned = false;
     guarded([&] { abandoned = Runtime::exists() && Runtime::instance().abandonDriver(); });
     return abandoned;
+}
+
+const KnownOrigin* pyre_private_origin(const CallNames* names) {
+    const KnownOrigin* origin = nullptr;
+    guarded([&] {
+        origin = Runtime::instance().originOf({names->program, names->builtin, names->file, names->line,
+                                               names->function, names->functionFile, names->functionLine,
+                                               names->functionColumn});
+    });
+    return origin;
+}
+
+void pyre_private_attribute(const KnownOrigin* origin) {
+    nextCaller = {origin};
 }
 
 void pyre_private_share_trace(uint32_t interface, pyre::Trace* trace) {

@@ -26,12 +26,16 @@ public:
         return fleet.placer;
     }
 
-    bool adopt(const Placer& placer) override {
+    bool adopt(const Placer& placer, bool replacing) override {
         Lock held = Runtime::lock();
+        if (replacing) {
+            fleet.forget();
+            runtime.kernels.forget();
+        }
         for (size_t index = 0; index < placer.targets.size(); ++index)
             fleet.placer.targets[index].learned.rates = placer.targets[index].learned.rates;
         held.unlock();
-        return runtime.save(kSavePatienceSeconds);
+        return runtime.save(kSavePatienceSeconds, replacing);
     }
 
     bool forget() override {

@@ -32,8 +32,9 @@ public:
     virtual JsonObject info() = 0;
 
     // A copy of what is known, and the way to make an improved copy the truth. False if it was not saved.
+    // With `replacing`, all else is forgotten once it is.
     virtual Placer knowledge() = 0;
-    virtual bool adopt(const Placer& placer) = 0;
+    virtual bool adopt(const Placer& placer, bool replacing) = 0;
     virtual bool forget() = 0;
 
     // Runs a piece on a usable target, and learns nothing from it.

@@ -26,6 +26,15 @@ std::string Cluster::failure() const {
     return refusal;
 }
 
+void Cluster::workFor(const Origin* origin, uint64_t tracedCall) {
+    Writer writer(Subject::Caller);
+    writer.put(tracedCall).put(origin != nullptr);
+    if (origin)
+        putOrigin(writer, *origin);
+    const std::lock_guard held(mutex);
+    caller = writer.seal();
+}
+
 void Cluster::ask(size_t worker, const SharedBytes& question) {
     link.send(rankOf(worker), question);
     bytesSent += question->size();
@@ -80,6 +89,8 @@ PieceStatus Cluster::deal(Job& job, Watcher* watcher) {
         if (watcher && !watcher->keepGoing(static_cast<double>(itemsDone) / static_cast<double>(terms.count)))
             return PieceStatus::Cancelled;
         while (const std::optional<Deal> next = dealer.next(clockSeconds())) {
+            if (caller && !std::exchange(workers[next->worker].knowsCaller, true))
+                link.send(rankOf(next->worker), caller);
             if (Worker& worker = workers[next->worker]; worker.holds != key) {
                 shared = shared ? shared : job.shared();
                 link.send(rankOf(next->worker), shared);

@@ -22,6 +22,9 @@ public:
     KernelResult runKernel(const KernelPiece& piece, const RunContext& context) override;
     std::string failure() const override;
 
+    // Says whose the next pieces are. The origin may be null.
+    void workFor(const Origin* origin, uint64_t tracedCall);
+
     // Has every rank make its code, and waits for the first that has some.
     KernelLoad prepare(const ir::Kernel& kernel);
     void stopPreparing() { ending = true; }
@@ -31,10 +34,11 @@ public:
 
 private:
     struct Worker {
-        unsigned owed = 0;      // answers
-        bool asked = false;     // the last of them is for the running job
-        bool refused = false;   // a piece of this call
-        Job::SharedKey holds{}; // in this call
+        unsigned owed = 0;        // answers
+        bool asked = false;       // the last of them is for the running job
+        bool refused = false;     // a piece of this call
+        bool knowsCaller = false; // of this call
+        Job::SharedKey holds{};   // in this call
     };
 
     struct Answer {
@@ -59,6 +63,7 @@ private:
     std::vector<Worker> workers;
     std::vector<RankSpeed> speeds;
     uint64_t callId = 0;
+    SharedBytes caller;
     uint64_t bytesSent = 0, bytesReceived = 0;
     std::string refusal;
     bool refusedForMemory = false;

@@ -33,6 +33,8 @@ public:
                 return static_cast<int>(reader.get<int64_t>());
             if (reader.subject() == Subject::Shared)
                 shared = std::move(message);
+            else if (reader.subject() == Subject::Caller)
+                noteCaller(reader);
             else if (reader.subject() != Subject::Cancel)
                 link.send(0, answer(reader));
         }
@@ -42,6 +44,11 @@ private:
     void takeMessages(double seconds) {
         for (std::optional<Message> message = link.receive(seconds); message; message = link.receive(0))
             waiting.push_back(std::move(message->bytes));
+    }
+
+    void noteCaller(Reader& reader) {
+        caller.partOf = reader.get<uint64_t>();
+        caller.origin = reader.get<bool>() ? runtime.originOf(getOrigin(reader)) : nullptr;
     }
 
     // No other piece is sent before this one is answered, so a cancellation can only mean this one.
@@ -55,6 +62,7 @@ private:
 
     SharedBytes answer(Reader& question) try {
         Writer done(Subject::Done);
+        nextCaller = caller;
         switch (question.subject()) {
         case Subject::Describe: describe(done); break;
         case Subject::Prepare: runtime.prepare(question.getText(), options); break;
@@ -110,6 +118,7 @@ private:
     Runtime& runtime;
     std::deque<std::string> waiting;
     std::string shared;
+    Caller caller;
     const pyre_options options{
         sizeof options,
         [](void* self, double) { return static_cast<RankServer*>(self)->calledOff() ? 1 : 0; }, this};

@@ -25,6 +25,26 @@ ir::Reduction getReduction(Reader& reader) {
             reader.get<uint64_t>(),   reader.get<double>()};
 }
 
+void putOrigin(Writer& writer, const Origin& origin) {
+    writer.putList(origin.program).putList(origin.builtin).putList(origin.file).put(origin.line);
+    writer.putList(origin.function)
+        .putList(origin.functionFile)
+        .put(origin.functionLine)
+        .put(origin.functionColumn);
+}
+
+Origin getOrigin(Reader& reader) {
+    const auto words = [&] { return std::string(reader.getText()); };
+    return {words(),
+            words(),
+            words(),
+            reader.get<uint32_t>(),
+            words(),
+            words(),
+            reader.get<uint32_t>(),
+            reader.get<uint32_t>()};
+}
+
 void putNodes(Writer& writer, const std::vector<TreeNode>& nodes) {
     writer.put<uint64_t>(nodes.size());
     for (const TreeNode& node : nodes) {

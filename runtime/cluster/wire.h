@@ -4,6 +4,7 @@
 
 #include "runtime/backend/backend.h"
 #include "runtime/backend/transport.h"
+#include "runtime/support/origin.h"
 
 #include <algorithm>
 #include <cstring>
@@ -13,7 +14,7 @@
 namespace pyre {
 
 // Raise it with any change to a message, or to a type that one holds.
-#define PYRE_RANK_PROTOCOL "4"
+#define PYRE_RANK_PROTOCOL "5"
 
 // A message begins with one of these.
 enum class Subject : uint64_t {
@@ -23,6 +24,7 @@ enum class Subject : uint64_t {
 
     // These get no answer.
     Shared, // what the following pieces have in common
+    Caller, // whose they are: the call in rank 0's trace, and an Origin if there is one
     Cancel, // the piece that was sent last
 
     // Each of these gets one of the three answers below, in order.
@@ -129,6 +131,9 @@ private:
 // A reduction that is read lies in its message.
 void putReduction(Writer& writer, const ir::Reduction& reduction);
 ir::Reduction getReduction(Reader& reader);
+
+void putOrigin(Writer& writer, const Origin& origin);
+Origin getOrigin(Reader& reader);
 
 void putNodes(Writer& writer, const std::vector<TreeNode>& nodes);
 std::vector<TreeNode> getNodes(Reader& reader);

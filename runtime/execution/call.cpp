@@ -1,6 +1,7 @@
 #include "runtime/execution/call.h"
 
 #include "runtime/backend/processors.h"
+#include "runtime/cluster/cluster.h"
 #include "runtime/devices/failure.h"
 #include "runtime/placement/tuning.h"
 #include "runtime/support/text.h"
@@ -138,7 +139,10 @@ void Call::runPiece(Lock& lock, size_t target, bool onCaller) noexcept try {
         stopping = true;
         return schedule.abandoned(target);
     }
+    Cluster* cluster = fleet.placer.targets[target].kind == Kind::Mpi ? fleet.cluster() : nullptr;
     lock.unlock();
+    if (cluster)
+        cluster->workFor(origin ? &origin->names : nullptr, trace ? trace->number() : 0);
     watcher.began = clockSeconds();
     PieceStatus& status = run.result.status;
     try {
@@ -262,11 +266,11 @@ CallRecord Call::run(Lock& lock, double now) {
     }
     fleet.removeClient(*this);
 
-    uint8_t kinds = kindsIn(fleet.placer, schedule.used());
+    TargetSet used = schedule.used();
     if (!stopping && !schedule.allAssigned()) {
         strand(lock);
         callersTime = clockSeconds();
-        kinds |= kindBit(Kind::Cpu);
+        used.set(kAllThreads);
     }
     const double ended = callersTime;
     updateTargets();
@@ -276,9 +280,15 @@ CallRecord Call::run(Lock& lock, double now) {
     if (cancelled)
         throw Failure(PYRE_CANCELLED, "the call was cancelled");
     fleet.startRequested();
-    return {
-        work, kinds == 0 ? kindBit(Kind::Cpu) : kinds, schedule.reason(), ended - began, schedule.predicted(),
-        ended};
+    const uint8_t kinds = kindsIn(fleet.placer, used);
+    return {work,
+            kinds == 0 ? kindBit(Kind::Cpu) : kinds,
+            schedule.reason(),
+            ended - began,
+            schedule.predicted(),
+            ended,
+            used,
+            origin};
 }
 
 } // namespace pyre

@@ -26,6 +26,8 @@ public:
     // What failed on the way, or empty.
     const std::string& deviceFailures() const { return failures; }
 
+    const KnownOrigin* origin = nullptr;
+
 protected:
     // One piece, on its way through a target.
     struct Run {

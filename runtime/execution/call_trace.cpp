@@ -25,9 +25,12 @@ const char* describe(PieceStatus status) {
 
 } // namespace
 
-CallTrace::CallTrace(Trace& trace, const Work& work)
-    : trace(trace), work(work), id(++callCount), outer(std::exchange(innermost, this)),
-      site(trace.script() ? trace.script()->callSite() : SourcePlace()), began(trace.now()) {
+CallTrace::CallTrace(Trace& trace, const Work& work, const Caller& caller)
+    : trace(trace), work(work), id(++callCount), outer(std::exchange(innermost, this)), caller(caller),
+      site(trace.script()  ? trace.script()->callSite()
+           : caller.origin ? caller.origin->site
+                           : SourcePlace()),
+      began(trace.now()) {
     trace.callsRunning.fetch_add(1, std::memory_order_relaxed);
 }
 
@@ -40,9 +43,26 @@ CallTrace* CallTrace::current() {
     return innermost;
 }
 
-void CallTrace::nameCallee(const std::string& kernel) {
-    op = trace.script() ? trace.script()->describeCallee(kernel) : kernel;
-    op = op.empty() ? "function" : op;
+void CallTrace::begin() {
+    if (work.op == Op::Kernel)
+        function = trace.script()  ? trace.script()->describeCallee("")
+                   : caller.origin ? caller.origin->functionUnit
+                                   : "";
+    if (!outer)
+        trace.write(opening("begin", began));
+}
+
+void CallTrace::nameKernel(const std::string& name, bool isNew) {
+    kernel = name;
+    if (trace.script())
+        trace.script()->describeCallee(name);
+    else if (isNew && !function.empty())
+        trace.write(unitLine(*caller.origin, name, "kernel"));
+}
+
+void CallTrace::noteHostShare(const pyre_host_share& share, std::string_view reason) {
+    hostShare = share;
+    hostReason = reason;
 }
 
 void CallTrace::predict(const Placer& placer, const Work& rest, const KernelState* kernel) {
@@ -83,14 +103,25 @@ void CallTrace::noteTransfer(std::string_view target, Direction direction, uint6
     return;
 }
 
+TraceLine CallTrace::opening(std::string_view event, uint64_t start) const {
+    TraceLine line(event);
+    const std::string_view op = work.op != Op::Kernel ? nameOf(work.op)
+                                : !kernel.empty()     ? kernel.c_str()
+                                : !function.empty()   ? function.c_str()
+                                                      : "function";
+    line.number("id", id).number("t", start).string("op", op).string("shape", work.shape()).place(site);
+    line.remark("function", function);
+    if (caller.origin)
+        line.remark("builtin", caller.origin->names.builtin);
+    if (caller.partOf != 0)
+        line.number("part_of", caller.partOf);
+    return line;
+}
+
 TraceLine CallTrace::callLine(uint64_t start, uint64_t length, std::string_view targets,
                               std::string_view reason) const {
-    TraceLine line("call");
-    line.number("id", id)
-        .number("t", start)
-        .number("ns", length)
-        .string("op", op.empty() ? nameOf(work.op) : op);
-    line.string("shape", work.shape()).string("target", targets).string("reason", reason).place(site);
+    TraceLine line = opening("call", start);
+    line.number("ns", length).string("target", targets).string("reason", reason);
     if (outer)
         line.number("within", outer->id);
     if (!predictions.empty())
@@ -103,6 +134,12 @@ void CallTrace::finish(const CallRecord& record, std::string_view targets, std::
     TraceLine line = callLine(trace.at(record.ended - record.seconds), Trace::nanoseconds(record.seconds),
                               targets, reason);
     line.remark("kernel_reason", kernelReason);
+    if (ownRank)
+        line.number("items", static_cast<uint64_t>(record.work.items()));
+    if (hostShare.left > 0)
+        line.number("tried", hostShare.tried)
+            .number("left", hostShare.left)
+            .remark("host_reason", hostReason);
     if (work.op == Op::Kernel && trace.script())
         trace.script()->noteCallee(record.compiled, kernelReason);
     trace.write(record.predicted < 0 ? line : line.number("predicted", Trace::nanoseconds(record.predicted)));

@@ -5,12 +5,14 @@
 #include "runtime/devices/device_trace.h"
 #include "runtime/execution/record.h"
 
+#include "pyre.h"
+
 namespace pyre {
 
 // One compute call, on the thread that makes it.
 class CallTrace {
 public:
-    CallTrace(Trace& trace, const Work& work);
+    CallTrace(Trace& trace, const Work& work, const Caller& caller);
     ~CallTrace();
     CallTrace(const CallTrace&) = delete;
     CallTrace& operator=(const CallTrace&) = delete;
@@ -21,8 +23,14 @@ public:
     // With the fleet's lock, and before the call teaches anything.
     void predict(const Placer& placer, const Work& rest, const KernelState* kernel = nullptr);
 
-    // For a user's function: its kernel's name, or nothing if it has none.
-    void nameCallee(const std::string& kernel);
+    uint64_t number() const { return id; }
+
+    // For a call that may take long, so that a trace which is cut off still has it.
+    void begin();
+
+    // For a user's function, with the fleet's lock.
+    void nameKernel(const std::string& name, bool isNew);
+    void noteHostShare(const pyre_host_share& share, std::string_view reason);
 
     // From any thread. A piece that is the whole call on the CPU gets no line of its own.
     struct PieceNote {
@@ -42,6 +50,7 @@ public:
     void abandon(const std::exception& error) noexcept;
 
 private:
+    TraceLine opening(std::string_view event, uint64_t start) const;
     TraceLine callLine(uint64_t start, uint64_t length, std::string_view targets,
                        std::string_view reason) const;
 
@@ -49,9 +58,12 @@ private:
     const Work work;
     const uint64_t id;
     CallTrace* const outer;
+    const Caller caller;
     const SourcePlace site;
     const uint64_t began;
-    std::string op, predictions;
+    std::string function, kernel; // ids of units
+    std::string predictions, hostReason;
+    pyre_host_share hostShare{};
 };
 
 } // namespace pyre

@@ -5,6 +5,8 @@
 #include "runtime/exercise/kernel_exercise.h"
 #include "runtime/support/text.h"
 
+#include <utility>
+
 namespace pyre {
 
 namespace {
@@ -52,14 +54,14 @@ CallRecord FunctionCall::execute(Lock& lock) {
         translate(lock, kForever);
     if (!kernel && !request.run_on_host)
         throw Failure(PYRE_INVALID_ARGUMENT, "it cannot read the kernel's IR");
-    if (trace && !kernel)
-        trace->nameCallee("");
     CallRecord record = run(lock, kernel ? clockSeconds() : began);
     record.work.rows = request.run_on_host ? request.count : record.work.rows;
     record.kernel = kernel ? std::optional(kernel->hash()) : std::nullopt;
     record.compiled = schedule.usedDevice() && !left.areMost();
     if (request.host_share)
         *request.host_share = left.share();
+    if (trace)
+        trace->noteHostShare(left.share(), left.reason(request));
     return record;
 }
 
@@ -102,6 +104,7 @@ void FunctionCall::useKernel(Lock& lock) {
     fleet.requireTarget(lock);
     kernel = std::move(found);
     kernels.update(*kernel);
+    kernel->origin = origin ? &origin->names : kernel->origin;
     arguments = {request.data,
                  request.data_words,
                  request.input,
@@ -119,7 +122,7 @@ void FunctionCall::useKernel(Lock& lock) {
     if (settings.trace)
         predictions = predictionsText(fleet.placer, work, &kernel->state);
     if (trace) {
-        trace->nameCallee(kernelName(kernel->hash()));
+        trace->nameKernel(kernelName(kernel->hash()), !std::exchange(kernel->traced, true));
         trace->predict(fleet.placer, work, &kernel->state);
         compiler.trace.meet(*activeTrace, *kernel);
     }

@@ -76,11 +76,17 @@ std::string ratesText(const Placer& placer, Op op) {
     return table;
 }
 
+std::string labelText(const Label& label) {
+    const std::string place = label.line > 0 ? text(" at {}:{}", label.file, label.line) : "";
+    return profileKey({label.function + place + (label.builtin.empty() ? "" : ", in " + label.builtin)});
+}
+
 // The largest size of each: smaller ones show mostly latency.
 std::string kernelsText(const std::vector<KernelRates>& kernels) {
-    std::vector<Row> rows{{"kernel", "target", "size", "rate (samples)", "compiled in"}};
-    for (const auto& [hash, id, learned] : kernels) {
-        Row& row = rows.emplace_back(Row{kernelName(hash), id, "-", "-", "-"});
+    std::vector<Row> rows{{"kernel", "target", "size", "rate (samples)", "compiled in", "function"}};
+    for (const auto& [hash, id, learned, label] : kernels) {
+        Row& row =
+            rows.emplace_back(Row{kernelName(hash), id, "-", "-", "-", label ? labelText(*label) : "-"});
         if (const std::vector<Cell>& cells = learned.rates.cells(Op::Kernel); !cells.empty()) {
             const Cell& cell = cells.back();
             row[2] = cell.shape.shape();
@@ -181,8 +187,11 @@ JsonObject infoJson(const Info& info) {
         }
     }
     for (const KernelRates& kernel : info.kernels) {
-        for (const Cell& cell : kernel.learned.rates.cells(Op::Kernel))
+        for (const Cell& cell : kernel.learned.rates.cells(Op::Kernel)) {
             rates.push_back(rateJson(kernelName(kernel.hash), kernel.id, cell));
+            if (kernel.label)
+                rates.back().object("label", kernel.label->fields());
+        }
     }
     std::vector<JsonObject> ranks;
     ranks.reserve(info.ranks.size());

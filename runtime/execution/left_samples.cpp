@@ -28,16 +28,21 @@ pyre_host_share LeftSamples::share() const {
     return {finishedByKernel + left, left, commonest == bySite.end() ? 0 : commonest->first};
 }
 
+std::string_view LeftSamples::reason(const pyre_kernel_call& request) const {
+    const uint64_t site = share().reason;
+    return request.host_reasons && site < request.host_reason_count ? request.host_reasons[site] : "";
+}
+
 std::string LeftSamples::describe(const pyre_kernel_call& request) const {
     if (left == 0)
         return {};
     const pyre_host_share counts = share();
-    const bool explained = request.host_reasons && counts.reason < request.host_reason_count;
+    const std::string_view why = reason(request);
     return text("{} of {} samples that the kernel ran ended on the host{}{}", left, counts.tried,
-                !explained          ? ""
+                why.empty()         ? ""
                 : bySite.size() > 1 ? ", most often because of "
                                     : ", because of ",
-                explained ? request.host_reasons[counts.reason] : "");
+                why);
 }
 
 } // namespace pyre

@@ -21,7 +21,10 @@ public:
     pyre_host_share share() const;
     bool areMost() const { return left > finishedByKernel; }
 
-    // How many there are, and the commonest of the request's reasons. Empty if there are none.
+    // The commonest of the request's reasons, or empty.
+    std::string_view reason(const pyre_kernel_call& request) const;
+
+    // How many there are, and why. Empty if there are none.
     std::string describe(const pyre_kernel_call& request) const;
 
 private:

@@ -37,16 +37,24 @@ std::string reasonText(const CallRecord& record, const std::string& detail) {
     return detail.empty() ? describe(record.reason) : text("{} ({})", describe(record.reason), detail);
 }
 
-JsonObject recentEntry(const CallRecord& record) {
-    return newRecord(clockSeconds() - record.ended)
-        .string("program", program_invocation_short_name)
-        .integer("pid", getpid())
-        .string("op", opText(record))
-        .string("shape", record.work.shape())
-        .string("target", kindsText(record.kinds))
-        .seconds("seconds", record.seconds)
-        .seconds("predicted", record.predicted)
-        .string("reason", describe(record.reason));
+JsonObject recentEntry(const CallRecord& record, const std::string& targets,
+                       const std::string& kernelReason) {
+    const bool named = record.origin && !record.origin->names.program.empty();
+    JsonObject entry =
+        newRecord(clockSeconds() - record.ended)
+            .string("program", named ? record.origin->names.program : program_invocation_short_name)
+            .integer("pid", getpid())
+            .string("op", opText(record))
+            .string("shape", record.work.shape())
+            .string("target", targets)
+            .seconds("seconds", record.seconds)
+            .seconds("predicted", record.predicted)
+            .string("reason", describe(record.reason));
+    if (record.work.op == Op::Kernel)
+        entry.string("kernel_reason", kernelReason);
+    if (record.origin)
+        entry.object("label", record.origin->names.label().fields());
+    return entry;
 }
 
 std::string predictionsText(const Placer& placer, const Work& work, const KernelState* kernel) {
@@ -68,9 +76,9 @@ std::string targetsText(const Placer& placer, TargetSet used) {
 }
 
 std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
-                      TargetSet used, const std::string& detail) {
+                      const std::string& detail) {
     return text("{} {}: predicted {}; ran on {} in {}: {}", opText(record), record.work.shape(), predictions,
-                targetsText(placer, used), durationText(record.seconds), reasonText(record, detail));
+                targetsText(placer, record.used), durationText(record.seconds), reasonText(record, detail));
 }
 
 void printTraceLine(const std::string& line) {

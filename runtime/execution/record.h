@@ -1,8 +1,8 @@
 // What is told of a finished call: to pyre_last, the trace and recent.jsonl.
 #pragma once
 
+#include "runtime/execution/origins.h"
 #include "runtime/placement/schedule.h"
-#include "runtime/support/json.h"
 
 namespace pyre {
 
@@ -14,6 +14,8 @@ struct CallRecord {
     double seconds = 0;
     double predicted = -1;
     double ended = 0; // by clockSeconds()
+    TargetSet used{};
+    const KnownOrigin* origin = nullptr;
 
     // Of a user's function.
     std::optional<uint64_t> kernel{}; // the first word of its IR's fingerprint
@@ -35,7 +37,7 @@ std::string kindsText(uint8_t kinds);
 // `detail` adds to the reason, and may be empty.
 std::string reasonText(const CallRecord& record, const std::string& detail);
 
-JsonObject recentEntry(const CallRecord& record);
+JsonObject recentEntry(const CallRecord& record, const std::string& targets, const std::string& kernelReason);
 
 // Each candidate's prediction, to be taken before the call teaches them anything.
 std::string predictionsText(const Placer& placer, const Work& work, const KernelState* kernel = nullptr);
@@ -44,7 +46,7 @@ std::string predictionsText(const Placer& placer, const Work& work, const Kernel
 std::string targetsText(const Placer& placer, TargetSet used);
 
 std::string traceLine(const CallRecord& record, const std::string& predictions, const Placer& placer,
-                      TargetSet used, const std::string& detail);
+                      const std::string& detail);
 
 // On standard error, marked as ours.
 void printTraceLine(const std::string& line);

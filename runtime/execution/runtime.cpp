@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <cstring>
+#include <utility>
 
 namespace pyre {
 
@@ -46,14 +47,15 @@ void Runtime::requireSoundSettings() const {
 
 template <typename Run>
 auto Runtime::traced(const Work& work, Run run) {
+    const Caller caller = std::exchange(nextCaller, {});
     if (reportingProgress())
         throw Failure(PYRE_INVALID_ARGUMENT, "a progress function cannot make a compute call");
     if (settings.tracePath.empty()) [[likely]]
-        return run(nullptr);
+        return run(caller.origin, nullptr);
     requireSoundSettings();
-    CallTrace trace(requireTrace(settings.tracePath), work);
+    CallTrace trace(requireTrace(settings.tracePath), work, caller);
     try {
-        auto result = run(&trace);
+        auto result = run(caller.origin, &trace);
         if (const uint32_t generation = fleet.generation(); generation != tracedGeneration) {
             tracedGeneration = generation;
             traceDevices();
@@ -63,6 +65,12 @@ auto Runtime::traced(const Work& work, Run run) {
         trace.abandon(error);
         throw;
     }
+}
+
+const KnownOrigin* Runtime::originOf(const Origin& names) {
+    Trace* trace = settings.tracePath.empty() ? nullptr : &requireTrace(settings.tracePath);
+    const Lock held(mutex);
+    return origins.find(names, trace);
 }
 
 void Runtime::traceDevices() {
@@ -80,12 +88,15 @@ void Runtime::traceDevices() {
 
 PieceResult Runtime::execute(const Request& request) {
     const Work work = Work::of(request.piece);
-    return traced(work, [&](CallTrace* trace) { return place(request, work, trace); });
+    return traced(work, [&](const KnownOrigin* origin, CallTrace* trace) {
+        return place(request, work, origin, trace);
+    });
 }
 
 // The path of short calls. It never waits for the lock: a sample is dropped instead.
 std::optional<PieceResult> Runtime::reuseDecision(const Request& request, const Work& work,
-                                                  CachedDecision& decision, CallTrace* trace) {
+                                                  CachedDecision& decision, const KnownOrigin* origin,
+                                                  CallTrace* trace) {
     const RunContext context{0, fleet.threadsFor(decision.target()), nullptr};
     const double began = clockSeconds();
     const PieceResult result = fleet.cpuDevice().run(request.piece, context);
@@ -93,8 +104,14 @@ std::optional<PieceResult> Runtime::reuseDecision(const Request& request, const 
     if (result.status != PieceStatus::Done)
         return std::nullopt;
     decision.noteReuse();
-    const CallRecord record{work,          kindBit(Kind::Cpu),     decision.reason(),
-                            ended - began, decision.predict(work), ended};
+    const CallRecord record{work,
+                            kindBit(Kind::Cpu),
+                            decision.reason(),
+                            ended - began,
+                            decision.predict(work),
+                            ended,
+                            TargetSet().set(decision.target()),
+                            origin};
     if (work.operation().runsOnGpus)
         latest = record;
     if (Lock held(mutex, std::try_to_lock); held) {
@@ -109,11 +126,12 @@ std::optional<PieceResult> Runtime::reuseDecision(const Request& request, const 
     return result;
 }
 
-PieceResult Runtime::place(const Request& request, const Work& work, CallTrace* trace) {
+PieceResult Runtime::place(const Request& request, const Work& work, const KnownOrigin* origin,
+                           CallTrace* trace) {
     static constinit thread_local DecisionCache decisions;
     CachedDecision& decision = decisions.of(work);
     if (decision.holds(fleet.generation()) && !request.settled) {
-        if (const auto result = reuseDecision(request, work, decision, trace))
+        if (const auto result = reuseDecision(request, work, decision, origin, trace))
             return *result;
     }
     requireSoundSettings();
@@ -125,15 +143,20 @@ PieceResult Runtime::place(const Request& request, const Work& work, CallTrace* 
     if (trace)
         trace->predict(fleet.placer, work);
     if (request.settled) {
-        conclude(held, {work, kindBit(Kind::Cpu), Reason::NoWork, 0, 0, clockSeconds()}, predictions,
-                 TargetSet().set(kOneThread), {});
+        conclude(held,
+                 {work, kindBit(Kind::Cpu), Reason::NoWork, 0, 0, clockSeconds(), TargetSet().set(kOneThread),
+                  origin},
+                 predictions, {});
         return {};
     }
     OperationCall call(fleet, request.piece, request.options, decision.expire(fleet.generation()));
+    call.origin = origin;
+    if (trace)
+        trace->begin();
     const CallRecord record = call.execute(held);
     if (!settings.trace)
         decision.store(call.outcome().decision());
-    conclude(held, record, predictions, call.outcome().used(), call.deviceFailures());
+    conclude(held, record, predictions, call.deviceFailures());
     return call.result;
 }
 
@@ -142,7 +165,7 @@ Result Runtime::runFunction(const KernelRequest& whole, const pyre_options* opti
                             Result (FunctionCall::*take)()) {
     const pyre_kernel_call& request = whole.call;
     const uint64_t count = request.run_on_host ? request.count : request.count - request.done;
-    return traced(Work::kernel(count, request.repeats), [&](CallTrace*) {
+    return traced(Work::kernel(count, request.repeats), [&](const KnownOrigin* origin, CallTrace* trace) {
         requireSoundSettings();
         // The caller's room is only words, so the history is copied out and back.
         static_assert(sizeof(FunctionHistory) <= sizeof(pyre_function));
@@ -153,6 +176,9 @@ Result Runtime::runFunction(const KernelRequest& whole, const pyre_options* opti
         Lock held(mutex);
         startSaver();
         FunctionCall call(fleet, kernels, compiler, whole, options, settings, decides ? &history : nullptr);
+        call.origin = origin;
+        if (trace)
+            trace->begin();
         const CallRecord record = [&] {
             const InnerCalls inner;
             return call.execute(held);
@@ -160,8 +186,7 @@ Result Runtime::runFunction(const KernelRequest& whole, const pyre_options* opti
         if (decides && request.function)
             std::memcpy(request.function, &history, sizeof history);
         Result result = (call.*take)();
-        conclude(held, record, call.predictions, call.outcome().used(), call.deviceFailures(),
-                 call.kernelReason());
+        conclude(held, record, call.predictions, call.deviceFailures(), call.kernelReason());
         return result;
     });
 }
@@ -199,7 +224,7 @@ void Runtime::prepare(std::string_view blob, const pyre_options& options) {
 }
 
 // Tells of a finished call, and releases the lock.
-void Runtime::conclude(Lock& held, const CallRecord& record, const std::string& predictions, TargetSet used,
+void Runtime::conclude(Lock& held, const CallRecord& record, const std::string& predictions,
                        const std::string& failures, const std::string& whyKernel) {
     if (record.work.operation().runsOnGpus) {
         latest = record;
@@ -208,11 +233,11 @@ void Runtime::conclude(Lock& held, const CallRecord& record, const std::string& 
     }
     std::string line;
     if (settings.trace && !InnerCalls::absorb(record.seconds))
-        line = traceLine(record, predictions, fleet.placer, used, failures) +
-               (whyKernel.empty() ? "" : "; ") + whyKernel;
+        line = traceLine(record, predictions, fleet.placer, failures) + (whyKernel.empty() ? "" : "; ") +
+               whyKernel;
     CallTrace* trace = CallTrace::current();
-    const std::string targets = trace ? targetsText(fleet.placer, used) : "";
-    remember(record, held);
+    const std::string targets = trace ? targetsText(fleet.placer, record.used) : "";
+    remember(record, held, whyKernel);
     if (trace)
         trace->finish(record, targets, reasonText(record, failures), whyKernel);
     if (!line.empty())

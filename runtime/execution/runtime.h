@@ -43,8 +43,11 @@ public:
     // Throws a Failure if a PYRE_ variable makes no sense.
     void requireSoundSettings() const;
 
-    // False if the profile could not be written.
-    bool save(double patienceSeconds);
+    // Null if there is no room for another.
+    const KnownOrigin* originOf(const Origin& names);
+
+    // False if the profile could not be written. With `replacing`, nothing that it held stays.
+    bool save(double patienceSeconds, bool replacing = false);
 
     static Lock lock();
 
@@ -72,24 +75,31 @@ private:
     template <typename Run>
     auto traced(const Work& work, Run run);
 
-    PieceResult place(const Request& request, const Work& work, CallTrace* trace);
+    PieceResult place(const Request& request, const Work& work, const KnownOrigin* origin, CallTrace* trace);
     std::optional<PieceResult> reuseDecision(const Request& request, const Work& work,
-                                             CachedDecision& decision, CallTrace* trace);
+                                             CachedDecision& decision, const KnownOrigin* origin,
+                                             CallTrace* trace);
     template <typename Result>
     Result runFunction(const KernelRequest& whole, const pyre_options* options,
                        Result (FunctionCall::*take)());
-    void conclude(Lock& lock, const CallRecord& record, const std::string& predictions, TargetSet used,
+    void conclude(Lock& lock, const CallRecord& record, const std::string& predictions,
                   const std::string& failures, const std::string& whyKernel = {});
     void traceDevices();
 
     // runtime_saving.cpp
-    void remember(const CallRecord& record, Lock& lock);
+    void remember(const CallRecord& record, Lock& lock, std::string_view kernelReason = {});
     bool hasNews() const { return unsavedCalls > 0 || fleet.hasNews() || kernels.hasNews(); }
     void startSaver();
     void dismissSaver(Lock& lock);
     void saveWhenDue(Lock& lock);
 
-    std::array<CallRecord, 64> recent; // a ring
+    struct RecentCall {
+        CallRecord record;
+        std::array<char, sizeof pyre_call::kernel_reason> kernelReason;
+    };
+
+    Origins origins;
+    std::array<RecentCall, 64> recent{}; // a ring
     uint64_t unsavedCalls = 0;
     double savedAt;
     enum class Saver {

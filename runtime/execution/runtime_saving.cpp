@@ -17,8 +17,10 @@ constexpr double kSaverPatienceSeconds = 0.2;
 } // namespace
 
 // Releases the lock.
-void Runtime::remember(const CallRecord& record, Lock& held) {
-    recent[unsavedCalls++ % recent.size()] = record;
+void Runtime::remember(const CallRecord& record, Lock& held, std::string_view kernelReason) {
+    RecentCall& call = recent[unsavedCalls++ % recent.size()];
+    call.record = record;
+    call.kernelReason[kernelReason.copy(call.kernelReason.data(), call.kernelReason.size() - 1)] = '\0';
     const bool due = record.ended - savedAt >= kSaveInterval;
     if (due)
         savedAt = record.ended;
@@ -58,7 +60,7 @@ void Runtime::saveWhenDue(Lock& held) {
     }
 }
 
-bool Runtime::save(double patienceSeconds) try {
+bool Runtime::save(double patienceSeconds, bool replacing) try {
     if (!store.enabled())
         return true;
     const int callersError = errno;
@@ -68,17 +70,21 @@ bool Runtime::save(double patienceSeconds) try {
         Lock held(mutex);
         const Profile news = fleet.takeNews();
         const Profile kernelNews = kernels.takeNews();
-        const auto ring = recent;
+        std::vector<std::pair<RecentCall, std::string>> unsaved;
         const uint64_t count = std::exchange(unsavedCalls, 0);
+        for (uint64_t index = count - std::min(count, recent.size()); index < count; ++index) {
+            const RecentCall& call = recent[index % recent.size()];
+            unsaved.emplace_back(call, targetsText(fleet.placer, call.record.used));
+        }
         held.unlock();
 
-        saved = store.merge(fileLock, news);
+        saved = replacing ? store.replace(fileLock, news) : store.merge(fileLock, news);
         if (saved && !kernelNews.devices.empty())
             store.ofKernels().merge(fileLock, kernelNews);
         std::vector<JsonObject> calls;
-        calls.reserve(ring.size());
-        for (uint64_t index = count - std::min(count, ring.size()); index < count; ++index)
-            calls.push_back(recentEntry(ring[index % ring.size()]));
+        calls.reserve(unsaved.size());
+        for (const auto& [call, targets] : unsaved)
+            calls.push_back(recentEntry(call.record, targets, call.kernelReason.data()));
         if (saved && !calls.empty())
             store.addRecent(fileLock, calls);
     }

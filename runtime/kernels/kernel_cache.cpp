@@ -144,6 +144,8 @@ void KernelCache::gatherNews(CachedKernel& kernel) {
         put(stored(), key, onTarget.learned, kernel.lastUse);
     };
     std::ranges::for_each(kernel.state.on, gather);
+    if (kernel.origin)
+        news.labels[kernel.hash()] = stored().labels[kernel.hash()] = kernel.origin->label();
 }
 
 Profile KernelCache::takeNews() {
@@ -161,6 +163,8 @@ std::vector<KernelRates> KernelCache::rates() {
     for (const std::shared_ptr<CachedKernel>& kernel : kernels) {
         for (const KernelOnTarget& onTarget : kernel->state.on)
             known.devices[kernelKey(kernel->hash(), onTarget.key)].learned = onTarget.learned;
+        if (kernel->origin)
+            known.labels[kernel->hash()] = kernel->origin->label();
     }
     const std::vector<Target>& targets = fleet.placer.targets;
     std::vector<KernelRates> all;
@@ -170,7 +174,7 @@ std::vector<KernelRates> KernelCache::rates() {
             continue;
         const auto& [hash, device] = *parts;
         if (const auto target = std::ranges::find(targets, device, &Target::key); target != targets.end())
-            all.push_back({hash, target->id, entry.learned});
+            all.push_back({hash, target->id, entry.learned, known.labelOf(hash)});
     }
     return all;
 }

@@ -24,6 +24,8 @@ struct CachedKernel {
     std::vector<Code> code{}; // by KernelState::codeOwner
     uint64_t lastUse = 0;
     bool unsaved = false;
+    bool traced = false;
+    const Origin* origin = nullptr; // of its latest call
 
     uint64_t hash() const { return fingerprint.words[0]; }
 };
@@ -32,6 +34,7 @@ struct KernelRates {
     uint64_t hash = 0;
     std::string id; // of the target, or "host"
     Learned learned;
+    std::optional<Label> label;
 };
 
 class KernelCache {

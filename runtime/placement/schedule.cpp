@@ -5,6 +5,9 @@ namespace pyre {
 
 using namespace tuning;
 
+// It only words a reason.
+constexpr double kNearlyFastest = 1.1;
+
 const char* describe(Reason reason) {
     switch (reason) {
     case Reason::NoWork: return "the answer needed no work";
@@ -12,13 +15,18 @@ const char* describe(Reason reason) {
     case Reason::OnlyTarget: return "the only candidate";
     case Reason::Guess: return "the default for this size, of which little is learned yet";
     case Reason::Fastest: return "predicted to be the fastest";
-    case Reason::WhileStarting: return "the fastest that was ready, while a GPU was starting or busy";
+    case Reason::Close: return "predicted to be nearly the fastest, and a pick does not change for so little";
+    case Reason::Doubt:
+        return "another target was predicted to be faster, but was not ready or not measured enough";
+    case Reason::Repeated: return "the pick of an earlier call of this size, reused";
+    case Reason::WhileStarting: return "the best that was ready, while another target was starting or busy";
     case Reason::Trial: return "a target that is not the predicted best was tried, to learn its rate";
     case Reason::Switched: return "moved to a target that proved faster during the call";
     case Reason::CodeJoined: return "compiled code joined the running call";
     case Reason::LeftKernel: return "went back to ordinary calls, which proved faster than compiled code";
     case Reason::Shared: return "shared, which was predicted to end sooner";
-    case Reason::Joined: return "a GPU became ready and joined the running call";
+    case Reason::GpuJoined: return "a GPU became ready and joined the running call";
+    case Reason::RanksJoined: return "the other ranks became ready and joined the running call";
     case Reason::Redone: return "a device failed, and its work was redone";
     }
     return "";
@@ -138,12 +146,14 @@ void Schedule::keepOneCpuCandidate(double now) {
     const Candidate* cpu = bestCpuCandidate(candidates, Work::kernel(UINT32_MAX, 1));
     bool threaded = cpu->target == kAllThreads;
     const bool seemHeldUp = threadsSeemHeldUp(now);
+    triesThreads = false;
     if (seemHeldUp)
         threaded = !usedDevice() && idle() && placer.chance(kThreadRetrialChance);
     else if (cpu->seconds() >= kAlwaysThreadedSeconds)
         threaded = true;
     else if (!usedDevice() && idle() && cpu->seconds() > kAlwaysThreadedSeconds / 64)
-        threaded ^= placer.chance(kThreadRetrialChance);
+        triesThreads = placer.chance(kThreadRetrialChance);
+    threaded ^= triesThreads;
     // The one that is chosen may never have run.
     const Estimate known = candidates[candidates[0].estimate.known() ? 0 : 1].estimate;
     candidates.erase(candidates.begin() + (threaded ? 0 : 1));
@@ -217,6 +227,33 @@ std::optional<Assignment> Schedule::next(double now) {
     return hardwareFree(best->target) ? std::optional(lead(*best, now)) : std::nullopt;
 }
 
+// By the predictions that a trace shows beside it.
+Reason Schedule::groundsFor(const Candidate& best) const {
+    if (triesThreads && !best.remote)
+        return Reason::Trial;
+    const double own = ratesOf(best.target).estimate(whole).seconds;
+    double least = own;
+    size_t rivals = 0;
+    placer.predict(whole, kernel, [&](const Target& target, double seconds, bool ready) {
+        if (&target == &placer.targets[best.target] || (target.kind == Kind::Host && !hostMayCompete()))
+            return;
+        rivals += ready ? 1 : 0;
+        least = seconds >= 0 ? std::min(least, seconds) : least;
+    });
+    if (rivals == 0 && least == own)
+        return Reason::OnlyTarget;
+    if (!best.estimate.trusted() || own < 0)
+        return Reason::Guess;
+    return least == own                           ? Reason::Fastest
+           : own <= kNearlyFastest * least + 1e-6 ? Reason::Close
+                                                  : Reason::Doubt;
+}
+
+Reason Schedule::joining(size_t target) const {
+    const Target& joiner = placer.targets[target];
+    return joiner.isGpu() ? Reason::GpuJoined : joiner.isRemote() ? Reason::RanksJoined : Reason::CodeJoined;
+}
+
 // A piece for the best target, which works alone.
 Assignment Schedule::lead(const Candidate& best, double now) {
     const bool known = best.estimate.known();
@@ -233,15 +270,13 @@ Assignment Schedule::lead(const Candidate& best, double now) {
 
     const bool joins = lateTargets[best.target] && workers[best.target].pieces == 0;
     if (leader == kHost && joins) {
-        explain(best.remote ? Reason::Joined : Reason::CodeJoined);
+        explain(joining(best.target));
     } else if (leader && leader != kHost && !placer.sameHardware(*leader, best.target)) {
-        explain(lateTargets[best.target] ? Reason::Joined : Reason::Switched);
+        explain(lateTargets[best.target] ? joining(best.target) : Reason::Switched);
     } else if (helpMayCome(best.seconds())) {
         explain(Reason::WhileStarting);
     } else if (!usedDevice()) {
-        explain(candidates.size() == 1 && !kernel ? Reason::OnlyTarget
-                : best.estimate.trusted()         ? Reason::Fastest
-                                                  : Reason::Guess);
+        explain(groundsFor(best));
     }
     // What was predicted without this target no longer holds.
     if (joins)

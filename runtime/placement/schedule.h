@@ -42,13 +42,17 @@ enum class Reason : uint8_t {
     OnlyTarget,
     Guess,
     Fastest,
+    Close,
+    Doubt,
+    Repeated,
     WhileStarting,
     Trial,
     Switched,
     CodeJoined,
     LeftKernel,
     Shared,
-    Joined,
+    GpuJoined,
+    RanksJoined,
     Redone
 };
 
@@ -193,6 +197,8 @@ private:
     void noteDemand(const Candidate& best);
     Assignment lead(const Candidate& best, double now);
     void predictFrom(double now, double restSeconds);
+    Reason groundsFor(const Candidate& best) const;
+    Reason joining(size_t target) const;
     void explain(Reason reason) { why = std::max(why, reason); }
 
     // schedule_code.cpp
@@ -254,8 +260,9 @@ private:
     KernelState* kernel = nullptr;
     bool cpuOnly = false;
     bool mayTranslate;
-    double missedBudget = 0; // that a translation ran over
-    bool leftKernel = false; // the host leads although there is code
+    double missedBudget = 0;   // that a translation ran over
+    bool triesThreads = false; // by chance, the other number of them
+    bool leftKernel = false;   // the host leads although there is code
     int codeRetries = 0;
     uint64_t withheld = 0;           // rows
     double dataPace = 1;             // of this call's samples, over those that the rates came from

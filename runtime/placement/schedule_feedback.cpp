@@ -210,7 +210,8 @@ Decision Schedule::decision() const {
         return {};
     const double uses =
         std::min({static_cast<double>(cell->agreeing - 1), kReuseSeconds / cell->seconds, kMostReuses});
-    return {*leader, static_cast<uint32_t>(uses), cell->seconds / cell->shape.units(), why};
+    return {*leader, static_cast<uint32_t>(uses), cell->seconds / cell->shape.units(),
+            why <= Reason::Guess ? why : Reason::Repeated};
 }
 
 } // namespace pyre

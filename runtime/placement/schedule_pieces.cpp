@@ -224,7 +224,8 @@ std::optional<Assignment> Schedule::share(const Candidate& best, double now, boo
         seconds = std::min(seconds, longestPiece(*member.candidate, now, true));
         if (workers[member.candidate->target].pieces++ == 0 && lateTargets[member.candidate->target])
             predictFrom(now, end);
-        explain(lateTargets[member.candidate->target] && usedTargets.any() ? Reason::Joined : Reason::Shared);
+        explain(lateTargets[member.candidate->target] && usedTargets.any() ? joining(member.candidate->target)
+                                                                           : Reason::Shared);
         if (kernel)
             leader = best.target;
         return assign(*member.candidate, seconds * member.speed, now);

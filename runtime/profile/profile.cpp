@@ -71,6 +71,16 @@ bool readSeen(Fields& fields, SearchEntry* search) {
     return true;
 }
 
+void readLabel(Fields& fields, Profile& profile, size_t mostEntries) {
+    const auto hash = splitKernelKey(std::string(fields.word()) + '|');
+    const auto line = static_cast<uint32_t>(fields.whole(0, UINT32_MAX));
+    const std::string key = fields.key();
+    const std::vector<std::string_view> parts = split(key, '|');
+    if (hash && fields.complete() && parts.size() >= 3 && profile.labels.size() < mostEntries)
+        profile.labels[hash->first] = {std::string(parts[0]), std::string(parts[1]),
+                                       key.substr(parts[0].size() + parts[1].size() + 2), line};
+}
+
 Cell merged(const Cell* saved, Cell ours) {
     const uint64_t known = ours.samples - ours.unsaved;
     if (saved && saved->samples > known) {
@@ -115,12 +125,24 @@ void Profile::absorb(const Profile& news, uint64_t now, size_t mostEntries) {
             }
         }
     }
+    for (const auto& [hash, label] : news.labels)
+        labels[hash] = label;
     trim(mostEntries);
+}
+
+std::optional<Label> Profile::labelOf(uint64_t hash) const {
+    const auto found = labels.find(hash);
+    return found == labels.end() ? std::nullopt : std::optional(found->second);
 }
 
 void Profile::trim(size_t mostEntries) {
     dropOldest(searches, mostEntries);
     dropOldest(devices, mostEntries);
+    std::erase_if(labels, [&](const auto& label) {
+        const std::string prefix = kernelKey(label.first, "");
+        const auto entry = devices.lower_bound(prefix);
+        return entry == devices.end() || !entry->first.starts_with(prefix);
+    });
 }
 
 std::optional<uint64_t> profileVersion(std::string_view contents) {
@@ -146,6 +168,10 @@ Profile parseProfile(std::string_view contents, size_t mostEntries) {
         // After a damaged line, it is not known whom the following ones belong to.
         search = nullptr;
         device = nullptr;
+        if (type == "label") {
+            readLabel(fields, profile, mostEntries);
+            continue;
+        }
         const uint64_t used = fields.whole(0, UINT64_MAX / 2);
         const double seconds = fields.seconds();
         const auto idleStarts = static_cast<unsigned>(type == "device" ? fields.whole(0, UINT32_MAX / 2) : 0);
@@ -179,6 +205,9 @@ std::string profileText(const Profile& profile) {
             }
         }
     }
+    for (const auto& [hash, label] : profile.labels)
+        contents += text("label {:016x} {} {}\n", hash, label.line,
+                         profileKey({label.function, label.builtin, label.file}));
     return contents;
 }
 

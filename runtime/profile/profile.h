@@ -10,10 +10,14 @@
 //
 // USED is the time of the entry's latest save, in Unix seconds; the oldest entries make room for new ones.
 //
-// Users' kernels have a second file of this form, so that a release without them cannot drop their lines.
+// Users' kernels have a second file of this form, so that a release without them cannot drop their lines. It
+// also says whose each kernel was when it last ran, in a line that a reader may pass over:
+//
+//   label HASH LINE FUNCTION|BUILTIN|FILE
 #pragma once
 
 #include "runtime/placement/target.h"
+#include "runtime/support/origin.h"
 
 #include <map>
 
@@ -44,6 +48,9 @@ struct DeviceEntry {
 struct Profile {
     std::map<std::string, SearchEntry> searches;
     std::map<std::string, DeviceEntry> devices;
+    std::map<uint64_t, Label> labels; // by a kernel's hash
+
+    std::optional<Label> labelOf(uint64_t hash) const;
 
     // Adds what one process has learned since its last save to what others may have saved meanwhile.
     void absorb(const Profile& news, uint64_t now, size_t mostEntries = kMostProfileEntries);

@@ -81,6 +81,18 @@ base::FileLock ProfileStore::lock(double patienceSeconds) const {
 }
 
 bool ProfileStore::merge(const base::FileLock& held, const Profile& news) const {
+    return save(held, news, true);
+}
+
+bool ProfileStore::replace(const base::FileLock& held, const Profile& fresh) const {
+    if (!save(held, fresh, false))
+        return false;
+    forgetKernels();
+    forgetCalls();
+    return true;
+}
+
+bool ProfileStore::save(const base::FileLock& held, const Profile& news, bool keepsOld) const {
     const std::optional<std::string> old = contentsToExtend(file);
     const std::optional<uint64_t> version = profileVersion(old.value_or(""));
     if (!held || !old || version > kProfileVersion)
@@ -92,7 +104,7 @@ bool ProfileStore::merge(const base::FileLock& held, const Profile& news) const 
         if (link(file.c_str(), kept.c_str()) != 0)
             base::replaceFile(kept, *old);
     }
-    Profile profile = parseProfile(*old, mostEntries);
+    Profile profile = keepsOld ? parseProfile(*old, mostEntries) : Profile();
     profile.absorb(news, static_cast<uint64_t>(unixSeconds()), mostEntries);
     return base::replaceFile(file, profileText(profile));
 }
@@ -119,21 +131,33 @@ bool ProfileStore::putCheck(const JsonObject& record) const {
     return put(kCheckFile, record);
 }
 
-bool ProfileStore::forget() const {
+void ProfileStore::forgetKernels() const {
     if (const ProfileStore kernels = ofKernels(); kernels.enabled() && !newer()) {
         codeCache().clear();
         if (!kernels.newer())
             unlink(kernels.file.c_str());
     }
-    if (!enabled() || (access(file.c_str(), F_OK) != 0 && errno == ENOENT))
+}
+
+void ProfileStore::forgetCalls() const {
+    unlink(beside(kRecentFile).c_str());
+    unlink(beside(kCheckFile).c_str());
+}
+
+bool ProfileStore::forget() const {
+    if (!enabled())
         return true;
+    forgetKernels();
+    if (access(file.c_str(), F_OK) != 0 && errno == ENOENT) {
+        forgetCalls();
+        return true;
+    }
     const base::FileLock held = lock(kToolPatienceSeconds);
     // One reading settles both, so that a failed one cannot let a later release's profile pass for ours.
     const std::string old = base::readFile(file, 64).value_or("?");
     if (!held || profileVersion(old) > kProfileVersion)
         return false;
-    unlink(beside(kRecentFile).c_str());
-    unlink(beside(kCheckFile).c_str());
+    forgetCalls();
     if (!old.empty() && !profileVersion(old))
         return rename(file.c_str(), (file + ".damaged").c_str()) == 0;
     return unlink(file.c_str()) == 0;

@@ -43,6 +43,7 @@ public:
 
     // Each of these answers whether it was done.
     bool merge(const base::FileLock& held, const Profile& news) const;
+    bool replace(const base::FileLock& held, const Profile& fresh) const; // and forgets all else
     bool addRecent(const base::FileLock& held, const std::vector<JsonObject>& calls) const;
     bool addHistory(const JsonObject& record) const;
     bool putVerification(const JsonObject& record) const;
@@ -50,6 +51,9 @@ public:
     bool forget() const;
 
 private:
+    bool save(const base::FileLock& held, const Profile& news, bool keepsOld) const;
+    void forgetKernels() const;
+    void forgetCalls() const;
     bool put(const char* name, const JsonObject& record) const;
 
     bool hasNeighbours() const;

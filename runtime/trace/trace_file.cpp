@@ -153,6 +153,13 @@ private:
         return;
     }
 
+    // So that a run which is killed shows how long its call had lasted.
+    void noteRunning() noexcept try {
+        append(TraceLine("running").number("t", now()));
+    } catch (const std::bad_alloc&) {
+        return;
+    }
+
     void keepWatch() {
         for (uint64_t samples = 0, before = now(); !ended; ++samples) {
             std::this_thread::sleep_for(kSampleInterval);
@@ -164,8 +171,11 @@ private:
             before = time;
             if (samples % kSamplesBetweenMemory == 0)
                 noteMemory(false);
-            if (samples % kSamplesBetweenFlushes == 0)
-                flush();
+            if (samples % kSamplesBetweenFlushes != 0)
+                continue;
+            if (inCall)
+                noteRunning();
+            flush();
         }
     }
 

@@ -28,7 +28,7 @@ Value chaosIterate(const ComputeCall& call) {
         return Value::failed();
 
     Array* result = newResultArray(call.vm.heap, data.count);
-    Progress progress(call.name());
+    Progress progress(call);
     const pyre_status status =
         pyre->pyre_chaos(numbersOf(data), numbersOf(*result), data.count, iterations, progress.options());
     return call.succeeded(status) ? Value(result) : Value::failed();
@@ -49,7 +49,7 @@ Value monteCarloRisk(const ComputeCall& call) {
         return Value::failed();
 
     uint64_t risky = 0;
-    Progress progress(call.name());
+    Progress progress(call);
     if (!call.succeeded(
             pyre->pyre_monte_carlo(iterations, call.args[1].number(), seed, &risky, progress.options())))
         return Value::failed();

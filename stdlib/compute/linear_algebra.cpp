@@ -20,7 +20,7 @@ Value cholesky(const ComputeCall& call) {
     if (!pyre)
         return Value::failed();
     const Operand factor = newResult(call.vm.heap, a.rows, a.rows, false);
-    Progress progress(call.name());
+    Progress progress(call);
     const pyre_status status =
         pyre->pyre_cholesky(a.rows, rows.data(), rowsOf(factor).data(), progress.options());
     return call.succeeded(status) ? Value(factor.array) : Value::failed();
@@ -42,7 +42,7 @@ Value solve(const ComputeCall& call) {
     if (!pyre)
         return Value::failed();
     const Operand x = newResult(call.vm.heap, b.rows, b.columns, b.flat);
-    Progress progress(call.name());
+    Progress progress(call);
     const pyre_status status = pyre->pyre_solve(a.rows, b.columns, rowsOf(a).data(), rowsOf(b).data(),
                                                 rowsOf(x).data(), progress.options());
     return call.succeeded(status) ? Value(x.array) : Value::failed();

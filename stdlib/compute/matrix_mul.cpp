@@ -57,7 +57,7 @@ Value matrixMul(const ComputeCall& call) {
         for (size_t i = 0; i < operand->rows; ++i)
             *next++ = operand->row(i);
 
-    Progress progress(call.name());
+    Progress progress(call);
     const pyre_status status = pyre->pyre_matmul(a.rows, a.columns, b.columns, table, table + a.rows,
                                                  table + a.rows + b.rows, progress.options());
     if (!call.succeeded(status) || (checksLater && hasNanOnItsEdge(c) && !numbersOnly()))

@@ -1,6 +1,7 @@
 // libpyre is opened by the first compute call, so that other scripts start without it and do not need it.
 #pragma once
 
+#include "runtime/trace/call_names.h"
 #include "vm/script_trace.h"
 
 #include <pyre_mpi.h>
@@ -15,7 +16,7 @@ namespace ash {
 // clang-format off
 #define ASH_PYRE_FUNCTIONS(X) \
     X(pyre_run_kernel) X(pyre_reduce_kernel) X(pyre_get_kernel_policy) \
-    X(pyre_private_share_trace) X(pyre_private_abandon_driver) \
+    X(pyre_private_share_trace) X(pyre_private_abandon_driver) X(pyre_private_origin) X(pyre_private_attribute) \
     X(pyre_cholesky) X(pyre_solve) \
     X(pyre_error_message) X(pyre_matmul) X(pyre_chaos) X(pyre_monte_carlo) X(pyre_last) X(pyre_plan_matmul) \
     X(pyre_plan_chaos) X(pyre_plan_monte_carlo) X(pyre_info) X(pyre_free)

@@ -32,7 +32,7 @@ struct Experience {
     std::string mostlyOnHost;  // why the latest kernel that ran left most samples to the host, if it did
     double refusedSeconds = 0; // of ordinary calls because of either
     double firstPrepared = 0;  // when it first had a kernel
-    std::shared_ptr<void> derivatives;
+    std::shared_ptr<void> derivatives, origins;
 };
 
 Experience& experienceOf(Prototype* function) {
@@ -73,16 +73,11 @@ public:
             return static_cast<SampleRun*>(self)->translate(seconds, *filled);
         };
 
-        Progress progress(call.name(), reduction ? &reduction->status : nullptr);
-        ScriptTrace* trace = ScriptTrace::active();
-        const Prototype* outer =
-            trace ? std::exchange(trace->callee, job.function.function()->prototype) : nullptr;
+        Progress progress(call, reduction ? &reduction->status : nullptr);
         const pyre_status status =
             reduction ? pyre.pyre_reduce_kernel(&request, &reduction->request, progress.options())
                       : pyre.pyre_run_kernel(&request, progress.options());
         kernelCompilesUntil = 0;
-        if (trace)
-            trace->callee = outer;
         if (status == PYRE_SAMPLE_RAISED || !call.succeeded(status))
             return Value::failed();
         const Value result = reduction ? Value::none() : results.finish();
@@ -284,6 +279,10 @@ void noteMissingCode(Vm& vm, const PyreLibrary& pyre, const ComputeCall& call, d
 
 std::shared_ptr<void>& derivativesOf(Prototype* function) {
     return experienceOf(function).derivatives;
+}
+
+std::shared_ptr<void>& originsOf(Prototype* function) {
+    return experienceOf(function).origins;
 }
 
 bool mayRunModel(const ComputeCall& call) {

@@ -20,8 +20,9 @@ struct SampleReduction {
 // Most kernels are compiled within this time of their function's first translation.
 constexpr double kUsualCompileSeconds = 0.15;
 
-// What stdlib/derivatives/ keeps with a function, from call to call.
+// What stdlib/derivatives/ and Attribution keep with a function, from call to call.
 std::shared_ptr<void>& derivativesOf(Prototype* function);
+std::shared_ptr<void>& originsOf(Prototype* function);
 
 // False after raising, inside another model.
 bool mayRunModel(const ComputeCall& call);

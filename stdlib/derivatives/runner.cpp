@@ -58,7 +58,7 @@ public:
         };
 
         noteKernelCall(*pyre);
-        Progress progress(call.name(), reduction ? &reduction->status : nullptr);
+        Progress progress(call, reduction ? &reduction->status : nullptr);
         kernelCompilesUntil = notes.firstRun + kUsualCompileSeconds;
         const pyre_status status =
             reduction ? pyre->pyre_reduce_kernel(&request, &reduction->request, progress.options())

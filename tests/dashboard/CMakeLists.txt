@@ -16,6 +16,10 @@ if(TARGET front_end)
   add_dependencies(benchmarks front_end_tests)
 endif()
 
+if(ASH_MPI_LAUNCHER)
+  set(launcher ${ASH_MPI_LAUNCHER})
+endif()
+
 # front_end_test(NAME [BROWSER] [TARGETS ...]): it shows as skipped if anything that it needs is missing.
 function(front_end_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "BROWSER" "" "TARGETS")
@@ -30,10 +34,12 @@ function(front_end_test name)
   endif()
   add_test(NAME front_end.${name} COMMAND ${command})
   set_tests_properties(front_end.${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
-    ENVIRONMENT "ASH_BUILD_DIR=${PROJECT_BINARY_DIR};ASH_SOURCE_DIR=${PROJECT_SOURCE_DIR};CHROMIUM=${CHROMIUM_PROGRAM}")
+    ENVIRONMENT "ASH_BUILD_DIR=${PROJECT_BINARY_DIR};ASH_SOURCE_DIR=${PROJECT_SOURCE_DIR};CHROMIUM=${CHROMIUM_PROGRAM};MPI_LAUNCHER=${launcher}")
 endfunction()
 
 front_end_test(logic)
 front_end_test(server TARGETS dashboard_server)
 front_end_test(dashboard BROWSER TARGETS dashboard_server ashvm pyre_llvm)
 front_end_test(report BROWSER TARGETS ash_native pyre_llvm)
+front_end_test(jobs BROWSER TARGETS dashboard_server ashvm pyre_llvm)
+front_end_test(calls BROWSER TARGETS ash_native pyre_llvm)

@@ -148,10 +148,20 @@ TEST_CASE("train keeps a round only if it is no worse, and stops on small gains"
         CHECK(smallGains < 2);
         const double gain =
             round.at("old").at("penalty").get<double>() - round.at("new").at("penalty").get<double>();
-        CHECK(round.at("kept") == (gain >= 0));
-        smallGains = gain >= 0 && gain < 0.3 ? smallGains + 1 : 0;
+        CHECK(round.at("kept") == (gain >= 0 || round.at("only_gaps")));
+        smallGains = round.at("kept") && gain < 0.3 ? smallGains + 1 : 0;
     }
     CHECK((rounds.size() == 5 || smallGains == 2));
+}
+
+TEST_CASE("measurements beat an empty profile, however badly they score") {
+    // The one probe is held up, so its predictions are far worse than none.
+    const Machine machine("busy=4096");
+    const Json round =
+        eventsOf(machine.text("train --step 12 --max-work 18 --ops mc --targets cuda --json"), "round").at(0);
+    CHECK(round.at("new").at("penalty") > round.at("old").at("penalty"));
+    CHECK(round.at("kept") == true);
+    CHECK(machine.last("info").at("rates").size() == 1);
 }
 
 TEST_CASE("train's options limit what it does") {

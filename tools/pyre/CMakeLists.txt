@@ -1,7 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 
 add_library(pyre_report STATIC
-  output_file.cpp report/chrome_export.cpp report/line_parser.cpp report/packed_run.cpp report/schema.cpp)
+  output_file.cpp report/chrome_export.cpp report/line_parser.cpp report/open_calls.cpp report/packed_run.cpp report/schema.cpp)
 ash_room(pyre_report)
 target_link_libraries(pyre_report PUBLIC pyre_support pyre_trace)
 

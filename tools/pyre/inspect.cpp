@@ -6,6 +6,7 @@
 #include "pyre_mpi.h"
 
 #include <stdexcept>
+#include <unistd.h>
 
 namespace pyre {
 
@@ -69,6 +70,9 @@ int forget(Console& console) {
             text("{} was written by a later release, and is left untouched", store.path()));
     if (!workbench.forget())
         throw std::runtime_error(text("cannot remove {}", store.path()));
+    // The scores before this line are those of a profile that is gone.
+    if (store.enabled() && access(store.beside(kHistoryFile).c_str(), F_OK) == 0)
+        store.addHistory(newRecord().string("command", "forget").number("seconds", 0));
     console.result("forget", JsonObject().string("profile", store.enabled() ? store.path() : "off"),
                    store.enabled() ? text("Forgot everything in {}", store.path())
                                    : "The profile is off: there is nothing to forget.");

@@ -105,6 +105,11 @@ Measurement Lab::measure(size_t target, Exercise& exercise, int repeats) {
     return measurement;
 }
 
+void Lab::noteSaving(bool saved, const char* name) const {
+    if (!saved && workbench.store().enabled())
+        console.warning(text("cannot save {}", workbench.store().beside(name)));
+}
+
 void Lab::reportFailure(const DeviceReport& device, const Work& work, const std::string& failure) {
     console.result("failure", caseFields(work, device.id).string("reason", failure),
                    text("{} {}: {} {}", nameOf(work.op), work.shape(), device.id, failure));

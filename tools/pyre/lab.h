@@ -49,6 +49,9 @@ public:
     Timing runOnce(size_t target, const Piece& piece);
     Measurement measure(size_t target, Exercise& exercise, int repeats);
 
+    // Warns if a record beside the profile was not saved.
+    void noteSaving(bool saved, const char* name) const;
+
     void reportFailure(const DeviceReport& device, const Work& work, const std::string& failure);
     void noteLoss(const DeviceReport& device) { lostTargets.set(device.target); }
     bool lost(const DeviceReport& device) const { return lostTargets[device.target]; }

@@ -212,7 +212,8 @@ private:
         to.add_option("--step", training.step, "Powers of two between probes")->transform(within(1, 12));
         to.add_option("--repeats", training.repeats, "Runs of each probe")->transform(within(1, 50));
         addScope(to, "Stop growing once a probe would take this long");
-        to.add_flag("--reset", training.reset, "Forget everything first");
+        to.add_flag("--reset", training.reset,
+                    "Start from nothing, and forget the old profile once the new one is saved");
         to.add_flag("--quiet", console.quiet, "Print only the summary");
         CLI::Option* unscored =
             to.add_flag("--no-verify", training.noVerify, "Keep the new profile without scoring it");
@@ -288,8 +289,7 @@ private:
 int run(Console& console, int argc, char** argv) try {
     return CommandLine(console).run(argc, argv);
 } catch (const Stopped&) {
-    console.result("stopped", JsonObject().integer("signal", stopSignal()),
-                   "Stopped. What was verified before is kept.");
+    console.result("stopped", JsonObject().integer("signal", stopSignal()), "Stopped.");
     return 128 + stopSignal();
 } catch (const std::bad_alloc&) {
     console.error("out of memory; --max-mem limits the size of a probe");

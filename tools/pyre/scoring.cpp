@@ -172,7 +172,7 @@ void recordCases(const Lab& lab, const Placer& placer, const std::vector<HeldOut
     judged.reserve(cases.size());
     for (const HeldOutCase& held : cases)
         judged.push_back(judgement(placer, held));
-    lab.workbench.store().putCheck(newRecord().array("cases", judged));
+    lab.noteSaving(lab.workbench.store().putCheck(newRecord().array("cases", judged)), kCheckFile);
 }
 
 int check(Console& console, const Scope& scope) {
@@ -198,7 +198,9 @@ int check(Console& console, const Scope& scope) {
     recordCases(lab, placer, cases);
     const Score score = scoreOf(placer, cases);
     const JsonObject fields = score.fields().number("seconds", clockSeconds() - began);
-    lab.workbench.store().addHistory(newRecord().string("command", "check").addFieldsOf(fields));
+    lab.noteSaving(
+        lab.workbench.store().addHistory(newRecord().string("command", "check").addFieldsOf(fields)),
+        kHistoryFile);
     console.result("check", fields, score.summary());
     return 0;
 }

@@ -1,4 +1,5 @@
-// Training teaches a copy of what is known, and keeps the copy only if it scores no worse.
+// Training teaches a copy of what is known, and keeps the copy only if it scores no worse, or where nothing
+// was known.
 #include "tools/pyre/scoring.h"
 
 #include "runtime/devices/host.h"
@@ -42,14 +43,15 @@ public:
         if (store.newer())
             throw std::runtime_error(
                 text("{} was written by a later release, and is left untouched", store.path()));
-        if (options.reset && !lab.workbench.forget())
-            throw std::runtime_error(text("cannot remove {}", store.path()));
         announce();
         try {
             options.automatic || options.forever ? practiseInRounds() : trainOnGrid();
         } catch (const Stopped&) {
-            if (options.forever && rounds > 0)
-                summarise(); // this is how it is meant to end
+            isStopped = true;
+            if (rounds > 0)
+                summarise();
+            else if (!lab.console.json)
+                lab.console.result("", {}, "Nothing was saved, and the profile is as it was.");
             throw;
         }
         summarise();
@@ -129,20 +131,50 @@ private:
     }
 
     void keep(const Placer& pupil) {
-        ++keptRounds;
         const ProfileStore& store = lab.workbench.store();
-        if (!lab.workbench.adopt(pupil))
+        if (!lab.workbench.adopt(pupil, isAboutToForget()))
             throw std::runtime_error(text("cannot save the profile {}", store.path()));
+        ++keptRounds;
+    }
+
+    // With --reset, the old profile stays on the disk until there is a new one.
+    bool isAboutToForget() const { return options.reset && keptRounds == 0; }
+
+    Placer knowledge() const {
+        Placer known = lab.knowledge();
+        for (size_t index = 0; isAboutToForget() && index < known.targets.size(); ++index)
+            known.targets[index].learned.rates = {};
+        return known;
+    }
+
+    // Takes over what the pupil has measured where nothing was known. False if there is no such place.
+    bool fillGaps(Placer& known, const Placer& pupil) const {
+        bool filled = false;
+        for (size_t index = 0; index < known.targets.size(); ++index) {
+            Rates& rates = known.targets[index].learned.rates;
+            for (const Op op : lab.scope.ops) {
+                if (!rates.cells(op).empty())
+                    continue;
+                for (const Cell& cell : pupil.targets[index].learned.rates.cells(op))
+                    rates.put(cell);
+                filled |= !rates.cells(op).empty();
+            }
+        }
+        return filled;
     }
 
     // Returns the gain in points, or nothing if the pupil was not kept.
     std::optional<double> examine(const Placer& pupil, const std::vector<HeldOutCase>& cases) {
-        const Score old = scoreOf(lab.knowledge(), cases);
-        const Score fresher = scoreOf(pupil, cases);
-        const bool kept = fresher.penalty() <= old.penalty();
+        Placer known = knowledge();
+        const Score old = scoreOf(known, cases);
+        const bool isBetter = scoreOf(pupil, cases).penalty() <= old.penalty();
+        // On a busy machine a blind guess may score better, by chance.
+        const bool fillsGaps = !isBetter && fillGaps(known, pupil);
+        const Score fresher = scoreOf(fillsGaps ? known : pupil, cases);
+        const bool kept = isBetter || fillsGaps;
         if (kept)
-            keep(pupil);
-        const Placer standing = lab.knowledge();
+            keep(fillsGaps ? known : pupil);
+        const Placer standing = knowledge();
         for (const HeldOutCase& held : cases)
             lab.console.detail("case", judgement(standing, held), "");
         recordCases(lab, standing, cases);
@@ -155,15 +187,18 @@ private:
                                .integer("round", rounds)
                                .object("old", old.fields())
                                .object("new", fresher.fields())
-                               .boolean("kept", kept),
+                               .boolean("kept", kept)
+                               .boolean("only_gaps", fillsGaps),
                            text("Round {}: {}\n  old: {}\n  new: {}", rounds,
-                                kept ? "kept" : "not kept, since it scored worse", old.summary(),
-                                fresher.summary()));
+                                fillsGaps ? "kept where nothing was known"
+                                : kept    ? "kept"
+                                          : "not kept, since it scored worse",
+                                old.summary(), fresher.summary()));
         return kept ? std::optional(old.penalty() - fresher.penalty()) : std::nullopt;
     }
 
     void trainOnGrid() {
-        Placer pupil = lab.knowledge();
+        Placer pupil = knowledge();
         for (const Op op : lab.scope.ops)
             probeGrid(pupil, op, lab.usable);
         if (options.noVerify) {
@@ -220,7 +255,7 @@ private:
                 rest(options.roundPause);
             }
             const std::vector<HeldOutCase> cases = heldOut();
-            Placer pupil = lab.knowledge();
+            Placer pupil = knowledge();
             coverGaps(pupil);
             practise(pupil, cases, static_cast<size_t>(practice));
             const std::optional<double> gain = examine(pupil, cases);
@@ -239,6 +274,8 @@ private:
                                 .integer("rounds", rounds)
                                 .integer("kept_rounds", keptRounds)
                                 .boolean("kept", keptRounds > 0)
+                                .boolean("reset", options.reset && keptRounds > 0)
+                                .boolean("stopped", isStopped)
                                 .number("seconds", seconds);
         std::string words = text("{} probes in {}. ", probes, durationText(seconds));
         words += keptRounds == 0   ? "The old profile scored better, and stays."
@@ -248,7 +285,8 @@ private:
             fields.object("before", firstScore->fields()).object("after", lastScore->fields());
             words += text("\nBefore: {}\nAfter:  {}", firstScore->summary(), lastScore->summary());
         }
-        store.addHistory(newRecord().string("command", "train").addFieldsOf(fields));
+        lab.noteSaving(store.addHistory(newRecord().string("command", "train").addFieldsOf(fields)),
+                       kHistoryFile);
         lab.console.result("train", fields, words);
     }
 
@@ -257,6 +295,7 @@ private:
     const TrainOptions& options;
     FreshSizes fresh;
     uint64_t probes = 0, rounds = 0, keptRounds = 0;
+    bool isStopped = false;
     std::optional<Score> firstScore, lastScore;
 };
 

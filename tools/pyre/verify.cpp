@@ -104,10 +104,10 @@ public:
             reportUnusable(device);
         lab.requireTargets();
         std::vector<Case> cases = allCases();
-        std::erase_if(cases, [&](const Case& one) {
-            return std::count(lab.scope.ops.begin(), lab.scope.ops.end(), one.work.op) == 0 ||
-                   !lab.fits(one.work);
-        });
+        isPartial = 0 < std::erase_if(cases, [&](const Case& one) {
+                        return std::count(lab.scope.ops.begin(), lab.scope.ops.end(), one.work.op) == 0 ||
+                               !lab.fits(one.work);
+                    });
         for (size_t index = 0; index < cases.size(); ++index) {
             Exercise exercise = cases[index].make();
             if (!options.only.empty() && exercise.name() != options.only)
@@ -119,16 +119,20 @@ public:
                 runCell(exercise, device);
             }
         }
+        isPartial |= !lab.scope.kernels || !lab.scope.targets.listed().empty() || !options.only.empty();
         if (lab.scope.kernels)
             runKernels();
         if (!options.only.empty() && cells.empty())
             throw std::runtime_error(text("no case is named '{}'; pyre verify lists them", options.only));
         const JsonObject totals =
             JsonObject().integer("passed", passed).integer("failed", failed).integer("skipped", skipped);
-        const JsonObject record =
-            newRecord().addFieldsOf(totals).array("targets", leftOut).array("cells", cells);
+        const JsonObject record = newRecord()
+                                      .addFieldsOf(totals)
+                                      .boolean("partial", isPartial)
+                                      .array("targets", leftOut)
+                                      .array("cells", cells);
         if (options.only.empty())
-            lab.workbench.store().putVerification(record);
+            lab.noteSaving(lab.workbench.store().putVerification(record), kVerifyFile);
         if (site && page) {
             site->writePage(*page, "support", record.dump());
             page->commit();
@@ -181,6 +185,7 @@ private:
             for (const KernelTarget& target : kernels.targets) {
                 const std::string name =
                     exercise.name + (target.unit.isa.empty() ? "" : ", with " + target.unit.isa);
+                isPartial |= !lab.fits(work);
                 if (!lab.fits(work) || (!options.only.empty() && name != options.only))
                     continue;
                 lab.console.progress(text("kernel {} on {}", name, target.report->id),
@@ -225,6 +230,7 @@ private:
     std::optional<OutputFile> page;
     std::vector<JsonObject> cells, leftOut;
     uint64_t passed = 0, failed = 0, skipped = 0;
+    bool isPartial = false; // its options left some cases or targets out
 };
 
 } // namespace

@@ -84,18 +84,23 @@ void compareExample(const std::string& name, const std::string& word, double tol
     const std::string script = test::sourceDir() / "examples" / (name + ".ash");
     const std::string twin = scriptNamed(name + ".py");
     Comparison row{name};
+    std::vector<double> withImports;
     for (int round = 0; round < 2 * kRounds + 1; ++round) {
         const auto start = std::chrono::steady_clock::now();
         const std::string ours = bench::outputOf({test::program("ashvm"), script});
         row.ours.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        const auto middle = std::chrono::steady_clock::now();
         const std::string theirs = bench::outputOf({python(), scriptNamed("timed.py"), twin});
+        withImports.push_back(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - middle).count());
         row.theirs.push_back(numberAfter(theirs, "seconds"));
         if (!(std::abs(numberAfter(ours, word) - numberAfter(theirs, word)) <= tolerance))
             throw std::runtime_error("the answers differ for " + name);
     }
     row.print();
-    std::printf("    in %ld lines, against %ld; the first run, with nothing compiled, took %.1f ms\n",
-                linesOf(script), linesOf(twin), row.ours[0] * 1e3);
+    std::printf("    in %ld lines, against %ld; the first run, with nothing compiled, took %.1f ms; Python "
+                "takes %.0f ms with its imports\n",
+                linesOf(script), linesOf(twin), row.ours[0] * 1e3, bench::median(withImports) * 1e3);
 }
 
 void measure(const bench::Arguments& names) {

@@ -7,6 +7,7 @@
 //   start_ms   the time that a start takes           no_start   a start fails
 //   gate       a start waits for fake_open_gate()    wrong      from this piece on, a bit is wrong
 //   lose       this piece loses the device, halfway through     full       this piece runs out of memory
+//   busy       a piece of exactly so many items takes 20 ms longer
 // Pieces are counted from 1 in each process. Those of the self-check count only for `wrong`.
 //
 // For kernels also:
@@ -15,6 +16,7 @@
 //   stall      a piece with this sample never ends   piece_ms   the time that a piece takes, at least
 //   slow_load  this load, counting the self-check's, takes very long, and says so
 #include "runtime/ir/blob.h"
+#include "runtime/operations/work.h"
 #include "tests/runtime/guest/evaluated_kernel.h"
 #include "tests/runtime/guest/fake_settings.h"
 
@@ -104,6 +106,8 @@ public:
             return {PieceStatus::OutOfMemory};
         if (number == fakeSetting("lose"))
             return runHalf(piece);
+        if (Work::of(piece).items() == static_cast<double>(fakeSetting("busy")))
+            usleep(20'000);
         PieceResult result = cpu->run(piece, {0, 1, context.watcher});
         if (fakeSetting("wrong") > 0 && ++allPieces >= fakeSetting("wrong"))
             spoil(piece, result);

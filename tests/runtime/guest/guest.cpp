@@ -217,10 +217,10 @@ void saveForever(long) {
     Workbench* workbench = pyre_private_workbench(PYRE_VERSION, 1);
     callEach(1);
     const Placer placer = workbench->knowledge();
-    require(workbench->adopt(placer), "cannot save");
+    require(workbench->adopt(placer, false), "cannot save");
     std::fputs("saving\n", stderr);
     while (true)
-        workbench->adopt(workbench->knowledge());
+        workbench->adopt(workbench->knowledge(), false);
 }
 
 void onOneCore(long) {

@@ -60,13 +60,46 @@ function overflowing() {
     .map((box) => `${box.tagName} ${box.getAttribute("aria-label") ?? box.className}`);
 }
 
+/** Text whose contrast with what lies behind it is under 4.5 to 1. Disabled controls are exempt. */
+function faint() {
+  const pen = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  if (!pen) throw new Error("there is no canvas to mix colours on");
+  const luminanceAfter = (colour: string, alpha = 1) => {
+    Object.assign(pen, { fillStyle: colour, globalAlpha: alpha });
+    pen.fillRect(0, 0, 1, 1);
+    const [red, green, blue] = [...pen.getImageData(0, 0, 1, 1).data].map((byte) =>
+      byte <= 10 ? byte / 255 / 12.92 : ((byte / 255 + 0.055) / 1.055) ** 2.4,
+    );
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  };
+  const found = new Map<string, number>();
+  for (const element of document.querySelectorAll("body *")) {
+    const hasText = [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
+    if (!hasText || !element.checkVisibility() || element.closest(":disabled")) continue;
+    const styles = [];
+    for (let outer: Element | null = element; outer; outer = outer.parentElement)
+      styles.unshift(getComputedStyle(outer));
+    const key = styles.map(({ color, backgroundColor, opacity }) => color + backgroundColor + opacity).join();
+    if (found.has(key)) continue;
+    const behind = styles.map(({ backgroundColor }) => luminanceAfter(backgroundColor)).at(-1) ?? 1;
+    const ink = luminanceAfter(
+      getComputedStyle(element).color,
+      styles.reduce((alpha, { opacity }) => alpha * Number(opacity), 1),
+    );
+    const contrast = Math.max(ink / behind, behind / ink);
+    found.set(key, contrast);
+    if (contrast < 4.5) return `${element.outerHTML.slice(0, 100)}: ${contrast}`;
+  }
+  return "";
+}
+
 const sizes = [
   { width: 1920, height: 950 },
   { width: 360, height: 740 },
   { width: 1366, height: 680 },
 ];
 
-/** Nothing overflows at any size. With PYRE_SCREENSHOTS=FOLDER, each page is also pictured in both themes. */
+/** Nothing overflows at any size, and all text can be read in both themes. With PYRE_SCREENSHOTS=FOLDER, each page is also pictured in both themes. */
 export async function assertFits(page: Page, name: string, addresses: string[]) {
   const pictures = process.env.PYRE_SCREENSHOTS;
   for (const size of sizes) {
@@ -76,11 +109,13 @@ export async function assertFits(page: Page, name: string, addresses: string[]) 
       await settled(page);
       assert.deepEqual(await page.evaluate(overflowing), [], `${address} at a width of ${size.width}`);
       assert.equal(await page.getByText("This page cannot be shown").count(), 0, address);
-      for (const colorScheme of pictures ? (["dark", "light"] as const) : []) {
+      for (const colorScheme of pictures || size === sizes[0] ? (["dark", "light"] as const) : []) {
         await page.emulateMedia({ colorScheme });
         await settled(page);
+        assert.equal(await page.evaluate(faint), "", `${address} in the ${colorScheme} theme`);
+        if (!pictures) continue;
         const file = [name, address.replace(/\W+/g, "-"), size.width, colorScheme].join("-");
-        await page.screenshot({ path: join(pictures ?? "", `${file}.png`), fullPage: true });
+        await page.screenshot({ path: join(pictures, `${file}.png`), fullPage: true });
       }
     }
   }

@@ -50,11 +50,9 @@ test("a training job shows its probes, checks, round and verdict", async () => {
   await page.getByLabel("chaos").uncheck();
   await shows(page.locator("form code"), "pyre train --level quick --max-work 18 --ops matmul,mc");
   await button("Start training").click();
-  // Timings decide whether the round is kept, so either verdict will do if the round's row agrees.
-  await shows(region(page, "The latest job"), /Verdict: .* \d+% of 14 picks right/);
-  const kept = (await page.getByText("The new profile was kept").count()) > 0;
+  await shows(region(page, "The latest job"), /Verdict: The new profile was kept. \d+% of 14 picks right/);
   await shows(rowsOf(page, "Probes").first(), /mc \d+\s+cpu:/);
-  await shows(rowsOf(page, "Rounds"), kept ? "Kept" : "not kept");
+  await shows(rowsOf(page, "Rounds"), "Kept");
   assert.equal(await rowsOf(page, "Checks").count(), 8);
 
   machine.run(["pyre", "train", "--no-verify", "--max-work", "18", "--ops", "matmul,mc"]);
@@ -98,12 +96,9 @@ test("the forecast comes with the third training run, labelled as an estimate", 
 test("what a running program learns appears without a reload, its own kernels included", async () => {
   const prompt = machine.start(["ashvm"], { PYRE_KERNELS: "always" });
   prompt.stdin.write("say len(parallel_map(range(4321), forge(x) { yield x * x; }));\n");
-  await shows(rowsOf(page, "Latest calls").first(), /ashvm\s+kernel:\w{8}\s+4321/);
+  await shows(rowsOf(page, "Latest calls").first(), /forge\(x\) on line 1.*in parallel_map\s+4321/s);
   await goTo(page, "Performance");
-  await page
-    .getByRole("region", { name: /^User kernel/ })
-    .locator("canvas")
-    .waitFor();
+  await page.getByRole("region", { name: "forge(x) on line 1" }).locator("canvas").waitFor();
   await shows(region(page, "Matrix product"), /(Pays|Does not pay) off against cpu:1/);
   assert.equal(prompt.exitCode, null);
   prompt.stdin.end();
@@ -190,10 +185,6 @@ test("pyre verify --html writes the matrix as a page that needs nothing else", a
   machine.run(["pyre", "verify", "--ops", "mc", "--max-work", "12", "--html", "matrix.html"]);
   const matrix = await open(pathToFileURL(machine.path("matrix.html")).href);
   assert.equal(await rowsOf(matrix, "Support matrix").count(), 5);
-  await matrix
-    .getByRole("button", { name: /^cuda:0 .*: skipped$/ })
-    .first()
-    .click();
-  await shows(region(matrix, "Cell"), "left out by PYRE_TARGETS");
+  await shows(region(matrix, "Left out"), /cuda:0\s+left out by PYRE_TARGETS/);
   await assertFits(matrix, "verify", ["support"]);
 });

@@ -6,6 +6,7 @@ import { forecast } from "../src/dashboard/forecast";
 import { absorb, emptyLog, mostKept } from "../src/dashboard/jobLog";
 import { recommend } from "../src/dashboard/recommend";
 import { diffLines } from "../src/report/listings";
+import { danger, inkOn, palette } from "../src/ui/colours";
 import { bytes, commandLine, duration } from "../src/ui/format";
 
 test("a day of Forever keeps a bounded log, and the next job starts an empty one", () => {
@@ -13,13 +14,18 @@ test("a day of Forever keeps a bounded log, and the next job starts an empty one
   const others = ["probe", "case", "failure"].flatMap((event) => Array(30).fill({ event }));
   let log = emptyLog;
   for (let round = 1; round <= 86_400 / 20; round++)
-    log = absorb(log, { job, next: round, events: [...others, { event: "round", round }] as JobEvent[] });
+    log = absorb(log, {
+      job,
+      search: null,
+      next: round,
+      events: [...others, { event: "round", round }] as JobEvent[],
+    });
   assert.deepEqual(
     [log.probes, log.cases, log.rounds, log.failures].map(({ length }) => length),
     Array(4).fill(mostKept),
   );
   assert.equal(log.rounds.at(-1)?.round, 4320);
-  assert.equal(absorb(log, { job: { id: 2 } as Job, next: 0, events: [] }).rounds.length, 0);
+  assert.equal(absorb(log, { job: { id: 2 } as Job, search: null, next: 0, events: [] }).rounds.length, 0);
 });
 
 test("a forecast follows the trend, ever more slowly, and stays a percentage", () => {
@@ -76,4 +82,8 @@ test("quantities round into the next unit, and commands quote what a shell would
   ]);
   assert.deepEqual([512, 3 << 20].map(bytes), ["512 B", "3 MiB"]);
   assert.equal(commandLine(["pyre", "cpu:1", "it's $x", ""]), "pyre cpu:1 'it'\\''s $x' ''");
+});
+
+test("a label on the timeline is black on a light colour, and white on a dark one", () => {
+  assert.deepEqual([palette[0], danger, "#2a303b"].map(inkOn), ["#000", "#000", "#fff"]);
 });

@@ -26,7 +26,7 @@ export interface Served {
 
 export class Machine {
   readonly folder = mkdtempSync(join(tmpdir(), "pyre-"));
-  private readonly environment: NodeJS.ProcessEnv;
+  readonly environment: NodeJS.ProcessEnv;
   private readonly children: ChildProcess[] = [];
 
   constructor(environment: Environment = {}) {

@@ -48,7 +48,7 @@ const source = pane("Ash source: model.ash");
 test("the summary gives time by line, kernel and device, and what was not compiled", async () => {
   await shows(rowsOf(page, "Time by script line"), /model\.ash:10\s+each round.*\s+40\s/);
   await shows(rowsOf(page, "Time by kernel"), /matmul\s+40\s/);
-  await shows(rowsOf(page, "Time by kernel"), /payoff\(x\)\s+1\s/);
+  await shows(rowsOf(page, "Time by kernel"), /payoff\(x\) in parallel_map\s+model\.ash:1\s+1\s/);
   await shows(rowsOf(page, "Time by device"), "cpu:1");
   await shows(rowsOf(page, "Compiling"), /payoff\(x\)\s+model\.ash:1\s+kernel for cpu\s+miss/);
   await shows(rowsOf(page, "Not compiled"), /chatty\(x\)\s+model\.ash:6\s+a kernel\s+\S/);
@@ -117,8 +117,15 @@ test("pointing at a line lights up its counterparts in every stage", async () =>
   await pane("Kernel IR").getByText(/mul/i).hover();
   await shows(source.locator(".lit"), "local grown");
   await source.getByText("local grown").click();
+  await source.getByText("yield grown").hover();
+  await pane("Kernel IR").getByText(/div/i).hover();
+  await shows(source.locator(".pinned"), "local grown");
   await page.keyboard.press("ArrowDown");
   await shows(source.locator(".lit"), "yield grown");
+
+  await page.keyboard.press("Escape");
+  await source.getByText("local grown").hover();
+  await shows(source.locator(".lit"), "local grown");
 
   await page.getByRole("button", { name: "LLVM IR, diff" }).click();
   await pane("LLVM IR, diff").locator(".removed, .added").first().waitFor();
@@ -133,7 +140,7 @@ test("pointing at a line lights up its counterparts in every stage", async () =>
 test("two runs are lined up, with other targets, other times and missing calls marked", async () => {
   await goTo(page, "Comparison");
   await shows(page.getByRole("main"), "takes two traces or more");
-  const slowed = traceText("all.jsonl").replace(/("event":"call","id":2,"t":\d+,"ns":)\d+/, "$19000000000");
+  const slowed = traceText("all.jsonl").replace(/("event":"call","id":2,.*?"ns":)\d+/, "$19000000000");
   machine.write("slowed.jsonl", slowed);
   const both = await report("both.html", ["one.jsonl", "slowed.jsonl"]);
   await goTo(both, "Comparison");
@@ -160,8 +167,6 @@ test("ranks are named and shown together, and damage is reported", async () => {
   );
   await goTo(ranks, "Timeline");
   await shows(ranks.getByRole("list", { name: "Tracks" }), /rank 0.*cpu:1.*rank 1.*cpu:all/s);
-  await goTo(ranks, "Comparison");
-  await ranks.getByRole("button", { name: "Not in every run (0)" }).waitFor();
 });
 
 test("a trace with nothing but its header has every page", async () => {

@@ -110,7 +110,8 @@ void ChromeExport::add(const Event& event) {
     if (kind == "call") {
         // A call that was not cut is its device's only piece.
         const bool cut = callsWithPieces.erase(event["id"].number) > 0;
-        addSlice(event, cut ? "calls" : target, unitName(event["op"].text) + ' ' + event["shape"].text);
+        const std::string& unit = event[event["function"].present ? "function" : "op"].text;
+        addSlice(event, cut ? "calls" : target, unitName(unit) + ' ' + event["shape"].text);
     } else if (kind == "piece") {
         callsWithPieces.insert(event["call"].number);
         addSlice(event, target,

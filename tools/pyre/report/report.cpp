@@ -2,6 +2,7 @@
 #include "tools/pyre/commands.h"
 #include "tools/pyre/report/chrome_export.h"
 #include "tools/pyre/report/line_parser.h"
+#include "tools/pyre/report/open_calls.h"
 #include "tools/pyre/report/packed_run.h"
 #include "tools/pyre/site.h"
 
@@ -150,21 +151,39 @@ private:
                 throw std::runtime_error(
                     text("{} is a trace of version {}, and this release reads version {}", source.path,
                          version, kTraceVersion));
-            if (source.events > 0)
-                beginRun(source.path); // traces that were joined into one file
+            if (source.events > 0) { // traces that were joined into one file
+                endRun();
+                beginRun(source.path);
+            }
         } else if (source.events == 0 && options.strict) {
             throw std::runtime_error(text("{}:{}: the trace lacks its header", source.path, source.line));
         }
         ++source.events;
-        runs.back().add(event);
+        openCalls.note(event);
+        if (event.spec->name != "begin" && event.spec->name != "running")
+            add(event);
+    }
+
+    void add(const Event& sound) {
+        runs.back().add(sound);
         if (chrome)
-            chrome->add(event);
+            chrome->add(sound);
+    }
+
+    void endRun() {
+        LineParser ownParser; // `event` may be in use
+        Event call;
+        for (const std::string& line : openCalls.close()) {
+            if (ownParser.parse(line, call).empty())
+                add(call);
+        }
     }
 
     void read(const std::string& path) {
         Source source{path};
         beginRun(path);
         forEachLine(path, [&](std::string_view line) { takeLine(source, line); });
+        endRun();
         if (source.events == 0)
             throw std::runtime_error(
                 text("{} is {}; a program writes one when run with PYRE_TRACE=FILE.jsonl", path,
@@ -187,6 +206,7 @@ private:
     std::deque<PackedRun> runs;
     LineParser parser;
     Event event;
+    OpenCalls openCalls;
     uint64_t damaged = 0;
 };
 

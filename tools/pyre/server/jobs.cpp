@@ -196,22 +196,26 @@ void Jobs::take(const std::string& line) {
     }
 }
 
-std::string Jobs::report(uint64_t since) const {
-    const std::lock_guard held(mutex);
+std::string Jobs::summary() const {
+    const Json fields{{"id", job.id},
+                      {"arguments", job.arguments},
+                      {"running", job.running},
+                      {"stopped", job.stopAsked != 0},
+                      {"status", job.running ? Json() : Json(job.status)},
+                      {"failure", job.failure},
+                      {"started", job.started},
+                      {"ended", job.running ? Json() : Json(job.ended)},
+                      {"progress", Json::parse(job.progress)},
+                      {"counts", job.counts}};
+    return job.id == 0 ? "null" : dump(fields);
+}
+
+std::string Jobs::report(uint64_t since, const Jobs& searches) const {
+    const std::scoped_lock held(mutex, searches.mutex);
     const auto fresh =
         static_cast<ptrdiff_t>(std::min<uint64_t>(nextEvent - std::min(since, nextEvent), job.events.size()));
-    const Json summary{{"id", job.id},
-                       {"arguments", job.arguments},
-                       {"running", job.running},
-                       {"stopped", job.stopAsked != 0},
-                       {"status", job.running ? Json() : Json(job.status)},
-                       {"failure", job.failure},
-                       {"started", job.started},
-                       {"ended", job.running ? Json() : Json(job.ended)},
-                       {"progress", Json::parse(job.progress)},
-                       {"counts", job.counts}};
-    return text(R"({{"job":{},"next":{},"events":[{}]}})", job.id == 0 ? "null" : dump(summary), nextEvent,
-                join({job.events.end() - fresh, job.events.end()}, ","));
+    return text(R"({{"job":{},"search":{},"next":{},"events":[{}]}})", summary(), searches.summary(),
+                nextEvent, join({job.events.end() - fresh, job.events.end()}, ","));
 }
 
 bool Jobs::running() const {

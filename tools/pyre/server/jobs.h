@@ -27,8 +27,9 @@ public:
 
     bool running() const;
 
-    // As JSON: the latest job, and those of its events whose numbers are `since` or more.
-    std::string report(uint64_t since) const;
+    // As JSON: the latest job, those of its events whose numbers are `since` or more, and the latest of
+    // `searches`.
+    std::string report(uint64_t since, const Jobs& searches) const;
 
     // Changes whenever report() would.
     uint64_t stamp() const;
@@ -52,6 +53,7 @@ private:
         std::deque<std::string> events;
     };
 
+    std::string summary() const; // with the lock
     void supervise();
     void follow(int output);
     void take(const std::string& line);

@@ -80,19 +80,26 @@ JsonObject pointAt(const Placer& placer, const Work& work) {
 }
 
 JsonObject payOffFields(const Placer& placer, size_t target, Op op) {
-    const PayOff found = target != kOneThread
-                             ? payOff(placer, target, op)
-                             : payOff(placer.targets[target].learned.rates,
-                                      std::span(placer.targets).first(1), "ordinary calls", op);
+    // A user's kernel is there to beat ordinary calls, whatever the target.
+    const Rates& rates = placer.targets[target].learned.rates;
+    const PayOff found = op == Op::Kernel
+                             ? payOff(rates, std::span(placer.targets).first(1), "ordinary calls", op)
+                             : payOff(placer, target, op);
     JsonObject fields;
     fields.string("id", placer.targets[target].id)
         .string("against", found.baseline)
         .boolean("compared", found.compared);
+    if (op == Op::Kernel && found.compared) {
+        const Cell& largest = rates.cells(op).back();
+        fields.number("gain",
+                      placer.targets[kHost].learned.rates.estimate(largest.shape).seconds / largest.seconds);
+    }
     return found.from ? fields.object("from", sizeFields(*found.from)) : fields;
 }
 
 // Empty for a user's kernel that none of these devices has run.
-std::string describe(const Placer& placer, Op op, const std::string& name) {
+std::string describe(const Placer& placer, Op op, const std::string& name,
+                     const std::optional<Label>& label = {}) {
     std::vector<JsonObject> rates, curve, payOffs;
     double least = kMostUnits, most = 0;
     for (size_t index = 0; index < placer.targets.size(); ++index) {
@@ -120,7 +127,7 @@ std::string describe(const Placer& placer, Op op, const std::string& name) {
             curve.push_back(pointAt(placer, work));
         previous = work;
     }
-    return JsonObject()
+    return (label ? JsonObject().object("label", label->fields()) : JsonObject())
         .string("op", name)
         .array("rates", rates)
         .array("curve", curve)
@@ -138,7 +145,8 @@ std::vector<std::string> describeKernels(const std::vector<KnownDevice>& devices
     for (const Op op : kOps)
         kernels.push_back(describe(placer, op, nameOf(op)));
     for (const uint64_t hash : latestKernels(ofKernels)) {
-        std::string described = describe(placerOf(devices, ofKernels, hash), Op::Kernel, kernelName(hash));
+        std::string described = describe(placerOf(devices, ofKernels, hash), Op::Kernel, kernelName(hash),
+                                         ofKernels.labelOf(hash));
         if (!described.empty() && kernels.size() < kOps.size() + kMostUserKernels)
             kernels.push_back(std::move(described));
     }

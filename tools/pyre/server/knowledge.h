@@ -12,8 +12,8 @@ struct KnownDevice {
 };
 
 // A JSON object for each operation, and for the users' kernels, the latest first: its measured `rates`, a
-// `curve` of predictions and winners over its plainest shapes, and the `payoffs`. The two CPU targets come
-// first among the devices.
+// `curve` of predictions and winners over its plainest shapes, the `payoffs`, and a user's `label`. The two
+// CPU targets come first among the devices.
 std::vector<std::string> describeKernels(const std::vector<KnownDevice>& devices, const Profile& profile,
                                          const Profile& ofKernels);
 

@@ -31,25 +31,46 @@ const httplib::Headers kAlways{
     {"Referrer-Policy", "same-origin"},
     {"Cache-Control", "no-store"}};
 
+constexpr const char* kLockedPage = R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark">
+<title>Pyre dashboard</title>
+<h1>This address needs its token</h1>
+<p>Open the link that <code>pyre dashboard</code> printed in its terminal. It ends in <code>?token=</code> and a
+secret, which is new each time that the dashboard starts. A bookmark works again once you have.</p>
+<p>If that terminal is gone, end the dashboard and run <code>pyre dashboard</code> again.</p>
+)";
+
 void refuse(Response& response, int status, std::string_view why) {
     response.status = status;
     response.set_content(JsonObject().string("error", why).dump(), kJson);
 }
 
+void refuseStranger(const Request& request, Response& response) {
+    response.status = 401;
+    if (request.path.starts_with("/api/"))
+        refuse(response, 401, "open the link that `pyre dashboard` printed in its terminal");
+    else
+        response.set_content(kLockedPage, "text/html; charset=utf-8");
+}
+
 class Dashboard {
 public:
     explicit Dashboard(const ServerPlan& plan)
-        : plan(plan), port(server.bindToLoopback(plan.port)), gate(port), jobs(plan.program) {}
+        : plan(plan), port(server.bindToLoopback(plan.port)), gate(port), jobs(plan.program),
+          searches(plan.program) {}
 
     void run() {
         // In a child, so that the server holds no GPU and a driver's fault cannot take it down.
-        jobs.start({"info"});
-        while (jobs.running() && !plan.stopping())
+        searches.start({"info"});
+        while (searches.running() && !plan.stopping())
             std::this_thread::sleep_for(2ms);
         if (plan.stopping())
             return;
-        if (jobs.info().empty())
-            throw std::runtime_error(jobs.failure());
+        if (searches.info().empty())
+            throw std::runtime_error(searches.failure());
 
         addRoutes();
         std::atomic<bool> ended = false;
@@ -62,7 +83,7 @@ public:
         });
         while (!ended && !(server.is_running() && plan.stopping()))
             std::this_thread::sleep_for(20ms);
-        jobs.stop();
+        stopJobs();
         server.stop();
         listener.join();
         if (!plan.stopping())
@@ -89,9 +110,17 @@ private:
         else if (invited && gate.takesToken(request.get_param_value("token")))
             response.set_header("Set-Cookie", gate.cookie());
         else if (!gate.takesCookies(request.get_header_value("Cookie")))
-            refuse(response, 401, "open the link that `pyre dashboard` printed in its terminal");
+            refuseStranger(request, response);
         return response.body.empty();
     }
+
+    bool startJob(std::vector<std::string> arguments) {
+        const std::lock_guard held(starting);
+        Jobs& runner = arguments[0] == "info" ? searches : jobs;
+        return !jobs.running() && !searches.running() && runner.start(std::move(arguments));
+    }
+
+    bool stopJobs() { return jobs.stop() || searches.stop(); }
 
     void addFile(const char* pattern, const std::string& contents, const char* type) {
         server.Get(pattern, [&contents, type](const Request&, Response& response) {
@@ -120,29 +149,30 @@ private:
         addFile(R"(/app\.js)", plan.script, "text/javascript");
         addFile(R"(/app\.css)", plan.style, "text/css");
         server.Get("/api/state", [this](const Request&, Response& response) {
-            response.set_content(state.now(jobs.info()), kJson);
+            response.set_content(state.now(searches.info()), kJson);
         });
         server.Get("/api/history", [this](const Request&, Response& response) {
-            response.set_content(state.history(jobs.info()), kJson);
+            response.set_content(state.history(searches.info()), kJson);
         });
         server.Get("/api/stamp", [this](const Request&, Response& response) {
-            response.set_content(state.stamps(jobs.info()).integer("job", jobs.stamp()).dump(), kJson);
+            response.set_content(
+                state.stamps(searches.info()).integer("job", jobs.stamp() + searches.stamp()).dump(), kJson);
         });
         server.Get("/api/job", [this](const Request& request, Response& response) {
             const std::optional<uint64_t> since =
                 request.has_param("since") ? parseNumber<uint64_t>(request.get_param_value("since")) : 0;
             if (!since)
                 throw std::invalid_argument("`since` is a whole number");
-            response.set_content(jobs.report(*since), kJson);
+            response.set_content(jobs.report(*since, searches), kJson);
         });
         server.Post("/api/job", [this](const Request& request, Response& response) {
-            if (jobs.start(jobArguments(request.body)))
-                response.set_content(jobs.report(0), kJson);
+            if (startJob(jobArguments(request.body)))
+                response.set_content(jobs.report(0, searches), kJson);
             else
                 refuse(response, 409, "a job is running already; stop it first");
         });
         server.Post("/api/job/stop", [this](const Request&, Response& response) {
-            response.set_content(JsonObject().boolean("stopping", jobs.stop()).dump(), kJson);
+            response.set_content(JsonObject().boolean("stopping", stopJobs()).dump(), kJson);
         });
     }
 
@@ -150,7 +180,9 @@ private:
     BoundedServer server;
     const int port;
     Gate gate;
+    std::mutex starting;
     Jobs jobs;
+    Jobs searches; // for devices. They are kept apart, so that one does not replace the latest verdict
     State state;
 };
 

@@ -1,11 +1,13 @@
 import { Support, supportAbout, supportKeys } from "../support/Support";
 import { Card, Empty, Notice } from "../ui/parts";
+import { useRoute } from "../ui/route";
 import { Shell, type Page } from "../ui/Shell";
 import type { JobRequest } from "./api";
 import { Devices } from "./Devices";
 import { History } from "./History";
 import { JobBanner } from "./JobView";
 import { useLive, type Live } from "./live";
+import { Problem, problemOf } from "./Outcome";
 import { Overview } from "./Overview";
 import { MeasureSwitch, Performance } from "./Performance";
 import { ModeSwitch, Training } from "./Training";
@@ -29,6 +31,7 @@ function pagesOf(live: Live): Page[] {
       title: "Training",
       about: "Programs learn by themselves. Training gets there sooner.",
       controls: <ModeSwitch />,
+      sticky: ["mode"],
       content: <Training live={live} />,
     },
     {
@@ -36,6 +39,7 @@ function pagesOf(live: Live): Page[] {
       title: "Performance",
       about: "What each target is predicted to do at each size, and where it starts to pay off.",
       controls: <MeasureSwitch />,
+      sticky: ["measure"],
       content: <Performance state={state} />,
     },
     {
@@ -50,17 +54,20 @@ function pagesOf(live: Live): Page[] {
       title: "Support",
       about: supportAbout(state.verify),
       keys: supportKeys,
-      controls: state.verify && starter("verify", "Verify again"),
+      sticky: ["op", "target", "status", "q"],
+      controls: state.verify && starter("verify", state.verify.partial ? "Verify all" : "Verify again"),
       content: state.verify ? (
         <Support verification={state.verify} />
       ) : (
         <Card title="The matrix">
           <Empty
             title="This machine has not been verified yet"
-            action={starter("verify", "Verify now", "primary")}
+            action={state.profile.path && starter("verify", "Verify now", "primary")}
           >
-            <code>pyre verify</code> runs each operation at each edge size on each target, and fills this
-            page.
+            <code>pyre verify</code> runs each operation at each edge size on each target, and{" "}
+            {state.profile.path
+              ? "fills this page."
+              : "with --html writes a page like this. Without a profile, this one stays empty."}
           </Empty>
         </Card>
       ),
@@ -75,11 +82,10 @@ function pagesOf(live: Live): Page[] {
 }
 
 export function Dashboard() {
-  const { state, refused, ...rest } = useLive();
+  const { state, refused, running, ...rest } = useLive();
   const { trouble, log, stop } = rest;
+  const showsJob = useRoute().page === "training";
   if (!state) return <Empty title={trouble ?? "Loading…"} />;
-  // Training shows how its own jobs end. These two are started from other pages.
-  const failure = ["info", "verify"].includes(log.job?.arguments[0] ?? "") && log.job?.failure;
   return (
     <Shell
       product="dashboard"
@@ -89,7 +95,9 @@ export function Dashboard() {
       }
       notices={
         <>
-          {(trouble || refused || failure) && <Notice tone="bad">{trouble || refused || failure}</Notice>}
+          {(trouble || refused) && <Notice tone="bad">{trouble || refused}</Notice>}
+          <Problem key={`job ${log.job?.id}`}>{trouble || showsJob ? "" : problemOf(log.job, log)}</Problem>
+          <Problem key={`search ${log.search?.id}`}>{trouble ? "" : problemOf(log.search)}</Problem>
           {!state.profile.path && (
             <Notice tone="warn">
               The profile is off (PYRE_PROFILE), so nothing that is learned is kept or shown.
@@ -98,7 +106,7 @@ export function Dashboard() {
           {state.profile.newer && (
             <Notice tone="warn">A later release wrote the profile, so it is neither read nor changed.</Notice>
           )}
-          {log.job?.running && !trouble && <JobBanner key={log.job.id} job={log.job} stop={stop} />}
+          {running && <JobBanner key={running.started} job={running} stop={stop} />}
         </>
       }
     />

@@ -4,7 +4,7 @@ import { sum } from "../ui/numbers";
 import { Badge, Card, Facts, Notice } from "../ui/parts";
 import { Table } from "../ui/Table";
 import type { Device, Kernel, State } from "./api";
-import { rateText, shortName } from "./kernels";
+import { nameOf, placeOf, rateText } from "./kernels";
 import { fastest } from "./Performance";
 
 function selfCheck({ id, self_check }: Device) {
@@ -15,7 +15,7 @@ function selfCheck({ id, self_check }: Device) {
 
 function Learned({ id, kernels }: { id: string; kernels: Kernel[] }) {
   const rows = kernels
-    .map(({ op, rates }) => ({ op, rates: rates.filter((rate) => rate.id === id) }))
+    .map(({ op, label, rates }) => ({ op, label, rates: rates.filter((rate) => rate.id === id) }))
     .filter(({ rates }) => rates.length > 0);
   if (rows.length === 0) return <p className="muted">Nothing is learned of it yet.</p>;
   return (
@@ -24,7 +24,14 @@ function Learned({ id, kernels }: { id: string; kernels: Kernel[] }) {
       rows={rows}
       pageSize={6}
       columns={[
-        { title: "Learned", cell: ({ op }) => shortName(op) },
+        {
+          title: "Learned",
+          cell: (row) => (
+            <>
+              {nameOf(row)} <span className="muted">{placeOf(row.label)}</span>
+            </>
+          ),
+        },
         { title: "Sizes", kind: "number", cell: ({ rates }) => rates.length },
         {
           title: "Samples",

@@ -3,12 +3,11 @@ import { danger, faded, targetColour, teal } from "../ui/colours";
 import { counted, percent, shapeText } from "../ui/format";
 import { groupBy, largest, median, range, smallest, unique } from "../ui/numbers";
 import { Card, Empty, Key, Target } from "../ui/parts";
-import type { State } from "./api";
-import { powerText, shortName, unitsOfShape } from "./kernels";
+import type { Named, State } from "./api";
+import { nameOf, originOf, powerText, unitsOfShape } from "./kernels";
 import { errorsOf } from "./recommend";
 
-interface Spot {
-  op: string;
+interface Spot extends Named {
   power: number;
   colour: string;
   words: string;
@@ -22,7 +21,7 @@ const errorBands = [
 ];
 
 function winnerSpots({ kernels }: State): Spot[] {
-  return kernels.flatMap(({ op, curve }) =>
+  return kernels.flatMap(({ op, label, curve }) =>
     [
       ...groupBy(
         curve.filter(({ winner }) => winner),
@@ -30,24 +29,29 @@ function winnerSpots({ kernels }: State): Spot[] {
       ),
     ].map(([power, points]) => {
       const { shape, winner } = points[points.length - 1];
-      return { op, power, colour: targetColour(winner), words: `${shapeText(shape)}: ${winner}` };
+      return { op, label, power, colour: targetColour(winner), words: `${shapeText(shape)}: ${winner}` };
     }),
   );
 }
 
 function errorSpots({ check, recent }: State): Spot[] {
   const checked = (check?.cases ?? []).flatMap((one) => errorsOf(one).map((error) => ({ ...one, error })));
-  const called = recent.flatMap(({ op, shape, seconds, predicted }) =>
-    seconds && predicted ? [{ op, shape, error: Math.abs(predicted - seconds) / seconds }] : [],
+  const called = recent.flatMap(({ op, label, shape, seconds, predicted }) =>
+    seconds && predicted ? [{ op, label, shape, error: Math.abs(predicted - seconds) / seconds }] : [],
   );
   const samples = [...checked, ...called]
-    .map(({ op, shape, error }) => ({ op, error, power: Math.ceil(Math.log2(unitsOfShape(shape))) }))
+    .map(({ op, label, shape, error }: Named & { shape: string; error: number }) => ({
+      op,
+      label,
+      error,
+      power: Math.ceil(Math.log2(unitsOfShape(shape))),
+    }))
     .filter(({ power }) => power >= 0 && power <= 64);
   return [...groupBy(samples, ({ op, power }) => `${op} ${power}`).values()].map((group) => {
     const error = median(group.map((sample) => sample.error));
     const { colour } = errorBands.find(({ below }) => error < below) ?? errorBands[errorBands.length - 1];
     const words = `off by ${percent(100 * error, 0)}, the median of ${counted(group.length, "timing")}`;
-    return { op: group[0].op, power: group[0].power, colour, words };
+    return { ...group[group.length - 1], colour, words };
   });
 }
 
@@ -58,12 +62,12 @@ function HeatMap({ label, spots, powers }: { label: string; spots: Spot[]; power
       <tbody>
         {[...groupBy(spots, ({ op }) => op)].map(([op, row]) => (
           <tr key={op}>
-            <th scope="row" title={op}>
-              {shortName(op)}
+            <th scope="row" title={`${nameOf(row[0])} ${originOf(row[0])}`}>
+              {nameOf(row[0])}
             </th>
             {powers.map((power) => {
               const spot = row.find((one) => one.power === power);
-              const words = spot && `${shortName(op)} near ${powerText(power)}, ${spot.words}`;
+              const words = spot && `${nameOf(spot)} near ${powerText(power)}, ${spot.words}`;
               return <td key={power} style={{ background: spot?.colour }} title={words} aria-label={words} />;
             })}
           </tr>

@@ -14,6 +14,7 @@ const figureNames = Object.keys(figures) as (keyof typeof figures)[];
 
 function outcome(entry: Entry) {
   if (entry.command === "check") return <Badge tone="quiet">Scored</Badge>;
+  if (entry.command === "forget") return <Badge tone="quiet">Forgot everything</Badge>;
   if (!entry.kept) return <Badge tone="warn">Old profile stayed</Badge>;
   return (
     <Badge tone="good">
@@ -27,7 +28,12 @@ const columns: Column<Row>[] = [
   { title: "When", cell: ({ time }) => dateTime(time) },
   {
     title: "What",
-    cell: (row) => (row.command === "train" ? `train, ${row.mode}, ${row.level}` : row.command),
+    cell: (row) =>
+      row.command === "train"
+        ? ["train", row.mode, row.level, row.reset && "from nothing", row.stopped && "stopped"]
+            .filter(Boolean)
+            .join(", ")
+        : row.command,
   },
   {
     title: "Took",

@@ -1,21 +1,15 @@
 // The latest job as it happens: its rounds, probes, checks and verdict.
-import { count, counted, duration, percent, shapeText } from "../ui/format";
+import { count, duration, percent, shapeText } from "../ui/format";
 import { useNow } from "../ui/hooks";
 import { Badge, Card, Empty, Notice, Stat, Target } from "../ui/parts";
 import { linkTo } from "../ui/route";
 import { Table, type Column } from "../ui/Table";
-import type { Case, Job, Probe, Round, Score, Verdict } from "./api";
+import type { Case, Job, Probe, Round } from "./api";
 import type { JobLog } from "./jobLog";
 import { rateText } from "./kernels";
 import type { Live } from "./live";
+import { activities, Ending } from "./Outcome";
 import { figures } from "./Trend";
-
-const activities: Record<string, string> = {
-  train: "Training",
-  check: "Checking",
-  verify: "Verifying",
-  info: "Looking for devices",
-};
 
 const roundColumns: Column<Round>[] = [
   { title: "Round", cell: ({ round }) => round },
@@ -31,8 +25,10 @@ const roundColumns: Column<Round>[] = [
   })),
   {
     title: "Outcome",
-    cell: ({ kept }) => (
-      <Badge tone={kept ? "good" : "warn"}>{kept ? "Kept" : "Scored worse, not kept"}</Badge>
+    cell: ({ kept, only_gaps }) => (
+      <Badge tone={kept ? "good" : "warn"}>
+        {only_gaps ? "Kept where nothing was known" : kept ? "Kept" : "Scored worse, not kept"}
+      </Badge>
     ),
   },
 ];
@@ -55,32 +51,9 @@ const caseColumns: Column<Case>[] = [
   },
 ];
 
-const scoreText = (score: Score) =>
-  `${percent(score.right_percent, 0)} of ${counted(score.cases, "pick")} right, ` +
-  `${percent(score.lost_percent)} of time lost, predictions off by ${percent(score.error_percent)}.`;
-
-function verdictText(verdict: Verdict) {
-  if (verdict.event === "check") return scoreText(verdict);
-  if (verdict.event === "verify")
-    return `${verdict.passed} passed, ${verdict.failed} failed, ${verdict.skipped} skipped.`;
-  const outcome = verdict.kept ? "The new profile was kept." : "The old profile scored better, and stays.";
-  return `${outcome} ${verdict.after ? scoreText(verdict.after) : "It was not scored."}`;
-}
-
-function Ending({ job, verdict }: { job: Job; verdict?: Verdict }) {
-  if (job.failure) return <Notice tone="bad">{job.failure}</Notice>;
-  const tone = job.status === 0 ? "good" : job.stopped ? "quiet" : "bad";
-  return (
-    <Notice tone={tone}>
-      <strong>{job.stopped && job.status !== 0 ? "Stopped." : "Verdict:"}</strong>{" "}
-      {verdict ? verdictText(verdict) : "What was verified before is kept."}
-    </Notice>
-  );
-}
-
 function useElapsed(job: Job) {
   const now = useNow(job.running);
-  return job.ended ? job.ended - job.started : Math.max(0, Math.round(now - job.started));
+  return Math.max(0, job.ended ? job.ended - job.started : Math.round(now - job.started));
 }
 
 /** A running job, on every page. */
@@ -100,7 +73,7 @@ export function JobBanner({ job, stop }: { job: Job; stop: () => void }) {
   );
 }
 
-function Details({ job, log }: { job: Job; log: JobLog }) {
+function Details({ job, log, isSaved }: { job: Job; log: JobLog; isSaved: boolean }) {
   const elapsed = useElapsed(job);
   const waiting = (what: string) => (
     <Empty title={job.running ? `No ${what} yet` : `No ${what} were reported`} />
@@ -113,8 +86,8 @@ function Details({ job, log }: { job: Job; log: JobLog }) {
         about={<code>pyre {job.arguments.join(" ")}</code>}
         aside={<Badge tone={job.running ? "accent" : "quiet"}>{job.running ? "Running" : "Ended"}</Badge>}
       >
-        {!job.running && <Ending job={job} verdict={log.verdict} />}
-        {log.failures.slice(-3).map((failure, index) => (
+        {!job.running && <Ending job={job} log={log} isSaved={isSaved} />}
+        {[...log.failures, ...log.warnings].slice(-3).map((failure, index) => (
           <Notice key={index} tone="warn">
             {failure}
           </Notice>
@@ -157,8 +130,9 @@ function Details({ job, log }: { job: Job; log: JobLog }) {
   );
 }
 
-export function JobView({ live: { log } }: { live: Live }) {
-  if (log.job && log.job.arguments[0] !== "info") return <Details key={log.job.id} job={log.job} log={log} />;
+export function JobView({ live: { log, state } }: { live: Live }) {
+  if (log.job)
+    return <Details key={log.job.id} job={log.job} log={log} isSaved={Boolean(state.profile.path)} />;
   return (
     <Card title="The latest job">
       <Empty title="Nothing has been started here yet">

@@ -1,5 +1,6 @@
 // The options of `pyre train` as a form. What is left empty keeps the command's own default.
-import { useState, type FormEvent } from "react";
+import type { FormEvent } from "react";
+import { useRemembered } from "../ui/hooks";
 import { Command } from "../ui/parts";
 import { wordsOf, type JobRequest, type Options } from "./api";
 import { trainable } from "./kernels";
@@ -59,7 +60,7 @@ interface Props {
 }
 
 export function OptionsForm({ live, shown, fixed, action }: Props) {
-  const [entered, setEntered] = useState<Options>({});
+  const [entered, setEntered] = useRemembered<Options>(action, {});
   const set = (name: string, value: Options[string]) => setEntered({ ...entered, [name]: value });
   const all = { ...fixed, ...entered };
   const given = Object.entries(all).filter(
@@ -70,7 +71,8 @@ export function OptionsForm({ live, shown, fixed, action }: Props) {
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    const question = "Forget everything that this machine has learned, and then train?";
+    const question =
+      "Train from nothing? All that this machine has learned is forgotten once the new profile is saved.";
     if (!all.reset || confirm(question)) live.start(request);
   }
 

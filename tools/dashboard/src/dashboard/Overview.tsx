@@ -5,9 +5,9 @@ import { linkTo } from "../ui/route";
 import { Table, type Column } from "../ui/Table";
 import type { Entry, RecentCall, State } from "./api";
 import { HeatMaps } from "./HeatMaps";
-import { aboutOp, shortName } from "./kernels";
+import { aboutOp, nameOf, originOf, titleOf } from "./kernels";
 import { SpeedChart } from "./SpeedChart";
-import { figures, scoredRuns, Trend } from "./Trend";
+import { figures, standingRuns, Trend } from "./Trend";
 
 const mostCharts = 6;
 const runsShown = 20;
@@ -15,7 +15,15 @@ const runsShown = 20;
 const callColumns: Column<RecentCall>[] = [
   { title: "When", cell: ({ time }) => clockTime(time) },
   { title: "Program", cell: ({ program, pid }) => <span title={`Process ${pid}`}>{program}</span> },
-  { title: "Kernel", cell: ({ op }) => shortName(op) },
+  {
+    title: "Call",
+    cell: (call) => (
+      <>
+        <span className="name">{nameOf(call)}</span>{" "}
+        <small className="muted">{originOf(call) || call.label?.builtin}</small>
+      </>
+    ),
+  },
   { title: "Size", cell: ({ shape }) => shapeText(shape) },
   { title: "Ran on", cell: ({ target }) => <Target id={target} /> },
   { title: "Predicted", kind: "number", cell: ({ predicted }) => duration(predicted) },
@@ -25,11 +33,17 @@ const callColumns: Column<RecentCall>[] = [
     cell: ({ seconds }) => duration(seconds),
     sortBy: (call) => call.seconds ?? 0,
   },
-  { title: "Why there", kind: "prose", cell: ({ reason }) => <span className="muted">{reason}</span> },
+  {
+    title: "Why there",
+    kind: "prose",
+    cell: ({ reason, kernel_reason }) => (
+      <span className="muted">{[reason, kernel_reason].filter(Boolean).join("; ")}</span>
+    ),
+  },
 ];
 
 function ScoreStat({ history, figure }: { history: Entry[]; figure: keyof typeof figures }) {
-  const [latest, previous] = scoredRuns(history)
+  const [latest, previous] = standingRuns(history)
     .map(({ score }) => score[figure])
     .reverse();
   const change = Math.round(10 * (latest - previous)) / 10;
@@ -87,9 +101,13 @@ export function Overview({ state, history }: { state: State; history: Entry[] })
       )}
       <div className="grid thirds">
         {learned.slice(0, mostCharts).map((kernel) => {
-          const { title, unit, work } = aboutOp(kernel.op);
+          const { unit, work } = aboutOp(kernel.op);
           return (
-            <Card key={kernel.op} title={title} about={`${unit} by ${work}`}>
+            <Card
+              key={kernel.op}
+              title={titleOf(kernel)}
+              about={[originOf(kernel), `${unit} by ${work}`].filter(Boolean).join(" · ")}
+            >
               <SpeedChart kernel={kernel} height={170} />
             </Card>
           );

@@ -4,7 +4,7 @@ import { Card, Empty, Switch, Target } from "../ui/parts";
 import { setParams, useChoice } from "../ui/route";
 import { Table } from "../ui/Table";
 import type { Kernel, PayOff, Rate, State } from "./api";
-import { aboutOp, rateText, targetsOf, trainable } from "./kernels";
+import { aboutOp, nameOf, originOf, rateText, shortHash, targetsOf, titleOf, trainable } from "./kernels";
 import { TrainLink } from "./Overview";
 import { SpeedChart } from "./SpeedChart";
 
@@ -27,6 +27,13 @@ export function MeasureSwitch() {
 function payOffText(payOff?: PayOff) {
   if (!payOff) return "The baseline";
   if (!payOff.compared) return `Cannot be compared with ${payOff.against} yet`;
+  const gain = payOff.gain && `${Number(payOff.gain.toPrecision(2))} times as fast as ${payOff.against}`;
+  if (gain)
+    return (
+      <>
+        At its largest size, <strong>{gain}</strong>
+      </>
+    );
   if (!payOff.from) return `Does not pay off against ${payOff.against} at the largest size measured`;
   return (
     <>
@@ -51,7 +58,7 @@ function Measurements({ kernel }: { kernel: Kernel }) {
     <details>
       <summary>The measurements: time (samples)</summary>
       <Table
-        label={`Measurements of ${kernel.op}`}
+        label={`Measurements of ${nameOf(kernel)}`}
         rows={[...bySize.values()]}
         columns={[
           { title: "Size", cell: ([{ shape }]) => shapeText(shape) },
@@ -65,7 +72,8 @@ function Measurements({ kernel }: { kernel: Kernel }) {
 function KernelCard({ kernel }: { kernel: Kernel }) {
   const measure = useChoice("measure", measures);
   const { op, rates, payoffs } = kernel;
-  const { title, unit, work } = aboutOp(op);
+  const { unit, work } = aboutOp(op);
+  const title = titleOf(kernel);
   if (rates.length === 0)
     return (
       <Card title={title} about={op}>
@@ -73,7 +81,12 @@ function KernelCard({ kernel }: { kernel: Kernel }) {
       </Card>
     );
   return (
-    <Card title={title} about={`${op}: ${measure === "time" ? "time" : unit} by ${work}`}>
+    <Card
+      title={title}
+      about={[originOf(kernel), shortHash(op), `${measure === "time" ? "time" : unit} by ${work}`]
+        .filter(Boolean)
+        .join(" · ")}
+    >
       <div className="with-side">
         <div>
           <SpeedChart kernel={kernel} measure={measure} height={230} />

@@ -5,7 +5,7 @@ import { duration, magnitude, shapeText } from "../ui/format";
 import { largest, smallest } from "../ui/numbers";
 import { Target } from "../ui/parts";
 import type { Kernel } from "./api";
-import { powerText, speedOf, targetsOf } from "./kernels";
+import { nameOf, powerText, speedOf, targetsOf } from "./kernels";
 
 /** Beyond this ratio, a linear axis would flatten the slowest target's line. */
 const widestLinearRatio = 8;
@@ -25,6 +25,7 @@ interface Props {
 
 export function SpeedChart({ kernel, measure = "speed", height }: Props) {
   const { op, curve } = kernel;
+  const isUsers = op.startsWith("kernel:");
   const x = curve.map(({ units }) => Math.log2(units));
   const series = targetsOf(kernel).map((id) => ({
     name: id,
@@ -40,7 +41,7 @@ export function SpeedChart({ kernel, measure = "speed", height }: Props) {
   return (
     <>
       <Chart
-        label={`The ${measure} of ${op} by size`}
+        label={`The ${measure} of ${nameOf(kernel)} by size`}
         height={height}
         figure={{
           x,
@@ -54,14 +55,14 @@ export function SpeedChart({ kernel, measure = "speed", height }: Props) {
             curve.map(({ winner }) => winner),
           ),
           describe: (index) =>
-            `${shapeText(curve[index].shape)}: ${curve[index].winner || "no target"} is picked`,
+            `${shapeText(curve[index].shape)}: ${curve[index].winner || "no target"} is ${isUsers ? "the fastest" : "picked"}`,
         }}
       />
       <div className="legend">
         {series.map(({ name }) => (
           <Target key={name} id={name} />
         ))}
-        <span className="muted">Shaded: the winner</span>
+        <span className="muted">Shaded: {isUsers ? "the fastest" : "the pick"}</span>
       </div>
     </>
   );

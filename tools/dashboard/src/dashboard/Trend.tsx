@@ -16,14 +16,23 @@ export const figures = {
   },
 };
 
-export const scoreOf = (entry: Entry): Score | undefined => (entry.command === "check" ? entry : entry.after);
+export const scoreOf = (entry: Entry): Score | undefined =>
+  entry.command === "check" ? entry : entry.command === "train" ? entry.after : undefined;
 
 /** The runs that were scored, each with its place in the whole history. */
-export const scoredRuns = (history: Entry[]) =>
+const scoredRuns = (history: Entry[]) =>
   history.flatMap((entry, index) => {
     const score = scoreOf(entry);
     return score ? [{ entry, score, number: index + 1 }] : [];
   });
+
+/** Those that scored today's profile, and not one that has been forgotten. */
+export function standingRuns(history: Entry[]) {
+  const first = history.findLastIndex(
+    (entry) => entry.command === "forget" || (entry.command === "train" && entry.reset),
+  );
+  return scoredRuns(history).filter(({ number }) => number > first);
+}
 
 export const runTick = (last: number) => (number: number) =>
   number < 1 ? "" : number > last ? `+${number - last}` : `#${number}`;
@@ -31,13 +40,13 @@ export const runTick = (last: number) => (number: number) =>
 interface Props {
   history: Entry[];
   figure: keyof typeof figures;
-  /** How many of the latest runs, with a forecast after them. Otherwise all, without one. */
+  /** How many of the latest runs of today's profile, with a forecast after them. Otherwise all, without one. */
   latest?: number;
 }
 
 export function Trend({ history, figure, latest }: Props) {
   const { title, about, colour } = figures[figure];
-  const all = scoredRuns(history);
+  const all = latest ? standingRuns(history) : scoredRuns(history);
   const runs = all.slice(-(latest ?? all.length));
   const flip = (value: number) => (figure === "right_percent" ? 100 - value : value);
   const trained = all.filter(({ entry }) => entry.command === "train");

@@ -32,10 +32,24 @@ export interface PayOff {
   against: string;
   compared: boolean;
   from?: Size;
+  /** Of a user's kernel over ordinary calls, at its largest size. */
+  gain?: number;
 }
 
-export interface Kernel {
+/** Whose a kernel or a call is. What is not known is empty or 0. */
+export interface Label {
+  function: string;
+  builtin: string;
+  file: string;
+  line: number;
+}
+
+export interface Named {
   op: string;
+  label?: Label;
+}
+
+export interface Kernel extends Named {
   rates: Rate[];
   curve: (Size & { seconds: ByTarget; winner: string })[];
   payoffs: PayOff[];
@@ -47,13 +61,14 @@ interface About {
   target: string;
 }
 
-export interface RecentCall extends About {
+export interface RecentCall extends About, Named {
   time: number;
   program: string;
   pid: number;
   seconds: number | null;
   predicted: number | null;
   reason: string;
+  kernel_reason?: string;
 }
 
 export interface Case extends About {
@@ -87,12 +102,15 @@ export interface Trained {
   rounds: number;
   kept_rounds: number;
   kept: boolean;
+  /** It took the place of all that was known. */
+  reset?: boolean;
+  stopped?: boolean;
   before?: Score;
   after?: Score;
 }
 
 export type Entry = { time: number; seconds: number } & (
-  ({ command: "train" } & Trained) | ({ command: "check" } & Score)
+  ({ command: "train" } & Trained) | ({ command: "check" } & Score) | { command: "forget" }
 );
 
 export interface Probe extends About {
@@ -105,6 +123,7 @@ export interface Round {
   old: Score;
   new: Score;
   kept: boolean;
+  only_gaps: boolean;
 }
 
 export type Verdict =
@@ -117,7 +136,8 @@ export type JobEvent =
   | ({ event: "probe" } & Probe)
   | ({ event: "case" } & Case)
   | ({ event: "round" } & Round)
-  | ({ event: "failure"; reason: string } & About);
+  | ({ event: "failure"; reason: string } & About)
+  | { event: "warning"; message: string };
 
 export interface Job {
   id: number;
@@ -134,6 +154,8 @@ export interface Job {
 
 export interface JobReport {
   job: Job | null;
+  /** The latest look for devices. */
+  search: Job | null;
   next: number;
   events: JobEvent[];
 }

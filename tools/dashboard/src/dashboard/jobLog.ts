@@ -5,17 +5,28 @@ export const mostKept = 200;
 
 export interface JobLog {
   job: Job | null;
+  search: Job | null;
   next: number;
   probes: Probe[];
   cases: Case[];
   rounds: Round[];
   failures: string[];
+  warnings: string[];
   verdict?: Verdict;
 }
 
-export const emptyLog: JobLog = { job: null, next: 0, probes: [], cases: [], rounds: [], failures: [] };
+export const emptyLog: JobLog = {
+  job: null,
+  search: null,
+  next: 0,
+  probes: [],
+  cases: [],
+  rounds: [],
+  failures: [],
+  warnings: [],
+};
 
-export function absorb(before: JobLog, { job, next, events }: JobReport): JobLog {
+export function absorb(before: JobLog, { job, search, next, events }: JobReport): JobLog {
   const log = job?.id === before.job?.id ? before : emptyLog;
   const extended = <T>(kept: T[], fresh: T[]) => (fresh.length ? kept.concat(fresh).slice(-mostKept) : kept);
   const failures = events
@@ -23,6 +34,7 @@ export function absorb(before: JobLog, { job, next, events }: JobReport): JobLog
     .map(({ op, shape, target, reason }) => `${op} ${shape}: ${target} ${reason}`);
   return {
     job,
+    search,
     next,
     probes: extended(
       log.probes,
@@ -37,6 +49,10 @@ export function absorb(before: JobLog, { job, next, events }: JobReport): JobLog
       events.filter((one) => one.event === "round"),
     ),
     failures: extended(log.failures, failures),
+    warnings: extended(
+      log.warnings,
+      events.filter((one) => one.event === "warning").map(({ message }) => message),
+    ),
     verdict:
       events.find((one) => one.event === "train" || one.event === "check" || one.event === "verify") ??
       log.verdict,

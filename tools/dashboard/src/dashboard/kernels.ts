@@ -1,7 +1,7 @@
 // How each operation is named and measured.
 import { magnitude } from "../ui/format";
 import { unique } from "../ui/numbers";
-import type { Kernel } from "./api";
+import type { Kernel, Label, Named } from "./api";
 
 const builtIn = new Map([
   ["matmul", { title: "Matrix product", unit: "FLOP/s", factor: 2, work: "m·k·n" }],
@@ -12,15 +12,26 @@ const builtIn = new Map([
 /** The operations that `pyre train` can probe. A user's kernel learns from its program's calls. */
 export const trainable = [...builtIn.keys()];
 
-export const shortName = (op: string) => op.replace(/^(kernel:.{8}).+/, "$1");
+export const shortHash = (op: string) => op.replace(/^(kernel:.{8}).+/, "$1");
+
+export const placeOf = (label?: Label) => (label?.line ? `${label.file}:${label.line}` : "");
+
+/** A user's function as its author knows it. A lambda has only its place to tell it by. */
+export function nameOf({ op, label }: Named) {
+  if (!label?.function) return shortHash(op);
+  return label.function.startsWith("forge(") && label.line
+    ? `${label.function} on line ${label.line}`
+    : label.function;
+}
 
 export const aboutOp = (op: string) =>
-  builtIn.get(op) ?? {
-    title: `User ${shortName(op).replace(":", " ")}`,
-    unit: "items/s",
-    factor: 1,
-    work: "items",
-  };
+  builtIn.get(op) ?? { title: "", unit: "items/s", factor: 1, work: "items" };
+
+export const titleOf = (named: Named) => aboutOp(named.op).title || nameOf(named);
+
+/** Such as "risk.ash:12, in estimate". */
+export const originOf = ({ label }: Named) =>
+  [placeOf(label), label?.function && label.builtin && `in ${label.builtin}`].filter(Boolean).join(", ");
 
 export const speedOf = (op: string, units: number, seconds: number) => (aboutOp(op).factor * units) / seconds;
 

@@ -1,6 +1,6 @@
 // Follows the server: asks for its stamps a few times a second, and fetches what has changed.
-import { useEffect, useState } from "react";
-import { ask, Refusal, type Entry, type JobReport, type JobRequest, type State } from "./api";
+import { useEffect, useRef, useState } from "react";
+import { ask, Refusal, type Entry, type Job, type JobReport, type JobRequest, type State } from "./api";
 import { absorb, emptyLog, type JobLog } from "./jobLog";
 
 const pollMilliseconds = 200;
@@ -14,6 +14,8 @@ interface Known {
   log: JobLog;
   /** Why the server cannot be followed. */
   trouble?: string;
+  /** When it last answered, in Unix seconds, while there is trouble. */
+  lostAt?: number;
 }
 
 export interface Live extends Known {
@@ -42,9 +44,22 @@ async function refreshed(known: Known, before: Stamps, now: Stamps): Promise<Kno
   };
 }
 
+/** A job ends with its server. */
+const orphaned = (job: Job | null, lostAt?: number) =>
+  job?.running && lostAt
+    ? { ...job, running: false, ended: lostAt, failure: "The server went away while it ran." }
+    : job;
+
+/** Grows with each job that starts. */
+const started = ({ job, search }: { job: Job | null; search: Job | null }) =>
+  (job?.id ?? 0) + (search?.id ?? 0);
+
 export function useLive() {
   const [known, setKnown] = useState<Known>({ history: [], log: emptyLog });
-  const [refused, setRefused] = useState("");
+  const [refusal, setRefusal] = useState({ words: "", during: "" });
+  /** Jobs are known to have started up to here, though the page may not have seen them yet. */
+  const [awaited, setAwaited] = useState(0);
+  const asking = useRef(false);
 
   useEffect(() => {
     let latest: Known = { history: [], log: emptyLog };
@@ -57,7 +72,7 @@ export function useLive() {
         latest = await refreshed(latest, stamps, now);
         stamps = now;
       } catch (error) {
-        latest = { ...latest, trouble: explain(error) };
+        latest = { ...latest, trouble: explain(error), lostAt: latest.lostAt ?? Date.now() / 1000 };
       }
       if (!following) return;
       setKnown(latest);
@@ -70,16 +85,33 @@ export function useLive() {
     };
   }, []);
 
-  const post = (path: string, body: object) =>
-    void ask(path, body).then(
-      () => setRefused(""),
-      (error) => setRefused(explain(error)),
-    );
+  const { lostAt } = known;
+  const log = {
+    ...known.log,
+    job: orphaned(known.log.job, lostAt),
+    search: orphaned(known.log.search, lostAt),
+  };
+  const running = [log.job, log.search].find((job) => job?.running) ?? undefined;
+  const busy = Boolean(running || known.trouble || awaited > started(log));
+  // A refusal is about the state that it met, and goes with that.
+  const situation = `${started(log)} ${Boolean(running)}`;
+  const refuse = (error: unknown) => setRefusal({ words: explain(error), during: situation });
+
+  function start(request: JobRequest) {
+    if (asking.current) return;
+    asking.current = true;
+    void ask<JobReport>("job", request)
+      .then((report) => setAwaited(started(report)), refuse)
+      .finally(() => (asking.current = false));
+  }
+
   return {
     ...known,
-    refused,
-    busy: Boolean(known.log.job?.running || known.trouble),
-    start: (request: JobRequest) => post("job", request),
-    stop: () => post("job/stop", {}),
+    log,
+    running,
+    refused: refusal.during === situation ? refusal.words : "",
+    busy,
+    start,
+    stop: () => void ask("job/stop", {}).catch(refuse),
   };
 }

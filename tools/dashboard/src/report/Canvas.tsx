@@ -5,6 +5,7 @@ import { useSize } from "../ui/hooks";
 import { firstAtLeast, sum } from "../ui/numbers";
 import { Target } from "../ui/parts";
 import { useTheme } from "../ui/theme";
+import type { Callee } from "./functions";
 import { titleOf, type Pick } from "./items";
 import { heightOf, hit, paint, rulerHeight, type View } from "./paint";
 import { timesOf, type Track } from "./tracks";
@@ -14,6 +15,7 @@ const slack = 3;
 
 interface Props {
   tracks: Track[];
+  colours: Map<Callee, string>;
   view: View;
   picked?: Pick;
   /** Both take shares of the width. */
@@ -28,15 +30,15 @@ function memoryText({ run: { memory }, offset }: Track, time: number) {
   return `${bytes(resident)} resident${isKnown(heap) ? `, the script's heap ${bytes(heap)}` : ""}`;
 }
 
-export function Canvas({ tracks, view, picked, pan, zoom, pick }: Props) {
+export function Canvas({ tracks, colours, view, picked, pan, zoom, pick }: Props) {
   const [canvas, { width }] = useSize<HTMLCanvasElement>();
   const [tip, setTip] = useState<{ x: number; y: number; words: string }>();
   const drag = useRef<{ x: number; travelled: number }>(null);
   const theme = useTheme();
 
   useEffect(() => {
-    if (canvas.current) paint(canvas.current, tracks, view, picked);
-  }, [canvas, tracks, view, picked, width, theme]);
+    if (canvas.current) paint(canvas.current, tracks, colours, view, picked);
+  }, [canvas, tracks, colours, view, picked, width, theme]);
 
   const onWheel = useEffectEvent((event: WheelEvent) => {
     event.preventDefault();

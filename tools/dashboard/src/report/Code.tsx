@@ -1,5 +1,6 @@
 import { useMemo, useState } from "react";
 import { nanoseconds } from "../ui/format";
+import { useKeys } from "../ui/hooks";
 import { Card, Empty, Select } from "../ui/parts";
 import { setParams, useParam } from "../ui/route";
 import { baseName } from "./links";
@@ -10,7 +11,8 @@ import { totalsOf } from "./totals";
 
 export const codeKeys: [string, string][] = [
   ["↑ ↓", "Point at the lines of a listing in turn"],
-  ["Enter", "Put the line into the address; or click it"],
+  ["Enter", "Pin the line, or let go of it; or click it"],
+  ["Esc", "Let go of it"],
 ];
 
 const holds = (unit: Unit, file: number, line: number) =>
@@ -22,7 +24,10 @@ const extent = (unit: Unit) => (unit.last_line ?? 0) - (unit.line ?? 0);
 function chooseUnit(run: Run, id: string, file: number, line: number) {
   const units = [...run.units.values()];
   if (id) return run.units.get(id);
-  if (file) return units.filter((unit) => holds(unit, file, line)).sort((a, b) => extent(a) - extent(b))[0];
+  if (file)
+    return units
+      .filter((unit) => holds(unit, file, line))
+      .sort((a, b) => extent(a) - extent(b) || b.stages.size - a.stages.size)[0];
   return units.find(({ kind }) => kind === "kernel") ?? units[0];
 }
 
@@ -35,15 +40,34 @@ function StagePane({
   return <Pane title={stageTitles.get(id) ?? id} lines={lines} {...rest} />;
 }
 
-function Panes({ run, unit, stages, pinned }: { run: Run; unit?: Unit; stages: string[]; pinned: number }) {
-  const [pointer, point] = useState<Pointer>({ place: pinned });
+interface PanesProps {
+  run: Run;
+  unit?: Unit;
+  stages: string[];
+  /** The line that the address names, or else the first to light up. */
+  start: number;
+  isPinned: boolean;
+}
+
+function Panes({ run, unit, stages, start, isPinned }: PanesProps) {
+  const [pointer, point] = useState<Pointer>({ place: start });
+  const letGo = () => setParams({ unit: unit?.id ?? "none", line: undefined });
+  useKeys((key) => {
+    if (key === "Escape" && isPinned) letGo();
+    return false;
+  });
   // Inlined code may come from another file.
-  const source = run.sources.get(placeOfKey(pointer.place || pinned).file);
+  const source = run.sources.get(placeOfKey(pointer.place || start).file);
   const lines = useMemo(() => (source ? sourceLines(source) : []), [source]);
   const shared = {
     pointer,
     point,
-    pin: (place: number) => setParams({ unit: unit?.id ?? "none", ...placeOfKey(place) }),
+    isPinned,
+    pin: (next: Pointer) => {
+      point(next);
+      if (isPinned && next.place === start) letGo();
+      else setParams({ unit: unit?.id ?? "none", ...placeOfKey(next.place) });
+    },
   };
   const margin = ({ place }: Line) => {
     const total = totalsOf(run).lines.get(place);
@@ -130,7 +154,8 @@ export function Code({ run }: { run: Run }) {
         run={run}
         unit={unit}
         stages={all.filter((id) => !hidden.includes(id))}
-        pinned={placeKey(shownFile, line || unit?.stages.get("bytecode")?.lines.find(Boolean) || 0)}
+        isPinned={line > 0}
+        start={placeKey(shownFile, line || unit?.stages.get("bytecode")?.lines.find(Boolean) || 0)}
       />
     </div>
   );

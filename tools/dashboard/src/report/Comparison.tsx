@@ -1,12 +1,15 @@
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import { count, counted, nanoseconds, shapeText } from "../ui/format";
-import { largest } from "../ui/numbers";
+import { largest, sum } from "../ui/numbers";
 import { Badge, Card, Command, Empty, Stat, Switch, Target } from "../ui/parts";
 import { setParams, useChoice } from "../ui/route";
 import { Table, type Column } from "../ui/Table";
 import { align, differences, timeGap, timeRatio, timesDiffer, type Group } from "./align";
-import { CallLink, SourceLink } from "./links";
-import { nameOf, type Run } from "./run";
+import { calleesOf } from "./functions";
+import { CalleeLink, CallLink, SourceLink } from "./links";
+import { Ranks } from "./Ranks";
+import { areRanks, type Run } from "./run";
+import { totalsOf } from "./totals";
 
 const filters = ["all", "target", "time", "presence"] as const;
 
@@ -62,12 +65,31 @@ function Compared({ runs }: { runs: Run[] }) {
     };
   }, [runs]);
   const filter = useChoice("differ", filters);
+  const [unfolded, setUnfolded] = useState<Group[]>([]);
+  const groupCell = (group: Group) => {
+    const isOpen = unfolded.includes(group);
+    const inner = largest(
+      runs.map((_, side) => sum([...group.inner.values()].map(({ calls }) => calls[side]))),
+    );
+    const toggle = () => setUnfolded(isOpen ? unfolded.filter((one) => one !== group) : [...unfolded, group]);
+    return (
+      <span className={group.outer && "inner"}>
+        <CalleeLink run={group.run} callee={group.callee} /> {shapeText(group.shape)}{" "}
+        {inner > 0 && (
+          <button className="small" aria-expanded={isOpen} onClick={toggle}>
+            {counted(inner, "inner call")}
+          </button>
+        )}
+      </span>
+    );
+  };
 
   const callAt = (side: number, line: number) =>
     rows[side][line] < 0 ? undefined : runs[side].calls.row(rows[side][line]);
   const earliest = (line: number) => {
     const side = rows.findIndex((own) => own[line] >= 0);
-    return { run: runs[side], call: runs[side].calls.row(rows[side][line]) };
+    const [run, row] = [runs[side], rows[side][line]];
+    return { run, call: run.calls.row(row), callee: calleesOf(run).ofRow[row] };
   };
   const callColumn = (run: Run, side: number): Column<number> => {
     const times = run.calls.column("ns");
@@ -76,6 +98,7 @@ function Compared({ runs }: { runs: Run[] }) {
       sortBy: (line) => times[rows[side][line]] ?? 0,
       cell: (line) => {
         const [first, call] = [callAt(0, line), callAt(side, line)];
+        const inner = totalsOf(run).innerCalls[rows[side][line]];
         return !call ? (
           <NotCalled />
         ) : (
@@ -87,6 +110,7 @@ function Compared({ runs }: { runs: Run[] }) {
             </span>
             <Where id={call.target} moved={first !== undefined && first.target !== call.target} />
             {first && <Change from={first.ns} to={call.ns} />}
+            {inner > 0 && <span className="muted">with {counted(inner, "inner call")}</span>}
           </span>
         );
       },
@@ -109,13 +133,10 @@ function Compared({ runs }: { runs: Run[] }) {
       >
         <Table
           label="By kernel and size"
-          rows={groups}
+          rows={groups.flatMap((group) => [group, ...(unfolded.includes(group) ? group.inner.values() : [])])}
           pageSize={6}
           empty={<Empty title="None of these runs made a compute call" />}
-          columns={[
-            { title: "Kernel", cell: ({ name, shape }) => `${name} ${shapeText(shape)}` },
-            ...runs.map(groupColumn),
-          ]}
+          columns={[{ title: "Kernel", cell: groupCell }, ...runs.map(groupColumn)]}
         />
       </Card>
       <Card
@@ -141,8 +162,12 @@ function Compared({ runs }: { runs: Run[] }) {
             {
               title: "Call",
               cell: (line) => {
-                const { run, call } = earliest(line);
-                return `${nameOf(run, call.op)} ${shapeText(call.shape)}`;
+                const { run, call, callee } = earliest(line);
+                return (
+                  <>
+                    <CalleeLink run={run} callee={callee} /> {shapeText(call.shape)}
+                  </>
+                );
               },
             },
             {
@@ -158,7 +183,7 @@ function Compared({ runs }: { runs: Run[] }) {
 }
 
 export function Comparison({ runs }: { runs: Run[] }) {
-  if (runs.length > 1) return <Compared runs={runs} />;
+  if (runs.length > 1) return areRanks(runs) ? <Ranks runs={runs} /> : <Compared runs={runs} />;
   return (
     <Card title="Call by call">
       <Empty

@@ -5,9 +5,10 @@ import { count, isKnown, missing, nanoseconds, percent } from "../ui/format";
 import { largest } from "../ui/numbers";
 import { Badge, Bar, Card, Facts, Target } from "../ui/parts";
 import { Table } from "../ui/Table";
+import { calleesOf } from "./functions";
 import { titleOf, type Pick } from "./items";
 import { SourceLink, UnitLink } from "./links";
-import type { Call, Run } from "./run";
+import { unknownTarget, type Call, type Run } from "./run";
 import { itemOf, kindOf, rowOf, timesOf } from "./tracks";
 
 function Predictions({ call }: { call: Call }) {
@@ -56,6 +57,8 @@ function Pieces({ run, call }: { run: Run; call: Call }) {
 function CallCard({ run, row }: { run: Run; row: number }) {
   const call = run.calls.row(row);
   const { predicted, ns } = call;
+  const callee = calleesOf(run).ofRow[row];
+  const ended = call.target !== unknownTarget;
   const error =
     isKnown(predicted) && ns > 0 ? `, off by ${percent((100 * Math.abs(predicted - ns)) / ns, 0)}` : "";
   const source = run.sources.get(call.file)?.lines[(call.line ?? 0) - 1];
@@ -67,21 +70,34 @@ function CallCard({ run, row }: { run: Run; row: number }) {
       <div className="grid halves">
         <Facts
           facts={[
-            ["Took", <strong>{nanoseconds(ns)}</strong>],
-            ["Predicted", isKnown(predicted) ? nanoseconds(predicted) + error : "Nothing was known"],
-            ["Ran on", <Target id={call.target} />],
-            ["Why", call.reason],
+            [ended ? "Took" : "Had run for", <strong>{nanoseconds(ns)}</strong>],
+            [
+              "Predicted",
+              ended && (isKnown(predicted) ? nanoseconds(predicted) + error : "Nothing was known"),
+            ],
+            ["Ran on", ended && <Target id={call.target} />],
+            [ended ? "Why" : "Unfinished", call.reason],
             ["Kernel", call.kernel_reason],
             ["Part of", call.within !== undefined && `call ${count(call.within)}`],
             [
               "Source",
-              source !== undefined && (
+              call.line && (
                 <>
-                  <SourceLink run={run} place={call} /> <code className="clipped">{source.trim()}</code>
+                  <SourceLink run={run} place={call} /> <code className="clipped">{source?.trim()}</code>
                 </>
               ),
             ],
-            ["Code", run.units.has(call.op) && <UnitLink run={run} id={call.op} />],
+            [
+              "Code",
+              run.units.has(call.op) && (
+                <>
+                  <UnitLink run={run} id={call.op}>
+                    {callee.name}
+                  </UnitLink>{" "}
+                  <SourceLink run={run} place={callee.place} />
+                </>
+              ),
+            ],
           ]}
         />
         <div className="stack">

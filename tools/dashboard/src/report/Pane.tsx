@@ -20,7 +20,9 @@ interface Props {
   lines: Line[];
   pointer: Pointer;
   point: (pointer: Pointer) => void;
-  pin: (place: number) => void;
+  pin: (pointer: Pointer) => void;
+  /** The mouse then moves nothing. */
+  isPinned: boolean;
   /** Shown to the left of each line. */
   margin?: (line: Line) => ReactNode;
 }
@@ -45,7 +47,7 @@ function coloured(text: string) {
   return [...parts, text.slice(done)];
 }
 
-export function Pane({ title, lines, pointer, point, pin, margin }: Props) {
+export function Pane({ title, lines, pointer, point, pin, isPinned, margin }: Props) {
   const [scroller, { height }] = useSize<HTMLDivElement>();
   const [top, setTop] = useState(0);
   const [cursor, setCursor] = useState(-1);
@@ -70,7 +72,7 @@ export function Pane({ title, lines, pointer, point, pin, margin }: Props) {
 
   function onKey(event: KeyboardEvent) {
     const direction = Number(event.key === "ArrowDown") - Number(event.key === "ArrowUp");
-    if (event.key === "Enter" && pointer.place) pin(pointer.place);
+    if (event.key === "Enter" && pointer.place) pin(pointer);
     if (!direction || lines.length === 0) return;
     event.preventDefault();
     const next = clamp((cursor < 0 ? (lit[0] ?? -1) : cursor) + direction, 0, lines.length - 1);
@@ -109,7 +111,7 @@ export function Pane({ title, lines, pointer, point, pin, margin }: Props) {
             const classes = [
               "line",
               line.change,
-              line.place && line.place === pointer.place && "lit",
+              line.place && line.place === pointer.place && (isPinned ? "lit pinned" : "lit"),
               index === cursor && "cursor",
             ];
             return (
@@ -117,9 +119,12 @@ export function Pane({ title, lines, pointer, point, pin, margin }: Props) {
                 key={index}
                 className={classes.filter(Boolean).join(" ")}
                 onMouseMove={() =>
-                  line.place && line.place !== pointer.place && point({ place: line.place, pane: title })
+                  !isPinned &&
+                  line.place &&
+                  line.place !== pointer.place &&
+                  point({ place: line.place, pane: title })
                 }
-                onClick={() => line.place && pin(line.place)}
+                onClick={() => line.place && pin({ place: line.place, pane: title })}
               >
                 {margin?.(line)}
                 <b>{line.change ? (line.change === "added" ? "+" : "−") : index + 1}</b>

@@ -13,6 +13,7 @@ const engines = new Map([
   ["interpreter", "interpreted"],
   ["jit", "with the JIT"],
   ["executable", "as a built executable"],
+  ["elsewhere", "without its own time"],
 ]);
 
 function describe({ header, script, fileName }: Run) {
@@ -80,7 +81,7 @@ export function Report({ runs }: { runs: Run[] }) {
     {
       id: "code",
       title: "Code",
-      about: "What ran, stage by stage. Point at a line to light up its counterparts.",
+      about: "What ran, stage by stage. Point at a line to light up its counterparts, and click to pin it.",
       controls: chooser,
       keys: codeKeys,
       content: <Code run={run} />,

@@ -1,11 +1,12 @@
 import { useMemo } from "react";
 import { neutral, palette, targetColour } from "../ui/colours";
 import { bytes, count, counted, missing, nanoseconds, percent } from "../ui/format";
-import { groupBy, largest, sum, unique } from "../ui/numbers";
-import { Badge, Bar, Card, Empty, Key, Stat, Target } from "../ui/parts";
+import { entry, groupBy, largest, sum, unique } from "../ui/numbers";
+import { Badge, Bar, Card, Empty, Key, Notice, Stat, Target } from "../ui/parts";
 import { Table } from "../ui/Table";
-import { CallLink, SourceLink, UnitLink } from "./links";
-import { listingsUnit, type Compile, type Run } from "./run";
+import { calleesOf, type Callee } from "./functions";
+import { CalleeLink, CallLink, SourceLink, UnitLink } from "./links";
+import { listingsUnit, nameOf, unknownTarget, type Compile, type Run } from "./run";
 import { totalsOf, type DeviceTotal, type KernelTotal, type LineTotal } from "./totals";
 
 const [computeColour, scriptColour] = palette;
@@ -16,6 +17,12 @@ const timeColumn = <Row,>(title: string, time: (row: Row) => number) => ({
   cell: (row: Row) => (time(row) > 0 ? nanoseconds(time(row)) : missing),
   sortBy: time,
 });
+
+/** Most functions begin on the host, which says little of where they ran. */
+function colourOfTargets(joined: string) {
+  const id = joined.replace(/^host\+/, "");
+  return id.includes("+") ? neutral : targetColour(id);
+}
 
 const compilesOf = (run: Run) => run.compiles.rows().filter(({ unit }) => unit !== listingsUnit);
 
@@ -41,7 +48,9 @@ function Lines({ run }: { run: Run }) {
         empty={
           <Empty title="No time belongs to a script's line">
             {run.script
-              ? "The script ended too soon to be sampled."
+              ? run.finished
+                ? "The script ended too soon to be sampled."
+                : "Sampled time is written only at the end."
               : "This program calls Pyre without a script."}
           </Empty>
         }
@@ -83,14 +92,26 @@ function Lines({ run }: { run: Run }) {
 function Kernels({ run }: { run: Run }) {
   const { kernels } = totalsOf(run);
   return (
-    <Card title="Time by kernel" about="Coloured by where it ran">
+    <Card title="Time by kernel" about="Coloured by where it ran, and without the calls that a function made">
       <Table
         label="Time by kernel"
         rows={kernels}
         pageSize={8}
         empty={<Empty title="The program made no compute call" />}
         columns={[
-          { title: "Kernel", cell: ({ op }) => <UnitLink run={run} id={op} /> },
+          {
+            title: "Kernel",
+            cell: ({ callee }) => (
+              <>
+                <CalleeLink run={run} callee={callee} />
+                {callee.place.line && (
+                  <small className="name">
+                    <SourceLink run={run} place={callee.place} />
+                  </small>
+                )}
+              </>
+            ),
+          },
           {
             title: "Calls",
             kind: "number",
@@ -112,12 +133,7 @@ function Kernels({ run }: { run: Run }) {
             kind: "bar",
             cell: ({ byTarget }) => (
               <span title={[...byTarget].map(([id, ns]) => `${id}: ${nanoseconds(ns)}`).join("\n")}>
-                <Bar
-                  parts={[...byTarget].map(([id, ns]) => [
-                    ns / kernels[0].ns,
-                    id.includes("+") ? neutral : targetColour(id),
-                  ])}
-                />
+                <Bar parts={[...byTarget].map(([id, ns]) => [ns / kernels[0].ns, colourOfTargets(id)])} />
               </span>
             ),
           },
@@ -135,7 +151,7 @@ function Devices({ run }: { run: Run }) {
         label="Time by device"
         rows={devices}
         pageSize={8}
-        empty={<Empty title="No device was used" />}
+        empty={<Empty title={run.finished ? "No device was used" : "No device had finished any work"} />}
         columns={[
           {
             title: "Device",
@@ -205,6 +221,69 @@ function Compiles({ run }: { run: Run }) {
   );
 }
 
+function HostSamples({ run }: { run: Run }) {
+  const rows = useMemo(() => {
+    const byCallee = new Map<Callee, { callee: Callee; tried: number; left: number; reason: string }>();
+    run.calls.column("left").forEach((left, row) => {
+      if (!left) return;
+      const [callee, { tried = 0, host_reason }] = [calleesOf(run).ofRow[row], run.calls.row(row)];
+      const total = entry(byCallee, callee, () => ({ callee, tried: 0, left: 0, reason: host_reason }));
+      total.tried += tried;
+      total.left += left;
+    });
+    return [...byCallee.values()];
+  }, [run]);
+  if (rows.length === 0) return null;
+  return (
+    <Card title="Samples on the host" about="A kernel handed these over, and they ran as ordinary calls">
+      <Table
+        label="Samples on the host"
+        rows={rows}
+        pageSize={8}
+        columns={[
+          { title: "Function", cell: ({ callee }) => <CalleeLink run={run} callee={callee} /> },
+          {
+            title: "Share",
+            kind: "number",
+            cell: ({ left, tried }) => `${Number(((100 * left) / tried).toPrecision(2))}%`,
+          },
+          {
+            title: "Samples",
+            kind: "number",
+            cell: ({ left, tried }) => `${count(left)} of ${count(tried)}`,
+          },
+          { title: "Most often because of", kind: "prose", cell: ({ reason }) => reason },
+        ]}
+      />
+    </Card>
+  );
+}
+
+/** The calls that were still running when the trace ended. They come last. */
+function Unfinished({ run }: { run: Run }) {
+  const notices = [];
+  for (let row = run.calls.length - 1; row >= 0 && run.calls.row(row).target === unknownTarget; row--) {
+    const call = run.calls.row(row);
+    notices.push(
+      <Notice key={row} tone="warn">
+        The call of <CalleeLink run={run} callee={calleesOf(run).ofRow[row]} />
+        {call.line && (
+          <>
+            {" "}
+            at <SourceLink run={run} place={call} />
+          </>
+        )}{" "}
+        had run for{" "}
+        <CallLink run={run} row={row}>
+          {nanoseconds(call.ns)}
+        </CallLink>{" "}
+        when the trace ended.
+      </Notice>,
+    );
+  }
+  return notices;
+}
+
 function Refusals({ run }: { run: Run }) {
   return (
     <Card title="Not compiled" about="Every function that did not become a kernel or native code">
@@ -212,9 +291,22 @@ function Refusals({ run }: { run: Run }) {
         label="Not compiled"
         rows={run.refusals.toSorted((a, b) => a.tier.localeCompare(b.tier))}
         pageSize={8}
-        empty={<Empty title="No function was passed over" />}
+        empty={
+          <Empty
+            title={
+              run.finished && run.script?.engine !== "elsewhere"
+                ? "No function was passed over"
+                : "This trace tells of none"
+            }
+          />
+        }
         columns={[
-          { title: "Function", cell: ({ name }) => <span className="name">{name}</span> },
+          {
+            title: "Function",
+            cell: (one) => (
+              <span className="name">{one.function ? nameOf(run, one.function) : one.name}</span>
+            ),
+          },
           { title: "Where", cell: (refusal) => <SourceLink run={run} place={refusal} /> },
           {
             title: "Did not become",
@@ -266,6 +358,7 @@ export function Summary({ run }: { run: Run }) {
   const heap = largest(memory.map((sample) => sample.heap ?? 0));
   return (
     <>
+      <Unfinished run={run} />
       <div className="stats">
         <Stat label="Wall time" value={nanoseconds(run.span)}>
           {!run.finished
@@ -287,7 +380,9 @@ export function Summary({ run }: { run: Run }) {
         </Stat>
         <Stat label="Failures and fallbacks" value={count(run.failures.length)}>
           {counted(
-            unique(run.refusals.filter(({ tier }) => tier === "kernel").map(({ name }) => name)).length,
+            unique(
+              run.refusals.filter(({ tier }) => tier === "kernel").map((one) => one.function || one.name),
+            ).length,
             "function",
           )}{" "}
           not a kernel
@@ -299,6 +394,7 @@ export function Summary({ run }: { run: Run }) {
         <Devices run={run} />
       </div>
       <Compiles run={run} />
+      <HostSamples run={run} />
       <Refusals run={run} />
       <Failures run={run} />
     </>

@@ -6,7 +6,7 @@ import { Card, Empty, Search } from "../ui/parts";
 import { setParams, useParam } from "../ui/route";
 import { Canvas } from "./Canvas";
 import { Detail } from "./Detail";
-import { search, type Pick } from "./items";
+import { coloursOf, search, type Pick } from "./items";
 import type { View } from "./paint";
 import { areRanks, type Run } from "./run";
 import { itemOf, kindOf, kinds, rowOf, tablesOf, timesOf, tracksOf, type Track } from "./tracks";
@@ -48,6 +48,7 @@ export function Timeline({ runs, run }: { runs: Run[]; run: Run }) {
       shown.flatMap((one) => entry(laidOut, one, () => tracksOf(one, offsetOf(one, runs), runs.length > 1))),
     [shown, runs],
   );
+  const colours = useMemo(() => coloursOf(runs), [runs]);
   const query = useParam("q");
   const settledQuery = useDeferredValue(query);
   const { marked, matches } = useMemo(() => search(tracks, settledQuery), [tracks, settledQuery]);
@@ -105,7 +106,15 @@ export function Timeline({ runs, run }: { runs: Run[]; run: Run }) {
     return key.startsWith("Arrow") && key !== "ArrowUp" && key !== "ArrowDown";
   });
 
-  const detail = useMemo(() => picked && <Detail picked={picked} />, [picked]);
+  const detail = useMemo(
+    () =>
+      picked && (
+        <div className="dock stack">
+          <Detail picked={picked} />
+        </div>
+      ),
+    [picked],
+  );
   const noun = query.trim() ? ["match", "matches"] : ["call", "calls"];
   return (
     <>
@@ -149,7 +158,15 @@ export function Timeline({ runs, run }: { runs: Run[]; run: Run }) {
             </button>
           </div>
         </div>
-        <Canvas tracks={marked} view={view} picked={picked} pan={pan} zoom={zoom} pick={pick} />
+        <Canvas
+          tracks={marked}
+          colours={colours}
+          view={view}
+          picked={picked}
+          pan={pan}
+          zoom={zoom}
+          pick={pick}
+        />
       </section>
       {detail || (
         <Card title="Details">

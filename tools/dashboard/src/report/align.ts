@@ -1,8 +1,9 @@
-// Lines the calls of several runs up: the nth call of one kernel and size meets the nth in every other run.
-// Lines and hashes play no part, so that a script can be edited in between. Ranks each get their own share of
-// a call, so for them the size plays no part either.
+// Lines the calls of several runs up: the nth call of one function and size meets the nth in every other run.
+// Calls that a function made are only summed, under the call that ran it.
 import { entry, range } from "../ui/numbers";
-import { areRanks, type Run } from "./run";
+import { calleesOf, identify, type Callee } from "./functions";
+import type { Run } from "./run";
+import { totalsOf } from "./totals";
 
 /** Times differ if one is this much longer, in ratio and in nanoseconds. */
 export const timeRatio = 1.25;
@@ -11,7 +12,9 @@ export const timeGap = 10_000;
 export const differences = { target: 1, time: 2, presence: 4 };
 
 export interface Group {
-  name: string;
+  /** As in the first run that has it. */
+  run: Run;
+  callee: Callee;
   shape: string;
   /** By run. */
   calls: number[];
@@ -19,49 +22,50 @@ export interface Group {
   targets: Set<string>[];
   /** Its lines, in order. */
   lines: number[];
+  inner: Map<string, Group>;
+  outer?: Group;
 }
 
 export const timesDiffer = (a: number, b: number) =>
   Math.max(a, b) > timeRatio * Math.min(a, b) && Math.abs(a - b) > timeGap;
 
 export function align(runs: Run[]) {
-  const ranks = areRanks(runs);
+  const identities = identify(runs);
   const groups = new Map<string, Group>();
   let length = 0;
   const linesByRow = runs.map((run, side) => {
     const { calls, strings } = run;
-    const [ops, shapes, lengths, targets] = (["op", "shape", "ns", "target"] as const).map((name) =>
-      calls.column(name),
-    );
-    const known = new Map<number, Group>();
-    const groupOf = (row: number) => {
-      const [name, shape] = [
-        run.units.get(strings[ops[row]])?.name ?? strings[ops[row]],
-        ranks ? "" : strings[shapes[row]],
-      ];
+    const [shapes, lengths, targets] = (["shape", "ns", "target"] as const).map((name) => calls.column(name));
+    const { ofRow } = calleesOf(run);
+    const { outermost } = totalsOf(run);
+    const groupOf = (row: number, outer?: Group) => {
+      const [callee, shape] = [ofRow[row], strings[shapes[row]]];
       const zeros = () => runs.map(() => 0);
-      const fresh = () => ({
-        name,
+      return entry<string, Group>(outer?.inner ?? groups, `${identities.get(callee)} ${shape}`, () => ({
+        run,
+        callee,
         shape,
         calls: zeros(),
         ns: zeros(),
         targets: runs.map(() => new Set<string>()),
         lines: [],
-      });
-      return entry<string, Group>(groups, `${name}\n${shape}`, fresh);
+        inner: new Map(),
+        outer,
+      }));
     };
-    return new Uint32Array(calls.length).map((_, row) => {
-      const group = entry(known, ops[row] * strings.length + shapes[row], () => groupOf(row));
+    return new Int32Array(calls.length).map((_, row) => {
+      const group = groupOf(row, outermost[row] === row ? undefined : groupOf(outermost[row]));
       group.ns[side] += lengths[row];
       group.targets[side].add(strings[targets[row]]);
-      return (group.lines[group.calls[side]++] ??= length++);
+      const nth = group.calls[side]++;
+      return group.outer ? -1 : (group.lines[nth] ??= length++);
     });
   });
 
   /** For each run and line, the row of its call, or -1. */
   const rows = linesByRow.map((lines) => {
     const own = new Int32Array(length).fill(-1);
-    lines.forEach((line, row) => (own[line] = row));
+    lines.forEach((line, row) => line >= 0 && (own[line] = row));
     return own;
   });
   const times = runs.map(({ calls }) => calls.column("ns"));

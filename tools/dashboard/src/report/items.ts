@@ -2,6 +2,7 @@
 import { danger, neutral, palette, targetColour } from "../ui/colours";
 import { bytes, count, shapeText } from "../ui/format";
 import { unique } from "../ui/numbers";
+import { calleesOf, identify, titleOfCallee, type Callee } from "./functions";
 import { baseName } from "./links";
 import { nameOf, placeKey, placeOfKey, type Run } from "./run";
 import { totalsOf } from "./totals";
@@ -15,10 +16,8 @@ export interface Pick {
 export function titleOf({ run, item }: Pick) {
   const row = rowOf(item);
   switch (kindOf(item)) {
-    case "call": {
-      const { op, shape } = run.calls.row(row);
-      return `${nameOf(run, op)} ${shapeText(shape)}`;
-    }
+    case "call":
+      return `${titleOfCallee(calleesOf(run).ofRow[row])} ${shapeText(run.calls.row(row).shape)}`;
     case "piece": {
       const { role, items, failure } = run.pieces.row(row);
       return `${failure && "failed "}${role || "piece"}${items === undefined ? "" : ` of ${count(items)}`}`;
@@ -36,12 +35,28 @@ export function titleOf({ run, item }: Pick) {
   }
 }
 
-export function colourerOf({ run, role, title }: Track): (item: Item) => string {
+/** A function has one colour in all runs. Those that take longest get colours of their own. */
+export function coloursOf(runs: Run[]) {
+  const identities = identify(runs);
+  const totals = runs.flatMap((run) => totalsOf(run).kernels).sort((a, b) => b.ns - a.ns);
+  const ranks = new Map(
+    unique(totals.map(({ callee }) => identities.get(callee))).map((identity, rank) => [identity, rank]),
+  );
+  return new Map(
+    [...identities].map(([callee, identity]) => [
+      callee,
+      palette[(ranks.get(identity) ?? 0) % palette.length],
+    ]),
+  );
+}
+
+export function colourerOf(
+  { run, role, title }: Track,
+  colours: Map<Callee, string>,
+): (item: Item) => string {
   if (role === "calls") {
-    const ranked = totalsOf(run).kernels.map(({ op }) => op);
-    const colours = new Map(ranked.map((op, rank) => [op, palette[rank % palette.length]]));
-    const ops = run.calls.column("op");
-    return (item) => colours.get(run.strings[ops[rowOf(item)]]) ?? neutral;
+    const { ofRow } = calleesOf(run);
+    return (item) => colours.get(ofRow[rowOf(item)]) ?? neutral;
   }
   if (role === "compilers") return () => "#7a86c2";
   const own = role === "device" ? targetColour(title) : "#5f9ea8";
@@ -53,7 +68,7 @@ export function colourerOf({ run, role, title }: Track): (item: Item) => string 
 }
 
 const searchedFields = [
-  ["op", "shape", "target", "reason", "kernel_reason"],
+  ["op", "function", "builtin", "shape", "target", "reason", "kernel_reason"],
   ["target", "role", "failure"],
   ["target", "direction"],
   ["target", "step", "failure"],

@@ -1,7 +1,8 @@
 // Draws the timeline on a canvas, and finds what lies under a point of it.
-import { danger, faded, palette, themeValue } from "../ui/colours";
+import { danger, faded, inkOn, palette, themeValue } from "../ui/colours";
 import { bytes } from "../ui/format";
 import { clamp, firstAtLeast } from "../ui/numbers";
+import type { Callee } from "./functions";
 import { colourerOf, titleOf, type Pick } from "./items";
 import { timesOf, type Lane, type Track } from "./tracks";
 
@@ -49,12 +50,12 @@ function paintRuler(scene: Scene, height: number) {
   }
 }
 
-function paintLabel({ pen }: Scene, words: string, x: number, top: number, width: number) {
+function paintLabel({ pen }: Scene, words: string, ink: string, x: number, top: number, width: number) {
   pen.save();
   pen.beginPath();
   pen.rect(x, top, width - 3, laneHeight);
   pen.clip();
-  pen.fillStyle = "#fff";
+  pen.fillStyle = ink;
   pen.fillText(words.slice(0, 200), x + 6, top + laneHeight / 2);
   pen.restore();
 }
@@ -82,8 +83,15 @@ function paintLane(scene: Scene, track: Track, lane: Lane, top: number, colourOf
       size > 4 ? size - 1 : Math.max(1, size),
       laneHeight - 2,
     );
-    if (size >= narrowestLabel)
-      paintLabel(scene, titleOf({ run: track.run, item: items[index] }), left, top, size);
+    if (size >= narrowestLabel && lit)
+      paintLabel(
+        scene,
+        titleOf({ run: track.run, item: items[index] }),
+        inkOn(colourOf(items[index])),
+        left,
+        top,
+        size,
+      );
     index = next;
   }
   pen.globalAlpha = 1;
@@ -140,7 +148,13 @@ function paintFailures(scene: Scene, { run, offset }: Track, top: number) {
   }
 }
 
-export function paint(canvas: HTMLCanvasElement, tracks: Track[], view: View, picked?: Pick) {
+export function paint(
+  canvas: HTMLCanvasElement,
+  tracks: Track[],
+  colours: Map<Callee, string>,
+  view: View,
+  picked?: Pick,
+) {
   const pen = canvas.getContext("2d");
   const { clientWidth: width, clientHeight: height } = canvas;
   if (!pen || width === 0) return;
@@ -157,7 +171,7 @@ export function paint(canvas: HTMLCanvasElement, tracks: Track[], view: View, pi
     pen.fillStyle = themeValue(track.role === "heading" ? "sunken" : "line");
     if (track.role !== "transfers")
       pen.fillRect(0, top, width, track.role === "heading" ? heightOf(track) : 1);
-    const colourOf = colourerOf(track);
+    const colourOf = colourerOf(track, colours);
     track.lanes.forEach((lane, index) => {
       paintLane(scene, track, lane, top + trackPadding + index * laneHeight, colourOf);
       paintPick(scene, track, lane, top + trackPadding + index * laneHeight);

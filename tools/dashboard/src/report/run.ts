@@ -1,5 +1,5 @@
 // One traced run (docs/internals/formats.md). Times are nanoseconds since it began; absent text is empty.
-import { entry, largest, sum } from "../ui/numbers";
+import { entry, groupBy, largest, sum } from "../ui/numbers";
 import { Events, type PackedTable } from "./unpack";
 
 export interface Place {
@@ -19,6 +19,16 @@ export interface Call extends Timed, Place {
   target: string;
   reason: string;
   kernel_reason: string;
+  /** The unit of the function that it was given, and the builtin that was called. */
+  function: string;
+  builtin: string;
+  /** Of a kernel's samples: all, and those that ended on the host, mostly for this reason. */
+  tried?: number;
+  left?: number;
+  host_reason: string;
+  /** On a rank: its size, and the call of rank 0 that it is a piece of. */
+  items?: number;
+  part_of?: number;
   /** The call whose function made this one. */
   within?: number;
   predicted?: number;
@@ -66,12 +76,16 @@ export interface Unit extends Place {
   id: string;
   kind: string;
   name: string;
+  column?: number;
   last_line?: number;
+  /** Another lambda begins on its line. */
+  hasNeighbour?: boolean;
   stages: Map<string, Stage>;
 }
 
 export interface Refusal extends Place {
   tier: string;
+  function: string;
   name: string;
   reason: string;
 }
@@ -90,6 +104,9 @@ export interface Source {
 }
 
 export const listingsUnit = "listings";
+
+/** The target of a call that was still running when its trace ended. */
+export const unknownTarget = "unknown";
 
 interface Header {
   release: string;
@@ -121,6 +138,9 @@ function latestEnd(tables: Events<Timed>[]) {
 /** Code that was compiled twice shows its latest form. */
 function unitsOf(declared: Unit[], stages: Stage[]) {
   const units = new Map(declared.map((unit): [string, Unit] => [unit.id, { ...unit, stages: new Map() }]));
+  const lambdas = [...units.values()].filter(({ name }) => name.startsWith("forge("));
+  for (const onLine of groupBy(lambdas, ({ file, line }) => `${file} ${line}`).values())
+    for (const unit of onLine) unit.hasNeighbour = onLine.some(({ column }) => column !== unit.column);
   for (const stage of stages) {
     const undeclared = (): Unit => ({ id: stage.unit, kind: "kernel", name: stage.unit, stages: new Map() });
     entry(units, stage.unit, undeclared).stages.set(stage.stage, stage);
@@ -197,7 +217,8 @@ export const loadRuns = (packed: PackedRun[]) => packed.map(loadRun);
 /** An operation or a unit as its author knows it. */
 export function nameOf(run: Run, id: string) {
   const unit = run.units.get(id);
-  return unit?.name.startsWith("forge(") ? `${unit.name} on line ${unit.line}` : (unit?.name ?? id);
+  if (!unit?.name.startsWith("forge(")) return unit?.name ?? id;
+  return `${unit.name} on line ${unit.line}${unit.hasNeighbour ? `, column ${unit.column}` : ""}`;
 }
 
 /** Whether these are the ranks of one run, which share a clock. */

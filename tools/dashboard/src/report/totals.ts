@@ -1,6 +1,8 @@
-// Where a run's time went: by script line, kernel and device.
+// Where a run's time went: by script line, kernel and device. A call that a function makes is taken out of
+// the call that ran that function, so that the shares add up.
 import { entry } from "../ui/numbers";
-import { placeKey, placeOfKey, type Run } from "./run";
+import { calleesOf, type Callee } from "./functions";
+import { placeKey, placeOfKey, unknownTarget, type Run } from "./run";
 
 export interface LineTotal {
   file: number;
@@ -12,7 +14,7 @@ export interface LineTotal {
 }
 
 export interface KernelTotal {
-  op: string;
+  callee: Callee;
   calls: number;
   ns: number;
   longest: number;
@@ -29,10 +31,29 @@ export interface DeviceTotal {
   warmup: number;
 }
 
+/** For each call: the row of the outermost one around it, or its own; and the time and number of those in it. */
+function nesting({ calls }: Run) {
+  const [ids, within, lengths] = (["id", "within", "ns"] as const).map((name) => calls.column(name));
+  const outerIds = new Set(within);
+  const rowOfId = new Map<number, number>();
+  ids.forEach((id, row) => outerIds.has(id) && rowOfId.set(id, row));
+  const outermost = new Uint32Array(calls.length);
+  const [innerTime, innerCalls] = [new Float64Array(calls.length), new Uint32Array(calls.length)];
+  // A call is written when it ends, and so after those in it.
+  for (let row = calls.length - 1; row >= 0; row--) {
+    const outer = rowOfId.get(within[row]) ?? -1;
+    outermost[row] = outer > row ? outermost[outer] : row;
+    if (outer <= row) continue;
+    innerTime[outer] += lengths[row];
+    innerCalls[outermost[row]]++;
+  }
+  return { outermost, innerTime, innerCalls };
+}
+
 function add(run: Run) {
   const { calls, pieces, transfers, strings, cutCalls } = run;
   const lines = new Map<number, LineTotal>();
-  const kernels = new Map<string, KernelTotal>();
+  const kernels = new Map<Callee, KernelTotal>();
   const devices = new Map<string, DeviceTotal>();
   const lineAt = (key: number) =>
     entry(lines, key, () => ({ ...placeOfKey(key), calls: 0, compute: 0, script: 0 }));
@@ -44,29 +65,30 @@ function add(run: Run) {
     total.work += ns;
   };
 
-  const [ids, lengths, ops, targets, files, numbers] = (
-    ["id", "ns", "op", "target", "file", "line"] as const
-  ).map((name) => calls.column(name));
-  const within = calls.column("within");
+  const [ids, lengths, targets, files, numbers] = (["id", "ns", "target", "file", "line"] as const).map(
+    (name) => calls.column(name),
+  );
+  const { outermost, innerTime, innerCalls } = nesting(run);
+  const { ofRow } = calleesOf(run);
   let compute = 0;
   for (let row = 0; row < calls.length; row++) {
-    const ns = lengths[row];
-    const op = strings[ops[row]];
-    const target = strings[targets[row]];
-    const kernel = entry(kernels, op, () => ({
-      op,
+    const ns = Math.max(0, lengths[row] - innerTime[row]);
+    const [callee, target] = [ofRow[row], strings[targets[row]]];
+    const kernel = entry(kernels, callee, () => ({
+      callee,
       calls: 0,
       ns: 0,
       longest: -1,
       longestRow: 0,
       byTarget: new Map(),
     }));
-    if (Number.isNaN(within[row])) compute += ns;
+    compute += ns;
     kernel.calls++;
     kernel.ns += ns;
     kernel.byTarget.set(target, (kernel.byTarget.get(target) ?? 0) + ns);
     if (ns > kernel.longest) Object.assign(kernel, { longest: ns, longestRow: row });
-    if (!cutCalls.has(ids[row])) work(target, ns);
+    if (cutCalls.has(ids[row]) && innerTime[row] > 0) device("host").work -= innerTime[row];
+    else if (!cutCalls.has(ids[row]) && target !== unknownTarget) work(target, ns);
     const key = placeKey(files[row], numbers[row]);
     if (Number.isNaN(key)) continue;
     const line = lineAt(key);
@@ -86,6 +108,8 @@ function add(run: Run) {
 
   return {
     compute,
+    outermost,
+    innerCalls,
     lines,
     kernels: [...kernels.values()].sort((a, b) => b.ns - a.ns),
     devices: [...devices.values()].sort((a, b) => b.work - a.work),

@@ -1,7 +1,7 @@
 // Lays a run's events out on tracks. Within a lane nothing overlaps, so any stretch of time is found by
 // binary search, and drawing costs the same for a million calls as for a thousand.
 import { entry, range } from "../ui/numbers";
-import type { Run } from "./run";
+import { unknownTarget, type Run } from "./run";
 
 export const kinds = ["call", "piece", "transfer", "warmup", "compile"] as const;
 export type Kind = (typeof kinds)[number];
@@ -94,6 +94,7 @@ export function tracksOf(run: Run, offset: number, headed: boolean): Track[] {
   };
   const ids = run.calls.column("id");
   spread("call", run.calls.column("target"), work, (row) => run.cutCalls.has(ids[row]));
+  work.delete(unknownTarget);
   spread("piece", run.pieces.column("target"), work);
   spread("warmup", run.warmups.column("target"), work);
   spread("transfer", run.transfers.column("target"), copies);

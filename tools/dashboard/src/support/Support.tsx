@@ -3,7 +3,7 @@ import { bytes, count, dateTime, duration, isKnown, shapeText } from "../ui/form
 import { useKeys } from "../ui/hooks";
 import { Icon } from "../ui/Icon";
 import { largest, sum, unique } from "../ui/numbers";
-import { Badge, Card, Command, Empty, Facts, Search, Select, Stat, Target } from "../ui/parts";
+import { Badge, Card, Command, Empty, Facts, Notice, Search, Select, Stat, Target } from "../ui/parts";
 import { setParams, useParam } from "../ui/route";
 import { Shell } from "../ui/Shell";
 import { filtered, keyOf, repeatCommand, rowsOf, targetsIn, type Cell, type Verification } from "./matrix";
@@ -28,11 +28,15 @@ function moveFocus(event: KeyboardEvent<HTMLTableSectionElement>) {
   const right = Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft");
   if (!cell || !row || (!down && !right)) return;
   event.preventDefault();
-  const next = event.currentTarget.rows[row.sectionRowIndex + down]?.cells[cell.cellIndex + right];
-  next?.querySelector("button")?.focus();
+  for (let steps = 1; ; steps++) {
+    const next =
+      event.currentTarget.rows[row.sectionRowIndex + steps * down]?.cells[cell.cellIndex + steps * right];
+    const button = next?.querySelector("button");
+    if (!next || button) return button?.focus();
+  }
 }
 
-function Matrix({ rows, opened }: { rows: Cell[][]; opened?: Cell }) {
+function Matrix({ rows, targets, opened }: { rows: Cell[][]; targets: string[]; opened?: Cell }) {
   const tabStop = rows.some((row) => opened && row.includes(opened)) ? opened : rows[0][0];
   return (
     <div className="scroller matrix">
@@ -40,7 +44,7 @@ function Matrix({ rows, opened }: { rows: Cell[][]; opened?: Cell }) {
         <thead>
           <tr>
             <th>Operation and size</th>
-            {rows[0].map(({ target }) => (
+            {targets.map((target) => (
               <th key={target}>
                 <Target id={target} />
               </th>
@@ -53,22 +57,26 @@ function Matrix({ rows, opened }: { rows: Cell[][]; opened?: Cell }) {
               <th scope="row">
                 <span className="muted">{row[0].op}</span> {row[0].case}
               </th>
-              {row.map((cell) => (
-                <td key={cell.target}>
-                  <button
-                    className={tones[cell.status]}
-                    aria-label={`${keyOf(cell)}: ${cell.status}`}
-                    aria-pressed={cell === opened}
-                    title={cell.note || undefined}
-                    tabIndex={cell === tabStop ? 0 : -1}
-                    onClick={() => setParams({ cell: keyOf(cell) })}
-                  >
-                    <Icon name={cell.status} />
-                    <span>{cell.status === "pass" ? duration(cell.seconds) : cell.status}</span>
-                    {isKnown(cell.peak_bytes) && <small>{bytes(cell.peak_bytes)}</small>}
-                  </button>
-                </td>
-              ))}
+              {targets
+                .map((target) => row.find((cell) => cell.target === target))
+                .map((cell, column) => (
+                  <td key={column}>
+                    {cell && (
+                      <button
+                        className={tones[cell.status]}
+                        aria-label={`${keyOf(cell)}: ${cell.status}`}
+                        aria-pressed={cell === opened}
+                        title={cell.note || undefined}
+                        tabIndex={cell === tabStop ? 0 : -1}
+                        onClick={() => setParams({ cell: keyOf(cell) })}
+                      >
+                        <Icon name={cell.status} />
+                        <span>{cell.status === "pass" ? duration(cell.seconds) : cell.status}</span>
+                        {isKnown(cell.peak_bytes) && <small>{bytes(cell.peak_bytes)}</small>}
+                      </button>
+                    )}
+                  </td>
+                ))}
             </tr>
           ))}
         </tbody>
@@ -107,7 +115,8 @@ function Detail({ cell }: { cell: Cell }) {
 }
 
 export function Support({ verification }: { verification: Verification }) {
-  const { cells, passed, failed, skipped } = verification;
+  const { cells, passed, failed, targets, partial } = verification;
+  const skipped = cells.filter(({ status }) => status === "skipped").length;
   const filter = {
     op: useParam("op"),
     target: useParam("target"),
@@ -132,12 +141,15 @@ export function Support({ verification }: { verification: Verification }) {
     />
   );
   const leftOut = (status: string) =>
-    verification.targets
+    targets
       .filter((one) => one.status === status)
       .map(({ target }) => target)
       .join(", ");
   return (
     <>
+      {partial && (
+        <Notice tone="warn">This verify was partial: its options left some cases or targets out.</Notice>
+      )}
       <div className="stats">
         <Stat label="Passed" value={<span className={passed ? "good" : ""}>{count(passed)}</span>}>
           On{" "}
@@ -152,7 +164,7 @@ export function Support({ verification }: { verification: Verification }) {
               : "No bit differed"}
         </Stat>
         <Stat label="Skipped" value={count(skipped)}>
-          {leftOut("skipped") ? `Left out: ${leftOut("skipped")}` : "No target was left out"}
+          {skipped ? "Filter by skipped to see why" : "Every case below has run"}
         </Stat>
         <Stat label="Wall time" value={duration(sum(cells.map(({ seconds }) => seconds ?? 0)))}>
           Peak memory {bytes(largest(cells.map((cell) => cell.peak_bytes ?? 0)))}
@@ -170,7 +182,11 @@ export function Support({ verification }: { verification: Verification }) {
             </span>
           </div>
           {rows.length > 0 ? (
-            <Matrix rows={rows} opened={opened} />
+            <Matrix
+              rows={rows}
+              targets={filter.target ? [filter.target] : targetsIn(verification)}
+              opened={opened}
+            />
           ) : (
             <Empty
               title="No case matches"
@@ -182,6 +198,11 @@ export function Support({ verification }: { verification: Verification }) {
         </section>
         {opened && <Detail cell={opened} />}
       </div>
+      {targets.length > 0 && (
+        <Card title="Left out" about="Nothing ran on these targets">
+          <Facts facts={targets.map(({ target, note }) => [target, note])} />
+        </Card>
+      )}
     </>
   );
 }

@@ -19,6 +19,8 @@ export interface Verification {
   passed: number;
   failed: number;
   skipped: number;
+  /** Its options left some cases or targets out. */
+  partial?: boolean;
   /** Those that were left out. */
   targets: { target: string; status: Status; note: string }[];
   cells: Cell[];
@@ -33,21 +35,12 @@ export interface Filter {
 
 export const keyOf = (cell: Cell) => `${cell.target} ${cell.op} ${cell.case}`;
 
-export const targetsIn = ({ cells, targets }: Verification) =>
-  unique([...cells, ...targets].map(({ target }) => target));
+export const targetsIn = ({ cells }: Verification) => unique(cells.map(({ target }) => target));
 
-/** A row for each case, with a cell for each target. One that was left out gives its reason to all of them. */
-export function rowsOf(verification: Verification) {
-  const targets = targetsIn(verification);
-  return [...groupBy(verification.cells, (cell) => `${cell.op} ${cell.case}`).values()].map((cells) =>
-    targets.map((target): Cell => {
-      const leftOut = verification.targets.find((one) => one.target === target);
-      const absent = { target, status: "skipped" as const, note: "This case was not run on it.", ...leftOut };
-      const { op, shape, case: name } = cells[0];
-      return cells.find((cell) => cell.target === target) ?? { op, shape, case: name, ...absent };
-    }),
-  );
-}
+/** A row for each case. It has no cell for a target that it was never meant to run on. */
+export const rowsOf = ({ cells }: Verification) => [
+  ...groupBy(cells, (cell) => `${cell.op} ${cell.case}`).values(),
+];
 
 export function filtered(rows: Cell[][], { op, target, status, search }: Filter) {
   const words = search.toLowerCase().replaceAll("×", "x").split(/\s+/);
@@ -64,6 +57,9 @@ export function filtered(rows: Cell[][], { op, target, status, search }: Filter)
     .filter((row) => row.some(wanted));
 }
 
+/** The one cell of a target that has no code generator. */
+const allKernels = "all kernels";
+
 export const repeatCommand = ({ op, target, case: name }: Cell) => [
   "pyre",
   "verify",
@@ -71,6 +67,5 @@ export const repeatCommand = ({ op, target, case: name }: Cell) => [
   op.split(":")[0],
   "--targets",
   target,
-  "--case",
-  name,
+  ...(name === allKernels ? [] : ["--case", name]),
 ];

@@ -13,6 +13,8 @@ export interface Page {
   content: ReactNode;
   controls?: ReactNode;
   keys?: [string, string][];
+  /** Those of its parameters that it has again when the user comes back. */
+  sticky?: string[];
 }
 
 /** A record that was edited by hand may hold anything. It then costs one page, and not the navigation. */
@@ -37,6 +39,8 @@ interface Props {
   kept?: Params;
 }
 
+const leftWith = new Map<string, Params>();
+
 export function Shell({ product, pages, notices, status, kept }: Props) {
   const route = useRoute();
   const theme = useTheme();
@@ -57,9 +61,15 @@ export function Shell({ product, pages, notices, status, kept }: Props) {
     scrollTo(0, 0);
   }, [page.title, product]);
 
+  useEffect(() => {
+    const sticky = (page.sticky ?? []).map((name) => [name, route.params.get(name) ?? undefined]);
+    leftWith.set(page.id, Object.fromEntries(sticky));
+  }, [page.id, page.sticky, route]);
+  const addressOf = (id: string) => linkTo(id, { ...(id === page.id ? {} : leftWith.get(id)), ...kept });
+
   useKeys((key) => {
     const numbered = pages[Number(key) - 1];
-    if (numbered) location.hash = linkTo(numbered.id, kept);
+    if (numbered) location.hash = addressOf(numbered.id);
     else if (key === "t") toggleTheme();
     else if (key === "?") help.current?.showModal();
     else if (key === "/") main.current?.querySelector<HTMLElement>("input[type=search]")?.focus();
@@ -80,7 +90,7 @@ export function Shell({ product, pages, notices, status, kept }: Props) {
         </div>
         <nav aria-label="Pages">
           {pages.map(({ id, title }) => (
-            <a key={id} href={linkTo(id, kept)} aria-current={id === page.id ? "page" : undefined}>
+            <a key={id} href={addressOf(id)} aria-current={id === page.id ? "page" : undefined}>
               <Icon name={id} />
               {title}
             </a>

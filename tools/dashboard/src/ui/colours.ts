@@ -22,6 +22,14 @@ export function faded(colour: string, alpha: number) {
   return colour + digits.padStart(2, "0");
 }
 
+/** Black or white, whichever stands out more. That is always by over 4.5 to 1. */
+export function inkOn(colour: string) {
+  const [red, green, blue] = [1, 3, 5].map(
+    (at) => ((parseInt(colour.slice(at, at + 2), 16) / 255 + 0.055) / 1.055) ** 2.4,
+  );
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 ? "#000" : "#fff";
+}
+
 /** For a canvas, which cannot read the style sheet. */
 export const themeValue = (name: string) =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();

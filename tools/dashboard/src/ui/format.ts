@@ -41,7 +41,13 @@ export const shapeText = (shape: string) => shape.replaceAll("x", "×");
 export const dateTime = (unixSeconds: number) =>
   new Date(unixSeconds * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export const clockTime = (unixSeconds: number) => new Date(unixSeconds * 1000).toLocaleTimeString();
+/** With its date, unless that is today's. */
+export function clockTime(unixSeconds: number) {
+  const time = new Date(unixSeconds * 1000);
+  return time.toDateString() === new Date().toDateString()
+    ? time.toLocaleTimeString()
+    : dateTime(unixSeconds);
+}
 
 /** As a POSIX shell reads it. */
 export const commandLine = (words: string[]) =>

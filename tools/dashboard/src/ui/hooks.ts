@@ -30,6 +30,18 @@ export function useSize<T extends HTMLElement>() {
   return [ref, size] as const;
 }
 
+const remembered = new Map<string, unknown>();
+
+/** State that outlives its component, as a form's values outlive a visit to another page. */
+export function useRemembered<T>(name: string, first: T) {
+  const [value, setValue] = useState(() => (remembered.get(name) as T | undefined) ?? first);
+  const change = (next: T) => {
+    remembered.set(name, next);
+    setValue(next);
+  };
+  return [value, change] as const;
+}
+
 /** Unix seconds, renewed every second while `ticking`. */
 export function useNow(ticking: boolean) {
   const [now, setNow] = useState(() => Date.now() / 1000);
