@@ -88,7 +88,7 @@ function faint() {
     );
     const contrast = Math.max(ink / behind, behind / ink);
     found.set(key, contrast);
-    if (contrast < 4.5) return `${element.outerHTML.slice(0, 100)}: ${contrast}`;
+    if (contrast < 4.5) return `${element.className} ${element.textContent}: ${contrast}`;
   }
   return "";
 }
