@@ -35,7 +35,8 @@ bool isInert(const Expr* expr, int& nodesLeft) {
     const bool reads = expr->kind <= Expr::Kind::Name || expr->kind == Expr::Kind::Index ||
                        expr->kind == Expr::Kind::Field ||
                        (builtin && (builtin->traits.direct.symbol || builtin->traits.opcode == Opcode::Len));
-    return --nodesLeft >= 0 && (reads || isElementwise(*expr)) && isInert(expr->left, nodesLeft) &&
+    --nodesLeft;
+    return nodesLeft >= 0 && (reads || isElementwise(*expr)) && isInert(expr->left, nodesLeft) &&
            isInert(expr->right, nodesLeft) &&
            std::ranges::all_of(expr->items, [&](const Expr* item) { return isInert(item, nodesLeft); });
 }

@@ -109,7 +109,8 @@ Value call(ash_vm& guest, Value function, std::span<const ash_value> given) {
         vm.top = registers + arguments.size();
         return callIndirectly(vm, function, arguments);
     }
-    guest.session.jit->noteArguments(prototype, arguments);
+    if (std::optional<Jit>& jit = guest.session.jit)
+        jit->noteArguments(prototype, arguments);
     std::copy_n(function.function()->captured(), prototype.captures, registers + arguments.size());
     return vm.enter(prototype, registers);
 }

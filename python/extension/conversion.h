@@ -3,6 +3,7 @@
 
 #include "python/extension/engine.h"
 
+#include <cstdint>
 #include <optional>
 #include <unordered_map>
 

@@ -3,6 +3,7 @@
 #include "python/extension/conversion.h"
 
 #include <atomic>
+#include <cstdint>
 
 namespace ash_lang {
 

@@ -8,6 +8,7 @@
 
 #include <ash.h>
 
+#include <cstdint>
 #include <list>
 #include <vector>
 

@@ -37,7 +37,8 @@ FunctionCall::FunctionCall(Fleet& fleet, KernelCache& kernels, KernelCompiler& c
       needsCode(insistsOnCode(request, settings)), isRisk(whole.reduction.has_value()),
       windowEnd(request.count), tree(whole.reduction.value_or(ir::Reduction{})) {
     if (whole.stages) {
-        tree.reduction = stages.emplace(*whole.stages, request.done, request.count).reduction();
+        stages = std::make_unique<Stages>(*whole.stages, request.done, request.count);
+        tree.reduction = stages->reduction();
         schedule.withholdAll();
         schedule.release({request.done, stages->end() - request.done});
     }

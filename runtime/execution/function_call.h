@@ -55,7 +55,7 @@ private:
     pyre_kernel_call request;
     const bool needsCode;
     const bool isRisk;
-    std::optional<Stages> stages; // until the last has finished
+    std::unique_ptr<Stages> stages; // until the last has finished
 
     std::shared_ptr<CachedKernel> kernel;
     const char* noKernel = nullptr; // why there is none, unless the request says

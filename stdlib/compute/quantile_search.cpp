@@ -68,7 +68,7 @@ std::vector<uint64_t> QuantileSearch::findRanks() {
     for (const Bracket& bracket : brackets) {
         const std::optional<double> value = bracket.at(boundary);
         if (!tail && value && (bracket.keepsAll() || *value == bracket.request().high))
-            tail = {*value, bracket.beyond(*value), bracket.tiesAt(*value)};
+            tail = std::make_shared<Tail>(Tail{*value, bracket.beyond(*value), bracket.tiesAt(*value)});
     }
     const auto lookFor = [&](double wanted) {
         if (wanted < 0 || wanted >= static_cast<double>(samples))

@@ -8,6 +8,7 @@
 #include "stdlib/compute/bracket.h"
 
 #include <map>
+#include <memory>
 
 namespace ash {
 
@@ -59,7 +60,7 @@ private:
     uint64_t samples = 0;
     std::vector<Mark> marks;
     std::map<uint64_t, double> found; // by rank
-    std::optional<Tail> tail;
+    std::shared_ptr<const Tail> tail;
 };
 
 } // namespace ash

@@ -29,7 +29,10 @@ public:
     Value callModel(uint64_t index);
 
     // Makes the draws that follow those of a model's sample, from their start.
-    void startSample(uint64_t index) { model->startSample(index); }
+    void startSample(uint64_t index) {
+        if (model)
+            model->startSample(index);
+    }
 
     // Raises "model (file:line) yielded FOUND for sample N, not WANTED".
     Value refuse(uint64_t index, Value culprit, const std::string& found, const std::string& wanted) const;

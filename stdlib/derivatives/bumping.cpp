@@ -143,7 +143,8 @@ private:
 
 } // namespace
 
-Sensitivities byBumping(const ComputeCall& call, SampleJob job, Inputs& inputs, std::optional<double> step) {
+Sensitivities byBumping(const ComputeCall& call, const SampleJob& job, Inputs& inputs,
+                        std::optional<double> step) {
     Bumper bumper(call, job, inputs);
     Sensitivities result{bumper.outcome(), {}, {}};
     for (size_t input = 0; input < inputs.numbers().size(); ++input) {

@@ -57,8 +57,8 @@ void Differentiated::translate() {
     kernel::Translation& translation = translated->translation = kernel::translate(call.vm, job, SIZE_MAX);
     if (!translation.obstacles.empty())
         return;
-    translated->derivatives.emplace(std::exchange(translation.kernel, {}),
-                                    translation.outer->argumentsFromElements());
+    translated->derivatives = std::make_unique<derivative::Derivatives>(
+        std::exchange(translation.kernel, {}), translation.outer->argumentsFromElements());
     kept.resize(std::min(kept.size(), kMostKept - 1));
     kept.insert(kept.begin(), translated);
 }

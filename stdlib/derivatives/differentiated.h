@@ -17,7 +17,7 @@ public:
     Differentiated& operator=(const Differentiated&) = delete;
 
     // Otherwise nothing below may be used but requireKernel().
-    bool qualifies() const { return translated->derivatives.has_value(); }
+    bool qualifies() const { return translated->derivatives != nullptr; }
 
     // Whether it has no switch, and no branch that only the host can run.
     bool isPlainlySmooth() const;
@@ -41,7 +41,7 @@ private:
     struct Translated {
         kernel::Job job; // its values may have been collected
         kernel::Translation translation;
-        std::optional<derivative::Derivatives> derivatives{};
+        std::unique_ptr<derivative::Derivatives> derivatives{};
     };
 
     void translate();

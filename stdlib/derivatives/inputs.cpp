@@ -32,7 +32,9 @@ Value checkedSize(Value whole, const std::string& name, size_t most) {
     const std::function<void(Value, size_t)> count = [&](Value value, size_t depth) {
         if (depth > kMostDepth)
             throw Refusal{name + " has arrays and maps over " + std::to_string(kMostDepth) + " deep"};
-        if ((numbers += value.isNumber() ? 1 : 0) > most || ++parts > kMostParts)
+        numbers += value.isNumber() ? 1 : 0;
+        ++parts;
+        if (numbers > most || parts > kMostParts)
             throw Refusal{
                 name + " has over " +
                 (numbers > most ? std::to_string(most) + " numbers" : std::to_string(kMostParts) + " parts") +

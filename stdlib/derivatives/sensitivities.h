@@ -19,6 +19,7 @@ struct Sensitivities {
 Sensitivities alongPaths(const ComputeCall& call, SampleJob job, Inputs& inputs);
 
 // By central differences on shared draws. `step` is a part of each input; without it, each finds its own.
-Sensitivities byBumping(const ComputeCall& call, SampleJob job, Inputs& inputs, std::optional<double> step);
+Sensitivities byBumping(const ComputeCall& call, const SampleJob& job, Inputs& inputs,
+                        std::optional<double> step);
 
 } // namespace ash

@@ -66,7 +66,8 @@ TEST_CASE("numbers of any size make a picture with nothing but finite places in 
         const char* options[] = {"{}", R"({"y_max": 0.5, "width": 200, "height": 200})",
                                  R"({"x_max": 1.7e308, "marks": {"m": 0}})", R"({"log_y": true})"};
         const bool isLogarithmic = round / 3 % 4 == 3; // and so needs a number above 0
-        const Value ys = desk.array({any(), any(), Value(NAN), Value::none(), isLogarithmic ? Value(1.0) : any()});
+        const Value ys =
+            desk.array({any(), any(), Value(NAN), Value::none(), isLogarithmic ? Value(1.0) : any()});
         const Value xs = desk.array({any(), any(), any(), any(), Value(0.0)});
         std::vector<Value> arguments = {desk.file("p.svg"), xs, ys, desk.json(options[round / 3 % 4])};
         if (round % 3 == 2)

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cfenv>
+#include <chrono>
 #include <csignal>
 #include <future>
 #include <pthread.h>

@@ -1,9 +1,11 @@
 // Values, names and callbacks through ash.h.
 #include "tests/embedding/loaded.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
+#include <cstdint>
 #include <cstdlib>
 
 using namespace test;

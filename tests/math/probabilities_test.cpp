@@ -90,7 +90,7 @@ Truth gammaTail(const Precise& x, const Precise& a, bool upper) {
         },
         isLow ? toleranceFor(a) : 1e-20);
     if (!fraction)
-        return fraction;
+        return std::nullopt;
     const Precise tail = apply(mpfr_exp, a * logOf(x) - x - logGamma(a)) / (isLow ? a : x) * *fraction;
     return isLow == upper ? 1 - tail : tail;
 }

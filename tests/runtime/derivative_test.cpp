@@ -34,6 +34,11 @@ std::optional<Row> rowOf(const KernelExercise& exercise, uint64_t sample = 0) {
     return rowOf(evaluator, exercise, sample);
 }
 
+Row finished(const std::optional<Row>& row) {
+    REQUIRE(row);
+    return row.value_or(Row{});
+}
+
 // With Richardson's extrapolation.
 double difference(const std::function<double(double)>& f, double x, double step) {
     const auto central = [&](double h) { return (f(x + h) - f(x - h)) / (2 * h); };
@@ -71,8 +76,8 @@ void checkOperation(Do op, uint64_t bits, const Row& inputs, double tolerance = 
         };
         const double wanted = difference(moved, inputs[i], 1e-4 * std::abs(inputs[i]));
         if (!std::isnan(wanted)) // as for a binomial's whole number of trials
-            CHECK((*row)[1 + i] ==
-                  Approx(wanted).epsilon(tolerance).margin(1e-10 * std::abs((*row)[0] / inputs[i])));
+            CHECK(finished(row)[1 + i] ==
+                  Approx(wanted).epsilon(tolerance).margin(1e-10 * std::abs(finished(row)[0] / inputs[i])));
     }
 }
 
@@ -127,7 +132,7 @@ TEST_CASE("each operation's derivative agrees with differences") {
 TEST_CASE("a path's derivatives agree with differences on the same draws") {
     const SmoothModel model(pathModel(30), kInputsOfPath);
     for (uint64_t sample = 0; sample < 4; ++sample) {
-        const Row row = rowOf(differentiated(model, false), sample).value();
+        const Row row = finished(rowOf(differentiated(model, false), sample));
         for (size_t i = 0; i < kInputsOfPath; ++i) {
             const auto moved = [&](double x) {
                 KernelExercise other = model.exercise;
@@ -165,7 +170,7 @@ TEST_CASE("a tape that grows too long asks for checkpoints in the loop that fill
     REQUIRE(!plain.evaluate(runner, arguments, 0, row.data()));
     REQUIRE(gradient.kernel().adaptTo(plain.site()));
     REQUIRE(gradient.kernel().program(ir::Mode::Map).evaluate(runner, arguments, 0, row.data()));
-    const Row wanted = rowOf(differentiated(model, true)).value();
+    const Row wanted = finished(rowOf(differentiated(model, true)));
     for (size_t i = 0; i < kInputsOfPath; ++i)
         CHECK(row[gradient.firstColumn() + i] == Approx(wanted[1 + i]).epsilon(1e-12));
 }
@@ -183,8 +188,8 @@ TEST_CASE(
         REQUIRE(row.has_value() == cut.has_value());
         if (!row)
             continue;
-        REQUIRE(std::ranges::equal(*row, *cut, sameBits));
-        REQUIRE(sameBits((*row)[0], plain.value()[0]));
+        REQUIRE(std::ranges::equal(*row, finished(cut), sameBits));
+        REQUIRE(sameBits((*row)[0], finished(plain)[0]));
 
         Derivatives derivatives(model.exercise.kernel, model.inputWords);
         const Runner runner;

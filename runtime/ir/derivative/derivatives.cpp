@@ -24,8 +24,10 @@ bool Reversed::adaptTo(std::optional<uint16_t> site) {
 Derivatives::Derivatives(const Kernel& model, std::span<const uint64_t> inputWords)
     : marked(resolveSlopes(markInputs(model, inputWords))), switches(findSwitches(marked)),
       sided(noteSides(marked, sideColumns)) {
-    if (std::ranges::count(marked.code, Op::Draw, &Instruction::op) > 0)
-        split = splitSetUp(sided);
+    if (std::ranges::count(marked.code, Op::Draw, &Instruction::op) == 0)
+        return;
+    if (std::optional<SetUp> found = splitSetUp(sided))
+        split = std::make_unique<SetUp>(std::move(*found));
 }
 
 Reversed& Derivatives::whole() {

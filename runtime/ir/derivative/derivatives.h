@@ -45,7 +45,7 @@ public:
     Program& probe(bool isFull);
 
     // The rest is for a model that has one.
-    const std::optional<SetUp>& setUp() const { return split; }
+    const SetUp* setUp() const { return split.get(); }
     Program& setUpValues(); // by noteSlotsRead()
     Program& setUpJacobian();
     Reversed& setUpReversed();
@@ -54,7 +54,7 @@ public:
 private:
     size_t sideColumns = 0;
     Kernel sided;
-    std::optional<SetUp> split;
+    std::unique_ptr<SetUp> split;
     std::optional<Reversed> reversedWhole, reversedSetUp, reversedSample;
     std::optional<Program> columns, plainProbe, fullProbe, values, setUpColumns;
 };

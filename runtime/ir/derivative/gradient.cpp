@@ -107,7 +107,8 @@ Gradient::Gradient(Derivatives& derivatives, const Point& point, const Runner& r
 bool Gradient::runSetUp() try {
     const SetUp& setUp = *derivatives.setUp();
     const size_t inputs = point.inputs.size();
-    Data& data = setUpData.emplace(point);
+    setUpData = std::make_unique<Data>(point);
+    Data& data = *setUpData;
     data.describe(data.slotsOf(point, inputs), inputs + 1, columnsOfInputs(inputs));
     data.append(Setting::Exports, std::vector<uint64_t>(setUp.moves.size()));
     uint64_t* const head = &data.words[data.get(Setting::Exports)];

@@ -38,7 +38,7 @@ private:
     Reversed* reversed = nullptr;
     Data sampleData;
 
-    std::optional<Data> setUpData;
+    std::unique_ptr<Data> setUpData;
     std::vector<double> exports;
     std::vector<uint64_t> inputsOfSetUp;
     std::vector<size_t> exportColumns; // the export that each stands for

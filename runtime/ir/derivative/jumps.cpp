@@ -217,7 +217,11 @@ JumpSearch::Verdict JumpSearch::tryMove(double size, uint64_t count) {
         return commonDiffer(side) || !readingIn(sides[side], sample, 0).choseAs(readingIn(middle, sample, 0));
     };
     for (const size_t side : {0, 1}) {
-        sides[side] = pilots[side] ? rowsAt(*pilots[side]) : std::vector<double>{};
+        const std::optional<Reading>& pilot = pilots[side];
+        if (!pilot)
+            continue;
+        const Reading& moved = *pilot;
+        sides[side] = rowsAt(moved);
         std::vector<Suspect> suspects;
         for (uint64_t sample = 0; sample < count && !sides[side].empty(); ++sample) {
             const double rest =
@@ -235,18 +239,19 @@ JumpSearch::Verdict JumpSearch::tryMove(double size, uint64_t count) {
                 reading.row[kCommonChoices] = shared.row[kCommonChoices];
                 return reading;
             };
-            common[side] = pursue(sample, readingAt(middle, origin), readingAt(sides[side], *pilots[side]));
-            if (common[side] &&
-                (common[side]->cause.isRandom || std::abs(common[side]->far.distance) < kAtThePoint))
-                return report(Jump::Kind::Step, *common[side]);
+            const std::optional<Finding> found =
+                pursue(sample, readingAt(middle, origin), readingAt(sides[side], moved));
+            if (found && (found->cause.isRandom || std::abs(found->far.distance) < kAtThePoint))
+                return report(Jump::Kind::Step, *found);
+            common[side] = found;
         }
     }
     if (sides[0].empty() && sides[1].empty())
         return Verdict::Blocked;
 
     // Such a jump does no harm where it is not, unless there are so many that the inputs lie on stairs.
-    if (common[0] && common[1] && size <= kMiddle)
-        return report(Jump::Kind::Step, *common[1]);
+    if (const std::optional<Finding>& second = common[1]; common[0] && second && size <= kMiddle)
+        return report(Jump::Kind::Step, *second);
     if (const std::optional<Finding>& distant = common[0] ? common[0] : common[1]) {
         std::vector<size_t> inputs;
         collectInputs(distant->sample, distant->near, 0, point.inputs.size(), kMostRestrained, inputs);

@@ -40,7 +40,7 @@ public:
 
     // False if the sample does not finish. site() then tells whether it was handed over, and where.
     bool evaluate(const Runner& runner, const Arguments& arguments, uint64_t sample, double* row);
-    std::optional<uint16_t> site() const { return evaluator->site; }
+    std::optional<uint16_t> site() const { return evaluator ? evaluator->site : std::nullopt; }
 
     uint64_t steps() const { return evaluator ? evaluator->steps : 0; }
 

@@ -5,6 +5,7 @@
 #include "runtime/ir/simplify.h"
 
 #include <algorithm>
+#include <memory>
 #include <set>
 
 namespace pyre::ir::derivative {
@@ -22,7 +23,7 @@ public:
                 seeds.push_back(position);
         for (size_t known = SIZE_MAX; known != seeds.size();) {
             known = seeds.size();
-            stays.emplace(kernel, regions, seeds);
+            stays = std::make_unique<Randomness>(kernel, regions, seeds);
             findUnits();
             findArrays();
         }
@@ -200,9 +201,9 @@ private:
     const Regions regions;
     const std::vector<bool> moving;
     std::vector<Ref> seeds;
-    std::optional<Randomness> stays; // with each sample: what is random, and the loops that hold any of it
-    std::set<Ref> units;             // the statements that samples no longer run
-    std::set<Ref> filled;            // the arrays that those store to
+    std::unique_ptr<Randomness> stays; // with each sample: what is random, and the loops that hold any of it
+    std::set<Ref> units;               // the statements that samples no longer run
+    std::set<Ref> filled;              // the arrays that those store to
     std::set<Ref> exportedArrays;
     std::vector<Single> singles;
 };

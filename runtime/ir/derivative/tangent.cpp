@@ -135,8 +135,8 @@ Kernel resolveSlopes(Kernel kernel) {
             else if (position == slope)
                 tangents.out.renamed[position] = tangents.of(instruction.a).ref;
             // In a loop, what is made of this root would bring its tangent to the next round's function.
-            const bool isBeyond = (position < source || position > slope) &&
-                                  instruction.type != Type::None && instruction.op != Op::Variable;
+            const bool isBeyond = (position < source || position > slope) && instruction.type != Type::None &&
+                                  instruction.op != Op::Variable;
             if (isBeyond)
                 tangents.out.copy(position);
             return position == source || position == slope || isBeyond;
