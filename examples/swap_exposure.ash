@@ -4,6 +4,7 @@ local options = parse_options({
     "paths": 20000, "level": 0.975, "chart": "exposure.svg",
 });
 local swaps = read_csv(options.file);
+local signs = {"pay": 1, "receive": -1};
 local years = max(year_fraction(options.today, column(swaps, "Maturity"), "30/360"));
 local dates = add_months(options.today, 3 * range(ceil(4 * years) + 1));
 local times = year_fraction(options.today, dates, "act/365");
@@ -13,7 +14,7 @@ local accruals = diff(concat([0], year_fraction(options.today, dates, "30/360"))
 forge book_of(trades) {
     local book = {"floating": 0, "fixed": 0};
     each trade in trades {
-        local notional = trade.Side == "pay" ? trade.Notional : -trade.Notional;
+        local notional = signs[lower(trade.Side)] * trade.Notional;
         local runs = dates < trade.Maturity;
         local ran = concat([no], slice(runs, 0, len(runs) - 1));
         book.floating += notional * runs;

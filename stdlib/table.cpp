@@ -6,6 +6,8 @@
 #include "vm/text.h"
 
 #include <algorithm>
+#include <clocale>
+#include <cwchar>
 #include <unordered_map>
 
 namespace ash {
@@ -13,6 +15,23 @@ namespace ash {
 namespace {
 
 constexpr size_t kGap = 2;
+
+// In a terminal, where an accent of its own takes no place, and a Chinese character two.
+size_t displayWidth(std::string_view text) {
+    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; }))
+        return text.size();
+    static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    const locale_t before = uselocale(unicode);
+    size_t width = 0;
+    while (!text.empty()) {
+        const Character character = firstCharacter(text);
+        const int own = character.length == 0 ? 1 : wcwidth(static_cast<wchar_t>(character.code));
+        width += own < 0 ? 1 : own;
+        text.remove_prefix(std::max<size_t>(character.length, 1));
+    }
+    uselocale(before);
+    return width;
+}
 
 // A cell may not move the cursor, or start another line.
 std::string printable(std::string text) {
@@ -52,11 +71,11 @@ public:
         size_t decimals = 0;
         for (const Cell& cell : cells)
             decimals = std::max(decimals, isFixed(cell) ? decimalsOf(cell) : 0);
-        width = countCharacters(heading);
+        width = displayWidth(heading);
         for (Cell& cell : cells) {
             if (const size_t own = isFixed(cell) ? decimalsOf(cell) : decimals; own < decimals)
                 cell.text.append(own == 0 ? "." : "").append(decimals - own, '0');
-            width = std::max(width, countCharacters(cell.text));
+            width = std::max(width, displayWidth(cell.text));
             goesRight = goesRight || cell.isNumber;
         }
         goesRight = goesRight || std::ranges::all_of(cells, [](const Cell& cell) {
@@ -69,7 +88,7 @@ public:
     }
 
     void write(std::string_view text, std::string& line) const {
-        const size_t room = width - countCharacters(text);
+        const size_t room = width - displayWidth(text);
         line.append(goesRight ? room : 0, ' ').append(text).append(kGap + (goesRight ? 0 : room), ' ');
     }
 

@@ -166,6 +166,8 @@ private:
             const bool inCall = callsRunning.load(std::memory_order_relaxed) > 0;
             const uint64_t time = now();
             const std::lock_guard held(mutex);
+            if (ended) // or it would open a file while the process exits
+                return;
             if (script() && !inCall)
                 script()->sample(time - before);
             before = time;

@@ -20,6 +20,8 @@ bool ComputeCall::succeeded(pyre_status status) const {
         vm.stop(Failure::Kind::Interrupted);
     else if (status != PYRE_OK)
         vm.raise(builtinName + ": " + pyreLibrary().pyre_error_message());
+    if (status == PYRE_OUT_OF_MEMORY)
+        blameLimit(vm.failure, MemoryLimit::System);
     return status == PYRE_OK;
 }
 

@@ -13,3 +13,4 @@ say [table([])];
 show(forge() { yield table([{"a": 1}, [1]]); });
 show(forge() { yield table({"a": 1}); });
 show(forge() { yield table({"a": [1], "b": []}); });
+say table([["Zürich", 1], ["東京", 2], ["Oslo", 3]]);
