@@ -39,9 +39,10 @@ std::vector<Model> exampleModels() {
         paths.insert(entry.path());
     std::vector<Model> models;
     for (const std::filesystem::path& path : paths) {
-        // The first three have no model, and the last works on files beside it.
+        // The first three have no model, and the next works on files beside it. With fma emulated, the
+        // compiler takes many minutes over the insurer's distribution functions.
         static const std::set<std::filesystem::path> kLeftOut{"tour", "power_iteration", "garch",
-                                                              "swap_exposure"};
+                                                              "swap_exposure", "insurer_capital"};
         if (path.extension() != ".ash" || kLeftOut.contains(path.stem()))
             continue;
         models.push_back({path.stem(), kernelsOf(test::readFile(path) + kInPlaceOfBuiltins)});
