@@ -141,7 +141,8 @@ TEST_CASE("Ctrl-C ends every rank, sent to the launcher or to rank 0") {
         signalRank(site, 0, SIGINT);
     const Outcome outcome = job.wait();
     CAPTURE(toLauncher, outcome.out);
-    CHECK(outcome.status == 130);
+    // After a Ctrl-C of its own, Hydra at times exits with 0, whatever the ranks' statuses.
+    CHECK((outcome.status == 130 || (toLauncher && outcome.status == 0)));
     CHECK(occurrences(outcome.err, "error: interrupted") == 1);
     CHECK(statuses(site) == "130\n130\n130\n");
 }
