@@ -86,7 +86,9 @@ test("the forecast comes with the third training run, labelled as an estimate", 
   await shows(trend, /Estimate\s+Dashed: about [\d.]+%/);
   assert.equal(await rowsOf(page, "Winner by kernel and size").count(), 3);
   assert.equal(await rowsOf(page, "Prediction error by kernel and size").count(), 3);
-  await region(page, "Matrix product").getByRole("group").press("ArrowRight");
+  // The smallest sizes were random, and only one target may have met them.
+  for (let step = 0; step < 6; step++)
+    await region(page, "Matrix product").getByRole("group").press("ArrowRight");
   await shows(
     region(page, "Matrix product").getByRole("status"),
     /\d+×\d+×\d+: cpu:\w+ is picked\s+cpu:1\s+[\d.]+/,

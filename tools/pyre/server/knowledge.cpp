@@ -3,6 +3,7 @@
 #include "runtime/placement/pay_off.h"
 #include "runtime/support/json.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace pyre {
@@ -72,8 +73,11 @@ JsonObject pointAt(const Placer& placer, const Work& work) {
     JsonObject seconds;
     for (const Target& target : placer.targets) {
         const std::vector<Cell>& cells = target.learned.rates.cells(work.op);
-        if (!cells.empty() && work.units() >= cells.front().shape.units() / 2 &&
-            work.units() <= cells.back().shape.units() * 2)
+        if (cells.empty())
+            continue;
+        const auto [least, most] =
+            std::ranges::minmax(cells, {}, [](const Cell& cell) { return cell.shape.units(); });
+        if (work.units() >= least.shape.units() / 2 && work.units() <= most.shape.units() * 2)
             seconds.seconds(target.id.c_str(), target.learned.rates.estimate(work).seconds);
     }
     return sizeFields(work).object("seconds", seconds).string("winner", winnerOf(placer, work));
