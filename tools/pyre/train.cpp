@@ -167,10 +167,11 @@ private:
     std::optional<double> examine(const Placer& pupil, const std::vector<HeldOutCase>& cases) {
         Placer known = knowledge();
         const Score old = scoreOf(known, cases);
-        const bool isBetter = scoreOf(pupil, cases).penalty() <= old.penalty();
+        const Score ofPupil = scoreOf(pupil, cases);
+        const bool isBetter = ofPupil.penalty() <= old.penalty();
         // On a busy machine a blind guess may score better, by chance.
         const bool fillsGaps = !isBetter && fillGaps(known, pupil);
-        const Score fresher = scoreOf(fillsGaps ? known : pupil, cases);
+        const Score fresher = fillsGaps ? scoreOf(known, cases) : ofPupil;
         const bool kept = isBetter || fillsGaps;
         if (kept)
             keep(fillsGaps ? known : pupil);

@@ -1,4 +1,4 @@
-#include "vm/formula/intrinsics.h"
+#include "base/intrinsics.h"
 
 #define ASH_WIDE [[gnu::target("avx2,fma")]] inline
 

@@ -1,13 +1,6 @@
 #include "backends/cpu/kernels.h"
 
-// GCC 12 takes the undefined vectors inside its own intrinsics for mistakes.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-#include <immintrin.h>
-#pragma GCC diagnostic pop
+#include "base/intrinsics.h"
 
 PYRE_BEGIN_TARGET("avx512f,avx512dq,avx2,fma,popcnt")
 

@@ -1,5 +1,5 @@
 // How each operation is named and measured.
-import { magnitude } from "../ui/format";
+import { isLambda, magnitude } from "../ui/format";
 import { unique } from "../ui/numbers";
 import type { Kernel, Label, Named } from "./api";
 
@@ -19,9 +19,7 @@ export const placeOf = (label?: Label) => (label?.line ? `${label.file}:${label.
 /** A user's function as its author knows it. A lambda has only its place to tell it by. */
 export function nameOf({ op, label }: Named) {
   if (!label?.function) return shortHash(op);
-  return label.function.startsWith("forge(") && label.line
-    ? `${label.function} on line ${label.line}`
-    : label.function;
+  return isLambda(label.function) && label.line ? `${label.function} on line ${label.line}` : label.function;
 }
 
 export const aboutOp = (op: string) =>

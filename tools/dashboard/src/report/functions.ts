@@ -1,4 +1,5 @@
 // Whose calls are whose: the operations and users' functions of a run, and their counterparts in other runs.
+import { isLambda } from "../ui/format";
 import { entry } from "../ui/numbers";
 import { nameOf, type Place, type Run } from "./run";
 
@@ -56,7 +57,7 @@ function marksOf(run: Run, { id, builtin, kernels }: Callee): string[][] {
   const { name, line = 1, last_line = line, column = 1 } = unit;
   const source = run.sources.get(unit.file)?.lines.slice(line - 1, last_line);
   const text = source?.join("\n").slice(Math.max(0, column - 1));
-  const marks = [text ? [text] : [], [...kernels], [name.startsWith("forge(") ? `${name} ${line}` : name]];
+  const marks = [text ? [text] : [], [...kernels], [isLambda(name) ? `${name} ${line}` : name]];
   return marks.map((tier) => tier.map((mark) => `${builtin} ${mark}`));
 }
 

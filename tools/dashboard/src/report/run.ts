@@ -1,4 +1,5 @@
 // One traced run (docs/internals/formats.md). Times are nanoseconds since it began; absent text is empty.
+import { isLambda } from "../ui/format";
 import { entry, groupBy, largest, sum } from "../ui/numbers";
 import { Events, type PackedTable } from "./unpack";
 
@@ -138,7 +139,7 @@ function latestEnd(tables: Events<Timed>[]) {
 /** Code that was compiled twice shows its latest form. */
 function unitsOf(declared: Unit[], stages: Stage[]) {
   const units = new Map(declared.map((unit): [string, Unit] => [unit.id, { ...unit, stages: new Map() }]));
-  const lambdas = [...units.values()].filter(({ name }) => name.startsWith("forge("));
+  const lambdas = [...units.values()].filter(({ name }) => isLambda(name));
   for (const onLine of groupBy(lambdas, ({ file, line }) => `${file} ${line}`).values())
     for (const unit of onLine) unit.hasNeighbour = onLine.some(({ column }) => column !== unit.column);
   for (const stage of stages) {
@@ -217,7 +218,7 @@ export const loadRuns = (packed: PackedRun[]) => packed.map(loadRun);
 /** An operation or a unit as its author knows it. */
 export function nameOf(run: Run, id: string) {
   const unit = run.units.get(id);
-  if (!unit?.name.startsWith("forge(")) return unit?.name ?? id;
+  if (!unit || !isLambda(unit.name)) return unit?.name ?? id;
   return `${unit.name} on line ${unit.line}${unit.hasNeighbour ? `, column ${unit.column}` : ""}`;
 }
 

@@ -36,6 +36,9 @@ export const count = (value: number) => value.toLocaleString("en-US");
 
 export const counted = (value: number, noun: string) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+/** By its signature. */
+export const isLambda = (name: string) => name.startsWith("forge(");
+
 export const shapeText = (shape: string) => shape.replaceAll("x", "×");
 
 export const dateTime = (unixSeconds: number) =>

@@ -1,3 +1,4 @@
+// x86-64's vector intrinsics.
 #pragma once
 
 // GCC 12 takes the undefined vectors inside its own intrinsics for mistakes.
